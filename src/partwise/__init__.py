@@ -1,0 +1,50 @@
+"""Structured prediction from all the labels, a few, or none."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from partwise.data.corpus import Corpus, Sentence
+    from partwise.data.formats import read, write
+    from partwise.estimators.loading import load
+    from partwise.estimators.parser import Parser
+    from partwise.metrics.evaluation import evaluate
+    from partwise.runtime.errors import PartwiseError, PartwiseWarning
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Corpus",
+    "Parser",
+    "PartwiseError",
+    "PartwiseWarning",
+    "Sentence",
+    "evaluate",
+    "load",
+    "read",
+    "write",
+]
+
+# Imported on first use: NumPy and Numba would otherwise slow `partwise --help` several times over.
+_HOMES = {
+    "Corpus": "data.corpus",
+    "Parser": "estimators.parser",
+    "PartwiseError": "runtime.errors",
+    "PartwiseWarning": "runtime.errors",
+    "Sentence": "data.corpus",
+    "evaluate": "metrics.evaluation",
+    "load": "estimators.loading",
+    "read": "data.formats",
+    "write": "data.formats",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'partwise' has no attribute {name!r}")
+        return getattr(import_module(f"partwise.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Compilation, threads, files, progress and errors."""

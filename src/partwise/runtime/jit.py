@@ -1,0 +1,174 @@
+"""The one way partwise compiles a function, and the traps of Numba that it steps around.
+
+- Numba stamps a cached function with its own file only, so a caller would keep a stale callee
+  from another file. Ours are stamped with the whole package.
+- A user's class in the shared cache breaks later processes that lack its module. Such code is
+  never cached.
+- With no writable cache folder, Numba raises at import. We run uncached.
+- Full `fastmath` assumes there are no infinities, and masks are minus infinity.
+- Numba's fast dispatch knows a named tuple by its name alone, so a class redefined in a notebook
+  would run old code. `call_exactly` dispatches on the class itself.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from inspect import isfunction
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+from numba.core import caching, event, types
+from numba.core.typing import templates
+from numba.extending import lower_builtin, register_jitable
+
+from partwise.runtime import progress
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+_PACKAGE = Path(__file__).parents[1]
+_OPTIONS = {"nogil": True, "fastmath": {"nsz", "arcp", "contract"}, "error_model": "numpy"}
+_METHODS: dict[object, type] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that works in its callers' buffers and allocates nothing.
+
+    It is spared Numba's reference counting, which would cost more than many kernels do.
+    """
+    return _compile(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """Compile a function that makes arrays of its own."""
+    return _compile(function, _nrt=True)
+
+
+def subroutine(function: Function) -> Function:
+    """Like `kernel`, for a function that only kernels need to call. Python runs it as written.
+
+    It gets no Python entry point and no cache file, which saves most of its compile time.
+    """
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
+def compiled_methods(cls: Class) -> Class:
+    """Let kernels call the methods of a `NamedTuple` class. Each is compiled when first needed."""
+    for member in vars(cls).values():
+        if isfunction(member) and member.__module__ == cls.__module__:
+            _register_method(member)
+    return cls
+
+
+def call_exactly(
+    function: Callable[Parameters, Result], *args: Parameters.args, **_: Parameters.kwargs
+) -> Result:
+    """Call a kernel that is generic over classes, compiled for just the classes given."""
+    if not numba.config.DISABLE_JIT:
+        function = cast(Any, function).compile(tuple(map(numba.typeof, args)))
+    return cast(Callable[..., Result], function)(*args)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    dispatcher = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS, **options)
+    if not numba.config.DISABLE_JIT:
+        with suppress(RuntimeError):  # Numba found no folder that it can write to.
+            dispatcher._cache = _PackageCache(function)
+    return cast(Function, dispatcher)
+
+
+def _register_method(method: Callable[..., Any]) -> None:
+    """Numba's `overload_method` would claim the name in every named tuple, fields included, and
+    compile a forwarding function for each call. This binds one class's method directly.
+    """
+    # Users' methods may allocate. Ours do not.
+    register_jitable(_nrt=not _is_ours(method), forceinline=True, **_OPTIONS)(method)
+
+    class Call(templates.AbstractTemplate):  # type: ignore[misc]
+        key = (types.BaseNamedTuple, method)
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            function = self.context.resolve_value_type(method)
+            return function.get_call_type(self.context, (self.this, *args), keywords).as_method()
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        function = context.typing_context.resolve_value_type(method)
+        signature = function.get_call_type(context.typing_context, signature.args, {})
+        call = context.get_function(function, signature)
+        context.add_linking_libs(getattr(call, "libs", ()))
+        return call(builder, args)
+
+    lower_builtin(Call.key, types.VarArg(types.Any))(lower)
+    _METHODS[method] = Call
+
+
+@templates.infer_getattr
+class _BoundMethods(templates.AttributeTemplate):  # type: ignore[misc]
+    key = types.BaseNamedTuple
+
+    def generic_resolve(self, receiver: Any, name: str) -> Any:
+        method = getattr(receiver.instance_class, name, None)
+        return types.BoundFunction(_METHODS[method], receiver) if method in _METHODS else None
+
+
+@cache
+def _source_stamp() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(_PACKAGE.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _is_ours(thing: Any) -> bool:
+    return str(thing.__module__).partition(".")[0] == "partwise"
+
+
+def _mentions_foreign_class(signature: Iterable[Any]) -> bool:
+    return any(
+        (isinstance(kind, types.BaseNamedTuple) and not _is_ours(kind.instance_class))
+        or (isinstance(kind, types.BaseTuple) and _mentions_foreign_class(kind.types))
+        for kind in signature
+    )
+
+
+class _StampedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Numba writes its index before the code, and reuses file names. A process that is killed or
+    overtaken in between leaves the index pointing at other code, so the code carries its key too.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (_source_stamp(), key, data))
+
+    def load(self, key: Any) -> Any:
+        entry = super().load(key)
+        return entry[2] if entry and entry[:2] == (_source_stamp(), key) else None
+
+
+class _PackageCache(caching.FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _StampedFiles(self.cache_path, self._impl.filename_base, _source_stamp())
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        if not _mentions_foreign_class(data.signature.args):
+            with suppress(OSError):  # A full disk costs the next run time, and this run nothing.
+                super().save_overload(signature, data)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and _is_ours(started.data["dispatcher"].py_func):
+            self.given = True
+            progress.notice("Compiling for this machine. It takes up to a minute, and is kept.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

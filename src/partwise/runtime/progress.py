@@ -1,0 +1,46 @@
+"""Messages and progress bars on standard error, shown only inside `shown()`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_shown = ContextVar("shown", default=False)
+_barred = ContextVar("barred", default=False)
+
+
+@contextmanager
+def shown(wanted: bool = True) -> Iterator[None]:
+    token = _shown.set(wanted or _shown.get())
+    try:
+        yield
+    finally:
+        _shown.reset(token)
+
+
+def notice(message: str) -> None:
+    """Say something whether or not progress was asked for."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def say(message: str) -> None:
+    if _shown.get():
+        notice(message)
+
+
+@contextmanager
+def bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Yield a function that advances a bar. Only a terminal gets one, and only the outermost."""
+    if _barred.get() or not (_shown.get() and sys.stderr.isatty()):
+        yield lambda amount: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+        task = display.add_task(description, total=total)
+        token = _barred.set(True)
+        try:
+            yield lambda amount: display.advance(task, amount)
+        finally:
+            _barred.reset(token)

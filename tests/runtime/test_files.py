@@ -1,0 +1,57 @@
+import gzip
+import os
+
+import pytest
+
+from partwise import PartwiseError
+from partwise.runtime.files import check_output, read_lines, write_text
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError(28, "No space left on device")])
+def test_a_failed_write_leaves_the_earlier_file_and_no_litter(tmp_path, failure):
+    def pieces():
+        yield "new"
+        raise failure
+
+    target = tmp_path / "out"
+    target.write_text("old")
+    with pytest.raises((KeyboardInterrupt, PartwiseError)):
+        write_text(target, pieces(), "utf-8")
+    assert (target.read_text(), list(tmp_path.iterdir())) == ("old", [target])
+
+
+def test_links_and_permissions_survive(tmp_path):
+    target, link = tmp_path / "target", tmp_path / "link"
+    target.touch(0o600)
+    link.symlink_to(target)
+    write_text(link, ["new"], "utf-8")
+    assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (
+        True,
+        "new",
+        0o600,
+    )
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    write_text(tmp_path / "pipe", ["hello"], "utf-8")
+    assert os.read(reader, 10) == b"hello"
+    os.close(reader)
+
+
+def test_gzip_round_trips_and_a_cut_one_is_explained(tmp_path):
+    path = tmp_path / "text.gz"
+    write_text(path, ["é\n", "b"], "utf-16")
+    assert gzip.decompress(path.read_bytes()).decode("utf-16") == "é\nb"
+    assert read_lines(path, "utf-16") == ["é", "b"]
+    path.write_bytes(path.read_bytes()[:-6])
+    with pytest.raises(PartwiseError, match=r"text\.gz: cannot read"):
+        read_lines(path, "utf-16")
+
+
+def test_outputs_that_cannot_work_are_refused(tmp_path):
+    (tmp_path / "in").touch()
+    for path, cause in [("no/out", "does not exist"), (".", "a folder"), ("in", "also an input")]:
+        with pytest.raises(PartwiseError, match=cause):
+            check_output(tmp_path / path, [str(tmp_path / "in")])
