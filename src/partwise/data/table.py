@@ -1,0 +1,175 @@
+"""A corpus as flat integer columns plus sentence offsets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.runtime.arrays import Array, Bools, Codes, Ints, offsets_of, spans
+from partwise.runtime.errors import PartwiseError
+
+UNKNOWN = "_"
+
+
+class Column(NamedTuple):
+    """A string for each token, stored as a code into the list of distinct strings."""
+
+    codes: Codes
+    values: Sequence[str]
+
+    @staticmethod
+    def of(strings: Iterable[str]) -> "Column":
+        builder = ColumnBuilder()
+        builder.extend(strings)
+        return builder.finish()
+
+    @staticmethod
+    def constant(value: str, size: int) -> "Column":
+        return Column(np.zeros(size, np.int32), [value])
+
+    @staticmethod
+    def concatenate(columns: Sequence["Column"]) -> "Column":
+        merged = Column.of(value for column in columns for value in column.values)
+        starts = offsets_of([len(column.values) for column in columns])
+        codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
+        return merged.take(np.concatenate(codes))
+
+    def strings(self, start: int = 0, stop: int | None = None) -> list[str]:
+        return list(map(self.values.__getitem__, self.codes[start:stop].tolist()))
+
+    def at(self, token: int) -> str:
+        return self.values[int(self.codes[token])]
+
+    def take(self, tokens: Array) -> "Column":
+        return Column(self.codes[tokens], self.values)
+
+    def compact(self) -> "Column":
+        """The same strings, with `values` sorted and holding only those that occur."""
+        used = np.flatnonzero(np.bincount(self.codes, minlength=len(self.values)))
+        order = sorted(used.tolist(), key=self.values.__getitem__)
+        recode = np.zeros(len(self.values), np.int32)
+        recode[order] = np.arange(len(order))
+        return Column(recode[self.codes], [self.values[code] for code in order])
+
+    def map(self, function: Callable[[str], str]) -> "Column":
+        """Apply a function to every token, at the cost of one call for each distinct string."""
+        return Column.of(map(function, self.values)).take(self.codes)
+
+    def integers(self, function: Callable[[str], int]) -> Ints:
+        return np.array([function(value) for value in self.values], np.int64)[self.codes]
+
+    def indices_in(self, labels: Sequence[str]) -> Ints:
+        """Each token's position in `labels`, or -1."""
+        positions = {label: position for position, label in enumerate(labels)}
+        return self.integers(lambda value: positions.get(value, -1))
+
+    def equal(self, other: "Column") -> Bools:
+        return np.asarray(self.indices_in(other.values) == other.indices_in(other.values))
+
+    def known(self) -> Bools:
+        return self.integers(UNKNOWN.__ne__).astype(np.bool_)
+
+    def where(self, condition: Bools, other: "Column") -> "Column":
+        """This column's string where `condition` holds, and the other's elsewhere."""
+        size = len(self.codes)
+        return Column.concatenate([self, other]).take(np.arange(size) + size * ~condition)
+
+
+class ColumnBuilder:
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = defaultdict(count().__next__)
+        self._blocks = [np.zeros(0, np.int32)]
+
+    def extend(self, strings: Iterable[str]) -> None:
+        self._blocks.append(np.fromiter(map(self._codes.__getitem__, strings), np.int32))
+
+    def finish(self) -> Column:
+        return Column(np.concatenate(self._blocks), list(self._codes))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Sentence `i` is the tokens `offsets[i] .. offsets[i + 1]` of every column.
+
+    Lines that are not tokens, such as comments, ride along in `before` and `after`: the text that
+    stands before and after each token's own line.
+    """
+
+    columns: Mapping[str, Column]
+    offsets: Ints
+    before: Column
+    after: Column
+    files: Column
+    lines: Codes
+    name: str
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def size(self) -> int:
+        """The number of tokens."""
+        return int(self.offsets[-1])
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    def per_token(self, per_sentence: Array) -> Array:
+        return np.repeat(per_sentence, self.lengths)
+
+    def per_sentence(self, per_token: Array) -> Ints:
+        """The sum over each sentence."""
+        return np.diff(offsets_of(per_token)[self.offsets])
+
+    def positions(self) -> Ints:
+        """Each token's position in its sentence, from 1."""
+        return np.arange(1, self.size + 1) - self.per_token(self.offsets[:-1])
+
+    def has(self, name: str) -> bool:
+        """Whether a column is filled for any token."""
+        return name in self.columns and bool(self.columns[name].known().any())
+
+    def with_columns(self, columns: Mapping[str, Column]) -> "Table":
+        return replace(self, columns={**self.columns, **columns})
+
+    def take(self, sentences: Array) -> "Table":
+        lengths = self.lengths[sentences]
+        tokens = spans(self.offsets[:-1][sentences], lengths)
+        return Table(
+            {name: column.take(tokens) for name, column in self.columns.items()},
+            offsets_of(lengths),
+            self.before.take(tokens),
+            self.after.take(tokens),
+            self.files.take(tokens),
+            self.lines[tokens],
+            self.name,
+        )
+
+    @staticmethod
+    def concatenate(tables: Sequence["Table"]) -> "Table":
+        tables = [table for table in tables if len(table)] or tables[:1]
+        first = tables[0]
+        if len(tables) == 1:
+            return first
+        return Table(
+            {name: Column.concatenate([t.columns[name] for t in tables]) for name in first.columns},
+            offsets_of(np.concatenate([table.lengths for table in tables])),
+            Column.concatenate([table.before for table in tables]),
+            Column.concatenate([table.after for table in tables]),
+            Column.concatenate([table.files for table in tables]),
+            np.concatenate([table.lines for table in tables]),
+            ", ".join(dict.fromkeys(table.name for table in tables)),
+        )
+
+    def place(self, token: int) -> str:
+        return f"{self.files.at(token)}, line {self.lines[token]}"
+
+    def refuse(self, faulty: Bools, explain: Callable[[int], str]) -> None:
+        """Raise an error at the first faulty token, if there is one."""
+        if faulty.any():
+            token = int(faulty.argmax())
+            raise PartwiseError(f"{self.place(token)}: {explain(token)}")

@@ -1,0 +1,81 @@
+"""Helpers that several test files use."""
+
+import io
+import itertools
+from functools import cache
+
+import partwise as pw
+from partwise.data.conllu import COLUMNS
+from partwise.data.corpus import as_corpus, as_table
+from partwise.data.table import Column
+
+SAMPLE = """\
+# sent_id = 1
+# text = Don't go #1
+1-2\tDon't\t_\t_\t_\t_\t_\t_\t_\t_
+1\tDo\tdo\tAUX\tVB\tMood=Imp\t3\taux\t3:aux\t_
+2\tn't\tnot\tPART\tRB\t_\t3\tadvmod\t3:advmod\t_
+3\tgo\tgo\tVERB\tVB\t_\t0\troot\t0:root\t_
+3.1\tgo\tgo\tVERB\tVB\t_\t_\t_\t3:conj\tCopyOf=3
+4\t#\t#\tSYM\tNN\t_\t3\tobl:npmod\t3:obl\tSpaceAfter=No
+5\t_\t_\tNUM\tCD\t_\t4\tnummod\t4:nummod\t_
+5.1\tgo\tgo\tVERB\tVB\t_\t_\t_\t3:conj\t_
+
+# sent_id = 2
+1\tNew York\tNew York\tPROPN\tNNP\t_\t2\tnsubj\t_\t_
+2\tca\u2028fé\tcafé\tNOUN\tNN\t_\t0\troot\t_\t_
+
+"""
+
+
+def from_text(text):
+    return pw.read(io.StringIO(text))
+
+
+def to_text(corpus):
+    stream = io.StringIO()
+    pw.write(corpus, stream)
+    return stream.getvalue()
+
+
+def with_heads(*sentences):
+    """A corpus with the given heads (None for unknown), and made-up words and tags."""
+    lines = []
+    for heads in sentences:
+        for word, head in enumerate(heads, 1):
+            cells = dict.fromkeys(COLUMNS, "_")
+            cells.update(id=word, form=f"w{word}", upos=("DET", "NOUN", "VERB")[word % 3])
+            cells["head"] = "_" if head is None else head
+            lines.append("\t".join(map(str, cells.values())))
+        lines.append("")
+    return from_text("\n".join(lines))
+
+
+def blanked(corpus, *names, where=None):
+    """The corpus with `_` in some columns: everywhere, or at the tokens that `where` marks."""
+    table = as_table(corpus)
+    blank = Column.constant("_", table.size)
+    return as_corpus(
+        table.with_columns(
+            {n: blank if where is None else blank.where(where, table.columns[n]) for n in names}
+        )
+    )
+
+
+def is_tree(heads):
+    def reaches_root(word):
+        for _ in heads:
+            word = heads[word - 1] if word else 0
+        return word == 0
+
+    return list(heads).count(0) == 1 and all(map(reaches_root, range(1, len(heads) + 1)))
+
+
+def is_projective(heads):
+    arcs = [sorted(arc) for arc in enumerate(heads, 1)]
+    return not any(a < c < b < d for (a, b), (c, d) in itertools.permutations(arcs, 2))
+
+
+@cache
+def all_trees(length):
+    return [h for h in itertools.product(range(length + 1), repeat=length) if is_tree(h)]
