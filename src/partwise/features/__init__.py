@@ -1,0 +1,1 @@
+"""From an input to 64-bit feature keys."""

@@ -1,0 +1,69 @@
+"""Feature templates as readable data: `"word[s0] tag[n0]"` joins two atoms into one feature.
+
+An atom is a property of a token at a place. What places mean is up to the user of the templates.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.runtime.arrays import Ints, Keys
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.hashing import hash_text, mix
+from partwise.runtime.jit import subroutine
+
+BIAS = "bias"
+
+_ATOM = re.compile(r"([\w:]+)\[([^\[\]]+)\]")
+
+
+class Atom(NamedTuple):
+    name: str
+    place: str
+
+
+class Conjunctions(NamedTuple):
+    """Template t folds the values of the atoms `atoms[t, : sizes[t]]` into `seeds[t]`."""
+
+    seeds: Keys
+    sizes: Ints
+    atoms: Ints
+
+
+def atoms_of(template: str) -> list[Atom]:
+    if template == BIAS:
+        return []
+    matches = [_ATOM.fullmatch(word) for word in template.split()]
+    if not matches or not all(matches):
+        raise PartwiseError(
+            f"cannot read the template {template!r}; write it like 'word[0] tag[1]'"
+        )
+    return [Atom(*match.groups()) for match in matches if match]
+
+
+def compile_templates(templates: Sequence[str]) -> tuple[list[Atom], Conjunctions]:
+    """The distinct atoms, and how to make each template's key from their values."""
+    parsed = [atoms_of(template) for template in templates]
+    distinct = list(dict.fromkeys(atom for atoms in parsed for atom in atoms))
+    sizes = np.array([len(atoms) for atoms in parsed], np.int64)
+    table = np.zeros((len(parsed), sizes.max(initial=0)), np.int64)
+    for row, atoms in zip(table, parsed, strict=True):
+        row[: len(atoms)] = [distinct.index(atom) for atom in atoms]
+    return distinct, Conjunctions(hash_text(templates), sizes, table)
+
+
+def split_templates(text: str) -> tuple[str, ...]:
+    """Templates separated by commas or line ends."""
+    return tuple(part.strip() for part in re.split(r"[,\n]", text) if part.strip())
+
+
+@subroutine
+def conjoin(templates: Conjunctions, values: Keys, keys: Keys) -> None:
+    """Write one key a template, given the value of each atom."""
+    for template in range(len(templates.seeds)):
+        key = templates.seeds[template]
+        for position in range(templates.sizes[template]):
+            key = mix(key, values[np.uint64(templates.atoms[template, position])])
+        keys[template] = key

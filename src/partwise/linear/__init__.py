@@ -1,0 +1,1 @@
+"""Sparse linear models: the feature index, rows of weights, and optimisers."""

@@ -1,0 +1,3 @@
+"""Structures as sequences of decisions, learned by Searn."""
+
+__all__: list[str] = []

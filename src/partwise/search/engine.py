@@ -1,0 +1,159 @@
+"""Searn (Daumé, Langford and Marcu 2009), for any task and any base classifier."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.runtime import progress
+from partwise.runtime.arrays import Ints, batches, offsets_of
+from partwise.runtime.jit import call_exactly
+from partwise.runtime.threads import ordered_map
+from partwise.search.classifier import Classifier, Examples
+from partwise.search.policy import PackedPolicy, Policy
+from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect, decode
+from partwise.search.task import Task
+
+# In units of length. Small enough that a kernel returns, and Ctrl-C is heard, many times a second.
+_TRAINING_BATCH = 1000
+_DECODING_BATCH = 8000
+
+
+class Group(NamedTuple):
+    """Some of a task's examples, and how to train on them.
+
+    `weights` has an example weight for each kind of decision. A group that is not `guided` never
+    meets the reference policy: it waits for the first classifiers, and follows learned ones only.
+    """
+
+    examples: Ints
+    weights: Sequence[float]
+    guided: bool = True
+
+
+class Trained(NamedTuple):
+    """The learned mixture, without the initial policy, and each iteration's score on dev data."""
+
+    policy: Policy
+    iterations: int
+    dev_scores: list[float]
+
+
+@dataclass(frozen=True)
+class Searn:
+    """Each iteration rolls in with the current policy, finds the cost of every action, fits one
+    classifier for each kind of decision, and gives those a share `beta` of the policy.
+
+    Costs without an oracle are the mean of `samples` roll-outs; `roll_out` explains `log_loss`.
+    A task that always has an oracle compiles faster with `samples=None`.
+    """
+
+    iterations: int = 10
+    beta: float = 0.1
+    samples: int | None = 1
+    log_loss: bool = False
+    patience: int = 3
+    seed: int = 0
+    n_jobs: int | None = 1
+
+    def train(
+        self,
+        task: Task,
+        classifiers: Sequence[Classifier],
+        groups: Sequence[Group] | None = None,
+        dev_score: Callable[[Policy], float] | None = None,
+        description: str = "Training",
+    ) -> Trained:
+        """With `dev_score`, stop after `patience` iterations without a gain, and keep the best."""
+        lengths = task.lengths()
+        if groups is None:
+            groups = [Group(np.arange(len(lengths)), [1.0] * len(classifiers))]
+        random = np.random.default_rng(self.seed)
+        policy = best = Policy()
+        scores: list[float] = []
+        kept = 0
+        with progress.bar(description, self.iterations) as advance:
+            for iteration in range(1, self.iterations + 1):
+                active = [group for group in groups if group.guided or policy.components]
+                total = sum(lengths[group.examples].sum() for group in active)
+                for group, batch, found in self._explore(task, policy, active, random):
+                    for kind, classifier in enumerate(classifiers):
+                        if (found.kinds == kind).any():
+                            width = task.action_counts()[kind]
+                            classifier.observe(_of_kind(found, kind, width, group.weights[kind]))
+                    advance(lengths[batch].sum() / max(total, 1))
+                counts = task.action_counts()
+                learned = [c.finish(count) for c, count in zip(classifiers, counts, strict=True)]
+                policy = policy.mixed_with(learned, self.beta)
+                if dev_score:
+                    scores.append(dev_score(policy.without_reference()))
+                    progress.say(f"  iteration {iteration}: {scores[-1]:.2%} on dev")
+                if not scores or scores[-1] >= max(scores):
+                    best, kept = policy.without_reference(), iteration
+                elif iteration - kept >= self.patience:
+                    break
+        return Trained(best, kept, scores)
+
+    def _explore(
+        self, task: Task, policy: Policy, groups: Sequence[Group], random: np.random.Generator
+    ) -> Iterator[tuple[Group, Ints, Decisions]]:
+        lengths, seed = task.lengths(), int(random.integers(2**62))
+        for group in groups:
+            packed = (policy if group.guided else policy.without_reference()).packed
+            work = list(batches(random.permutation(group.examples), lengths, _TRAINING_BATCH))
+            explore = partial(self.cost_sensitive_examples, task, lengths, packed, seed)
+            for batch, found in zip(work, ordered_map(explore, work, self.n_jobs), strict=True):
+                yield group, batch, found
+
+    def cost_sensitive_examples(
+        self, task: Task, lengths: Ints, policy: PackedPolicy, seed: int, examples: Ints
+    ) -> Decisions:
+        work = Workspace.for_task(task, int(lengths[examples].max()))
+        room = 3 * int(lengths[examples].sum()) + 1
+        while True:
+            found = Decisions(
+                np.empty(room, np.int64),
+                np.zeros(room + 1, np.int64),
+                np.empty(room * len(work.keys), np.uint64),
+                np.empty((room, len(work.costs)), np.float32),
+            )
+            count = call_exactly(
+                collect, task, examples, policy, seed, self.samples, self.log_loss, work, found
+            )
+            if count != OUT_OF_ROOM:
+                starts = found.starts[: count + 1]
+                return Decisions(
+                    found.kinds[:count], starts, found.keys[: starts[-1]], found.costs[:count]
+                )
+            room *= 2
+
+
+def predict(
+    task: Task, policy: Policy, obey_oracle: bool = False, seed: int = 0, n_jobs: int | None = 1
+) -> Ints:
+    """The outputs of all the task's examples, end to end.
+
+    With `obey_oracle`, whatever labels the task holds constrain the policy's choices.
+    """
+    lengths, packed = task.lengths(), policy.packed
+    offsets = offsets_of(lengths)
+    labels = np.zeros(offsets[-1], np.int64)
+
+    def run(examples: Ints) -> int:
+        work = Workspace.for_task(task, int(lengths[examples].max()))
+        call_exactly(decode, task, examples, packed, seed, obey_oracle, work, offsets, labels)
+        return len(examples)
+
+    work = batches(np.arange(len(lengths)), lengths, _DECODING_BATCH)
+    with progress.bar("Predicting", len(lengths)) as advance:
+        for done in ordered_map(run, work, n_jobs):
+            advance(done)
+    return labels
+
+
+def _of_kind(found: Decisions, kind: int, actions: int, weight: float) -> Examples:
+    costs, chosen = np.ascontiguousarray(found.costs[:, :actions]), found.kinds == kind
+    examples = Examples(found.starts, found.keys, costs, np.full(len(costs), weight))
+    return examples if chosen.all() else examples.take(np.flatnonzero(chosen))

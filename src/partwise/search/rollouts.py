@@ -1,0 +1,319 @@
+"""The inner loops of Searn, for any task: acting, rolling out, and making examples.
+
+Randomness is tied. Every draw is a function of a stream and the step's number, so the roll-outs
+that compare a state's actions meet the same mixture components at the same steps.
+"""
+
+import math
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from partwise.linear.index import find
+from partwise.linear.rows import sum_rows
+from partwise.runtime.arrays import Bools, Codes, Floats, Ints, Keys
+from partwise.runtime.hashing import mix, uniform
+from partwise.runtime.jit import kernel, subroutine
+from partwise.runtime.vectors import LANES, padded
+from partwise.search.policy import PackedPolicy
+from partwise.search.task import FINISHED, Task
+
+OUT_OF_ROOM = -1
+# For `obey_oracle`. Numba would compile `_choose` a second time for a literal False.
+_FREELY = cast(bool, np.False_)
+
+
+class Workspace(NamedTuple):
+    """One thread's buffers."""
+
+    action_counts: Ints
+    state: Ints
+    trial: Ints
+    keys: Keys
+    rows: Codes
+    legal: Bools
+    scores: Floats
+    costs: Floats
+
+    @staticmethod
+    def for_task(task: Task, longest: int) -> "Workspace":
+        states, features = task.state_size(longest), task.feature_room(longest)
+        width = padded(max(task.action_counts()))
+        return Workspace(
+            np.array(task.action_counts(), np.int64),
+            np.zeros(states, np.int64),
+            np.zeros(states, np.int64),
+            np.zeros(features, np.uint64),
+            np.zeros(features, np.int32),
+            np.zeros(width, np.bool_),
+            np.zeros(width, np.float32),
+            np.zeros(width, np.float32),
+        )
+
+
+class Decisions(NamedTuple):
+    """Cost-sensitive examples. Number i has the features `keys[starts[i] : starts[i + 1]]` and the
+    costs `costs[i]`, of which the least is 0 and those of illegal actions are infinite.
+    """
+
+    kinds: Ints
+    starts: Ints
+    keys: Keys
+    costs: Floats
+
+
+@subroutine
+def _begin(task: Task, example: int, state: Ints) -> None:
+    for cell in range(len(state)):
+        state[cell] = 0
+    task.start(example, state)
+
+
+@subroutine
+def _find_legal(task: Task, example: int, state: Ints, legal: Bools) -> int:
+    for action in range(len(legal)):
+        legal[action] = True
+    task.restrict(example, state, legal)
+    count = 0
+    for allowed in legal:
+        count += allowed
+    if count == 0:
+        raise ValueError("the task left no legal action in a state that is not finished")
+    return count
+
+
+@subroutine
+def _consult_oracle(task: Task, example: int, state: Ints, costs: Floats) -> bool:
+    for action in range(len(costs)):
+        costs[action] = 0
+    return task.oracle(example, state, costs)
+
+
+@subroutine
+def _keep_cheapest(legal: Bools, costs: Floats) -> int:
+    least, count = np.inf, 0
+    for action in range(len(legal)):
+        if legal[action]:
+            least = min(least, costs[action])
+    for action in range(len(legal)):
+        legal[action] &= costs[action] <= least
+        count += legal[action]
+    return count
+
+
+@subroutine
+def _score(policy: PackedPolicy, component: int, kind: int, keys: Keys, work: Workspace) -> bool:
+    """Fill `work.scores`, or return False if there is no such classifier or it learned nothing."""
+    model = component * len(work.action_counts) + kind
+    if component < 0 or policy.weight_starts[model] == policy.weight_starts[model + 1]:
+        return False
+    rows = work.rows[: len(keys)]
+    find(policy.slots[policy.slot_starts[model] : policy.slot_starts[model + 1]], keys, rows)
+    width = -(-work.action_counts[kind] // LANES) * LANES
+    sum_rows(policy.weights[policy.weight_starts[model] :], width, rows, work.scores)
+    return True
+
+
+@subroutine
+def _choose(
+    task: Task,
+    example: int,
+    state: Ints,
+    kind: int,
+    policy: PackedPolicy,
+    stream: np.uint64,
+    step: int,
+    obey_oracle: bool,
+    work: Workspace,
+) -> int:
+    """The policy's action. With `obey_oracle`, it chooses among the oracle's cheapest."""
+    legal = work.legal[: work.action_counts[kind]]
+    choices = _find_legal(task, example, state, legal)
+    component = -1
+    if choices > 1:
+        draw = uniform(stream, 2 * step)
+        while draw >= policy.thresholds[component + 1]:
+            component += 1
+        if component < 0 or obey_oracle:
+            exact = _consult_oracle(task, example, state, work.costs[: len(legal)])
+            choices = _keep_cheapest(legal, work.costs)
+            if exact and component < 0:
+                # Partial labels leave many ties, and chance would break them into nonsense.
+                component = len(policy.thresholds) - 2
+    if choices > 1 and component >= 0:
+        keys = work.keys[: task.features(example, state, work.keys)]
+        if _score(policy, component, kind, keys, work):
+            best = -1
+            for action in range(len(legal)):
+                if legal[action] and (best < 0 or work.scores[action] > work.scores[best]):
+                    best = action
+            return best
+    skip = int(uniform(stream, 2 * step + 1) * choices)
+    for action in range(len(legal)):
+        skip -= legal[action]
+        if skip < 0:
+            break
+    return action
+
+
+@subroutine
+def _surprise(
+    task: Task, example: int, state: Ints, kind: int, policy: PackedPolicy, work: Workspace
+) -> tuple[int, float]:
+    """The oracle's action and its log loss under the latest classifier; -1 if there is none."""
+    legal = work.legal[: work.action_counts[kind]]
+    if not _consult_oracle(task, example, state, work.costs[: len(legal)]):
+        return -1, 0.0
+    _find_legal(task, example, state, legal)
+    keys = work.keys[: task.features(example, state, work.keys)]
+    scored = _score(policy, len(policy.thresholds) - 2, kind, keys, work)
+    right, highest = -1, -np.inf
+    for action in range(len(legal)):
+        if legal[action]:
+            highest = max(highest, work.scores[action])
+            if right < 0 or work.costs[action] < work.costs[right]:
+                right = action
+    if not scored:
+        return right, 0.0
+    total = 0.0
+    for action in range(len(legal)):
+        if legal[action]:
+            total += math.exp(np.float32(work.scores[action] - highest))
+    return right, math.log(total) + highest - work.scores[right]
+
+
+@subroutine
+def roll_out(
+    task: Task,
+    example: int,
+    state: Ints,
+    policy: PackedPolicy,
+    stream: np.uint64,
+    step: int,
+    log_loss: bool,
+    work: Workspace,
+) -> float:
+    """Follow the policy from `state` to the end, and return the loss.
+
+    With `log_loss`, a decision that has an oracle is not left to the policy. The oracle's action
+    is taken, and the latest classifier's surprise at it joins the loss.
+    """
+    loss = 0.0
+    while task.decision(example, state) != FINISHED:
+        kind = task.decision(example, state)
+        action = -1
+        if log_loss:
+            action, surprise = _surprise(task, example, state, kind, policy, work)
+            loss += surprise
+        if action < 0:
+            action = _choose(task, example, state, kind, policy, stream, step, _FREELY, work)
+        task.apply(example, state, action)
+        step += 1
+    return loss + task.loss(example, state)
+
+
+@subroutine
+def _find_costs(
+    task: Task,
+    example: int,
+    kind: int,
+    policy: PackedPolicy,
+    stream: np.uint64,
+    step: int,
+    samples: int | None,
+    log_loss: bool,
+    work: Workspace,
+    costs: Floats,
+) -> bool:
+    """Write the regret of each action in `work.state`. Returns whether any has one."""
+    legal = work.legal[: work.action_counts[kind]]
+    if _find_legal(task, example, work.state, legal) == 1:
+        return False
+    exact = _consult_oracle(task, example, work.state, work.costs[: len(legal)])
+    for action in range(len(costs)):
+        costs[action] = work.costs[action] if action < len(legal) and legal[action] else np.inf
+    if samples is not None:  # Numba drops this branch for None, and a third of the compile time.
+        for action in range(0 if exact else len(legal)):
+            if costs[action] < np.inf:
+                total = 0.0
+                for sample in range(samples):
+                    for cell in range(len(work.state)):
+                        work.trial[cell] = work.state[cell]
+                    task.apply(example, work.trial, action)
+                    tied = mix(stream, sample) if sample else stream
+                    total += roll_out(
+                        task, example, work.trial, policy, tied, step + 1, log_loss, work
+                    )
+                costs[action] = total / samples
+    least, most = np.inf, -np.inf
+    for cost in costs:
+        if cost < np.inf:
+            least, most = min(least, cost), max(most, cost)
+    for action in range(len(legal)):
+        costs[action] -= least
+    return most > least
+
+
+@kernel
+def collect(
+    task: Task,
+    examples: Ints,
+    policy: PackedPolicy,
+    seed: int,
+    samples: int | None,
+    log_loss: bool,
+    work: Workspace,
+    found: Decisions,
+) -> int:
+    """Roll in with the policy, and record each state where the choice of action matters.
+
+    Returns how many were recorded, or `OUT_OF_ROOM`. An example of T steps costs O(T) with an
+    oracle and O(T² × actions × samples) without.
+    """
+    count = 0
+    for example in examples:
+        stream, step = mix(mix(seed, 1), example), 0
+        _begin(task, example, work.state)
+        while task.decision(example, work.state) != FINISHED:
+            kind = task.decision(example, work.state)
+            if count == len(found.kinds):
+                return OUT_OF_ROOM
+            costs = found.costs[count]
+            if _find_costs(
+                task, example, kind, policy, stream, step, samples, log_loss, work, costs
+            ):
+                start = found.starts[count]
+                found.starts[count + 1] = start + task.features(
+                    example, work.state, found.keys[start:]
+                )
+                found.kinds[count] = kind
+                count += 1
+            action = _choose(task, example, work.state, kind, policy, stream, step, _FREELY, work)
+            task.apply(example, work.state, action)
+            step += 1
+    return count
+
+
+@kernel
+def decode(
+    task: Task,
+    examples: Ints,
+    policy: PackedPolicy,
+    seed: int,
+    obey_oracle: bool,
+    work: Workspace,
+    offsets: Ints,
+    labels: Ints,
+) -> None:
+    """Follow the policy through each example, and write its output to its span of `labels`."""
+    for example in examples:
+        stream, step = mix(mix(seed, 1), example), 0
+        _begin(task, example, work.state)
+        while task.decision(example, work.state) != FINISHED:
+            kind = task.decision(example, work.state)
+            action = _choose(
+                task, example, work.state, kind, policy, stream, step, obey_oracle, work
+            )
+            task.apply(example, work.state, action)
+            step += 1
+        task.output(example, work.state, labels[offsets[example] : offsets[example + 1]])
