@@ -1,0 +1,3 @@
+from partwise.cli.main import main
+
+main()

@@ -1,0 +1,95 @@
+"""What all estimators share: scikit-learn's conventions, checked parameters, and saving."""
+
+import inspect
+import os
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+
+from partwise.data.model_file import write_model
+from partwise.runtime.arrays import Array
+from partwise.runtime.errors import PartwiseError, check_choice
+
+
+class Estimator:
+    random_state: int | None
+    n_jobs: int | None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def set_params(self, **parameters: Any) -> Self:
+        for name, value in parameters.items():
+            check_choice(f"a parameter of {type(self).__name__}", name, self._defaults())
+            setattr(self, name, value)
+        return self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model as one file, which `partwise.load` opens."""
+        self._check_fitted()
+        fitted, arrays = self._export()
+        # How to run is not part of the model: the file is the same for any number of threads.
+        parameters = {
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in self.get_params().items()
+            if name not in ("n_jobs", "verbose")
+        }
+        description = {"estimator": type(self).__name__, "parameters": parameters, "fitted": fitted}
+        write_model(path, description, arrays)
+
+    def __repr__(self) -> str:
+        defaults = self._defaults()
+        changed = [f"{k}={v!r}" for k, v in self.get_params().items() if v != defaults[k]]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "learner_")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(None, TargetTags(required=False), input_tags=InputTags(two_d_array=False))
+
+    def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The fitted state, as JSON and arrays."""
+        raise NotImplementedError
+
+    def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+        """Undo `_export`, trusting nothing."""
+        raise NotImplementedError
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: value.default for name, value in inspect.signature(cls).parameters.items()}
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise PartwiseError(f"this {type(self).__name__} is not trained yet; call fit first")
+
+    def _check_whole_number(self, name: str, least: int) -> None:
+        value = getattr(self, name)
+        if self._is_given(name) and not (isinstance(value, Integral) and int(value) >= least):
+            raise PartwiseError(f"{name} must be a whole number from {least} up; got {value!r}")
+
+    def _check_number(self, name: str, above: float, most: float = 1e30) -> None:
+        value = getattr(self, name)
+        if self._is_given(name) and not (isinstance(value, Real) and above < float(value) <= most):
+            raise PartwiseError(f"{name} must be above {above} and at most {most}; got {value!r}")
+
+    def _is_given(self, name: str) -> bool:
+        return getattr(self, name) is not None or self._defaults()[name] is not None
+
+    def _threads(self) -> int | None:
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise PartwiseError(
+                f"the number of jobs must be 1 or more, or -1 for all cores; got {self.n_jobs!r}"
+            )
+        return self.n_jobs
+
+    def _seed(self) -> int:
+        if self.random_state is None:
+            return int(np.random.default_rng().integers(2**62))
+        self._check_whole_number("random_state", 0)
+        return int(self.random_state)

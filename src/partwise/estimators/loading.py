@@ -1,0 +1,28 @@
+"""Opening a saved model of any estimator."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+from partwise.data.model_file import damaged, read_model
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.files import name_of
+
+_MODULES = {"Parser": "parser"}
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a model file, and return the estimator that saved it. No code in the file is run."""
+    description, arrays = read_model(path)
+    kind = str(description.get("estimator"))
+    if kind not in _MODULES:
+        raise PartwiseError(
+            f"{name_of(path)}: this partwise has no estimator {kind!r}; upgrade partwise"
+        )
+    make = getattr(import_module(f"partwise.estimators.{_MODULES[kind]}"), kind)
+    try:
+        estimator = make(**description["parameters"])
+        estimator._restore(description["fitted"], arrays)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(name_of(path)) from error
+    return estimator

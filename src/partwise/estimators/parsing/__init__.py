@@ -1,0 +1,1 @@
+"""The pieces that `Parser` is made of."""

@@ -1,0 +1,135 @@
+"""Which columns a parser reads, and what it asks of its input."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from partwise.data.table import UNKNOWN, Column, Table
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.features.forest import BUILT_IN
+from partwise.features.properties import definition
+from partwise.features.templates import atoms_of
+from partwise.runtime.errors import PartwiseError, warn
+
+MAX_WORDS = 2000
+TAG_COLUMNS = ("upos", "xpos")
+INPUT_COLUMNS = ("form", "lemma", "feats", *TAG_COLUMNS)
+
+# Roll-outs cost the square of a sentence's length, and short sentences teach the most.
+_LONGEST_RAW_SENTENCE = 20
+_FEWEST_RAW_SENTENCES = 100
+_MOST_RAW_WORDS = 16_000
+
+Roles = Mapping[str, str]
+
+
+def split_by_labels(given: Table, unlabeled: Table) -> tuple[Table, Table]:
+    """The sentences that have any head, and all the others, with no heads."""
+    if not len(given) + len(unlabeled):
+        raise PartwiseError(f"{given.name}: there are no sentences to train on")
+    check_lengths(given)
+    check_lengths(unlabeled)
+    labelled = given.per_sentence(heads_of(given) != NO_HEAD) > 0
+    raw = Table.concatenate([given.take(np.flatnonzero(~labelled)), unlabeled])
+    blank = Column.constant(UNKNOWN, raw.size)
+    return given.take(np.flatnonzero(labelled)), raw.with_columns({"head": blank, "deprel": blank})
+
+
+def short_sample(raw: Table) -> Table:
+    """As much raw text as is worth its time: short sentences, from all over the text."""
+    lengths = raw.lengths
+    longest = max(_LONGEST_RAW_SENTENCE, np.sort(lengths)[:_FEWEST_RAW_SENTENCES][-1])
+    short = np.random.default_rng(0).permutation(np.flatnonzero(lengths <= longest))
+    return raw.take(np.sort(short[np.cumsum(lengths[short]) <= _MOST_RAW_WORDS]))
+
+
+def choose_roles(*tables: Table) -> dict[str, str]:
+    """The column for each role in templates, among those that all the tables fill.
+
+    The tag is UPOS unless XPOS covers far more words, and the word itself if there is neither.
+    """
+    coverage = {
+        name: min(float(table.columns[name].known().mean()) for table in tables if len(table))
+        for name in INPUT_COLUMNS
+    }
+    tags = [name for name in TAG_COLUMNS if coverage[name] > 0]
+    if coverage["upos"] < coverage["xpos"] / 2:
+        tags = ["xpos"]
+    roles = {"word": "form", "lemma": "lemma", "feats": "feats"}
+    roles = {role: name for role, name in roles.items() if coverage[name] > 0}
+    tags = tags or ["form"]
+    # Templates about a missing lemma or fine tag still help when given the next best thing.
+    stand_ins = {"lemma": "form"} if "word" in roles else {}
+    return stand_ins | roles | {"tag": tags[0], "finetag": tags[-1]}
+
+
+def usable(templates: Sequence[str], roles: Roles) -> list[str]:
+    return [template for template in templates if roles_needed([template]) <= roles.keys()]
+
+
+def roles_for(templates: Sequence[str], roles: Roles) -> dict[str, str]:
+    return {role: roles[role] for role in sorted(roles_needed(templates) | {"tag"})}
+
+
+def roles_needed(templates: Sequence[str]) -> set[str]:
+    names = {atom.name for template in templates for atom in atoms_of(template)}
+    return {definition(name)[0] for name in names.difference(BUILT_IN)}
+
+
+def check_lengths(table: Table) -> None:
+    lengths = table.per_token(table.lengths)
+    table.refuse(
+        lengths > MAX_WORDS,
+        lambda token: (
+            f"this sentence has {lengths[token]:,} words, and the parser takes at most "
+            f"{MAX_WORDS:,}; split it, with a blank line between sentences"
+        ),
+    )
+
+
+def check_columns(table: Table, roles: Roles) -> None:
+    """Refuse input that has none of the model's tags, and warn of other missing columns."""
+    wanted = sorted(set(roles.values()))
+    missing = [name for name in wanted if len(table) and not table.has(name)]
+    tags = [name for name in wanted if name in TAG_COLUMNS]
+    if tags and set(tags) <= set(missing):
+        raise PartwiseError(
+            f"{table.name}: this model needs part-of-speech tags in {_listed(tags, 'or')}, "
+            "and the input has none there; tag it first"
+        )
+    if missing:
+        warn(
+            f"{table.name}: the model was trained with {_listed(missing, 'and')}, which the input "
+            "lacks; the trees may be less accurate"
+        )
+
+
+def check_dev(dev: Table, roles: Roles) -> None:
+    if not dev.has("head"):
+        raise PartwiseError(f"{dev.name}: the dev data has no heads to score against")
+    check_lengths(dev)
+    check_columns(dev, roles)
+
+
+def check_raw_text(raw: Table, labelled: Table, roles: Roles) -> None:
+    """Learning from raw text means predicting its tags, so it needs some, and the trees' kind."""
+    if roles["tag"] not in TAG_COLUMNS:
+        if not any(raw.has(name) for name in TAG_COLUMNS):
+            raise PartwiseError(
+                f"{raw.name}: sentences without trees need part-of-speech tags in UPOS or XPOS; "
+                "tag them first"
+            )
+        raise PartwiseError(
+            f"{labelled.name} and {raw.name} have no column of tags in common; "
+            "give both UPOS, or both XPOS"
+        )
+    tags = raw.columns[roles["tag"]].compact().values
+    if len(labelled) and np.mean(labelled.columns[roles["tag"]].indices_in(tags) >= 0) < 0.25:
+        raise PartwiseError(
+            f"{labelled.name} and {raw.name} have different tag sets in {roles['tag'].upper()}; "
+            "tag both the same way"
+        )
+
+
+def _listed(columns: Sequence[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(name.upper() for name in columns)

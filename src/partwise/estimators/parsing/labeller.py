@@ -1,0 +1,91 @@
+"""The model that gives the arcs of a tree their relations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from partwise.data.model_file import require, require_strings
+from partwise.data.table import UNKNOWN, Column, Table
+from partwise.data.trees import heads_of
+from partwise.estimators.parsing.inputs import Roles, usable
+from partwise.features.forest import forest_features
+from partwise.features.parser_templates import RELATIONS
+from partwise.linear.model import LinearModel
+from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.search.engine import Searn, predict
+from partwise.search.online_logistic import OnlineLogisticRegression
+from partwise.search.policy import Policy
+from partwise.search.tasks.relations import ANCHORS, RelationLabelling
+
+# What UD asks for when nothing more is known.
+_PLAIN_DEPENDENT, _PLAIN_ROOT = "dep", "root"
+_ITERATIONS = 4
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """`allowed[1]` marks the relations seen on a root, and `allowed[0]` those seen elsewhere."""
+
+    relations: list[str]
+    allowed: Bools
+    templates: list[str]
+    policy: Policy
+
+    @staticmethod
+    def train(table: Table, roles: Roles, seed: int, n_jobs: int | None) -> "Labeller":
+        heads, column = heads_of(table), table.columns["deprel"]
+        seen = [
+            set(column.take(side).compact().values) - {UNKNOWN} or {plain}
+            for side, plain in ((heads > 0, _PLAIN_DEPENDENT), (heads == 0, _PLAIN_ROOT))
+        ]
+        if _PLAIN_ROOT in seen[1]:  # UD has it nowhere else, whatever slips the treebank holds.
+            seen[0] = seen[0] - {_PLAIN_ROOT} or {_PLAIN_DEPENDENT}
+        relations = sorted(seen[0] | seen[1])
+        allowed = np.array([[relation in side for relation in relations] for side in seen])
+        untrained = Labeller(relations, allowed, [], Policy.of([LinearModel.empty(len(relations))]))
+        if not untrained.has_a_choice:
+            return untrained
+        labeller = replace(untrained, templates=usable(RELATIONS, roles))
+        searn = Searn(_ITERATIONS, beta=1.0, samples=None, seed=seed, n_jobs=n_jobs)
+        trained = searn.train(
+            labeller._task(table, roles, heads, column.indices_in(relations)),
+            [OnlineLogisticRegression(rate=0.3, margin=2.0, tolerance=0.1, threshold=0.05)],
+            description="Learning relations",
+        )
+        return replace(labeller, policy=Policy.of(trained.policy.latest))
+
+    def label(
+        self, table: Table, roles: Roles, heads: Ints, pinned: Bools, n_jobs: int | None
+    ) -> Column:
+        """Each word's relation. Where `pinned`, it is the one in the table."""
+        given = table.columns["deprel"]
+        if self.has_a_choice:
+            pins = np.where(pinned, given.indices_in(self.relations), -1)
+            task = self._task(table, roles, heads, pins)
+            codes = predict(task, self.policy, bool(pinned.any()), n_jobs=n_jobs)
+        else:
+            codes = self.allowed.argmax(axis=1)[(heads == 0).astype(np.int64)]
+        return given.where(pinned, Column(codes.astype(np.int32), self.relations))
+
+    def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        arrays = {"relations.allowed": self.allowed, **self.policy.latest[0].to_arrays("relations")}
+        return {"relations": self.relations, "templates": self.templates}, arrays
+
+    @staticmethod
+    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Labeller":
+        relations = require_strings(fitted["relations"], "relations")
+        allowed = arrays["relations.allowed"].astype(np.bool_)
+        require(allowed.shape == (2, len(relations)) and allowed.any(axis=1).all(), "relations")
+        model = LinearModel.from_arrays(arrays, "relations", len(relations))
+        templates = require_strings(fitted["templates"], "templates")
+        return Labeller(relations, allowed, templates, Policy.of([model]))
+
+    @property
+    def has_a_choice(self) -> bool:
+        return int(self.allowed.sum()) > 2
+
+    def _task(self, table: Table, roles: Roles, heads: Ints, gold: Ints) -> RelationLabelling:
+        features = forest_features(self.templates, ANCHORS, table, roles)
+        return RelationLabelling(features, table.offsets, heads, gold, self.allowed)

@@ -1,0 +1,33 @@
+"""The same sentences, learned from with none, five or all of their trees."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from partwise.data.corpus import Corpus, as_table
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.estimators.parser import Parser
+from partwise.runtime.errors import PartwiseError
+
+_FEWEST_TREES = 10
+
+
+def hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
+    """Shuffle the sentences that have trees, and set a fifth aside for testing."""
+    table = as_table(corpus)
+    trees = np.flatnonzero(table.per_sentence(heads_of(table) != NO_HEAD))
+    if len(trees) < _FEWEST_TREES:
+        raise PartwiseError(
+            f"{table.name}: the demo needs at least {_FEWEST_TREES} sentences with trees, "
+            f"and this has {len(trees)}"
+        )
+    order = np.random.default_rng(seed).permutation(trees).tolist()
+    return corpus[order[len(order) // 5 :]], corpus[order[: len(order) // 5]]
+
+
+def compare_supervision(
+    train: Corpus, seed: int, n_jobs: int | None
+) -> Iterator[tuple[str, Parser]]:
+    for name, count in (("no trees", 0), ("5 trees and raw text", 5), ("all trees", len(train))):
+        parser = Parser(random_state=seed, n_jobs=n_jobs)
+        yield name, parser.fit(train[:count], unlabeled=train[count:])

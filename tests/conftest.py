@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import partwise as pw
+from partwise.experiments.toy_grammar import toy_treebank
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not os.environ.get("PARTWISE_DATA"):
+        pytest.skip("needs real corpora: set PARTWISE_DATA to their folder")
+    return Path(os.environ["PARTWISE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return toy_treebank(150, seed=1)
+
+
+@pytest.fixture(scope="session")
+def toy_test():
+    return toy_treebank(60, seed=2)
+
+
+@pytest.fixture(scope="session")
+def toy_parser(toy):
+    return pw.Parser(learner="searn").fit(toy)
