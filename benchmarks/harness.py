@@ -1,11 +1,13 @@
 """What every benchmark shares: the corpora, a scratch folder, and timing of whole commands."""
 
+import hashlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +51,24 @@ def measure(*command: object, **environment: str) -> Cost:
             sys.exit(log.read())
     seconds = time.perf_counter() - started
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def kept(name: str, run: Callable[[], dict[str, float]], peer: bool = False) -> dict[str, float]:
+    """A result, computed once. Those of partwise are computed again when its source changes."""
+    sources = [] if peer else sorted((HERE.parent / "src").rglob("*.py"))
+    stamp = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
+    record = scratch(f"{name}.{stamp}.json")
+    if not record.exists():
+        record.write_text(json.dumps(run()))
+    return json.loads(record.read_text())
+
+
+def print_table(rows: Mapping[str, Mapping[str, float]]) -> None:
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    print("| | " + " | ".join(columns) + " |\n" + "| --- " * (len(columns) + 1) + "|")
+    for name, row in rows.items():
+        cells = [f"{row[column]:,.2f}" if column in row else "" for column in columns]
+        print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
 
 
 def udpipe_model(language: str) -> tuple[Path, Cost]:

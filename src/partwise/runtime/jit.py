@@ -68,7 +68,7 @@ def call_exactly(
     function: Callable[Parameters, Result], *args: Parameters.args, **_: Parameters.kwargs
 ) -> Result:
     """Call a kernel that is generic over classes, compiled for just the classes given."""
-    if not numba.config.DISABLE_JIT:
+    if not numba.config.DISABLE_JIT and _holds_foreign_class(args):
         function = cast(Any, function).compile(tuple(map(numba.typeof, args)))
     return cast(Callable[..., Result], function)(*args)
 
@@ -125,6 +125,12 @@ def _source_stamp() -> str:
 
 def _is_ours(thing: Any) -> bool:
     return str(thing.__module__).partition(".")[0] == "partwise"
+
+
+def _holds_foreign_class(values: tuple[Any, ...]) -> bool:
+    return (type(values) is not tuple and not _is_ours(type(values))) or any(
+        _holds_foreign_class(value) for value in values if isinstance(value, tuple)
+    )
 
 
 def _mentions_foreign_class(signature: Iterable[Any]) -> bool:

@@ -91,7 +91,7 @@ def semi_supervised(task: ArcEager, tags: Ints) -> Recipe:
     the tags are easy to predict.
     """
     return Recipe(
-        Searn(iterations=10, log_loss=True),
+        Searn(iterations=20, log_loss=True),
         predict_self(task, TreeContext(relatives=False), tags, task.offsets),
         [LogisticRegression(l2=1.0), LogisticRegression(l2=1.0, temperature=0.0)],
         [
@@ -102,8 +102,9 @@ def semi_supervised(task: ArcEager, tags: Ints) -> Recipe:
 
 
 def unsupervised(task: ArcEager, tags: Ints) -> Recipe:
+    """Start from random trees. A heavy penalty keeps the parser from learning their noise."""
     return Recipe(
-        Searn(iterations=30),
-        predict_self(task, TreeContext(relatives=True), tags, task.offsets),
-        [LogisticRegression(l2=100.0), LogisticRegression(l2=10.0)],
+        Searn(iterations=20, log_loss=True),
+        predict_self(task, TreeContext(relatives=False), tags, task.offsets),
+        [LogisticRegression(l2=100.0), LogisticRegression(l2=1.0, temperature=0.0)],
     )
