@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from partwise.data.formats import read, write
     from partwise.estimators.loading import load
     from partwise.estimators.parser import Parser
+    from partwise.estimators.tagger import Tagger
     from partwise.metrics.evaluation import evaluate
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
 
@@ -19,6 +20,7 @@ __all__ = [
     "PartwiseError",
     "PartwiseWarning",
     "Sentence",
+    "Tagger",
     "evaluate",
     "load",
     "read",
@@ -32,6 +34,7 @@ _HOMES = {
     "PartwiseError": "runtime.errors",
     "PartwiseWarning": "runtime.errors",
     "Sentence": "data.corpus",
+    "Tagger": "estimators.tagger",
     "evaluate": "metrics.evaluation",
     "load": "estimators.loading",
     "read": "data.formats",

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoding
+from partwise.cli.options import Column, Encoding
 
 
 def evaluate(
@@ -15,8 +15,10 @@ def evaluate(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print unrounded fractions as JSON.")
     ] = False,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold labels."""
-    scores = pw.evaluate(pw.read(gold, encoding=encoding), pw.read(predicted, encoding=encoding))
+    truth, guess = pw.read(gold, encoding=encoding), pw.read(predicted, encoding=encoding)
+    scores = pw.evaluate(truth, guess, column=column)
     print(json.dumps(scores) if as_json else scores)

@@ -13,3 +13,10 @@ Jobs = Annotated[
 ]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of all random choices.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Report no progress.")]
+Column = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The label column: upos, xpos or a number (default: upos, or else the last).",
+    ),
+]

@@ -7,6 +7,7 @@ import typer
 import partwise as pw
 from partwise.cli.options import Encoding, Jobs, Quiet
 from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError
 
 
 def predict(
@@ -18,6 +19,13 @@ def predict(
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep the labels in FILE, and predict only the rest.")
     ] = False,
+    k_best: Annotated[
+        int | None,
+        typer.Option(metavar="K", min=1, help="Write each sentence K times, best labels first."),
+    ] = None,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Add each label's probability.")
+    ] = False,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
@@ -25,8 +33,15 @@ def predict(
     """Label a file with a model, changing only what the model predicts."""
     from partwise.runtime.files import check_output
 
+    if k_best and confidence:
+        raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
     check_output(output, [model, file])
     estimator = pw.load(model).set_params(n_jobs=jobs)
     with progress.shown(not quiet):
-        predicted = estimator.predict(pw.read(file, encoding=encoding), keep=keep)
+        corpus = pw.read(file, encoding=encoding)
+        if k_best:
+            lists = estimator.predict_k_best(corpus, k_best, keep=keep)
+            predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
+        else:
+            predicted = estimator.predict(corpus, keep=keep, confidence=confidence)
     pw.write(predicted, output, encoding=encoding)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoding, Jobs, Quiet, Seed
+from partwise.cli.options import Column, Encoding, Jobs, Quiet, Seed
 from partwise.runtime import progress
 
 if TYPE_CHECKING:
@@ -21,6 +21,12 @@ Dev = Annotated[
 Iterations = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, help="Passes over the data (default: by the data)."),
+]
+Slack = Annotated[
+    float | None, typer.Option("-C", metavar="X", help="The price of slack for mira, ssvm and m3n.")
+]
+Rivals = Annotated[
+    int | None, typer.Option("-k", metavar="N", min=1, help="Rivals that mira corrects at once.")
 ]
 
 
@@ -50,10 +56,6 @@ def parser(
     quiet: Quiet = False,
 ) -> None:
     """Train a dependency parser from all, few or no trees."""
-    from partwise.runtime.files import check_output
-
-    started = time.perf_counter()
-    check_output(output, [*files, *(unlabeled or []), dev])
     model = pw.Parser(
         learner=learner,
         features=features,
@@ -62,6 +64,87 @@ def parser(
         random_state=seed,
         n_jobs=jobs,
     )
+    _train(model, files, unlabeled, dev, output, encoding, quiet)
+
+
+@app.command()
+def tagger(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="CoNLL-U or column files; _ is an unknown label."),
+    ],
+    output: Model,
+    unlabeled: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="More text; any labels are ignored. May be repeated."),
+    ] = None,
+    dev: Dev = None,
+    learner: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="auto, crf, perceptron, mira, ssvm, m3n, searn or em."),
+    ] = "auto",
+    column: Column = None,
+    alternatives: Annotated[
+        bool, typer.Option("--alternatives", help="Read the label A|B as either A or B.")
+    ] = False,
+    templates: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Feature templates, one a line: word[-1] suffix2[0]"),
+    ] = None,
+    classes: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Classes to induce without labels.")
+    ] = None,
+    solver: Annotated[
+        str, typer.Option(metavar="NAME", help="For crf: auto, adagrad or lbfgs.")
+    ] = "auto",
+    l1: Annotated[
+        float | None, typer.Option(metavar="X", help="L-BFGS's L1 penalty, for small models.")
+    ] = None,
+    l2: Annotated[float | None, typer.Option(metavar="X", help="L-BFGS's L2 penalty.")] = None,
+    slack: Slack = None,
+    k: Rivals = None,
+    iterations: Iterations = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train a tagger for parts of speech, chunks, entities or other labels of tokens."""
+    from partwise.runtime.files import check_output, read_lines
+
+    check_output(output, [templates])
+    lines = read_lines(templates, encoding) if templates else []
+    model = pw.Tagger(
+        learner=learner,
+        solver=solver,
+        l1=l1,
+        l2=l2,
+        C=slack,
+        k=k,
+        iterations=iterations,
+        templates="\n".join(lines) if templates else None,
+        column=column,
+        alternatives=alternatives,
+        n_classes=classes,
+        random_state=seed,
+        n_jobs=jobs,
+    )
+    _train(model, files, unlabeled, dev, output, encoding, quiet)
+
+
+def _train(
+    model: "pw.Parser | pw.Tagger",
+    files: list[str],
+    unlabeled: list[str] | None,
+    dev: str | None,
+    output: str,
+    encoding: str,
+    quiet: bool,
+) -> None:
+    from partwise.runtime.files import check_output
+
+    started = time.perf_counter()
+    check_output(output, [*files, *(unlabeled or []), dev])
     with progress.shown(not quiet):
         model.fit(
             _read_all(files, encoding),

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex, overload
 
 import numpy as np
@@ -20,7 +20,7 @@ class Sentence:
         self._table, self._index = table, index
 
     def column(self, name: str) -> list[str]:
-        """Each word's text in a column, such as "lemma" or "upos"."""
+        """Each word's text in a column, such as "lemma" or "upos"; in a column file, "column2"."""
         check_choice("the column", name, self._table.columns)
         return self._table.columns[name].strings(*self._span)
 
@@ -52,7 +52,7 @@ class Sentence:
         return hash(str(self))
 
     def __str__(self) -> str:
-        return "".join(render_rows(self._table.take(np.array([self._index])), "\t"))
+        return "".join(render_rows(self._table.take(np.array([self._index]))))
 
     def __repr__(self) -> str:
         return f"<Sentence {' '.join(self.words)!r}>"
@@ -88,6 +88,18 @@ class Corpus(Sequence[Sentence]):
         return f"<Corpus of {len(self):,} sentences, {self._table.size:,} words>"
 
 
+def listed(items: Any) -> Any:
+    """The same items, safe to read twice."""
+    return list(items) if isinstance(items, Iterator) else items
+
+
+def is_corpus(items: Any) -> bool:
+    """Whether these are sentences from `read`, or a path that was meant to be read."""
+    if isinstance(items, Corpus | str | os.PathLike):
+        return True
+    return isinstance(items, list | tuple) and bool(items) and isinstance(items[0], Sentence)
+
+
 def as_corpus(table: Table) -> Corpus:
     corpus = Corpus.__new__(Corpus)
     corpus._table = table
@@ -99,13 +111,13 @@ def as_table(sentences: Iterable[Sentence]) -> Table:
         return sentences._table
     if isinstance(sentences, str | os.PathLike):
         raise PartwiseError(f"expected sentences; read them with partwise.read({str(sentences)!r})")
-    listed = list(sentences) if isinstance(sentences, Iterable) else None
-    if listed is None or not all(isinstance(sentence, Sentence) for sentence in listed):
+    given = list(sentences) if isinstance(sentences, Iterable) else None
+    if given is None or not all(isinstance(sentence, Sentence) for sentence in given):
         raise PartwiseError("expected a corpus from partwise.read, or a list of its sentences")
-    if not listed:
+    if not given:
         return parse_conllu([], "the empty corpus")
     # Join each source once, then pick: joining run by run would copy a vocabulary for each run.
-    sources = {id(sentence._table): sentence._table for sentence in listed}
+    sources = {id(sentence._table): sentence._table for sentence in given}
     first = dict(zip(sources, np.cumsum([0, *map(len, sources.values())]), strict=False))
-    picks = np.array([first[id(sentence._table)] + sentence._index for sentence in listed])
+    picks = np.array([first[id(sentence._table)] + sentence._index for sentence in given])
     return Table.concatenate(list(sources.values())).take(picks)

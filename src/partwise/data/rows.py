@@ -79,14 +79,14 @@ class RowCollector:
         self._cells.clear()
 
 
-def render_rows(table: Table, separator: str) -> Iterator[str]:
+def render_rows(table: Table) -> Iterator[str]:
     """The table as text, in pieces, with a blank line after each sentence."""
     for sentences in batches(np.arange(len(table)), table.lengths, _BLOCK):
         start, stop = table.offsets[sentences[0]], table.offsets[sentences[-1] + 1]
         cells = [column.strings(start, stop) for column in table.columns.values()]
         pieces = ["\n"] * (4 * (stop - start))
         pieces[0::4] = table.before.strings(start, stop)
-        pieces[1::4] = map(separator.join, zip(*cells, strict=True))
+        pieces[1::4] = map(table.separator.join, zip(*cells, strict=True))
         pieces[3::4] = table.after.strings(start, stop)
         for end in (table.offsets[sentences + 1] - start).tolist():
             pieces[4 * end - 1] += "\n"

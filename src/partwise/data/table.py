@@ -105,6 +105,23 @@ class Table:
     files: Column
     lines: Codes
     name: str
+    separator: str = "\t"
+
+    @staticmethod
+    def of(columns: Mapping[str, Column], offsets: Ints, name: str) -> "Table":
+        """A table that came from no file."""
+        size = int(offsets[-1])
+        nothing, lines = Column.constant("", size), np.arange(1, size + 1, dtype=np.int32)
+        return Table(columns, offsets, nothing, nothing, Column.constant(name, size), lines, name)
+
+    @property
+    def is_conllu(self) -> bool:
+        return "head" in self.columns
+
+    @property
+    def format(self) -> str:
+        count = len(self.columns)
+        return "CoNLL-U" if self.is_conllu else f"a file of {count} column{'s' * (count > 1)}"
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -147,6 +164,7 @@ class Table:
             self.files.take(tokens),
             self.lines[tokens],
             self.name,
+            self.separator,
         )
 
     @staticmethod
@@ -155,6 +173,12 @@ class Table:
         first = tables[0]
         if len(tables) == 1:
             return first
+        for other in tables:
+            if other.format != first.format:
+                raise PartwiseError(
+                    f"{first.name} is {first.format} and {other.name} is {other.format}; "
+                    "give both the same columns"
+                )
         return Table(
             {name: Column.concatenate([t.columns[name] for t in tables]) for name in first.columns},
             offsets_of(np.concatenate([table.lengths for table in tables])),
@@ -163,6 +187,7 @@ class Table:
             Column.concatenate([table.files for table in tables]),
             np.concatenate([table.lines for table in tables]),
             ", ".join(dict.fromkeys(table.name for table in tables)),
+            "\t" if any(table.separator == "\t" for table in tables) else " ",
         )
 
     def place(self, token: int) -> str:

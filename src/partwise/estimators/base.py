@@ -73,10 +73,12 @@ class Estimator:
         if self._is_given(name) and not (isinstance(value, Integral) and int(value) >= least):
             raise PartwiseError(f"{name} must be a whole number from {least} up; got {value!r}")
 
-    def _check_number(self, name: str, above: float, most: float = 1e30) -> None:
+    def _check_number(self, name: str, least: float, most: float, inclusive: bool = False) -> None:
         value = getattr(self, name)
-        if self._is_given(name) and not (isinstance(value, Real) and above < float(value) <= most):
-            raise PartwiseError(f"{name} must be above {above} and at most {most}; got {value!r}")
+        within = isinstance(value, Real) and least <= float(value) <= most
+        if self._is_given(name) and not (within and (inclusive or value != least)):
+            bound = f"{'at least' if inclusive else 'above'} {least:g}"
+            raise PartwiseError(f"{name} must be {bound} and at most {most:g}; got {value!r}")
 
     def _is_given(self, name: str) -> bool:
         return getattr(self, name) is not None or self._defaults()[name] is not None

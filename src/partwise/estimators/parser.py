@@ -94,7 +94,7 @@ class Parser(Estimator):
         """
         self._check_fitted()
         table = as_table(X)
-        inputs.check_lengths(table)
+        inputs.check_sentences(table)
         inputs.check_columns(table, self._roles)
         pins = heads_of(table) if keep else np.full(table.size, NO_HEAD)
         check_pins(table, pins)

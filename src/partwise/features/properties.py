@@ -6,42 +6,87 @@ Saved models name these, so a property's meaning never changes. Add a new name i
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
-from partwise.data.table import Column, Table
-from partwise.runtime.arrays import Keys
+from partwise.data.table import Table
+from partwise.runtime.arrays import Codes, Ints, Keys, offsets_of
 from partwise.runtime.errors import PartwiseError
-from partwise.runtime.hashing import hash_text
-
-View = Callable[[str], str]
-
-
-def _same(text: str) -> str:
-    return text
+from partwise.runtime.hashing import Texts
+from partwise.runtime.jit import kernel
 
 
-def _lower(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
+class _Vocabulary:
+    """The distinct strings of a column, and the views of them that properties take."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        self.strings = list(map(partial(unicodedata.normalize, "NFC"), strings))
+
+    @cached_property
+    def exact(self) -> Texts:
+        return Texts.of(self.strings)
+
+    @cached_property
+    def lower(self) -> Texts:
+        return Texts.of(map(str.lower, self.strings))
+
+    def prefix(self, size: int) -> Texts:
+        return self.lower._replace(stops=np.minimum(self.lower.starts + size, self.lower.stops))
+
+    def suffix(self, size: int) -> Texts:
+        return self.lower._replace(starts=np.maximum(self.lower.stops - size, self.lower.starts))
+
+    def attributes(self, names: Sequence[str]) -> Texts:
+        return Texts.of(
+            "|".join(pair for pair in feats.split("|") if pair.partition("=")[0] in names)
+            for feats in self.strings
+        )
+
+    def shape(self) -> Texts:
+        """Each character's class, with runs merged: "McCoy-12" is "XxXx-d"."""
+        points, starts, stops = self.exact
+        present = np.flatnonzero(np.bincount(points))
+        table = np.zeros(points.max(initial=0) + 1, np.uint32)
+        table[present] = [ord(_character_class(chr(point))) for point in present.tolist()]
+        classes = table[points]
+        kept = np.ones(len(classes), np.bool_)
+        kept[1:] = classes[1:] != classes[:-1]
+        kept[starts[starts < stops]] = True
+        before = offsets_of(kept)
+        return Texts(classes[kept], before[starts], before[stops])
 
 
-def _attributes(names: Sequence[str], feats: str) -> str:
-    return "|".join(pair for pair in feats.split("|") if pair.partition("=")[0] in names)
+View = Callable[[_Vocabulary], Texts]
 
 
+@cache
+def _character_class(character: str) -> str:
+    category = unicodedata.category(character)
+    if category in ("Lo", "Lm", "Mn", "Mc"):  # A script without case counts as a class of its own.
+        return unicodedata.name(character, "?")[0]
+    return {"Lu": "X", "Lt": "X", "Ll": "x", "Nd": "d"}.get(category, character)
+
+
+@cache
 def definition(name: str) -> tuple[str, View]:
     """The role of the column that a property reads, and what it makes of that column's text."""
-    if name in ("tag", "finetag", "feats"):
-        return name, _same
+    if re.fullmatch(r"tag|finetag|feats|upos|xpos|column[1-9][0-9]{0,3}", name):
+        return name, lambda vocabulary: vocabulary.exact
     if name in ("word", "lemma"):
-        return name, _lower
+        return name, lambda vocabulary: vocabulary.lower
+    if name == "form":
+        return "word", lambda vocabulary: vocabulary.exact
+    if name == "shape":
+        return "word", _Vocabulary.shape
     if name.startswith("feats:"):
-        return "feats", partial(_attributes, name.split(":")[1:])
-    if match := re.fullmatch(r"suffix([1-9])", name):
-        size = int(match[1])
-        return "word", lambda text: _lower(text)[-size:]
-    raise PartwiseError(f"a template names the unknown property {name!r}")
+        return "feats", partial(_Vocabulary.attributes, names=name.split(":")[1:])
+    if match := re.fullmatch(r"(prefix|suffix)([1-9])", name):
+        return "word", partial(getattr(_Vocabulary, match[1]), size=int(match[2]))
+    raise PartwiseError(
+        f"a template names the unknown property {name!r}; there are word, form, shape, prefix1 to "
+        "prefix9, suffix1 to suffix9, column2 and so on, lemma, upos, xpos and feats"
+    )
 
 
 def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]) -> Keys:
@@ -50,15 +95,21 @@ def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]
     `roles` gives the column of the table that plays each role, such as "upos" for "tag".
     """
     values = np.zeros((table.size + 1, len(names)), np.uint64)
-    for position, name in enumerate(names):
-        role, view = definition(name)
+    for role in {definition(name)[0] for name in names}:
         column = table.columns[roles[role]]
         if role == "lemma":  # Most words are their own lemma, so the form is the best guess.
             column = column.where(column.known(), table.columns["form"])
-        values[1:, position] = _hash_column(column, view)
+        if len(column.values) > table.size:
+            column = column.compact()
+        positions = [at for at, name in enumerate(names) if definition(name)[0] == role]
+        vocabulary = _Vocabulary(column.values)
+        hashes = np.stack([definition(names[at])[1](vocabulary).hashes() for at in positions], 1)
+        _copy_to_tokens(hashes, column.codes, np.array(positions), values)
     return values
 
 
-def _hash_column(column: Column, view: View) -> Keys:
-    viewed = column.compact().map(view)
-    return hash_text(viewed.values)[viewed.codes]
+@kernel
+def _copy_to_tokens(hashes: Keys, codes: Codes, positions: Ints, values: Keys) -> None:
+    for token in range(len(codes)):
+        for column in range(len(positions)):
+            values[1 + token, positions[column]] = hashes[codes[token], column]

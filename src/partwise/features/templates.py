@@ -55,8 +55,9 @@ def compile_templates(templates: Sequence[str]) -> tuple[list[Atom], Conjunction
 
 
 def split_templates(text: str) -> tuple[str, ...]:
-    """Templates separated by commas or line ends."""
-    return tuple(part.strip() for part in re.split(r"[,\n]", text) if part.strip())
+    """Templates separated by commas or line ends. `#` starts a comment."""
+    parts = re.split(r"[,\n\ufeff]|#.*", text)
+    return tuple(part.strip() for part in parts if part.strip())
 
 
 @subroutine

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partwise.linear.rows import add_to_row
+from partwise.linear.average import mean_over_time
+from partwise.linear.rows import add_to_row, value_at
 from partwise.runtime.arrays import Codes, Floats
 from partwise.runtime.jit import subroutine
+from partwise.runtime.vectors import LANES, add, lane_sum, load, multiply, prefetch, splat
+
+# Most of a trained model's gradients are smaller than this squared length, and change nothing.
+_NEGLIGIBLE = 1e-4
 
 
 class AdaGrad(NamedTuple):
-    """`delays` sums each change times the time at which it was made, so that the mean of the
-    weights up to time t is `weights - delays / t`.
-    """
+    """`squares` has each row's summed squared gradients; `Averaged` explains `delays`."""
 
     width: int
     rate: float
@@ -37,18 +40,25 @@ class AdaGrad(NamedTuple):
 
     def average(self, start: int, stop: int, time: float) -> Floats:
         cells = slice(start * self.width, stop * self.width)
-        mean = self.weights[cells] - self.delays[cells] / np.float32(max(time, 1))
+        mean = mean_over_time(self.weights[cells], self.delays[cells], time)
         return mean.reshape(-1, self.width)
 
 
 @subroutine
-def descend(optimiser: AdaGrad, rows: Codes, gradient: Floats, time: float) -> None:
-    """Step each of the rows against the same gradient."""
-    square = 0.0
-    for lane in range(optimiser.width):
-        square += gradient[lane] * gradient[lane]
+def descend(optimiser: AdaGrad, rows: Codes, values: Floats, gradient: Floats, time: float) -> None:
+    """Step each of the rows against its value times the same gradient."""
+    squares = splat(0.0)
+    for lane in range(0, optimiser.width, LANES):
+        squares = add(squares, multiply(load(gradient, lane), load(gradient, lane)))
+    square = lane_sum(squares)
+    if square < _NEGLIGIBLE:
+        return
     for row in rows:
-        optimiser.squares[row] += square
-        step = -optimiser.rate / math.sqrt(1.0 + optimiser.squares[row])
+        prefetch(optimiser.delays, row * optimiser.width)
+        prefetch(optimiser.squares, row)
+    for entry in range(len(rows)):
+        row, value = rows[entry], value_at(values, entry)
+        optimiser.squares[row] += square * value * value
+        step = -optimiser.rate * value / math.sqrt(np.float32(1) + optimiser.squares[row])
         add_to_row(optimiser.weights, optimiser.width, row, step, gradient)
         add_to_row(optimiser.delays, optimiser.width, row, step * time, gradient)

@@ -87,6 +87,17 @@ def find(slots: Keys, keys: Keys, rows: Codes) -> None:
         rows[position] = np.int64(slots[_slot_of(slots, keys[position])] & _LOWER) - 1
 
 
+def look_up(slots: Keys, keys: Keys) -> Codes:
+    rows = np.empty(len(keys), np.int32)
+    _look_up(slots, keys, rows)
+    return rows
+
+
+@kernel
+def _look_up(slots: Keys, keys: Keys, rows: Codes) -> None:
+    find(slots, keys, rows)
+
+
 @kernel
 def insert(slots: Keys, storage: Keys, size: int, keys: Keys, rows: Codes) -> int:
     """Like `find`, adding the keys that are absent. Returns the new number of rows."""

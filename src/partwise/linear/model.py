@@ -1,11 +1,12 @@
 """A trained sparse linear model, and its form in a model file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from partwise.runtime.arrays import Array, Floats, Keys, offsets_of
+from partwise.runtime.jit import kernel
 from partwise.runtime.vectors import padded
 
 
@@ -18,11 +19,20 @@ class LinearModel(NamedTuple):
     @staticmethod
     def of(keys: Keys, weights: Array, threshold: float = 0.0) -> "LinearModel":
         """Pad rows to whole vectors, and drop the weights that are at most `threshold` in size."""
-        large = np.abs(weights) > threshold
-        kept = np.flatnonzero(large.any(axis=1))
-        rows = np.zeros((len(kept), padded(weights.shape[1])), np.float32)
-        rows[:, : weights.shape[1]] = np.where(large[kept], weights[kept], 0)
-        return LinearModel(keys[kept], rows)
+        rows = np.zeros((len(keys), padded(weights.shape[1])), np.float32)
+        rows[:, : weights.shape[1]] = weights
+        return LinearModel(keys.copy(), rows).pruned(threshold)
+
+    def pruned(self, threshold: float) -> "LinearModel":
+        """Without the weights that are at most `threshold` in size. It overwrites this model."""
+        count = _prune(self.keys, self.weights, threshold)
+        return LinearModel(self.keys[:count], self.weights[:count])
+
+    def widened(self, places: Sequence[int], outputs: int) -> "LinearModel":
+        """With output i moved to `places[i]`, and zeros for the other outputs."""
+        weights = np.zeros((len(self.keys), padded(outputs)), np.float32)
+        weights[:, places] = self.weights[:, : len(places)]
+        return LinearModel(self.keys, weights)
 
     @staticmethod
     def empty(outputs: int) -> "LinearModel":
@@ -60,3 +70,17 @@ class LinearModel(NamedTuple):
         weights = np.zeros((len(keys), padded(size)), np.float32)
         weights[np.repeat(np.arange(len(keys)), counts.astype(np.int64)), outputs] = values
         return LinearModel(np.array(keys), weights)
+
+
+@kernel
+def _prune(keys: Keys, weights: Floats, threshold: float) -> int:
+    count = 0
+    for row in range(len(keys)):
+        source, target, kept = weights[row], weights[count], 0
+        for output in range(len(source)):
+            large = abs(source[output]) > threshold
+            target[output] = source[output] if large else 0
+            kept += large
+        keys[count] = keys[row]
+        count += kept > 0
+    return count

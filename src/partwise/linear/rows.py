@@ -1,4 +1,9 @@
-"""Weights as one flat float32 array, with a row of `width` values (whole vectors) a feature."""
+"""Weights as one flat float32 array, with a row of `width` values (whole vectors) a feature.
+
+A list of `rows` may come with `values`, one a row. If `values` is empty, they are all 1.
+"""
+
+import numpy as np
 
 from partwise.runtime.arrays import Codes, Floats
 from partwise.runtime.jit import subroutine
@@ -6,15 +11,17 @@ from partwise.runtime.vectors import LANES, add, load, multiply, prefetch, splat
 
 
 @subroutine
-def sum_rows(weights: Floats, width: int, rows: Codes, scores: Floats) -> None:
-    """scores[:width] = the sum of the given rows. A negative row is an unseen feature."""
+def sum_rows(weights: Floats, width: int, rows: Codes, values: Floats, scores: Floats) -> None:
+    """scores[:width] = Σ value × row. A negative row is an unseen feature."""
     for row in rows:
         prefetch(weights, max(row, 0) * width)
     for lane in range(0, width, LANES):
         total = splat(0.0)
-        for row in rows:
-            present = splat(row >= 0)  # Multiplying is cheaper than a branch that mispredicts.
-            total = add(total, multiply(present, load(weights, max(row, 0) * width + lane)))
+        for entry in range(len(rows)):
+            # Multiplying is cheaper than a branch that mispredicts.
+            value = np.float32(rows[entry] >= 0) * value_at(values, entry)
+            row = load(weights, max(rows[entry], 0) * width + lane)
+            total = add(total, multiply(splat(value), row))
         store(scores, lane, total)
 
 
@@ -24,3 +31,8 @@ def add_to_row(weights: Floats, width: int, row: int, scale: float, change: Floa
     for lane in range(0, width, LANES):
         at = row * width + lane
         store(weights, at, add(load(weights, at), multiply(splat(scale), load(change, lane))))
+
+
+@subroutine
+def value_at(values: Floats, entry: int) -> float:
+    return values[entry] if len(values) else np.float32(1)  # type: ignore[return-value]

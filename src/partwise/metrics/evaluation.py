@@ -1,37 +1,94 @@
 """`evaluate`: every score that a pair of corpora allows."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from partwise.data.corpus import Sentence, as_table
+from partwise.data.corpus import as_table, is_corpus, listed
+from partwise.data.labels import TokenLabels, check_same_shape, label_column
 from partwise.data.table import Table
 from partwise.metrics.attachment import attachment_scores
+from partwise.metrics.tagging import tagging_scores
+from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
 
+_TITLES = {"uas": "UAS", "las": "LAS", "f1": "F1"}
 
-class Scores(dict[str, float]):
-    """Unrounded fractions, and counts, by name. Printing gives a table in percent."""
+
+class Scores(dict[str, Any]):
+    """Unrounded fractions, and counts, by name. Printing gives a table in percent.
+
+    For chunks, `by_label` has the scores of each kind of span.
+    """
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{name:<10}{value:>9,}"
-            if isinstance(value, int)
-            else f"{name.upper():<10}{100 * value:>9.2f}"
+        lines = [
+            f"{_TITLES.get(name, name):<12}{_cell(value)}"
             for name, value in self.items()
-        )
+            if name != "by_label"
+        ]
+        if by_label := self.get("by_label"):
+            width = max(12, *map(len, by_label))
+            titles = [f"{_TITLES.get(name, name):>10}" for name in next(iter(by_label.values()))]
+            lines += ["", " " * width + "".join(titles)]
+            lines += [
+                f"{k:<{width}}" + "".join(map(_cell, v.values())) for k, v in by_label.items()
+            ]
+        return "\n".join(lines)
 
 
-def evaluate(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
-    """Score predictions against gold labels for the same words. Unknown gold labels are skipped."""
-    truth, guess = as_table(gold), as_table(predicted)
-    _check_same_words(truth, guess)
-    scores = attachment_scores(truth, guess)
-    if not scores:
-        raise PartwiseError(f"{truth.name}: there are no gold heads to score against")
-    if not guess.has("head"):
-        raise PartwiseError(f"{guess.name}: there are no predicted heads to score")
-    return Scores(scores, sentences=len(truth), words=truth.size)
+def _cell(value: float | str) -> str:
+    if isinstance(value, float):
+        return f"{100 * value:>10.2f}"
+    return f"{value:>10}" if isinstance(value, str) else f"{value:>10,}"
+
+
+def evaluate(
+    gold: Iterable[Any], predicted: Iterable[Any], *, column: str | int | None = None
+) -> Scores:
+    """Score predictions against gold labels: two corpora, or two lists of lists of labels.
+
+    Unknown gold labels are skipped. `column` says which tags of a corpus to score: by default the
+    last of a column file, and in CoNLL-U, UPOS unless only XPOS is filled or differs.
+    """
+    gold, predicted = listed(gold), listed(predicted)
+    if is_corpus(gold):
+        truth, guess = as_table(gold), as_table(predicted)
+        scores, offsets = _corpus_scores(truth, guess, column), truth.offsets
+    else:
+        right, offsets = TokenLabels.of_lists(gold, "gold")
+        guessed, other_offsets = TokenLabels.of_lists(predicted, "predicted")
+        check_same_shape(("gold", "predicted"), offsets, other_offsets)
+        scores = label_scores(right, guessed, offsets)
+    return Scores(scores, sentences=len(offsets) - 1, words=int(offsets[-1]))
+
+
+def label_scores(gold: TokenLabels, predicted: TokenLabels, offsets: Ints) -> dict[str, Any]:
+    classes = gold.classes(predicted.classes())
+    right = gold.single(classes)
+    if not (right >= 0).any():
+        raise PartwiseError("there are no gold labels to score against")
+    return tagging_scores(classes, right, predicted.single(classes), offsets)
+
+
+def _corpus_scores(gold: Table, predicted: Table, column: str | int | None) -> dict[str, Any]:
+    _check_same_words(gold, predicted)
+    scores: dict[str, Any] = {}
+    if gold.has("head") and predicted.has("head"):
+        scores |= attachment_scores(gold, predicted)
+    names = [label_column(gold, column)] + ["xpos"] * (column is None and gold.is_conllu)
+    if shared := [name for name in names if gold.has(name) and predicted.has(name)]:
+        differ = (n for n in shared if not gold.columns[n].equal(predicted.columns[n]).all())
+        name = next(differ, shared[0])
+        labels = [TokenLabels.of_column(table.columns[name]) for table in (gold, predicted)]
+        scores |= {"tags": name} if gold.is_conllu else {}
+        scores |= label_scores(labels[0], labels[1], gold.offsets)
+    if scores:
+        return scores
+    if not any(map(gold.has, ["head", *names])):
+        raise PartwiseError(f"{gold.name}: there are no gold heads or labels to score against")
+    raise PartwiseError(f"{predicted.name}: there are no predicted heads or labels to score")
 
 
 def _check_same_words(gold: Table, predicted: Table) -> None:

@@ -1,6 +1,7 @@
 """Names for array types, and helpers for ragged data stored flat with offsets."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,3 +32,16 @@ def batches(items: Ints, lengths: Ints, size: int) -> Iterator[Ints]:
     if len(items):
         batch = offsets_of(lengths[items])[:-1] // size
         yield from np.split(items, np.flatnonzero(np.diff(batch)) + 1)
+
+
+def runs(offsets: Ints, size: int) -> Iterator[slice]:
+    """Cut `offsets` into slices, each marking consecutive runs with about `size` items in all."""
+    cuts = np.flatnonzero(np.diff(offsets[:-1] // size, prepend=-1)).tolist()
+    return (slice(first, stop + 1) for first, stop in pairwise([*cuts, len(offsets) - 1]))
+
+
+def first_items(offsets: Ints) -> Bools:
+    """Marks the items that start a run."""
+    marks = np.zeros(offsets[-1] + 1, np.bool_)
+    marks[offsets] = True
+    return marks[:-1]

@@ -4,23 +4,39 @@ Saved models hold keys made by `hash_text` and `mix`, so neither may ever change
 """
 
 from collections.abc import Iterable
-from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Keys
+from partwise.runtime.arrays import Array, Ints, Keys, offsets_of
 from partwise.runtime.jit import kernel
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
 
+class Texts(NamedTuple):
+    """Many strings as one array of code points: number i is `points[starts[i] : stops[i]]`."""
+
+    points: Array
+    starts: Ints
+    stops: Ints
+
+    @staticmethod
+    def of(texts: Iterable[str]) -> "Texts":
+        texts = list(texts)
+        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+        encoded = "".join(texts).encode("utf-32-le", "surrogatepass")
+        return Texts(np.frombuffer(encoded, "<u4").copy(), offsets[:-1], offsets[1:])
+
+    def hashes(self) -> Keys:
+        keys = np.empty(len(self.starts), np.uint64)
+        _hash_spans(*self, keys)
+        return keys
+
+
 def hash_text(texts: Iterable[str]) -> Keys:
-    digests = b"".join(
-        [blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest() for text in texts]
-    )
-    return np.frombuffer(digests, "<u8").astype(np.uint64)
+    return Texts.of(texts).hashes()
 
 
 @kernel
@@ -34,3 +50,12 @@ def mix(key: Any, value: Any) -> np.uint64:
 def uniform(stream: np.uint64, position: int) -> float:
     """The draw from [0, 1) at a position of a random stream. Any order of calls gives the same."""
     return float(mix(mix(mix(stream, 1), position), 2) >> _HALF) / 2.0**32
+
+
+@kernel
+def _hash_spans(points: Array, starts: Ints, stops: Ints, keys: Keys) -> None:
+    for text in range(len(keys)):
+        key = mix(_MULTIPLIER, stops[text] - starts[text])
+        for position in range(starts[text], stops[text]):
+            key = mix(key, points[position])
+        keys[text] = mix(key, 0)

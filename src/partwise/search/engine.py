@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.runtime import progress
-from partwise.runtime.arrays import Ints, batches, offsets_of
+from partwise.runtime.arrays import Doubles, Ints, batches, offsets_of
 from partwise.runtime.jit import call_exactly
+from partwise.runtime.stopping import Patience
 from partwise.runtime.threads import ordered_map
 from partwise.search.classifier import Classifier, Examples
 from partwise.search.policy import PackedPolicy, Policy
@@ -26,11 +27,13 @@ class Group(NamedTuple):
 
     `weights` has an example weight for each kind of decision. A group that is not `guided` never
     meets the reference policy: it waits for the first classifiers, and follows learned ones only.
+    `sample_weight` has a further factor for each of the task's examples.
     """
 
     examples: Ints
     weights: Sequence[float]
     guided: bool = True
+    sample_weight: Doubles | None = None
 
 
 class Trained(NamedTuple):
@@ -72,8 +75,7 @@ class Searn:
             groups = [Group(np.arange(len(lengths)), [1.0] * len(classifiers))]
         random = np.random.default_rng(self.seed)
         policy = best = Policy()
-        scores: list[float] = []
-        kept = 0
+        patience, kept = Patience(self.patience), 0
         with progress.bar(description, self.iterations) as advance:
             for iteration in range(1, self.iterations + 1):
                 active = [group for group in groups if group.guided or policy.components]
@@ -82,19 +84,16 @@ class Searn:
                     for kind, classifier in enumerate(classifiers):
                         if (found.kinds == kind).any():
                             width = task.action_counts()[kind]
-                            classifier.observe(_of_kind(found, kind, width, group.weights[kind]))
+                            classifier.observe(_of_kind(found, kind, width, group))
                     advance(lengths[batch].sum() / max(total, 1))
                 counts = task.action_counts()
                 learned = [c.finish(count) for c, count in zip(classifiers, counts, strict=True)]
                 policy = policy.mixed_with(learned, self.beta)
-                if dev_score:
-                    scores.append(dev_score(policy.without_reference()))
-                    progress.say(f"  iteration {iteration}: {scores[-1]:.2%} on dev")
-                if not scores or scores[-1] >= max(scores):
+                if not dev_score or patience.is_best(dev_score(policy.without_reference())):
                     best, kept = policy.without_reference(), iteration
-                elif iteration - kept >= self.patience:
+                elif patience.is_over:
                     break
-        return Trained(best, kept, scores)
+        return Trained(best, kept, patience.scores)
 
     def _explore(
         self, task: Task, policy: Policy, groups: Sequence[Group], random: np.random.Generator
@@ -115,6 +114,7 @@ class Searn:
         while True:
             found = Decisions(
                 np.empty(room, np.int64),
+                np.empty(room, np.int64),
                 np.zeros(room + 1, np.int64),
                 np.empty(room * len(work.keys), np.uint64),
                 np.empty((room, len(work.costs)), np.float32),
@@ -123,10 +123,9 @@ class Searn:
                 collect, task, examples, policy, seed, self.samples, self.log_loss, work, found
             )
             if count != OUT_OF_ROOM:
-                starts = found.starts[: count + 1]
-                return Decisions(
-                    found.kinds[:count], starts, found.keys[: starts[-1]], found.costs[:count]
-                )
+                sources, kinds, starts, keys, costs = found
+                starts, keys = starts[: count + 1], keys[: starts[count]]
+                return Decisions(sources[:count], kinds[:count], starts, keys, costs[:count])
             room *= 2
 
 
@@ -153,7 +152,10 @@ def predict(
     return labels
 
 
-def _of_kind(found: Decisions, kind: int, actions: int, weight: float) -> Examples:
+def _of_kind(found: Decisions, kind: int, actions: int, group: Group) -> Examples:
     costs, chosen = np.ascontiguousarray(found.costs[:, :actions]), found.kinds == kind
-    examples = Examples(found.starts, found.keys, costs, np.full(len(costs), weight))
+    weights = np.full(len(costs), group.weights[kind])
+    if group.sample_weight is not None:
+        weights *= group.sample_weight[found.sources]
+    examples = Examples(found.starts, found.keys, costs, weights)
     return examples if chosen.all() else examples.take(np.flatnonzero(chosen))

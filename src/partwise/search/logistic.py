@@ -1,16 +1,20 @@
 """Cost-sensitive logistic regression, fitted to convergence on each iteration's examples alone."""
 
 import math
+from collections import deque
+from itertools import islice
 
 import numpy as np
 
 from partwise.linear.index import FeatureIndex
-from partwise.linear.lbfgs import Objective, minimise
+from partwise.linear.lbfgs import Objective, dot, minimise
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Codes, Doubles, Ints, Keys
 from partwise.runtime.hashing import hash_text
 from partwise.runtime.jit import kernel
 from partwise.search.classifier import Examples
+
+_MOST_STEPS = 200
 
 
 class LogisticRegression:
@@ -30,7 +34,8 @@ class LogisticRegression:
         if not batches:
             return LinearModel.empty(actions)
         keys, objective = self.objective(Examples.concatenate(batches))
-        weights = minimise(objective, np.zeros(len(keys) * actions), 200, tolerance=1e-5)
+        steps = minimise(objective, np.zeros(len(keys) * actions), tolerance=1e-5)
+        weights, _ = deque(islice(steps, _MOST_STEPS), maxlen=1)[0]
         return LinearModel.of(keys, weights.reshape(-1, actions))
 
     def objective(self, examples: Examples) -> tuple[Keys, Objective]:
@@ -51,7 +56,7 @@ class LogisticRegression:
             weights = flat.reshape(-1, actions)
             gradient = self.l2 * weights
             loss = _cross_entropy(weights, distinct.starts, rows, summed, scores, gradient)
-            return loss + 0.5 * self.l2 * float(flat @ flat), gradient.reshape(-1)
+            return loss + 0.5 * self.l2 * dot(flat, flat), gradient.reshape(-1)
 
         return index.keys, loss_and_gradient
 

@@ -105,10 +105,10 @@ def _learn(
         keys = examples.keys[examples.starts[example] : examples.starts[example + 1]]
         rows = buffer[: len(keys)]
         find(slots, keys, rows)
-        sum_rows(optimiser.weights, optimiser.width, rows, scores)
+        sum_rows(optimiser.weights, optimiser.width, rows, scores[:0], scores)
         if margin_loss(scores, examples.costs[example], margin) > tolerance:
             size = insert(slots, storage, size, keys, rows)
             for action in range(len(scores)):
                 scores[action] *= examples.weights[example]
-            descend(optimiser, rows, scores, time + example)
+            descend(optimiser, rows, scores[:0], scores, time + example)
     return size

@@ -53,9 +53,11 @@ class Workspace(NamedTuple):
 
 class Decisions(NamedTuple):
     """Cost-sensitive examples. Number i has the features `keys[starts[i] : starts[i + 1]]` and the
-    costs `costs[i]`, of which the least is 0 and those of illegal actions are infinite.
+    costs `costs[i]`, of which the least is 0 and those of illegal actions are infinite. It
+    arose in the task's example `sources[i]`.
     """
 
+    sources: Ints
     kinds: Ints
     starts: Ints
     keys: Keys
@@ -110,7 +112,9 @@ def _score(policy: PackedPolicy, component: int, kind: int, keys: Keys, work: Wo
     rows = work.rows[: len(keys)]
     find(policy.slots[policy.slot_starts[model] : policy.slot_starts[model + 1]], keys, rows)
     width = -(-work.action_counts[kind] // LANES) * LANES
-    sum_rows(policy.weights[policy.weight_starts[model] :], width, rows, work.scores)
+    sum_rows(
+        policy.weights[policy.weight_starts[model] :], width, rows, work.scores[:0], work.scores
+    )
     return True
 
 
@@ -286,7 +290,7 @@ def collect(
                 found.starts[count + 1] = start + task.features(
                     example, work.state, found.keys[start:]
                 )
-                found.kinds[count] = kind
+                found.sources[count], found.kinds[count] = example, kind
                 count += 1
             action = _choose(task, example, work.state, kind, policy, stream, step, _FREELY, work)
             task.apply(example, work.state, action)

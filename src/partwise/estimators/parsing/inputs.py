@@ -27,8 +27,8 @@ def split_by_labels(given: Table, unlabeled: Table) -> tuple[Table, Table]:
     """The sentences that have any head, and all the others, with no heads."""
     if not len(given) + len(unlabeled):
         raise PartwiseError(f"{given.name}: there are no sentences to train on")
-    check_lengths(given)
-    check_lengths(unlabeled)
+    check_sentences(given)
+    check_sentences(unlabeled)
     labelled = given.per_sentence(heads_of(given) != NO_HEAD) > 0
     raw = Table.concatenate([given.take(np.flatnonzero(~labelled)), unlabeled])
     blank = Column.constant(UNKNOWN, raw.size)
@@ -76,7 +76,12 @@ def roles_needed(templates: Sequence[str]) -> set[str]:
     return {definition(name)[0] for name in names.difference(BUILT_IN)}
 
 
-def check_lengths(table: Table) -> None:
+def check_sentences(table: Table) -> None:
+    if not table.is_conllu:
+        raise PartwiseError(
+            f"{table.name}: a parser reads CoNLL-U, with 10 tab-separated columns, and this is "
+            f"{table.format}"
+        )
     lengths = table.per_token(table.lengths)
     table.refuse(
         lengths > MAX_WORDS,
@@ -105,9 +110,9 @@ def check_columns(table: Table, roles: Roles) -> None:
 
 
 def check_dev(dev: Table, roles: Roles) -> None:
+    check_sentences(dev)
     if not dev.has("head"):
         raise PartwiseError(f"{dev.name}: the dev data has no heads to score against")
-    check_lengths(dev)
     check_columns(dev, roles)
 
 

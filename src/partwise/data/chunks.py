@@ -1,0 +1,83 @@
+"""Labels that spell out spans, such as B-PER I-PER O, and the schemes that they follow."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.runtime.arrays import Bools, Ints
+
+SCHEMES = ("IOB2", "IOB1", "BIOES")
+
+_LABEL = re.compile(r"([BIESLUM])(?:[-_](.+))?")
+_SYNONYMS = {"L": "E", "U": "S", "M": "I"}
+# Labels that break every scheme in more than this share of their pairs only look like chunks.
+_MOST_SLIPS = 0.1
+
+
+class Rules(NamedTuple):
+    """Which labels may come first, follow which (`follows[previous, label]`), and come last."""
+
+    first: Bools
+    follows: Bools
+    last: Bools
+
+
+class Chunks:
+    """A list of labels, each read as a role (B, I, E, S or O) and the kind of its span."""
+
+    def __init__(self, labels: Sequence[object]) -> None:
+        matches = [_LABEL.fullmatch(str(label)) for label in labels]
+        self._roles = np.array([_SYNONYMS.get(m[1], m[1]) if m else "O" for m in matches], str)
+        kinds = [m[2] or "" if m else "" for m in matches]
+        self.kinds = sorted(set(kinds))
+        self._kind = np.array([self.kinds.index(kind) for kind in kinds], np.int64)
+        self.are_chunks = all(m or label == "O" for m, label in zip(matches, labels, strict=True))
+        self.are_chunks &= any(kinds) or "B" in labels
+
+    def spans(self, codes: Ints, opens_sentence: Bools) -> tuple[Ints, Ints, Ints]:
+        """The first token, last token and kind of each span, as `conlleval` finds them."""
+        continues = np.zeros(len(codes) + 1, np.bool_)
+        continues[1:-1] = self._continues()[codes[:-1], codes[1:]] & ~opens_sentence[1:]
+        inside = ~self._is("O")[codes]
+        firsts = np.flatnonzero(inside & ~continues[:-1])
+        return firsts, np.flatnonzero(inside & ~continues[1:]), self._kind[codes[firsts]]
+
+    def rules(self, scheme: str | None) -> Rules:
+        anywhere = np.ones(len(self._kind), np.bool_)
+        first, last, joined = anywhere, anywhere, self._continues()
+        if scheme == "IOB2":
+            first = ~self._is("I")
+        elif scheme == "IOB1":  # B only separates two spans of one kind.
+            first, joined = ~self._is("B"), self._same_kind() & self._is("BI")[:, None]
+        elif scheme == "BIOES":
+            first, last = ~self._is("IE"), ~self._is("BI")
+        return Rules(first, joined | np.outer(last, first), last)
+
+    def scheme_of(self, codes: Ints, opens_sentence: Bools) -> str | None:
+        """The scheme that these labels break least. A code of −1 is an unknown label."""
+        if not self.are_chunks:
+            return None
+        known, slips = codes >= 0, {}
+        pairs = known[:-1] & known[1:] & ~opens_sentence[1:]
+        has_ends = self._is("ES").any()
+        for scheme in SCHEMES[2:] if has_ends else SCHEMES[:2]:
+            first, follows, last = self.rules(scheme)
+            if (first & last & follows.diagonal()).any():  # Then any length has a labelling.
+                slips[scheme] = (
+                    (~follows[codes[:-1], codes[1:]] & pairs).sum()
+                    + (~first[codes] & known & opens_sentence).sum()
+                    + (~last[codes] & known & np.roll(opens_sentence, -1)).sum()
+                )
+        best = min(slips, key=slips.__getitem__, default=None)
+        return best if best and slips[best] <= _MOST_SLIPS * known.sum() else None
+
+    def _is(self, roles: str) -> Bools:
+        return np.isin(self._roles, list(roles))
+
+    def _same_kind(self) -> Bools:
+        return np.asarray(self._kind[:, None] == self._kind)
+
+    def _continues(self) -> Bools:
+        return np.asarray(self._same_kind() & np.outer(self._is("BI"), self._is("IE")))

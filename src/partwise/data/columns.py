@@ -1,0 +1,64 @@
+"""Column files: a token a line, with its word first, and a blank line between sentences."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from partwise.data.rows import RowCollector
+from partwise.data.table import UNKNOWN, Column, Table
+
+# `#` is a word in these files, so only `# key = value` is a comment.
+_COMMENT = re.compile(r"# \S+ =( |$)")
+_DOCUMENT_START = re.compile(r"-*docstart-*([ \t]|$)", re.IGNORECASE)
+
+
+def column_name(number: int) -> str:
+    return "form" if number == 1 else f"column{number}"
+
+
+def parse_columns(lines: Iterable[str], source: str) -> Table:
+    # Whole lines repeat almost as much as words do, so each distinct one is split only once.
+    rows = RowCollector(source, ["line"])
+    for number, line in enumerate(lines, 1):
+        line = line.strip("\ufeff ")
+        if not line.strip("\t "):
+            rows.add_blank_line()
+        elif line[0] == "#" and _COMMENT.match(line):
+            rows.add_before_next(line)
+        elif line[0] in "-dD" and _DOCUMENT_START.match(line):
+            rows.in_sentence = False
+            rows.add_before_next(line)
+        else:
+            rows.add_row(number, [line])
+    return _split(rows.finish())
+
+
+def _split(table: Table) -> Table:
+    codes, lines = table.columns["line"]
+    cells = [list(filter(None, _cells(line))) for line in lines]
+    counts = np.fromiter(map(len, cells), np.int64, len(cells))
+    occurrences = np.bincount(counts[codes], minlength=2)
+    usual = occurrences[counts[codes]] == occurrences.max()
+    width = int(counts[codes[usual.argmax()]]) if table.size else 1
+    for short in np.flatnonzero(counts < width).tolist():
+        if "\t" in lines[short] and len(spaced := _cells(lines[short])) == width:
+            cells[short], counts[short] = [cell or UNKNOWN for cell in spaced], width
+    table.refuse(
+        counts[codes] != width,
+        lambda token: (
+            f"this row has {counts[codes[token]]} columns and most have {width}; write _ for an "
+            "unknown value, and put tabs between columns if a word holds a space"
+        ),
+    )
+    columns = {
+        column_name(1 + position): Column.of([row[position] for row in cells]).take(codes)
+        for position in range(width)
+    }
+    spaces = width > 1 and not any("\t" in line for line in lines)
+    return replace(table, columns=columns, separator=" " if spaces else "\t")
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else line.split(" ")

@@ -1,0 +1,131 @@
+"""What is known of each token's label: one label, one of several, or nothing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, count
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from partwise.data.columns import column_name
+from partwise.data.table import UNKNOWN, Column, Table
+from partwise.runtime.arrays import Array, Bools, Ints, offsets_of
+from partwise.runtime.errors import PartwiseError, check_choice
+
+Label = str | int
+_SETS = (set, frozenset, list, tuple)
+
+
+class TokenLabels(NamedTuple):
+    """Token i has one of the labels `choices[codes[i]]`. An empty choice says nothing."""
+
+    codes: Array
+    choices: Sequence[frozenset[Label]]
+
+    @staticmethod
+    def unknown(size: int) -> "TokenLabels":
+        return TokenLabels(np.zeros(size, np.int64), [frozenset()])
+
+    @staticmethod
+    def of_column(column: Column, alternatives: bool = False) -> "TokenLabels":
+        codes, texts = column.compact()
+        choices = [frozenset(text.split("|") if alternatives else [text]) for text in texts]
+        return TokenLabels(codes, [choice - {UNKNOWN, ""} for choice in choices])
+
+    @staticmethod
+    def of_lists(sequences: Any, name: str) -> tuple["TokenLabels", Ints]:
+        """The labels of users' lists, and the offsets of those lists."""
+        listed = as_lists(sequences, name, "labels")
+        offsets, flat = offsets_of(list(map(len, listed))), list(chain.from_iterable(listed))
+        distinct: dict[Any, int] = defaultdict(count().__next__)
+        try:
+            if not set(map(type, flat)).isdisjoint(_SETS):
+                flat = [frozenset(item) if isinstance(item, _SETS) else item for item in flat]
+            codes = np.fromiter(map(distinct.__getitem__, flat), np.int64, len(flat))
+        except TypeError as error:
+            raise PartwiseError(f"{name} holds something that is no label: {error}") from None
+        place = placer(name, offsets)
+        choices = []
+        for item, code in distinct.items():
+            members = item if isinstance(item, frozenset) else [] if item is None else [item]
+            if not all(isinstance(member, str | Integral | np.bool_) for member in members):
+                raise PartwiseError(
+                    f"{place(int(np.argmax(codes == code)))}: a label is a string or an integer, "
+                    f"a set of those, or None if it is unknown; got {item!r:.60}"
+                )
+            choices.append(frozenset(str(m) if isinstance(m, str) else int(m) for m in members))
+        return TokenLabels(codes, choices), offsets
+
+    def classes(self, others: Iterable[Label] = ()) -> list[Label]:
+        labels = set(others).union(*self.choices)
+        if len(set(map(type, labels))) > 1:
+            raise PartwiseError("the labels mix strings and integers; use one kind")
+        return sorted(labels)
+
+    def known(self) -> Bools:
+        return np.array(list(map(bool, self.choices)), np.bool_)[self.codes]
+
+    def single(self, classes: Sequence[Label]) -> Ints:
+        """Each token's position in `classes`, or −1 unless its label is certain."""
+        positions = {frozenset([label]): position for position, label in enumerate(classes)}
+        return np.array([positions.get(each, -1) for each in self.choices], np.int64)[self.codes]
+
+    def options(self, classes: Sequence[Label]) -> Bools:
+        """`options[code, class]`: whether a choice allows a class."""
+        rows = [[not choice or label in choice for label in classes] for choice in self.choices]
+        return np.array(rows, np.bool_).reshape(len(self.choices), len(classes))
+
+    def followed_by_unknown(self, size: int) -> "TokenLabels":
+        codes = np.concatenate([self.codes, np.full(size, len(self.choices))])
+        return TokenLabels(codes, [*self.choices, frozenset()])
+
+
+def label_column(table: Table, column: str | int | None) -> str:
+    """The name of the column meant by a name or a number: by default UPOS, or else the last."""
+    names = list(table.columns)
+    if column is None:
+        return "upos" if table.is_conllu else column_name(max(len(names), 2))
+    name = str(column).lower()
+    numbered = {str(number): each for number, each in enumerate(names, 1)}
+    usable = {n: each for n, each in numbered.items() if each not in ("id", "form", "head")}
+    if name not in usable.values():
+        offered = [*usable.values(), *usable] if table.is_conllu else usable
+        check_choice(f"{table.name}: the label column", name, offered)
+    return usable.get(name, name)
+
+
+def as_lists(sequences: Any, name: str, content: str) -> list[Any]:
+    """One sized item a sentence, from any iterable."""
+    if isinstance(sequences, str | bytes | dict) or not isinstance(sequences, Iterable):
+        raise PartwiseError(
+            f"{name} must be a list of sentences, each a list of {content}; got {sequences!r:.60}"
+        )
+    listed = list(sequences)
+    for number, item in enumerate(listed):
+        if isinstance(item, str | bytes | dict | set) or not hasattr(item, "__len__"):
+            raise PartwiseError(
+                f"{name}[{number}] must be a sentence, as a list of {content}; got {item!r:.60}"
+            )
+    return listed
+
+
+def placer(name: str, offsets: Ints) -> Callable[[int], str]:
+    def place(token: int) -> str:
+        sentence = int(np.searchsorted(offsets, token, "right")) - 1
+        return f"{name}[{sentence}][{token - offsets[sentence]}]"
+
+    return place
+
+
+def check_same_shape(names: tuple[str, str], offsets: Ints, others: Ints) -> None:
+    if len(offsets) != len(others):
+        raise PartwiseError(
+            f"{names[0]} has {len(offsets) - 1:,} sentences and {names[1]} has {len(others) - 1:,}"
+        )
+    if (differ := offsets != others).any():
+        at = int(differ.argmax()) - 1
+        raise PartwiseError(
+            f"{names[0]}[{at}] has {np.diff(offsets)[at]:,} tokens and {names[1]}[{at}] has "
+            f"{np.diff(others)[at]:,}; give one label a token, and None where it is unknown"
+        )

@@ -1,0 +1,313 @@
+"""`Tagger`: a label for each token, from words, feature dicts or arrays."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from partwise.data.annotations import ranked, with_confidences
+from partwise.data.chunks import SCHEMES, Chunks
+from partwise.data.corpus import as_corpus, is_corpus, listed
+from partwise.data.labels import Label, TokenLabels, label_column
+from partwise.data.model_file import require, require_strings
+from partwise.estimators.base import Estimator
+from partwise.estimators.choice import configured
+from partwise.estimators.tagging import fitting, layout
+from partwise.estimators.tagging.chain_model import ChainModel
+from partwise.estimators.tagging.decoding import Decoder, Model
+from partwise.estimators.tagging.greedy import GreedyModel
+from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Reading, Sequences
+from partwise.learners.crf import OnlineCrf
+from partwise.metrics.evaluation import label_scores
+from partwise.runtime import progress
+from partwise.runtime.arrays import Array, first_items
+from partwise.runtime.errors import PartwiseError, check_choice
+from partwise.structures.structure import check_count
+
+# AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
+_NEGLIGIBLE_WEIGHT = 0.02
+
+
+class Tagger(Estimator):
+    """A sequence labeller: parts of speech, chunks, entities, or labels of your own.
+
+    `X` is a corpus from `partwise.read`, which holds its labels, or a list of sentences: each a
+    list of words, of tuples (a word and further columns) or of feature dicts, or a dense or sparse
+    matrix. Then `y` has for each token a label, a set of labels, or None.
+
+    Parameters:
+        learner: "auto", "crf", "perceptron", "mira", "ssvm", "m3n", "searn" or "em" (an HMM).
+        solver: For "crf": "adagrad", "lbfgs", or "auto", which is L-BFGS if `l1` or `l2` is given.
+        l1, l2: The penalties of L-BFGS, which are CRFsuite's c1 and c2.
+        C: The price of slack for "mira", "ssvm" and "m3n".
+        k: How many rivals MIRA corrects at once.
+        iterations: Passes over the data. The default depends on the learner.
+        templates: Features of words, such as `["word[0]", "word[-1] suffix2[0]"]`.
+        column: The column of a corpus to predict. The default is UPOS, or else the last.
+        alternatives: Read `A|B` in that column as "either".
+        n_classes: How many classes to induce when there are no labels.
+        warm_start: Let `fit` go on from the present weights.
+        random_state: The seed. The same seed, data and settings give the same model.
+        n_jobs: Threads; the default is all cores. Results do not depend on it.
+        verbose: Report choices and progress on standard error.
+
+    After `fit`, see `classes_`, `scheme_`, `learner_`, `n_iter_`, `objective_` and `duality_gap_`.
+    """
+
+    def __init__(
+        self,
+        *,
+        learner: str = "auto",
+        solver: str = "auto",
+        l1: float | None = None,
+        l2: float | None = None,
+        C: float | None = None,
+        k: int | None = None,
+        iterations: int | None = None,
+        templates: str | Sequence[str] | None = None,
+        column: str | int | None = None,
+        alternatives: bool = False,
+        n_classes: int | None = None,
+        warm_start: bool = False,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.learner = learner
+        self.solver = solver
+        self.l1 = l1
+        self.l2 = l2
+        self.C = C
+        self.k = k
+        self.iterations = iterations
+        self.templates = templates
+        self.column = column
+        self.alternatives = alternatives
+        self.n_classes = n_classes
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        sample_weight: Any = None,
+        unlabeled: Any = None,
+        dev: Any = None,
+    ) -> Self:
+        """Learn from whatever labels there are. `sample_weight` has a number for each sentence.
+
+        `unlabeled` is more input like `X`. With `dev`, a corpus or a pair `(X, y)`, training stops
+        when F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
+        """
+        with progress.shown(self.verbose):
+            self._fit(X, y, sample_weight, unlabeled, dev, one_pass=False)
+        return self
+
+    def partial_fit(self, X: Any, y: Any = None, *, sample_weight: Any = None) -> Self:
+        """One more pass, over these sentences alone. They may bring new labels and features."""
+        with progress.shown(self.verbose):
+            self._fit(X, y, sample_weight, None, None, one_pass=True)
+        return self
+
+    def predict(self, X: Any, *, keep: Any = False, confidence: bool = False) -> Any:
+        """A corpus with its label column filled in, or a list of labels for each sentence.
+
+        `keep` pins labels: True for those in a corpus, or lists like `y`. `confidence` adds each
+        label's probability: to MISC or as a last column, or as (label, probability) pairs.
+        """
+        given, decoder = self._decoder(X, keep)
+        with progress.shown(self.verbose):
+            path = decoder.best()
+            chances = decoder.marginals()[np.arange(given.size), path] if confidence else None
+        if given.is_corpus:
+            table = layout.with_labels(given.table, self._target(given), decoder.classes, path)
+            if chances is not None:
+                table = with_confidences(table, chances, "TagConfidence")
+            return as_corpus(table)
+        labels: list[Any] = layout.named(decoder.classes, path)
+        if chances is not None:
+            labels = list(zip(labels, chances.tolist(), strict=True))
+        return layout.by_sentence(labels, given.offsets)
+
+    def predict_marginals(self, X: Any, *, keep: Any = False) -> list[list[dict[Label, float]]]:
+        """For each token, the probability of every label."""
+        given, decoder = self._decoder(X, keep)
+        rows = decoder.marginals().tolist()
+        tokens = [dict(zip(decoder.classes, row, strict=True)) for row in rows]
+        return layout.by_sentence(tokens, given.offsets)
+
+    def predict_k_best(self, X: Any, k: int, *, keep: Any = False) -> list[list[tuple[Any, float]]]:
+        """For each sentence, its `k` best labellings with their probabilities, best first."""
+        check_count("k", k)
+        given, decoder = self._decoder(X, keep)
+        found = decoder.k_best(int(k))
+        if not (given.is_corpus and found):
+            return [[(layout.named(decoder.classes, p), c) for p, c in each] for each in found]
+        counts = np.array(list(map(len, found)))
+        paths, chances = zip(*(pair for each in found for pair in each), strict=True)
+        copies = given.table.take(np.repeat(np.arange(len(found)), counts))
+        path = np.concatenate(paths)
+        table = layout.with_labels(copies, self._target(given), decoder.classes, path)
+        return [list(each) for each in ranked(table, counts, "probability", chances)]
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The share of known labels that are predicted right."""
+        given, decoder = self._decoder(X, False)
+        gold = layout.labels_of(given, y, self._target(given), self.alternatives)
+        return float(_scores(gold, decoder, given)["accuracy"])
+
+    def _decoder(self, X: Any, keep: Any) -> tuple[Sequences, Decoder]:
+        self._check_fitted()
+        given, pins = Sequences.of(X, "X"), None
+        if keep is True and not given.is_corpus:
+            raise PartwiseError("keep=True needs a corpus; with lists, pass the labels as keep")
+        if keep is not False and keep is not None:
+            lists = None if keep is True else keep
+            pins = layout.labels_of(given, lists, self._target(given), self.alternatives)
+        # Files hold text, whatever the labels were in training.
+        classes = list(map(str, self.classes_)) if keep is True else self.classes_
+        extract = self._reading.extractor(given)
+        return given, Decoder(
+            self._model, classes, self.scheme_, given, extract, pins, self._threads()
+        )
+
+    def _target(self, given: Sequences) -> str:
+        return layout.target_column(given.table, self._column, self._reading)
+
+    def _trainer(self, has_labels: bool, one_pass: bool) -> tuple[str, fitting.Trainer]:
+        check_choice("learner", self.learner, ("auto", *fitting.LEARNERS))
+        check_choice("solver", self.solver, ("auto", "adagrad", "lbfgs"))
+        for name in ("iterations", "k", "n_classes"):
+            self._check_whole_number(name, 1)
+        self._check_number("C", 0, 1e6)
+        self._check_number("l1", 0, 1e6, inclusive=True)
+        self._check_number("l2", 0, 1e6, inclusive=True)
+        self._seed(), self._threads()
+        name = self.learner if self.learner != "auto" else "crf" if has_labels else "em"
+        penalised = self.solver == "auto" and (self.l1, self.l2) != (None, None)
+        batch = name == "crf" and (self.solver == "lbfgs" or penalised)
+        options = {"l1": self.l1, "l2": self.l2, "C": self.C, "k": self.k}
+        options["iterations"] = 1 if one_pass else self.iterations
+        return name, configured(name, fitting.LBFGS if batch else fitting.LEARNERS[name], options)
+
+    def _fit(
+        self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, dev: Any, one_pass: bool
+    ) -> None:
+        goes_on = (one_pass or self.warm_start) and self.__sklearn_is_fitted__()
+        given = Sequences.of(X, "X")
+        inputs = [given] if unlabeled is None else [given, Sequences.of(unlabeled, "unlabeled")]
+        sample = next((each for each in inputs if each.size), None)
+        if sample is None:
+            raise PartwiseError(f"{given.name}: there are no sentences to train on")
+        column = label_column(sample.table, self.column) if sample.is_corpus else None
+        column = self._target(given) if goes_on and given.is_corpus else column
+        labels = layout.labels_of(given, y, column, self.alternatives)
+        weights = fitting.checked_weights(sample_weight, len(given.offsets) - 1)
+        has_labels = bool((labels.known() & np.repeat(weights > 0, np.diff(given.offsets))).any())
+        name, trainer = self._trainer(has_labels, one_pass)
+        if goes_on and {name, self.learner_} & {"em", "searn"}:
+            raise PartwiseError(
+                "em and searn cannot go on from earlier weights; use crf, or fit anew"
+            )
+        classes = labels.classes(self.classes_ if goes_on else ())
+        if not has_labels:
+            if name != "em" or self.n_classes is None:
+                raise PartwiseError(
+                    f"{given.name}: there are no labels{f' in {column}' if column else ''}; give "
+                    "some, or induce classes with the learner em and --classes (n_classes=)"
+                )
+            classes = [f"C{number + 1}" for number in range(self.n_classes)]
+        if goes_on:
+            assert isinstance(self._model, ChainModel)
+            reading, earlier = self._reading, self._model.relabelled(self.classes_, classes)
+        else:
+            reading, earlier = (
+                layout.choose_reading(sample, column, self.templates, name == "em"),
+                None,
+            )
+        scheme = Chunks(classes).scheme_of(labels.single(classes), first_items(given.offsets))
+        dev_score = None if dev is None else self._dev_score(dev, column, reading, classes, scheme)
+        data = fitting.training_data(
+            inputs if name == "em" else [given], reading, labels, classes, weights
+        )
+        progress.say(
+            f"Training by {name} on {len(data.offsets) - 1:,} sentences, with {len(classes):,} "
+            f"labels{f' in {scheme}' if scheme else ''} and {len(data.keys):,} features."
+        )
+        model, result, self.n_iter_ = fitting.train(trainer, data, earlier, self._seed(), dev_score)
+        if isinstance(model, ChainModel) and not one_pass:
+            online = isinstance(trainer, OnlineCrf) and not len(data.values)
+            model = model.pruned(_NEGLIGIBLE_WEIGHT if online else 0.0)
+        self._model, self._reading, self._column = model, reading, column
+        self.classes_, self.scheme_, self.learner_ = classes, scheme, name
+        self.objective_, self.duality_gap_ = result[1:] if result else (None, None)
+        if self.duality_gap_ is not None:
+            progress.say(
+                f"The objective is {self.objective_:.6g}, with a duality gap of {self.duality_gap_:.3g}."
+            )
+
+    def _dev_score(
+        self,
+        dev: Any,
+        column: str | None,
+        reading: Reading,
+        classes: Sequence[Label],
+        scheme: str | None,
+    ) -> Callable[[Model], float]:
+        dev = listed(dev)
+        if not is_corpus(dev) and not (isinstance(dev, tuple | list) and len(dev) == 2):
+            raise PartwiseError("dev must be a corpus, or a pair (X, y)")
+        X, y = (dev, None) if is_corpus(dev) else dev
+        given = Sequences.of(X, "dev")
+        target = layout.target_column(given.table, column, reading)
+        gold = layout.labels_of(given, y, target, self.alternatives)
+        if not (gold.single(gold.classes(classes)) >= 0).any():
+            raise PartwiseError(f"{given.name}: the dev data has no labels to score against")
+        decode = partial(Decoder, classes=classes, scheme=scheme, given=given)
+        extract = reading.extractor(given)
+
+        def score(model: Model) -> float:
+            scores = _scores(gold, decode(model, extract=extract), given)
+            return float(scores.get("f1", scores["accuracy"]))
+
+        return score
+
+    def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        fitted = {
+            "learner": self.learner_,
+            "classes": self.classes_,
+            "scheme": self.scheme_,
+            "column": self._column,
+            "input": self._reading.kind,
+            "templates": list(self._reading.templates),
+            "width": self._reading.width,
+            "iterations": self.n_iter_,
+            "objective": self.objective_,
+            "duality_gap": self.duality_gap_,
+        }
+        return fitted, self._model.export()
+
+    def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+        classes = list(fitted["classes"])
+        require(set(map(type, classes)) in ({str}, {int}), "labels")
+        require(len(set(classes)) == len(classes) <= fitting.MOST_LABELS, "labels")
+        require(fitted["scheme"] in (None, *SCHEMES), "scheme")
+        require(fitted["input"] in (WORDS, DICTS, ARRAYS), "input")
+        templates = require_strings(fitted["templates"], "templates")
+        self._reading = Reading(fitted["input"], templates, int(fitted["width"]))
+        require(fitted["column"] not in self._reading.columns.values(), "column")
+        kind = ChainModel if "links" in arrays else GreedyModel
+        self._model, self._column = kind.restore(arrays, len(classes)), fitted["column"]
+        self.classes_, self.scheme_, self.learner_ = classes, fitted["scheme"], fitted["learner"]
+        self.n_iter_, self.objective_ = fitted["iterations"], fitted["objective"]
+        self.duality_gap_ = fitted["duality_gap"]
+
+
+def _scores(gold: TokenLabels, decoder: Decoder, given: Sequences) -> dict[str, Any]:
+    guess = TokenLabels(decoder.best(), [frozenset([label]) for label in decoder.classes])
+    return label_scores(gold, guess, given.offsets)

@@ -1,0 +1,105 @@
+"""The tagger that Searn trains: one classifier, applied from left to right."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from partwise.data.chunks import Rules
+from partwise.data.labels import Label
+from partwise.estimators.tagging.problem import TrainingData
+from partwise.features.attributes import Attributes
+from partwise.linear.model import LinearModel
+from partwise.runtime.arrays import Array, Bools, Floats, Ints
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.jit import kernel
+from partwise.search.engine import Group, Searn, predict
+from partwise.search.online_logistic import OnlineLogisticRegression
+from partwise.search.policy import Policy
+from partwise.search.tasks.sequence import SequenceLabelling
+from partwise.structures.space import NoStructureError
+
+
+@dataclass(frozen=True)
+class GreedyModel:
+    policy: Policy
+
+    def decode(
+        self, attributes: Attributes, offsets: Ints, rules: Rules, possible: Bools | None
+    ) -> Ints:
+        _check_binary(attributes.values)
+        size, labels = int(offsets[-1]), len(rules.first)
+        possible = np.ones((size, labels), np.bool_) if possible is None else possible.copy()
+        if not drop_dead_ends(possible, offsets, rules):
+            raise NoStructureError
+        gold, right = np.zeros(size, np.int64), np.ones((1, labels), np.bool_)
+        labelled = np.zeros(len(offsets) - 1, np.bool_)
+        task = SequenceLabelling(
+            *attributes[:2], offsets, gold, right, labelled, possible, rules.follows
+        )
+        return predict(task, self.policy)
+
+    def relabelled(self, old: Sequence[Label], new: Sequence[Label]) -> "GreedyModel":
+        """The same model among more labels. They come last, as features name labels by number."""
+        if len(old) == len(new):
+            return self
+        return GreedyModel(Policy.of([self.policy.latest[0].widened(range(len(old)), len(new))]))
+
+    def export(self) -> dict[str, Array]:
+        return self.policy.latest[0].to_arrays("decisions")
+
+    @staticmethod
+    def restore(arrays: Mapping[str, Array], labels: int) -> "GreedyModel":
+        return GreedyModel(Policy.of([LinearModel.from_arrays(arrays, "decisions", labels)]))
+
+
+def train_greedy(
+    data: TrainingData, searn: Searn, dev_score: Callable[[GreedyModel], float] | None
+) -> tuple[GreedyModel, int]:
+    _check_binary(data.values)
+    labels, sentences = len(data.classes), data.informative()
+    task = SequenceLabelling(
+        data.starts,
+        data.keys[data.rows],
+        data.offsets,
+        data.labels.codes.astype(np.int64),
+        data.labels.options(data.classes),
+        np.ones(len(data.offsets) - 1, np.bool_),
+        np.ones((data.offsets[-1], labels), np.bool_),
+        np.ones((labels, labels), np.bool_),
+    )
+    trained = searn.train(
+        task,
+        [OnlineLogisticRegression(rate=0.2, margin=3.0, tolerance=0.02)],
+        [Group(sentences, [1.0], sample_weight=data.sample_weight)],
+        (lambda policy: dev_score(GreedyModel(policy))) if dev_score else None,
+    )
+    return GreedyModel(trained.policy), trained.iterations
+
+
+def _check_binary(values: Floats) -> None:
+    if len(values):
+        raise PartwiseError(
+            "the learner searn takes only features that are on or off, and some here have other "
+            "values; use crf"
+        )
+
+
+@kernel
+def drop_dead_ends(possible: Bools, offsets: Ints, rules: Rules) -> bool:
+    """Clear the labels from which the rules allow no way to the end. False if none is left."""
+    labels = len(rules.first)
+    for sequence in range(len(offsets) - 1):
+        first, last = offsets[sequence], offsets[sequence + 1] - 1
+        for token in range(last, first - 1, -1):
+            alive = False
+            for label in range(labels):
+                leads_on, following = token == last and rules.last[label], labels - 1
+                while token < last and following >= 0 and not leads_on:
+                    leads_on = rules.follows[label, following] and possible[token + 1, following]
+                    following -= 1
+                possible[token, label] &= leads_on and (token > first or rules.first[label])
+                alive |= possible[token, label]
+            if not alive:
+                return False
+    return True

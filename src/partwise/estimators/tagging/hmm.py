@@ -1,0 +1,82 @@
+"""The hidden Markov model: a chain whose weights are log probabilities.
+
+A state emits all of a token's attributes from one multinomial, as naive Bayes does.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from partwise.estimators.tagging.chain_model import ChainModel
+from partwise.estimators.tagging.problem import TrainingData
+from partwise.learners.em import Em, expected_counts
+from partwise.learners.learner import Result
+from partwise.linear.model import LinearModel
+from partwise.runtime.arrays import Floats, first_items, offsets_of
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.vectors import padded
+
+
+@dataclass(frozen=True)
+class Multinomials:
+    """The rows of weights are each state's transitions, the start, and then each attribute.
+
+    `smoothing` is added to every count.
+    """
+
+    states: int
+    smoothing: float = 0.01
+
+    def estimate(self, counts: Floats) -> Floats:
+        table = counts.reshape(-1, padded(self.states)) + np.float32(self.smoothing)
+        links, emissions = table[: self.states + 1, : self.states], table[self.states + 1 :]
+        links /= links.sum(axis=1, keepdims=True)
+        emissions /= emissions.sum(axis=0, dtype=np.float64).astype(np.float32)
+        return np.log(table, out=table).reshape(-1)
+
+    def log_prior(self, weights: Floats) -> float:
+        table = weights.reshape(-1, padded(self.states))[:, : self.states]
+        return self.smoothing * float(table.sum(dtype=np.float64))
+
+
+def with_start(data: TrainingData) -> TrainingData:
+    """Give each first token one more attribute, in row 0. Its weights are those of the start."""
+    opens = first_items(data.offsets)
+    at = data.starts[:-1][opens]
+    return replace(
+        data,
+        starts=data.starts + offsets_of(opens),
+        rows=np.insert(data.rows + np.int32(1), at, 0),
+        values=np.insert(data.values, at, 1) if len(data.values) else data.values,
+    )
+
+
+def train_hmm(
+    data: TrainingData, iterations: int, seed: int, dev_score: Callable[[ChainModel], float] | None
+) -> tuple[ChainModel, Result, int]:
+    """By counts where there are labels, and by EM from there; from a random start with none."""
+    if (data.values < 0).any():
+        raise PartwiseError("the learner em counts its features, so none may be negative; use crf")
+    states, extended = len(data.classes), with_start(data)
+    family = Multinomials(states)
+    counts = np.zeros((states + 1 + len(data.keys)) * data.width, np.float32)
+    if len(labelled := data.informative()):
+        _, counts = expected_counts(extended.problem(labelled).joined(), counts)
+    else:
+        counts = 1 + np.random.default_rng(seed).random(len(counts), np.float32)
+
+    def model(weights: Floats) -> ChainModel:
+        rows = weights.reshape(-1, data.width).copy()
+        emissions = rows[states + 1 :]
+        emissions[:, states:] = 0
+        return ChainModel(rows[: states + 1, :states].copy(), LinearModel(data.keys, emissions))
+
+    used = np.flatnonzero((np.diff(data.offsets) > 0) & (data.sample_weight > 0))
+    result, done = Em(iterations, estimate=family.estimate, log_prior=family.log_prior).train(
+        extended.problem(used),
+        family.estimate(counts),
+        seed,
+        (lambda weights: dev_score(model(weights))) if dev_score else None,
+    )
+    return model(result.weights), result, done

@@ -1,0 +1,176 @@
+"""The kinds of input that a tagger takes, and how each becomes attributes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from partwise.data.columns import column_name
+from partwise.data.corpus import as_table, is_corpus, listed
+from partwise.data.labels import as_lists, placer
+from partwise.data.table import Column, Table
+from partwise.features.attributes import Attributes, FeatureError
+from partwise.features.dicts import dict_attributes
+from partwise.features.matrices import matrix_attributes
+from partwise.features.properties import definition
+from partwise.features.window import Window, compile_window
+from partwise.runtime.arrays import Ints, offsets_of
+from partwise.runtime.errors import PartwiseError
+
+WORDS, DICTS, ARRAYS = "words", "feature dicts", "arrays"
+
+# The attributes of the sentences that a slice of the offsets marks.
+Extractor = Callable[[slice], Attributes]
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """Words are held in `table`, and the other kinds as one item a sentence. No tokens, no kind."""
+
+    name: str
+    kind: str | None
+    offsets: Ints
+    table: Table
+    items: Sequence[Any] = ()
+    is_corpus: bool = False
+
+    @staticmethod
+    def of(given: Any, name: str) -> "Sequences":
+        given = listed(given)
+        if is_corpus(given):
+            table = as_table(given)
+            return Sequences(
+                table.name, WORDS if table.size else None, table.offsets, table, (), True
+            )
+        if len(getattr(given, "shape", ())) == 2 and given.dtype.kind in "biuf":
+            raise PartwiseError(
+                f"{name} is one matrix, and a tagger takes one for each sentence; use [{name}] "
+                f"for one sequence, or {name}[:, None] to classify each row alone"
+            )
+        items = as_lists(given, name, "words or feature dicts")
+        lengths = [item.shape[0] if hasattr(item, "shape") else len(item) for item in items]
+        offsets, first = (
+            offsets_of(lengths),
+            next(filter(lengths.__getitem__, range(len(items))), -1),
+        )
+        kind = _kind_of(items[first]) if first >= 0 else None
+        columns = _columns(items, placer(name, offsets)) if kind == WORDS else {}
+        return Sequences(name, kind, offsets, Table.of(columns, offsets, name), items)
+
+    @property
+    def size(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def width(self) -> int:
+        """How many columns an array has."""
+        return next((np.shape(item)[-1] for item in self.items if np.shape(item)[0]), 0)
+
+    def place(self, token: int) -> str:
+        return self.table.place(token) if self.is_corpus else placer(self.name, self.offsets)(token)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a model reads its input: words by `templates`, or arrays of `width` columns."""
+
+    kind: str
+    templates: Sequence[str] = ()
+    width: int = 0
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The column that plays each role in the templates."""
+        roles = sorted({definition(name)[0] for name in compile_window(tuple(self.templates))[0]})
+        return {role: "form" if role == "word" else role for role in roles}
+
+    def extractor(self, given: Sequences) -> Extractor:
+        if given.kind is None:
+            nothing = Attributes(np.zeros(1, np.int64), np.zeros(0, "u8"), np.zeros(0, "f4"))
+            return lambda run: nothing
+        if given.kind != self.kind:
+            raise PartwiseError(
+                f"{given.name}: this tagger reads {self.kind}, and was given {given.kind}"
+            )
+        if self.kind == WORDS:
+            window = Window(self.templates, self._checked(given), self.columns)
+            return lambda run: window.attributes(given.offsets[run])
+        if self.kind == ARRAYS:
+            given = replace(given, items=self._matrices(given))
+
+        def attributes(run: slice) -> Attributes:
+            items = given.items[run.start : run.stop - 1]
+            try:
+                if self.kind == ARRAYS:
+                    return matrix_attributes(items)
+                return dict_attributes(list(chain.from_iterable(items)))
+            except FeatureError as error:
+                place = given.place(int(given.offsets[run.start]) + error.item)
+                raise PartwiseError(f"{place}: {error}") from None
+
+        return attributes
+
+    def _checked(self, given: Sequences) -> Table:
+        for name in self.columns.values():
+            if name not in given.table.columns or (name != "form" and not given.table.has(name)):
+                remedy = "" if given.is_corpus else "; give each token as a tuple of its columns"
+                raise PartwiseError(
+                    f"{given.name}: the tagger's templates read {name}, which this input "
+                    f"lacks{remedy}"
+                )
+        return given.table
+
+    def _matrices(self, given: Sequences) -> list[Any]:
+        matrices = []
+        for number, (item, length) in enumerate(
+            zip(given.items, np.diff(given.offsets), strict=True)
+        ):
+            expected = f"{given.name}[{number}] must be numbers of shape ({length}, {self.width})"
+            try:
+                matrix = item if hasattr(item, "tocsr") else np.asarray(item, np.float64)
+            except (TypeError, ValueError) as error:
+                raise PartwiseError(expected) from error
+            if length and matrix.shape != (length, self.width):
+                raise PartwiseError(f"{expected}; got {matrix.shape}")
+            matrices.append(matrix if length else np.zeros((0, self.width)))
+        return matrices
+
+
+def _kind_of(sentence: Any) -> str:
+    token = np.zeros(0) if hasattr(sentence, "tocsr") else next(iter(sentence))
+    if isinstance(token, Mapping | set | frozenset):
+        return DICTS
+    if isinstance(token, list | tuple):
+        if token and not isinstance(token[0], str | bytes):
+            return ARRAYS
+        return WORDS if isinstance(token, tuple) else DICTS
+    return ARRAYS if isinstance(token, np.ndarray) or np.ndim(sentence) == 2 else WORDS
+
+
+def _columns(sentences: Sequence[Any], place: Callable[[int], str]) -> dict[str, Column]:
+    """Words, or tuples of a word and its further columns."""
+    tokens = list(chain.from_iterable(sentences))
+    width = len(tokens[0]) if isinstance(tokens[0], tuple) else 0
+
+    def fits(token: Any) -> bool:
+        if not width:
+            return isinstance(token, str)
+        sized = isinstance(token, tuple) and len(token) == width
+        return sized and all(isinstance(cell, str) for cell in token)
+
+    try:
+        distinct = Column.of(tokens)
+    except TypeError:
+        distinct = Column(np.arange(len(tokens), dtype=np.int32), tokens)
+    if not all(map(fits, distinct.values)):
+        token = next(at for at, each in enumerate(tokens) if not fits(each))
+        expected = f"a tuple of {width} strings" if width else "a word, as a string"
+        raise PartwiseError(f"{place(token)}: expected {expected}; got {tokens[token]!r:.60}")
+    if not width:
+        return {"form": distinct}
+    return {
+        column_name(1 + at): Column.of(token[at] for token in distinct.values).take(distinct.codes)
+        for at in range(width)
+    }

@@ -1,0 +1,79 @@
+"""Where a tagger finds labels in its input, and how it hands predictions back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from partwise.data.columns import column_name
+from partwise.data.labels import Label, TokenLabels, check_same_shape, label_column
+from partwise.data.table import Column, Table
+from partwise.estimators.tagging.inputs import ARRAYS, WORDS, Reading, Sequences
+from partwise.features.tagger_templates import default_templates
+from partwise.features.templates import split_templates
+from partwise.runtime.arrays import Array, Ints
+from partwise.runtime.errors import PartwiseError
+
+
+def choose_reading(
+    given: Sequences, column: str | None, templates: str | Sequence[str] | None, generative: bool
+) -> Reading:
+    """How to read input like this, whose labels stand in `column`."""
+    if given.kind != WORDS:
+        if templates is not None:
+            raise PartwiseError(f"templates apply to words, and {given.name} holds {given.kind}")
+        return Reading(str(given.kind), width=given.width if given.kind == ARRAYS else 0)
+    if templates is None:
+        names = [] if given.table.is_conllu else list(given.table.columns)[1:]
+        before = names[: names.index(column)] if column in names else names
+        return Reading(WORDS, default_templates(list(filter(given.table.has, before)), generative))
+    listed = split_templates(templates) if isinstance(templates, str) else templates
+    if not (isinstance(listed, Sequence) and listed and all(isinstance(t, str) for t in listed)):
+        raise PartwiseError("templates must be strings, such as ['word[0]', 'word[-1] suffix2[0]']")
+    reading = Reading(WORDS, [" ".join(template.split()) for template in listed])
+    if column in reading.columns.values():
+        raise PartwiseError(f"a template reads {column}, which holds the labels to predict")
+    return reading
+
+
+def target_column(table: Table, trained_on: str | None, reading: Reading) -> str:
+    """The column to predict: the one trained on if this format has it or can get it next."""
+    following = column_name(len(table.columns) + 1)
+    if trained_on in table.columns or (trained_on == following and not table.is_conllu):
+        return str(trained_on)
+    default = label_column(table, None)
+    return following if default in reading.columns.values() else default
+
+
+def labels_of(given: Sequences, y: Any, column: str | None, alternatives: bool) -> TokenLabels:
+    if given.is_corpus and y is not None:
+        raise PartwiseError(
+            "a corpus holds its own labels; to give others, pass [s.words for s in corpus] as X"
+        )
+    if y is not None:
+        labels, offsets = TokenLabels.of_lists(y, "y")
+        check_same_shape((given.name, "y"), given.offsets, offsets)
+        return labels
+    if given.is_corpus and column in given.table.columns:
+        return TokenLabels.of_column(given.table.columns[column], alternatives)
+    return TokenLabels.unknown(given.size)
+
+
+def with_labels(table: Table, column: str, classes: Sequence[Label], path: Ints) -> Table:
+    texts = list(map(str, classes))
+    for text in texts:
+        if not text or any(end in text for end in "\t\r\n"):
+            raise PartwiseError(f"the label {text!r} cannot be written in a column")
+    if any(" " in text for text in texts):
+        table = replace(table, separator="\t")
+    return table.with_columns({column: Column(path.astype(np.int32), texts)})
+
+
+def by_sentence(items: list[Any], offsets: Ints) -> list[list[Any]]:
+    return [items[start:stop] for start, stop in pairwise(offsets.tolist())]
+
+
+def named(classes: Sequence[Label], path: Array) -> list[Label]:
+    return list(map(classes.__getitem__, path.tolist()))

@@ -1,0 +1,42 @@
+"""The form that every kind of token input takes on its way to a model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.runtime.arrays import Array, Floats, Ints, Keys
+
+# Beyond this, products of values and weights could overflow float32.
+LARGEST_VALUE = 1e9
+
+
+class Attributes(NamedTuple):
+    """Item i has the keys `keys[starts[i] : starts[i + 1]]`. Empty `values` are all 1."""
+
+    starts: Ints
+    keys: Keys
+    values: Floats
+
+
+class FeatureError(ValueError):
+    """A fault in the features of one item. The caller knows where that item came from."""
+
+    def __init__(self, item: int, message: str) -> None:
+        super().__init__(message)
+        self.item = item
+
+
+def valued(starts: Ints, keys: Keys, values: Array) -> Attributes:
+    """Check the values, and drop the attributes whose value is zero."""
+    faulty = ~(np.abs(values) <= LARGEST_VALUE)
+    if faulty.any():
+        entry = int(faulty.argmax())
+        raise FeatureError(
+            int(np.searchsorted(starts, entry, "right")) - 1,
+            f"a feature is {values[entry]}; features must be finite, and at most "
+            f"{LARGEST_VALUE:g} in size",
+        )
+    if not values.all():
+        kept = np.flatnonzero(values)
+        starts, keys, values = np.searchsorted(kept, starts), keys[kept], values[kept]
+    return Attributes(starts, keys, (values[:0] if (values == 1).all() else values).astype("f4"))

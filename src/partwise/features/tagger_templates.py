@@ -1,0 +1,32 @@
+"""The tagger's feature templates. A model file keeps its own copy, so these may change."""
+
+from collections.abc import Sequence
+
+from partwise.features.templates import split_templates
+
+_WORDS = split_templates("""
+    bias, form[0], word[0], word[-1], word[1], word[-2], word[2]
+    word[-1] word[0], word[0] word[1]
+    prefix1[0], prefix2[0], prefix3[0], prefix4[0]
+    suffix1[0], suffix2[0], suffix3[0], suffix4[0], suffix3[-1], suffix3[1]
+    shape[0], shape[-1] shape[0], shape[0] shape[1]
+""")
+
+# For each further column, written c.
+_COLUMN = """
+    c[-2], c[-1], c[0], c[1], c[2]
+    c[-2] c[-1], c[-1] c[0], c[0] c[1], c[1] c[2]
+    c[-2] c[-1] c[0], c[-1] c[0] c[1], c[0] c[1] c[2]
+    c[-1] word[0], word[0] c[1], word[-1] c[0]
+"""
+
+# A generative model takes its features to be independent, so it gets few, and no neighbours.
+_EMITTED = split_templates("word[0], suffix2[0] shape[0]")
+
+
+def default_templates(columns: Sequence[str], generative: bool) -> list[str]:
+    """The templates for words that come with these further columns."""
+    if generative:
+        return [*_EMITTED, *(f"{name}[0]" for name in columns)]
+    further = [split_templates(_COLUMN.replace("c[", f"{name}[")) for name in columns]
+    return [template for group in (_WORDS, *further) for template in group]

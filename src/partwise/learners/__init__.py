@@ -1,0 +1,1 @@
+"""Ways to move weights. A learner knows neither which structure nor which features it has."""

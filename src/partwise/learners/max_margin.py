@@ -1,0 +1,108 @@
+"""The objective that the structured SVM and M3N share, and the loop around their dual steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from partwise.learners.constraints import Constraint
+from partwise.learners.learner import Checkpoint, Learner, Result
+from partwise.learners.mira import Mira
+from partwise.learners.problem import Example, Problem
+from partwise.linear.average import Averaged
+from partwise.linear.lbfgs import dot
+from partwise.runtime.arrays import Floats, Ints
+
+
+class Block(Protocol):
+    """One example's dual variables. They stand for a mixture of its constraints."""
+
+    @property
+    def margin(self) -> float:
+        """The margins of the constraints, weighted by the dual variables."""
+
+    def improve(self, example: Example, worst: Constraint, c: float, on: Averaged) -> None:
+        """Raise the dual objective, given the most violated constraint, and move the weights."""
+
+
+@dataclass(frozen=True)
+class MaxMargin(Learner):
+    """Minimises ½‖w − start‖² + c × Σ max over structures of (loss + score − the target's score).
+
+    It ends when the duality gap is below `tolerance` of the objective. The result is the mean of
+    the last pass's weights, which is steadier than its final ones.
+    """
+
+    iterations: int = 20
+    c: float = 0.1
+    tolerance: float = 0.01
+
+    def new_block(self) -> Block:
+        raise NotImplementedError
+
+    def passes(
+        self, problem: Problem, weights: Floats, random: np.random.Generator
+    ) -> Iterator[Checkpoint]:
+        start = weights.copy() if weights.any() else None
+        targets = _complete(problem, weights, random)
+        blocks = [self.new_block() for _ in targets]
+        while True:
+            average, slack = Averaged(weights), 0.0
+            for number in random.permutation(len(targets)).tolist():
+                example = problem.examples[number]
+                worst, violation = _most_violated(example, targets[number], weights)
+                blocks[number].improve(example, worst, self.c, average)
+                slack += example.weight * violation
+                average.time += 1
+            penalty = _penalty(weights, start)
+            dual = sum(block.margin for block in blocks) - penalty
+            if start is not None:
+                dual -= dot(start, weights - start)
+            checkpoint = partial(self._result, problem, targets, average, start, dual)
+            yield checkpoint
+            # The slack met along the way is a free guess at when an exact check is worth its pass.
+            if self._is_close(penalty + self.c * slack, dual):
+                objective = checkpoint().objective
+                if objective is not None and self._is_close(objective, dual):
+                    return
+
+    def _is_close(self, objective: float, dual: float) -> bool:
+        return objective - dual <= self.tolerance * objective
+
+    def _result(
+        self,
+        problem: Problem,
+        targets: list[Ints],
+        average: Averaged,
+        start: Floats | None,
+        dual: float,
+    ) -> Result:
+        weights = average.mean()
+        slack = sum(
+            example.weight * _most_violated(example, target, weights)[1]
+            for example, target in zip(problem.examples, targets, strict=True)
+        )
+        objective = _penalty(weights, start) + self.c * slack
+        return Result(weights, objective, objective - dual)
+
+
+def _penalty(weights: Floats, start: Floats | None) -> float:
+    change = weights if start is None else weights - start
+    return 0.5 * dot(change, change)
+
+
+def _most_violated(example: Example, target: Ints, weights: Floats) -> tuple[Constraint, float]:
+    costly = example.labels.penalised(example.score(weights), 1.0)
+    worst = Constraint.against(example, target, example.space.best(costly))
+    return worst, max(0.0, -worst.difference.dot(costly))
+
+
+def _complete(problem: Problem, weights: Floats, random: np.random.Generator) -> list[Ints]:
+    """The objective is convex only for fixed targets, so MIRA fills in partial labels first."""
+    targets = [example.labels.gold for example in problem.examples]
+    if any(target is None for target in targets):
+        weights = Mira(5).train(problem, weights.copy(), int(random.integers(2**62)))[0].weights
+        return [example.target(example.score(weights)) for example in problem.examples]
+    return [target for target in targets if target is not None]

@@ -1,0 +1,48 @@
+"""k-best MIRA (Crammer and Singer 2003; McDonald, Crammer and Pereira 2005), averaged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from partwise.learners.constraints import Constraint, enforce
+from partwise.learners.learner import Checkpoint, Learner, Result
+from partwise.learners.problem import Problem
+from partwise.linear.average import Averaged
+from partwise.runtime.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Mira(Learner):
+    """The least change that puts the target ahead of each of `k` rivals by that rival's loss.
+
+    The rivals are the best by score plus cost. `c` caps the size of a step.
+    """
+
+    name = "mira"
+
+    k: int = 1
+    c: float = 1.0
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return ("k_best",) if self.k > 1 else ()
+
+    def passes(
+        self, problem: Problem, weights: Floats, random: np.random.Generator
+    ) -> Iterator[Checkpoint]:
+        average = Averaged(weights)
+        while True:
+            for example in problem.shuffled(random):
+                scores, space = example.score(weights), example.space
+                target, costly = example.target(scores), example.labels.penalised(scores, 1.0)
+                rivals = space.k_best(costly, self.k) if self.k > 1 else [space.best(costly)]
+                constraints = [
+                    Constraint.against(example, target, rival)
+                    for rival in rivals
+                    if rival.tobytes() != target.tobytes()
+                ]
+                if constraints:
+                    enforce(example, constraints, np.zeros(len(constraints)), self.c, average)
+                average.time += 1
+            yield lambda: Result(average.mean())

@@ -1,0 +1,133 @@
+"""What every learner is given: examples as parts, their features, and what is known of them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from partwise.linear.sites import Sites
+from partwise.linear.sparse import Sparse
+from partwise.runtime.arrays import Floats, Ints
+from partwise.runtime.jit import allocating_kernel, kernel
+from partwise.structures.space import Space, total
+
+
+class Labels(Protocol):
+    @property
+    def gold(self) -> Ints | None:
+        """The parts of the right structure, or None if the labels leave a choice."""
+
+    def penalised(self, scores: Floats, scale: float) -> Floats:
+        """New scores, with scale × its cost added to each wrong part. −inf masks them.
+
+        A loss that is no sum over parts may leave the scores as they are.
+        """
+
+    def loss(self, parts: Ints) -> float: ...
+
+
+class SlotLabels(NamedTuple):
+    """Hamming loss, for structures that choose one part in each slot: a token's label, say.
+
+    Something is known of the slots `slots[i] .. slots[i] + slot_size`: that the choice is one of
+    the parts in `right`. Both arrays are sorted.
+    """
+
+    gold: Ints | None
+    slots: Ints
+    slot_size: int
+    right: Ints
+
+    def penalised(self, scores: Floats, scale: float) -> Floats:
+        return _penalised(scores, self.slots, self.slot_size, self.right, scale)
+
+    def loss(self, parts: Ints) -> float:
+        return _count_wrong(parts, self.slots, self.slot_size, self.right)
+
+
+class Example(NamedTuple):
+    """`offset` is a fixed addition to the scores, such as a prior or a mask."""
+
+    space: Space
+    sites: Sites
+    labels: Labels
+    weight: float = 1.0
+    offset: Floats | None = None
+
+    def score(self, weights: Floats) -> Floats:
+        scores = self.sites.score(weights)
+        if self.offset is not None:
+            scores += self.offset
+        return scores
+
+    def target(self, scores: Floats) -> Ints:
+        """The right structure; with partial labels, the best of those that agree with them."""
+        gold = self.labels.gold
+        return self.space.best(self.labels.penalised(scores, -np.inf)) if gold is None else gold
+
+    def expected_target(self, scores: Floats) -> tuple[float, Floats]:
+        """log Z and the marginals, over the structures that agree with the labels."""
+        gold = self.labels.gold
+        if gold is None:
+            return self.space.marginals(self.labels.penalised(scores, -np.inf))
+        return total(scores, gold), _counts(gold, len(scores))
+
+    def margin(self, guess: Ints, difference: Sparse) -> float:
+        """By how much the weights should prefer the target, whose parts less the guess's are
+        `difference`: the loss, less what the offset gives already.
+        """
+        loss = self.labels.loss(guess)
+        return loss if self.offset is None else loss - difference.dot(self.offset)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`join` gives the same data as fewer, larger examples, for learners that only need sums."""
+
+    examples: Sequence[Example]
+    join: Callable[[], Sequence[Example]] | None = None
+
+    def joined(self) -> Sequence[Example]:
+        return self.join() if self.join else self.examples
+
+    def shuffled(self, random: np.random.Generator) -> Iterator[Example]:
+        return map(self.examples.__getitem__, random.permutation(len(self.examples)).tolist())
+
+
+@allocating_kernel
+def _penalised(scores: Floats, slots: Ints, size: int, right: Ints, scale: float) -> Floats:
+    penalised = scores.copy()
+    for start in slots:
+        slot = penalised[start : start + size]
+        for part in range(size):
+            slot[part] += np.float32(scale)
+    for part in right:
+        penalised[part] = scores[part]
+    return penalised
+
+
+@allocating_kernel
+def _counts(parts: Ints, size: int) -> Floats:
+    counts = np.zeros(size, np.float32)
+    for part in parts:
+        counts[part] += 1
+    return counts
+
+
+@kernel
+def _count_wrong(parts: Ints, slots: Ints, size: int, right: Ints) -> float:
+    wrong = 0.0
+    for part in parts:
+        slot = _last_up_to(slots, part)
+        wrong += slot >= 0 and part < slot + size and _last_up_to(right, part) != part
+    return wrong
+
+
+@kernel
+def _last_up_to(ordered: Ints, value: int) -> int:
+    low, high = 0, len(ordered)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ordered[middle] <= value else (low, middle)
+    return int(ordered[low - 1]) if low else -1

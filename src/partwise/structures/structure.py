@@ -1,0 +1,78 @@
+"""The face that every structure shows to users: checked arrays in, readable arrays out."""
+
+from numbers import Integral
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from partwise.runtime.arrays import Doubles, Ints
+from partwise.runtime.errors import PartwiseError
+from partwise.structures.space import Space, total
+
+Marginals = TypeVar("Marginals")
+
+_LARGEST_SCORE = 1e100
+
+
+class Structure(Generic[Marginals]):
+    """A distribution over structures, with p(structure) ∝ exp(the sum of its parts' scores).
+
+    A score of minus infinity forbids a part. If that leaves no structure, every method raises
+    `PartwiseError`.
+    """
+
+    _space: Space
+    _scores: Doubles
+
+    def best(self) -> Ints:
+        """The structure with the highest score."""
+        return self._output(self._space.best(self._scores))
+
+    def k_best(self, k: int) -> list[tuple[Ints, float]]:
+        """The `k` best structures with their scores, best first; all, if there are fewer."""
+        check_count("k", k)
+        self._space.require("k_best", "k_best")
+        found = self._space.k_best(self._scores, int(k))
+        scored = [(self._output(parts), total(self._scores, parts)) for parts in found]
+        return sorted(scored, key=lambda pair: -pair[1])  # Sums in another order round otherwise.
+
+    def marginals(self) -> Marginals:
+        """log Z, and the probability of each part in arrays shaped like the scores."""
+        self._space.require("marginals", "marginals")
+        return self._shaped(*self._space.marginals(self._scores))
+
+    def sample(self, count: int = 1, random_state: int | np.random.Generator | None = None) -> Ints:
+        """Independent draws, one a row."""
+        check_count("count", count)
+        self._space.require("sample", "sample")
+        drawn = self._space.sample(self._scores, count, np.random.default_rng(random_state))
+        return np.array([self._output(parts) for parts in drawn])
+
+    def _output(self, parts: Ints) -> Ints:
+        raise NotImplementedError
+
+    def _shaped(self, log_z: float, marginals: Doubles) -> Marginals:
+        raise NotImplementedError
+
+
+def check_count(name: str, value: object) -> None:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise PartwiseError(f"{name} must be a whole number from 1 up; got {value!r}")
+
+
+def as_scores(name: str, given: ArrayLike, dimensions: int) -> Doubles:
+    try:
+        scores = np.array(given, np.float64)
+    except (TypeError, ValueError) as error:
+        raise PartwiseError(f"{name} must be an array of numbers") from error
+    if scores.ndim != dimensions:
+        raise PartwiseError(f"{name} must have {dimensions} dimensions; got shape {scores.shape}")
+    faulty = ~((np.abs(scores) < _LARGEST_SCORE) | np.isneginf(scores))
+    if faulty.any():
+        place = np.argwhere(faulty)[0].tolist()
+        raise PartwiseError(
+            f"{name}{place} is {scores[faulty][0]}; a score is below {_LARGEST_SCORE} in size, "
+            "or -inf to forbid its part"
+        )
+    return scores
