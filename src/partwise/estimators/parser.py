@@ -109,7 +109,7 @@ class Parser(Estimator):
         """LAS on `X`, or UAS if either `X` or the training trees had no relations."""
         gold = as_corpus(as_table(X))
         scores = evaluate(gold, self.predict(gold))
-        return scores["las" if "las" in scores and self._labeller.has_a_choice else "uas"]
+        return float(scores["las" if "las" in scores and self._labeller.has_a_choice else "uas"])
 
     def _check_parameters(self) -> None:
         check_choice("learner", self.learner, ("auto", "searn"))

@@ -55,6 +55,11 @@ class Tagger(Estimator):
     After `fit`, see `classes_`, `scheme_`, `learner_`, `n_iter_`, `objective_` and `duality_gap_`.
     """
 
+    learner_: str
+    classes_: list[Label]
+    _model: Model
+    _reading: Reading
+
     def __init__(
         self,
         *,
@@ -247,9 +252,7 @@ class Tagger(Estimator):
         self.classes_, self.scheme_, self.learner_ = classes, scheme, name
         self.objective_, self.duality_gap_ = result[1:] if result else (None, None)
         if self.duality_gap_ is not None:
-            progress.say(
-                f"The objective is {self.objective_:.6g}, with a duality gap of {self.duality_gap_:.3g}."
-            )
+            progress.say(f"Objective {self.objective_:.6g}, duality gap {self.duality_gap_:.3g}.")
 
     def _dev_score(
         self,

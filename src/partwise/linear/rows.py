@@ -3,6 +3,8 @@
 A list of `rows` may come with `values`, one a row. If `values` is empty, they are all 1.
 """
 
+from typing import Any
+
 import numpy as np
 
 from partwise.runtime.arrays import Codes, Floats
@@ -34,5 +36,5 @@ def add_to_row(weights: Floats, width: int, row: int, scale: float, change: Floa
 
 
 @subroutine
-def value_at(values: Floats, entry: int) -> float:
-    return values[entry] if len(values) else np.float32(1)  # type: ignore[return-value]
+def value_at(values: Floats, entry: int) -> Any:
+    return values[entry] if len(values) else np.float32(1)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from partwise.data.chunks import Chunks
+from partwise.data.chunks import Chunks, Rules
 from partwise.data.labels import Label, TokenLabels
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.greedy import GreedyModel, drop_dead_ends
@@ -53,7 +53,7 @@ class Decoder:
             self._check_pins(self._possible, scheme)
 
     def best(self) -> Ints:
-        paths = self._map(lambda *batch: self._model.decode(*batch[:2], self._rules, batch[2]))
+        paths = self._map(self._model.decode)
         return np.concatenate([np.zeros(0, np.int64), *paths])
 
     def marginals(self) -> Floats:
@@ -87,13 +87,13 @@ class Decoder:
             raise PartwiseError(
                 f"a tagger trained by searn is greedy, and gives no {wanted}; train with crf"
             )
-        return self._map(lambda *batch: function(*model.scores(*batch[:2], self._rules, batch[2])))
+        return self._map(lambda *batch: function(*model.scores(*batch)))
 
-    def _map(self, function: Callable[[Attributes, Ints, Any], Result]) -> Iterator[Result]:
+    def _map(self, function: Callable[[Attributes, Ints, Rules, Any], Result]) -> Iterator[Result]:
         def apply(run: slice) -> Result:
             offsets = self._given.offsets[run]
             possible = None if self._possible is None else self._possible[offsets[0] : offsets[-1]]
-            return function(self._extract(run), offsets - offsets[0], possible)
+            return function(self._extract(run), offsets - offsets[0], self._rules, possible)
 
         work = list(runs(self._given.offsets, BATCH))
         with progress.bar("Tagging", len(work)) as advance:

@@ -33,7 +33,8 @@ class Multinomials:
         links, emissions = table[: self.states + 1, : self.states], table[self.states + 1 :]
         links /= links.sum(axis=1, keepdims=True)
         emissions /= emissions.sum(axis=0, dtype=np.float64).astype(np.float32)
-        return np.log(table, out=table).reshape(-1)
+        np.log(table, out=table)
+        return table.reshape(-1)
 
     def log_prior(self, weights: Floats) -> float:
         table = weights.reshape(-1, padded(self.states))[:, : self.states]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ def choose_reading(
         return Reading(str(given.kind), width=given.width if given.kind == ARRAYS else 0)
     if templates is None:
         names = [] if given.table.is_conllu else list(given.table.columns)[1:]
-        before = names[: names.index(column)] if column in names else names
+        before = list(takewhile(lambda name: name != column, names))
         return Reading(WORDS, default_templates(list(filter(given.table.has, before)), generative))
     listed = split_templates(templates) if isinstance(templates, str) else templates
     if not (isinstance(listed, Sequence) and listed and all(isinstance(t, str) for t in listed)):
@@ -56,7 +56,7 @@ def labels_of(given: Sequences, y: Any, column: str | None, alternatives: bool) 
         labels, offsets = TokenLabels.of_lists(y, "y")
         check_same_shape((given.name, "y"), given.offsets, offsets)
         return labels
-    if given.is_corpus and column in given.table.columns:
+    if given.is_corpus and column and column in given.table.columns:
         return TokenLabels.of_column(given.table.columns[column], alternatives)
     return TokenLabels.unknown(given.size)
 

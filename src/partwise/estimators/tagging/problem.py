@@ -69,8 +69,12 @@ class TrainingData:
             return Example(space, sites, labels, weights[first])
 
         def join() -> list[Example]:
-            kinds = [sentences - np.arange(len(sentences)), offsets[sentences] // _JOINED]
-            kinds += [is_whole[sentences], self.sample_weight[sentences]]
+            kinds = (
+                sentences - np.arange(len(sentences)),
+                offsets[sentences] // _JOINED,
+                is_whole[sentences],
+                self.sample_weight[sentences],
+            )
             cuts = np.flatnonzero(np.diff(np.array(kinds), prepend=-1).any(axis=0)).tolist()
             groups = pairwise([*cuts, len(sentences)])
             return [example(sentences[first], sentences[stop - 1] + 1) for first, stop in groups]
