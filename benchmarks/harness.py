@@ -3,9 +3,9 @@
 import hashlib
 import json
 import os
+import resource
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -15,6 +15,8 @@ HERE = Path(__file__).parent
 SCRATCH = Path(os.environ.get("PARTWISE_SCRATCH", HERE / "scratch"))
 PARTWISE = (sys.executable, "-m", "partwise")
 UDPIPE = (sys.executable, HERE / "udpipe_peer.py")
+CRFSUITE = (sys.executable, HERE / "crfsuite_peer.py")
+LANGUAGES = ["ar", "bg", "cs", "da", "de", "en", "es", "ja", "nl", "pt", "sl", "sv", "tr", "zh"]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -37,20 +39,16 @@ def scratch(name: str) -> Path:
 
 def measure(*command: object, **environment: str) -> Cost:
     """Run a command on one thread, and stop with its output if it fails."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(
-            [str(word) for word in command],
-            stdout=log,
-            stderr=log,
-            env=os.environ | ONE_THREAD | environment,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read())
-    seconds = time.perf_counter() - started
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    # A child inherits its parent's peak memory, so a small process stands in between.
+    done = subprocess.run(
+        [sys.executable, __file__, *map(str, command)],
+        capture_output=True,
+        text=True,
+        env=os.environ | ONE_THREAD | environment,
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Cost(*json.loads(done.stdout))
 
 
 def kept(name: str, run: Callable[[], dict[str, float]], peer: bool = False) -> dict[str, float]:
@@ -78,3 +76,10 @@ def udpipe_model(language: str) -> tuple[Path, Cost]:
         cost = measure(*UDPIPE, "train", data(f"ud/{language}/train.conllu"), model)
         record.write_text(json.dumps(cost))
     return model, Cost(*json.loads(record.read_text()))
+
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+    seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(json.dumps(Cost(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)))

@@ -9,11 +9,10 @@ import argparse
 from functools import partial
 from statistics import mean
 
-from harness import PARTWISE, UDPIPE, data, kept, measure, print_table, scratch, udpipe_model
+from harness import LANGUAGES, PARTWISE, UDPIPE, data, kept, measure, print_table, scratch, udpipe_model
 
 import partwise as pw
 
-LANGUAGES = ["ar", "bg", "cs", "da", "de", "en", "es", "ja", "nl", "pt", "sl", "sv", "tr", "zh"]
 SYSTEMS = {"searn": ["--learner", "searn"], "udpipe": []}
 WORDS_TO_TIME = 200_000
 

@@ -29,7 +29,7 @@ def test_files_that_cannot_be_compared_are_refused():
     for predicted, message in [
         (gold[:1], "has 5 words"),
         (from_text(SAMPLE.replace("\tn't", "\tnot")), "line 5: word 2, 'not'"),
-        (blanked(gold, "head"), "no predicted"),
+        (blanked(gold, "head", "upos", "xpos"), "no predicted"),
     ]:
         with pytest.raises(pw.PartwiseError, match=message):
             pw.evaluate(gold, predicted)

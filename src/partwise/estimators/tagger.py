@@ -18,7 +18,7 @@ from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.decoding import Decoder, Model
 from partwise.estimators.tagging.greedy import GreedyModel
 from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Reading, Sequences
-from partwise.learners.crf import OnlineCrf
+from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.metrics.evaluation import label_scores
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, first_items
@@ -184,7 +184,7 @@ class Tagger(Estimator):
     def _target(self, given: Sequences) -> str:
         return layout.target_column(given.table, self._column, self._reading)
 
-    def _trainer(self, has_labels: bool, one_pass: bool) -> tuple[str, fitting.Trainer]:
+    def _trainer(self, has_labels: bool, one_pass: bool, size: int) -> tuple[str, fitting.Trainer]:
         check_choice("learner", self.learner, ("auto", *fitting.LEARNERS))
         check_choice("solver", self.solver, ("auto", "adagrad", "lbfgs"))
         for name in ("iterations", "k", "n_classes"):
@@ -198,7 +198,7 @@ class Tagger(Estimator):
         batch = name == "crf" and (self.solver == "lbfgs" or penalised)
         options = {"l1": self.l1, "l2": self.l2, "C": self.C, "k": self.k}
         options["iterations"] = 1 if one_pass else self.iterations
-        return name, configured(name, fitting.LBFGS if batch else fitting.LEARNERS[name], options)
+        return name, configured(name, fitting.LBFGS if batch else fitting.default(name, size), options)
 
     def _fit(
         self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, dev: Any, one_pass: bool
@@ -214,7 +214,7 @@ class Tagger(Estimator):
         labels = layout.labels_of(given, y, column, self.alternatives)
         weights = fitting.checked_weights(sample_weight, len(given.offsets) - 1)
         has_labels = bool((labels.known() & np.repeat(weights > 0, np.diff(given.offsets))).any())
-        name, trainer = self._trainer(has_labels, one_pass)
+        name, trainer = self._trainer(has_labels, one_pass, given.size if dev is None else 0)
         if goes_on and {name, self.learner_} & {"em", "searn"}:
             raise PartwiseError(
                 "em and searn cannot go on from earlier weights; use crf, or fit anew"
@@ -232,13 +232,13 @@ class Tagger(Estimator):
             reading, earlier = self._reading, self._model.relabelled(self.classes_, classes)
         else:
             reading, earlier = (
-                layout.choose_reading(sample, column, self.templates, name == "em"),
+                layout.choose_reading(sample, labels, column, self.templates, name == "em"),
                 None,
             )
         scheme = Chunks(classes).scheme_of(labels.single(classes), first_items(given.offsets))
         dev_score = None if dev is None else self._dev_score(dev, column, reading, classes, scheme)
         data = fitting.training_data(
-            inputs if name == "em" else [given], reading, labels, classes, weights
+            inputs if name == "em" else [given], reading, labels, classes, weights, isinstance(trainer, BatchCrf)
         )
         progress.say(
             f"Training by {name} on {len(data.offsets) - 1:,} sentences, with {len(classes):,} "

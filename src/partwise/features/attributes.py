@@ -17,6 +17,13 @@ class Attributes(NamedTuple):
     keys: Keys
     values: Floats
 
+    def without_zeros(self) -> "Attributes":
+        starts, keys, values = self
+        if not values.all():
+            kept = np.flatnonzero(values)
+            starts, keys, values = np.searchsorted(kept, starts), keys[kept], values[kept]
+        return Attributes(starts, keys, values[:0] if (values == 1).all() else values)
+
 
 class FeatureError(ValueError):
     """A fault in the features of one item. The caller knows where that item came from."""
@@ -27,7 +34,6 @@ class FeatureError(ValueError):
 
 
 def valued(starts: Ints, keys: Keys, values: Array) -> Attributes:
-    """Check the values, and drop the attributes whose value is zero."""
     faulty = ~(np.abs(values) <= LARGEST_VALUE)
     if faulty.any():
         entry = int(faulty.argmax())
@@ -36,7 +42,4 @@ def valued(starts: Ints, keys: Keys, values: Array) -> Attributes:
             f"a feature is {values[entry]}; features must be finite, and at most "
             f"{LARGEST_VALUE:g} in size",
         )
-    if not values.all():
-        kept = np.flatnonzero(values)
-        starts, keys, values = np.searchsorted(kept, starts), keys[kept], values[kept]
-    return Attributes(starts, keys, (values[:0] if (values == 1).all() else values).astype("f4"))
+    return Attributes(starts, keys, values.astype(np.float32))

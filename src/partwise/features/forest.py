@@ -118,6 +118,18 @@ def attach(forest: Ints, head: int, dependent: int, tag: np.uint64) -> None:
 
 
 @subroutine
+def grow(forest: Ints, heads: Ints, tags: Keys) -> None:
+    """Fill a zeroed forest with the known `heads[word − 1]`, of words with the `tags[word]`."""
+    plant(forest, len(heads))
+    for word in range(len(heads), 0, -1):
+        if heads[word - 1] > word:
+            attach(forest, heads[word - 1], word, tags[word])
+    for word in range(1, len(heads) + 1):
+        if 0 < heads[word - 1] < word:
+            attach(forest, heads[word - 1], word, tags[word])
+
+
+@subroutine
 def extract(
     features: ForestFeatures, offset: int, forest: Ints, first: int, second: int, keys: Keys
 ) -> int:

@@ -7,8 +7,8 @@ from partwise.features.templates import split_templates
 _WORDS = split_templates("""
     bias, form[0], word[0], word[-1], word[1], word[-2], word[2]
     word[-1] word[0], word[0] word[1]
-    prefix1[0], prefix2[0], prefix3[0], prefix4[0]
-    suffix1[0], suffix2[0], suffix3[0], suffix4[0], suffix3[-1], suffix3[1]
+    prefix1[0], prefix2[0], prefix3[0], prefix4[0], prefix5[0]
+    suffix1[0], suffix2[0], suffix3[0], suffix4[0], suffix5[0], suffix3[-1], suffix3[1]
     shape[0], shape[-1] shape[0], shape[0] shape[1]
 """)
 
@@ -20,13 +20,21 @@ _COLUMN = """
     c[-1] word[0], word[0] c[1], word[-1] c[0]
 """
 
+# An entity shows in its words and their capitals. Many features of other columns only add noise.
+_ENTITY_COLUMN = "c[-1], c[0], c[1]"
+_CAPITALS = split_templates("""
+    shape[-2], shape[-1], shape[1], shape[2]
+    word[-2] shape[-1] shape[0], word[-1] shape[0] shape[1]
+""")
+
 # A generative model takes its features to be independent, so it gets few, and no neighbours.
 _EMITTED = split_templates("word[0], suffix2[0] shape[0]")
 
 
-def default_templates(columns: Sequence[str], generative: bool) -> list[str]:
+def default_templates(columns: Sequence[str], generative: bool, entities: bool) -> list[str]:
     """The templates for words that come with these further columns."""
     if generative:
         return [*_EMITTED, *(f"{name}[0]" for name in columns)]
-    further = [split_templates(_COLUMN.replace("c[", f"{name}[")) for name in columns]
-    return [template for group in (_WORDS, *further) for template in group]
+    words, column = (_WORDS + _CAPITALS, _ENTITY_COLUMN) if entities else (_WORDS, _COLUMN)
+    further = [split_templates(column.replace("c[", f"{name}[")) for name in columns]
+    return [template for group in (words, *further) for template in group]

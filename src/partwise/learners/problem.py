@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -46,6 +46,21 @@ class SlotLabels(NamedTuple):
         return _count_wrong(parts, self.slots, self.slot_size, self.right)
 
 
+class CostLabels(NamedTuple):
+    """A loss that sums `costs[part]`, which is 0 for each part that the labels allow."""
+
+    gold: Ints | None
+    costs: Floats
+
+    def penalised(self, scores: Floats, scale: float) -> Floats:
+        if scale == -np.inf:
+            return np.where(self.costs > 0, np.float32(scale), scores)
+        return scores + np.float32(scale) * self.costs
+
+    def loss(self, parts: Ints) -> float:
+        return total(self.costs, parts)
+
+
 class Example(NamedTuple):
     """`offset` is a fixed addition to the scores, such as a prior or a mask."""
 
@@ -79,6 +94,20 @@ class Example(NamedTuple):
         """
         loss = self.labels.loss(guess)
         return loss if self.offset is None else loss - difference.dot(self.offset)
+
+
+@dataclass(frozen=True)
+class OnDemand(Sequence[Example]):
+    """Examples whose features are quicker to make again than they are small to keep."""
+
+    size: int
+    make: Callable[[int], Example]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, number: Any) -> Any:
+        return self.make(range(self.size)[number])
 
 
 @dataclass(frozen=True)

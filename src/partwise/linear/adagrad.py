@@ -48,9 +48,9 @@ class AdaGrad(NamedTuple):
 def descend(optimiser: AdaGrad, rows: Codes, values: Floats, gradient: Floats, time: float) -> None:
     """Step each of the rows against its value times the same gradient."""
     squares = splat(0.0)
-    for lane in range(0, optimiser.width, LANES):
+    for lane in range(0, optimiser.width - 1, LANES):
         squares = add(squares, multiply(load(gradient, lane), load(gradient, lane)))
-    square = lane_sum(squares)
+    square = lane_sum(squares) if optimiser.width > 1 else gradient[0] * gradient[0]
     if square < _NEGLIGIBLE:
         return
     for row in rows:

@@ -1,4 +1,4 @@
-"""Weights as one flat float32 array, with a row of `width` values (whole vectors) a feature.
+"""Weights as one flat float32 array, with a row of `width` values (1, or whole vectors) a feature.
 
 A list of `rows` may come with `values`, one a row. If `values` is empty, they are all 1.
 """
@@ -28,8 +28,20 @@ def sum_rows(weights: Floats, width: int, rows: Codes, values: Floats, scores: F
 
 
 @subroutine
+def sum_cells(weights: Floats, cells: Codes, values: Floats) -> Any:
+    """Like `sum_rows`, for rows of width 1, none of them negative."""
+    even, odd = np.float32(0), np.float32(0)
+    for entry in range(len(cells)):  # Two sums, so that one need not wait for the other.
+        even, odd = odd, even + weights[np.uint32(cells[entry])] * value_at(values, entry)
+    return even + odd
+
+
+@subroutine
 def add_to_row(weights: Floats, width: int, row: int, scale: float, change: Floats) -> None:
     """The row += scale * change[:width]."""
+    if width == 1:
+        weights[row] += scale * change[0]
+        return
     for lane in range(0, width, LANES):
         at = row * width + lane
         store(weights, at, add(load(weights, at), multiply(splat(scale), load(change, lane))))

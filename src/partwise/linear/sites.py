@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.linear.adagrad import AdaGrad, descend
-from partwise.linear.rows import add_to_row, sum_rows, value_at
+from partwise.linear.rows import add_to_row, sum_cells, sum_rows, value_at
 from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Codes, Floats, Ints
 from partwise.runtime.jit import allocating_kernel, kernel
@@ -57,7 +57,11 @@ def _score(
         out[cell] = weights[cell]
     for site in range(len(starts) - 1):
         start, stop = starts[site], starts[site + 1]
-        sum_rows(weights, width, rows[start:stop], values[start:stop], out[(tied + site) * width :])
+        if width == 1:
+            out[tied + site] = sum_cells(weights, rows[start:stop], values[start:stop])
+        else:
+            target = out[(tied + site) * width :]
+            sum_rows(weights, width, rows[start:stop], values[start:stop], target)
 
 
 @kernel

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from partwise.runtime.arrays import Doubles, Ints
 from partwise.runtime.errors import PartwiseError
+from partwise.runtime.jit import kernel
 from partwise.structures.space import Space, total
 
 Marginals = TypeVar("Marginals")
@@ -63,16 +64,23 @@ def check_count(name: str, value: object) -> None:
 
 def as_scores(name: str, given: ArrayLike, dimensions: int) -> Doubles:
     try:
-        scores = np.array(given, np.float64)
+        scores = np.asarray(given, np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise PartwiseError(f"{name} must be an array of numbers") from error
     if scores.ndim != dimensions:
         raise PartwiseError(f"{name} must have {dimensions} dimensions; got shape {scores.shape}")
-    faulty = ~((np.abs(scores) < _LARGEST_SCORE) | np.isneginf(scores))
-    if faulty.any():
-        place = np.argwhere(faulty)[0].tolist()
+    if (faulty := _first_fault(scores.reshape(-1))) >= 0:
+        place = list(map(int, np.unravel_index(faulty, scores.shape)))
         raise PartwiseError(
-            f"{name}{place} is {scores[faulty][0]}; a score is below {_LARGEST_SCORE} in size, "
+            f"{name}{place} is {scores.flat[faulty]}; a score is below {_LARGEST_SCORE} in size, "
             "or -inf to forbid its part"
         )
     return scores
+
+
+@kernel
+def _first_fault(scores: Doubles) -> int:
+    for cell in range(len(scores)):
+        if not (abs(scores[cell]) < _LARGEST_SCORE or scores[cell] == -np.inf):
+            return cell
+    return -1

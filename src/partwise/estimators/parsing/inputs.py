@@ -6,6 +6,7 @@ import numpy as np
 
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import NO_HEAD, heads_of
+from partwise.features.arcs import PAIR_NAMES
 from partwise.features.forest import BUILT_IN
 from partwise.features.properties import definition
 from partwise.features.templates import atoms_of
@@ -73,7 +74,7 @@ def roles_for(templates: Sequence[str], roles: Roles) -> dict[str, str]:
 
 def roles_needed(templates: Sequence[str]) -> set[str]:
     names = {atom.name for template in templates for atom in atoms_of(template)}
-    return {definition(name)[0] for name in names.difference(BUILT_IN)}
+    return {definition(name)[0] for name in names.difference(BUILT_IN, PAIR_NAMES)}
 
 
 def check_sentences(table: Table) -> None:

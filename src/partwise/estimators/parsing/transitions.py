@@ -34,12 +34,12 @@ class TransitionParser:
         task = arc_eager_task(table, roles, self.templates)
         return predict(task, self.policy, obey_oracle=keep, n_jobs=n_jobs)
 
-    def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        return {"templates": self.templates}, self.policy.latest[0].to_arrays("moves")
+    def export(self, name: str = "moves") -> tuple[dict[str, Any], dict[str, Array]]:
+        return {"templates": self.templates}, self.policy.latest[0].to_arrays(name)
 
     @staticmethod
-    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "TransitionParser":
-        policy = Policy.of([LinearModel.from_arrays(arrays, "moves", MOVES)])
+    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array], name: str = "moves") -> "TransitionParser":
+        policy = Policy.of([LinearModel.from_arrays(arrays, name, MOVES)])
         return TransitionParser(require_strings(fitted["templates"], "templates"), policy)
 
 

@@ -34,7 +34,7 @@ class Generative:
 Trainer = Learner | Searn | Generative
 
 LEARNERS: dict[str, Trainer] = {
-    "crf": OnlineCrf(iterations=5, rate=0.2, cost=2.0),
+    "crf": OnlineCrf(rate=0.4, cost=3.0),
     "perceptron": Perceptron(),
     "mira": Mira(),
     "ssvm": CuttingPlane(),
@@ -45,12 +45,20 @@ LEARNERS: dict[str, Trainer] = {
 LBFGS = BatchCrf()
 
 
+def default(name: str, tokens: int) -> Trainer:
+    """AdaGrad needs about as many steps on a small corpus as on a large one."""
+    if name != "crf":
+        return LEARNERS[name]
+    return replace(LEARNERS[name], iterations=min(max(900_000 // (tokens + 1), 4), 20))
+
+
 def training_data(
     inputs: Sequence[Sequences],
     reading: Reading,
     labels: TokenLabels,
     classes: Sequence[Label],
     sample_weight: Doubles,
+    keep_zeros: bool = False,
 ) -> TrainingData:
     """`labels` and `sample_weight` belong to the first input. The others are raw text."""
     if len(classes) > MOST_LABELS:
@@ -60,7 +68,7 @@ def training_data(
         )
     indexer = Indexer()
     for given in inputs:
-        extract = reading.extractor(given)
+        extract = reading.extractor(given, keep_zeros)
         for run in runs(given.offsets, 5 * BATCH):
             indexer.add(extract(run))
     offsets = offsets_of(np.concatenate([np.diff(given.offsets) for given in inputs]))

@@ -86,7 +86,8 @@ class Reading:
         roles = sorted({definition(name)[0] for name in compile_window(tuple(self.templates))[0]})
         return {role: "form" if role == "word" else role for role in roles}
 
-    def extractor(self, given: Sequences) -> Extractor:
+    def extractor(self, given: Sequences, keep_zeros: bool = False) -> Extractor:
+        """A zero changes no score, but CRFsuite counts it as seeing the feature with that label."""
         if given.kind is None:
             nothing = Attributes(np.zeros(1, np.int64), np.zeros(0, "u8"), np.zeros(0, "f4"))
             return lambda run: nothing
@@ -104,8 +105,9 @@ class Reading:
             items = given.items[run.start : run.stop - 1]
             try:
                 if self.kind == ARRAYS:
-                    return matrix_attributes(items)
-                return dict_attributes(list(chain.from_iterable(items)))
+                    return matrix_attributes(items).without_zeros()
+                found = dict_attributes(list(chain.from_iterable(items)))
+                return found if keep_zeros else found.without_zeros()
             except FeatureError as error:
                 place = given.place(int(given.offsets[run.start]) + error.item)
                 raise PartwiseError(f"{place}: {error}") from None

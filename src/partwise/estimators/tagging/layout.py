@@ -18,7 +18,11 @@ from partwise.runtime.errors import PartwiseError
 
 
 def choose_reading(
-    given: Sequences, column: str | None, templates: str | Sequence[str] | None, generative: bool
+    given: Sequences,
+    labels: TokenLabels,
+    column: str | None,
+    templates: str | Sequence[str] | None,
+    generative: bool,
 ) -> Reading:
     """How to read input like this, whose labels stand in `column`."""
     if given.kind != WORDS:
@@ -28,7 +32,9 @@ def choose_reading(
     if templates is None:
         names = [] if given.table.is_conllu else list(given.table.columns)[1:]
         before = list(takewhile(lambda name: name != column, names))
-        return Reading(WORDS, default_templates(list(filter(given.table.has, before)), generative))
+        entities = 2 * (labels.single(["O"]) == 0).sum() > labels.known().sum()
+        columns = list(filter(given.table.has, before))
+        return Reading(WORDS, default_templates(columns, generative, bool(entities)))
     listed = split_templates(templates) if isinstance(templates, str) else templates
     if not (isinstance(listed, Sequence) and listed and all(isinstance(t, str) for t in listed)):
         raise PartwiseError("templates must be strings, such as ['word[0]', 'word[-1] suffix2[0]']")

@@ -14,9 +14,8 @@ from partwise.features.forest import (
     RELATION,
     RELATIONS,
     ForestFeatures,
-    attach,
     extract,
-    plant,
+    grow,
 )
 from partwise.runtime.arrays import Bools, Floats, Ints, Keys
 from partwise.runtime.jit import compiled_methods
@@ -56,14 +55,7 @@ class RelationLabelling(NamedTuple):
             state[_FOREST:],
             self.heads[self.offsets[example] : self.offsets[example + 1]],
         )
-        tags = self.templates.values[self.offsets[example] :, 0]
-        plant(forest, len(heads))
-        for word in range(len(heads), 0, -1):
-            if heads[word - 1] > word:
-                attach(forest, heads[word - 1], word, tags[word])
-        for word in range(1, len(heads) + 1):
-            if 0 < heads[word - 1] < word:
-                attach(forest, heads[word - 1], word, tags[word])
+        grow(forest, heads, self.templates.values[self.offsets[example] :, 0])
 
     def token(self, example: int, state: Ints) -> int:
         return int(self.offsets[example] + state[_DONE])

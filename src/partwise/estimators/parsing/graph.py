@@ -1,0 +1,156 @@
+"""The graph-based parser: a tree is scored by its parts, and the best one is searched for."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from partwise.data.model_file import require, require_strings
+from partwise.data.table import Table
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.estimators.parsing.guides import Guides
+from partwise.estimators.parsing.inputs import Roles
+from partwise.estimators.parsing.pins import completed
+from partwise.estimators.parsing.pruner import arc_costs, shortlist
+from partwise.features.arcs import ArcFeatures, Shares
+from partwise.runtime import progress
+from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
+from partwise.runtime.threads import ordered_map
+from partwise.structures.space import total
+from partwise.structures.tree.parts import TreeParts
+from partwise.structures.tree.space import TreeSpace, tree_space
+
+Result = TypeVar("Result")
+
+_BATCH = 2000
+
+
+@dataclass(frozen=True)
+class Design:
+    """All of a graph-based parser but its weights. A word keeps `most_heads` candidates at most,
+    whose pruning scores are within `margin` of the best. `min_risk` decodes by marginals.
+    """
+
+    templates: list[str]
+    pruning_templates: list[str]
+    order: int
+    projective: bool
+    min_risk: bool = False
+    most_heads: int = 10
+    margin: float = 7.0
+
+    def candidates(self, pruner: Floats, shares: Shares, start: int, stop: int) -> Bools:
+        allowed = shortlist(pruner, shares, start, stop - start, self.most_heads, self.margin)
+        if len(shares.guides):
+            allowed[shares.guides[:, start:stop], np.arange(1, stop - start + 1)] = True
+        return allowed
+
+
+class Analysis(NamedTuple):
+    """A sentence's trees, and the scores of their parts."""
+
+    space: TreeSpace
+    scores: Floats
+
+    def best(self, min_risk: bool) -> Ints:
+        if not min_risk:
+            return self.space.heads(self.space.best(self.scores))
+        marginals = self.space.marginals(self.scores)[1]
+        return self.space.min_risk(np.where(self.scores > -np.inf, marginals, self.scores))
+
+    def confidences(self, heads: Ints) -> Floats:
+        return self.space.marginals(self.scores)[1][self.space.listed(heads)[: len(heads)]]
+
+    def k_best(self, k: int) -> list[tuple[Ints, float]]:
+        space, scores = self.space, self.scores.astype(np.float64)
+        log_z, found = space.marginals(scores)[0], space.k_best(scores, k)
+        return [(space.heads(tree), float(np.exp(total(scores, tree) - log_z))) for tree in found]
+
+
+@dataclass(frozen=True)
+class GraphParser:
+    design: Design
+    pruner: Floats
+    weights: Floats
+    guides: Guides
+
+    @property
+    def templates(self) -> list[str]:
+        return [*self.design.templates, *self.design.pruning_templates, *self.guides.templates]
+
+    def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
+        found = self.map(lambda each: each.best(self.design.min_risk), table, roles, keep, n_jobs)
+        return np.concatenate([np.zeros(0, np.int64), *found])
+
+    def require(self, method: str, user: str) -> None:
+        """Refuse, before any work, what this parser's structure cannot give."""
+        parts = TreeParts.of(np.ones((2, 2), np.bool_), self.design.order)
+        tree_space(parts, self.design.projective).require(method, user)
+
+    def map(
+        self,
+        function: Callable[[Analysis], Result],
+        table: Table,
+        roles: Roles,
+        keep: bool,
+        n_jobs: int | None,
+    ) -> Iterator[Result]:
+        """Apply a function to each sentence. With `keep`, its trees have the table's heads."""
+        design, guides = self.design, self.guides.parse(table, roles, keep, n_jobs)
+        rich = ArcFeatures(design.templates, table, roles, guides)
+        plain = ArcFeatures(design.pruning_templates, table, roles, guides)
+        pins = heads_of(table) if keep else None
+
+        def of_batch(run: slice) -> list[Result]:
+            offsets, results = table.offsets[run], []
+            shares, pruning_shares = rich.shares(offsets), plain.shares(offsets)
+            for start, stop in pairwise((offsets - offsets[0]).tolist()):
+                allowed = design.candidates(self.pruner, pruning_shares, start, stop)
+                pinned = None if pins is None else pins[offsets[0] :][start:stop]
+                results.append(function(self._analyse(shares, start, allowed, pinned)))
+            return results
+
+        work = list(runs(table.offsets, _BATCH))
+        with progress.bar("Parsing", len(work)) as advance:
+            for results in ordered_map(of_batch, work, n_jobs if len(work) > 1 else 1):
+                advance(1)
+                yield from results
+
+    def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        guides, arrays = self.guides.export()
+        for name, weights in (("pruner", self.pruner), ("arcs", self.weights)):
+            arrays[f"{name}.used"] = np.packbits(weights != 0)
+            arrays[f"{name}.values"] = weights[weights != 0]
+        return {**vars(self.design), "guides": guides}, arrays
+
+    @staticmethod
+    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "GraphParser":
+        design = Design(**{field.name: fitted[field.name] for field in fields(Design)})
+        for templates in (design.templates, design.pruning_templates):
+            require_strings(templates, "templates")
+        require(design.order in (1, 2) and isinstance(design.margin, float), "order")
+        require(isinstance(design.most_heads, int) and 0 < design.most_heads < 10**4, "pruning")
+        pruner, weights = (_table_of_weights(arrays, name) for name in ("pruner", "arcs"))
+        return GraphParser(design, pruner, weights, Guides.restore(fitted["guides"], arrays))
+
+    def _analyse(self, shares: Shares, start: int, allowed: Bools, pins: Ints | None) -> Analysis:
+        projective = self.design.projective
+        if pins is not None and (pins != NO_HEAD).any():
+            tree, projective = completed(pins, projective)
+            allowed[tree, np.arange(1, len(tree) + 1)] = True
+        parts = TreeParts.of(allowed, self.design.order)
+        scores = shares.sites(start, parts, len(self.weights)).score(self.weights)
+        if pins is not None:
+            scores[arc_costs(parts, pins) > 0] = -np.inf
+        return Analysis(tree_space(parts, projective), scores)
+
+
+def _table_of_weights(arrays: Mapping[str, Array], name: str) -> Floats:
+    used, values = np.unpackbits(arrays[f"{name}.used"]).view(np.bool_), arrays[f"{name}.values"]
+    require(len(used).bit_count() == 1 and 16 <= len(used) < 2**31, "the size of a table")
+    require(values.shape == (used.sum(),) and np.isfinite(values).all(), "weights")
+    weights = np.zeros(len(used), np.float32)
+    weights[used] = values
+    return weights

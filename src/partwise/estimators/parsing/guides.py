@@ -1,0 +1,89 @@
+"""Stacking (Nivre and McDonald 2008): greedy parsers whose trees are features of a graph parser.
+
+One reads forward and one backward. The three make different mistakes.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from partwise.data.table import Table
+from partwise.data.trees import head_column, heads_of
+from partwise.estimators.parsing import transitions
+from partwise.estimators.parsing.inputs import Roles
+from partwise.estimators.parsing.transitions import TransitionParser
+from partwise.runtime.arrays import Array, Ints
+from partwise.runtime.threads import ordered_map
+
+FOLDS = 3
+ITERATIONS = 4
+SIDES = 2
+
+
+@dataclass(frozen=True)
+class Guides:
+    parsers: Sequence[TransitionParser] = ()
+
+    @property
+    def templates(self) -> list[str]:
+        return [template for parser in self.parsers for template in parser.templates]
+
+    @staticmethod
+    def train(
+        table: Table, roles: Roles, templates: list[str], seed: int, n_jobs: int | None
+    ) -> tuple["Guides", Ints]:
+        """The guides, and trees for the table from guides that did not train on them."""
+        folds = np.arange(len(table)) * FOLDS // len(table)
+        trees, parsers = np.empty((SIDES, table.size), np.int64), []
+
+        def train(job: tuple[int, int]) -> TransitionParser | None:
+            backward, fold = job
+            seen, held = (table.take(np.flatnonzero(side)) for side in (folds != fold, folds == fold))
+            task = transitions.arc_eager_task(_mirror(seen) if backward else seen, roles, templates)
+            settings = {"iterations": ITERATIONS, "seed": seed, "n_jobs": 1}
+            parser, _ = transitions.supervised(task).train(templates, settings, None)
+            trees[backward, table.per_token(folds == fold)] = _parse(parser, backward, held, roles, False, 1)
+            return None if len(held) else parser
+
+        jobs = [(backward, fold) for backward in range(SIDES) for fold in range(FOLDS + 1)]
+        parsers = [parser for parser in ordered_map(train, jobs, n_jobs) if parser]
+        return Guides(parsers), trees
+
+    def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
+        """`heads[guide, token]`."""
+        trees = [_parse(p, at, table, roles, keep, n_jobs) for at, p in enumerate(self.parsers)]
+        return np.array(trees, np.int64).reshape(len(trees), table.size)
+
+    def export(self) -> tuple[list[dict[str, Any]], dict[str, Array]]:
+        exports = [parser.export(f"guide{at}") for at, parser in enumerate(self.parsers)]
+        return [each for each, _ in exports], {k: v for _, own in exports for k, v in own.items()}
+
+    @staticmethod
+    def restore(fitted: Sequence[Mapping[str, Any]], arrays: Mapping[str, Array]) -> "Guides":
+        restore = TransitionParser.restore
+        return Guides([restore(each, arrays, f"guide{at}") for at, each in enumerate(fitted)])
+
+
+def _parse(
+    parser: TransitionParser, backward: int, table: Table, roles: Roles, keep: bool, n_jobs: int | None
+) -> Ints:
+    if not backward:
+        return parser.parse(table, roles, keep, n_jobs)
+    return _mirror_heads(table, parser.parse(_mirror(table), roles, keep, n_jobs))
+
+
+def _mirror(table: Table) -> Table:
+    """Each sentence with its words in reverse."""
+    tokens = _opposites(table)
+    columns = {name: column.take(tokens) for name, column in table.columns.items()}
+    return table.with_columns({**columns, "head": head_column(_mirror_heads(table, heads_of(table)))})
+
+
+def _mirror_heads(table: Table, heads: Ints) -> Ints:
+    return np.where(heads > 0, table.per_token(table.lengths) + 1 - heads, heads)[_opposites(table)]
+
+
+def _opposites(table: Table) -> Ints:
+    return table.per_token(table.offsets[1:]) - table.positions()

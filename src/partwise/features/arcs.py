@@ -1,0 +1,216 @@
+"""Templates over the parts of a tree: an arc from h to d, or that and d's inner sibling s.
+
+A sentence has a part for every pair of words, so these features are hashed into a table of weights
+and not indexed. Each word's share of each template is hashed once, and a part XORs those of its
+words. Every feature includes the direction, and has a twin that includes the distance too, in the
+same cache line. Saved models depend on all of this, so it may not change.
+
+Steps such as `d.left` walk the first guide: a tree from another parser. A template may also have
+one atom about the pair:
+
+    between[h]   the tag of a word between h and d; one feature for each such tag
+    alike[h]     how many words between have h's tag; likewise alike[d]
+    guides[h]    how h and d are related in each guide
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.data.table import Table
+from partwise.features.forest import FIELDS, ForestFeatures, extract, forest_features, grow
+from partwise.features.templates import BIAS, atoms_of
+from partwise.linear.sites import ALL_ONES, Sites
+from partwise.runtime.arrays import Codes, Ints, Keys
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.hashing import hash_text, mix
+from partwise.runtime.jit import allocating_kernel, subroutine
+
+PAIR_ATOMS = ("alike[h]", "alike[d]", "guides[h]", "between[h]")
+PAIR_NAMES = {atom.partition("[")[0] for atom in PAIR_ATOMS}
+
+_PLAIN, _ALIKE_HEAD, _ALIKE_DEPENDENT, _GUIDES, _BETWEEN, _SIBLING = range(6)
+_DISTANCE_BINS = np.array([0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 7, *[8] * 5, *[9] * 10, 10], np.int32)
+_MOST_TAGS_BETWEEN = 12
+
+
+class Shares(NamedTuple):
+    """For a run of sentences, `values[1 + token]` has each template's hash with the token as h,
+    then as d, then as s. Row 0 is the root, or a missing sibling.
+
+    The templates of kind k are those from `bounds[k]` to `bounds[k + 1]`.
+    """
+
+    values: Codes
+    bounds: Ints
+    tags: Keys
+    guides: Ints
+
+    def sites(self, start: int, parts: tuple[Codes, Ints, Ints, Ints, Ints], size: int) -> Sites:
+        """The features of the sentence that starts at a token, in a table of `size` weights."""
+        _, firsts, _, dependents, siblings = parts
+        return Sites(1, 0, *_cells(*self, start, firsts, dependents, siblings, size - 1), ALL_ONES)
+
+
+class ArcFeatures:
+    """Templates compiled against a corpus. `guides[guide, token]` is a head."""
+
+    def __init__(
+        self, templates: Sequence[str], table: Table, roles: Mapping[str, str], guides: Ints
+    ) -> None:
+        templates = sorted(templates, key=_kind)
+        self._bounds = np.searchsorted(list(map(_kind, templates)), range(_SIBLING + 2))
+        pairs = [(t, place) for place in "hds" for t in templates]
+        pairs = [(t, place) for t, place in pairs if place != "s" or _kind(t) == _SIBLING]
+        shares = [_share(template, place) for template, place in pairs]
+        distinct = list(dict.fromkeys(shares))
+        self._features = forest_features(distinct, ("w", "w2"), table, roles)
+        self._sources = np.array(list(map(distinct.index, shares)), np.int64)
+        self._seeds = hash_text(f"{template} as {place}" for template, place in pairs)
+        self._guides = guides
+
+    def shares(self, offsets: Ints) -> Shares:
+        """Those of the consecutive sentences that `offsets` marks. Tokens count from the first."""
+        first, stop = offsets[0], offsets[-1]
+        guides, room = np.ascontiguousarray(self._guides[:, first:stop]), self._features.room
+        values = _hash_shares(self._features, room, self._sources, self._seeds, offsets, guides)
+        tags = self._features.values[first : stop + 1, 0].copy()
+        return Shares(values, self._bounds, tags, guides)
+
+
+def _kind(template: str) -> int:
+    kinds = [1 + PAIR_ATOMS.index(word) for word in template.split() if word in PAIR_ATOMS]
+    places = {atom.place.partition(".")[0] for atom in atoms_of(template)}
+    kinds += [_SIBLING] * ("s" in places)
+    if len(kinds) > 1 or not places <= set("hds"):
+        raise PartwiseError(f"cannot use the template {template!r} on the parts of a tree")
+    return kinds[0] if kinds else _PLAIN
+
+
+def _share(template: str, place: str) -> str:
+    """The atoms of a template that start from one place."""
+    own = [
+        f"{name}[w{path[1:]}]"
+        for name, path in atoms_of(template)
+        if path[0] == place and f"{name}[{path}]" not in PAIR_ATOMS
+    ]
+    return " ".join(sorted(own)) or BIAS
+
+
+@allocating_kernel
+def _hash_shares(
+    features: ForestFeatures, room: int, sources: Ints, seeds: Keys, offsets: Ints, guides: Ints
+) -> Codes:
+    values = np.empty((offsets[-1] - offsets[0] + 1, len(seeds)), np.int32)
+    keys = np.empty(room, np.uint64)
+    for sentence in range(len(offsets) - 1):
+        offset, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        start, forest = offset - offsets[0], np.zeros((length + 1) * FIELDS, np.int64)
+        heads = guides[0, start : start + length] if len(guides) else forest[:length].copy()
+        grow(forest, heads, features.values[offset:, 0])
+        for word in range(int(sentence > 0), length + 1):
+            extract(features, offset, forest, word, 0, keys)
+            row = values[start + word if word else 0]
+            for column in range(len(seeds)):
+                row[column] = mix(seeds[column], keys[np.uint64(sources[column])])
+    return values
+
+
+@allocating_kernel
+def _cells(
+    values: Codes,
+    bounds: Ints,
+    tags: Keys,
+    guides: Ints,
+    start: int,
+    firsts: Ints,
+    dependents: Ints,
+    siblings: Ints,
+    mask: int,
+) -> tuple[Ints, Codes]:
+    arcs, count, used = len(dependents), bounds[-1], 0
+    triples = siblings[-1] - arcs if len(siblings) else 0
+    room = 2 * bounds[_BETWEEN] + _MOST_TAGS_BETWEEN * (bounds[_SIBLING] - bounds[_BETWEEN])
+    cells = np.empty(arcs * room + triples * 2 * (count - bounds[_SIBLING]), np.int32)
+    starts = np.zeros(arcs + triples + 1, np.int64)
+    # The distinct tags met on the way out from a head, and how often.
+    seen, times = np.empty(len(firsts), np.uint64), np.empty(len(firsts), np.int64)
+    for group in range(len(firsts) - 1):
+        head, side = group // 2, group % 2
+        row, word, distinct, alike = start + head if head else 0, head, 0, 0
+        for arc in range(firsts[group], firsts[group + 1]):
+            while True:
+                if word != head:
+                    at = _position(seen, distinct, tags[start + word])
+                    seen[at], times[at] = tags[start + word], 1 + (times[at] if at < distinct else 0)
+                    distinct, alike = max(distinct, at + 1), alike + (seen[at] == tags[row])
+                word += 2 * side - 1
+                if word == dependents[arc]:
+                    break
+            left, right = values[row], values[start + word, count:]
+            at, distance = _position(seen, distinct, tags[start + word]), _binned(word - head)
+            facts = (0, min(alike, 3), min(times[at], 3) if at < distinct else 0)
+            for kind in range(_BETWEEN):
+                fact = facts[kind] if kind < _GUIDES else _kinship(guides, start, head, word)
+                salt, span = _salt(side, fact), bounds[kind + 1] - bounds[kind]
+                ours, theirs, out = left[bounds[kind] :], right[bounds[kind] :], cells[used:]
+                twins = out[span:]
+                for template in range(span):
+                    cell = (ours[template] ^ theirs[template] ^ salt) & mask
+                    out[template], twins[template] = cell, cell ^ distance
+                used += 2 * span
+            for template in range(bounds[_BETWEEN], bounds[_SIBLING]):
+                key, out = left[template] ^ right[template], cells[used:]
+                for at in range(min(distinct, _MOST_TAGS_BETWEEN)):
+                    out[at] = (key ^ _salt(side, seen[at])) & mask
+                used += min(distinct, _MOST_TAGS_BETWEEN)
+            starts[arc + 1] = used
+    for group in range(len(firsts) - 1 if triples else 0):
+        head, span = group // 2, count - bounds[_SIBLING]
+        left, salt = values[start + head if head else 0, bounds[_SIBLING] :], _salt(group % 2, 0)
+        for arc in range(firsts[group], firsts[group + 1]):
+            right = values[start + dependents[arc], count + bounds[_SIBLING] :]
+            for nearer in range(siblings[arc + 1] - siblings[arc]):
+                inner = dependents[firsts[group] + nearer - 1] if nearer else head
+                middle = values[start + inner if nearer else 0, 2 * count :]
+                distance, out, twins = _binned(dependents[arc] - inner), cells[used:], cells[used + span :]
+                for template in range(span):
+                    cell = (left[template] ^ middle[template] ^ right[template] ^ salt) & mask
+                    out[template], twins[template] = cell, cell ^ distance
+                used += 2 * span
+                starts[siblings[arc] + nearer + 1] = used
+    return starts, cells
+
+
+@subroutine
+def _position(seen: Keys, count: int, tag: np.uint64) -> int:
+    at = 0
+    while at < count and seen[at] != tag:
+        at += 1
+    return at
+
+
+@subroutine
+def _binned(distance: int) -> np.int32:
+    return np.int32(_DISTANCE_BINS[min(abs(distance), len(_DISTANCE_BINS) - 1)])
+
+
+@subroutine
+def _salt(side: int, fact: int | np.uint64) -> np.int32:
+    return np.int32(mix(mix(1, 2 + side), fact))
+
+
+@subroutine
+def _kinship(guides: Ints, start: int, head: int, word: int) -> int:
+    """For each guide, whether h is d's head, child, grandparent or sibling there, or none."""
+    code = 0
+    for guide in range(len(guides)):
+        parent = guides[guide, start + word - 1]
+        above = guides[guide, start + head - 1] if head else -1
+        grandparent = guides[guide, start + parent - 1] if parent else -1
+        if head == parent or above == word:
+            code = 5 * code + 1 + (above == word)
+        else:
+            code = 5 * code + (3 if head == grandparent else 4 if above == parent else 0)
+    return code
