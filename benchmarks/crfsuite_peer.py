@@ -51,7 +51,9 @@ def chunking(rows):
 
 @lru_cache(None)
 def shape(form):
-    classes = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in form)
+    classes = (
+        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in form
+    )
     return re.sub(r"(.)\1+", r"\1", "".join(classes))
 
 
@@ -62,7 +64,11 @@ def words(rows):
     for at in range(2, len(rows) + 2):
         word = lower[at]
         features = ["bias", f"f={padded[at][0]}", f"a={lower[at - 1]}|{word}"]
-        features += [f"b={word}|{lower[at + 1]}", f"c={lower[at - 1][-3:]}", f"d={lower[at + 1][-3:]}"]
+        features += [
+            f"b={word}|{lower[at + 1]}",
+            f"c={lower[at - 1][-3:]}",
+            f"d={lower[at + 1][-3:]}",
+        ]
         features += [f"w{step}={lower[at + step]}" for step in range(-2, 3)]
         features += [f"h{step}={shapes[at + step]}" for step in range(-1, 2)]
         features += [f"p{size}={word[:size]}" for size in range(1, 5)]

@@ -9,11 +9,27 @@ import argparse
 from functools import partial
 from statistics import mean
 
-from harness import LANGUAGES, PARTWISE, UDPIPE, data, kept, measure, print_table, scratch, udpipe_model
+from harness import (
+    LANGUAGES,
+    PARTWISE,
+    UDPIPE,
+    data,
+    kept,
+    measure,
+    print_table,
+    scratch,
+    udpipe_model,
+)
 
 import partwise as pw
 
-SYSTEMS = {"searn": ["--learner", "searn"], "udpipe": []}
+SYSTEMS = {
+    "first": ["--learner", "mira", "--order", "1"],
+    "second": ["--learner", "mira", "--order", "2"],
+    "searn": ["--learner", "searn"],
+    "auto": [],
+    "udpipe": [],
+}
 WORDS_TO_TIME = 200_000
 
 

@@ -3,6 +3,7 @@
 python benchmarks/parsing_speed.py [LANGUAGE]
 """
 
+import re
 import sys
 
 from harness import PARTWISE, UDPIPE, data, measure, print_table, scratch, udpipe_model
@@ -21,8 +22,16 @@ costs = {
     "UDPipe, default": measure(*UDPIPE, "parse", peer, big, parsed),
     "UDPipe, greedy": measure(*UDPIPE, "parse", peer, big, parsed, "beam_search=1"),
 }
-for learner in ("searn",):
-    measure(*PARTWISE, "train", "parser", train, "-o", model, "--learner", learner)
+unlabelled = scratch("unlabelled.conllu")
+unlabelled.write_text(
+    re.sub(r"(?m)^((?:[^\t\n]*\t){7})[^\t\n]*", r"\1_", train.read_text("utf-8")), "utf-8"
+)
+for learner, arguments in {
+    "auto": [train],
+    "searn": [train, "--learner", "searn"],
+    "first order, unlabelled": [unlabelled, "--learner", "mira", "--order", 1],
+}.items():
+    measure(*PARTWISE, "train", "parser", *arguments, "-o", model)
     measure(*PARTWISE, "predict", model, source, "-o", parsed)
     costs[learner] = measure(*PARTWISE, "predict", model, big, "-o", parsed, "--jobs", 1)
 

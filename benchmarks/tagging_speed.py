@@ -46,7 +46,9 @@ def same_features():
         ours = train_ours("--templates", templates, *options)
         theirs = measure(*CRFSUITE, "train", train, peer_model, trainer, "chunking")
         record(f"same features, {trainer}, s", ours.cpu_seconds, theirs.cpu_seconds)
-        record(f"same features, {trainer}, MB less Numba's", ours.megabytes - numba, theirs.megabytes)
+        record(
+            f"same features, {trainer}, MB less Numba's", ours.megabytes - numba, theirs.megabytes
+        )
 
 
 def defaults():
@@ -82,14 +84,18 @@ def dicts():
     record("feature dicts, training, s", timed(tagger.fit, X, y), timed(train_peer))
     peer.open(str(peer_model))
     tagger.predict(X[:1])
-    record("feature dicts, tagging, s", timed(tagger.predict, X), timed(lambda: [*map(peer.tag, X)]))
+    record(
+        "feature dicts, tagging, s", timed(tagger.predict, X), timed(lambda: [*map(peer.tag, X)])
+    )
 
 
 def em():
     X = [sentence.words for sentence in pw.read(data("ud/en/train.conllu"))]
     codes = np.unique([word for words in X for word in words], return_inverse=True)[1][:, None]
     for states in (17, 45):
-        ours = pw.Tagger(learner="em", n_classes=states, iterations=10, templates="form[0]", n_jobs=1)
+        ours = pw.Tagger(
+            learner="em", n_classes=states, iterations=10, templates="form[0]", n_jobs=1
+        )
         peer = CategoricalHMM(states, n_iter=10, tol=-np.inf, implementation="scaling")
         ours.fit(X[:5])
         seconds = timed(ours.fit, X) / ours.n_iter_, timed(peer.fit, codes, list(map(len, X))) / 10

@@ -20,7 +20,9 @@ def scores_of(shapes, kind, seed):
         "tied": lambda shape: random.integers(0, 2, shape).astype(float),
         "huge": lambda shape: random.normal(0, 1e6, shape),
         "offset": lambda shape: random.normal(1e6, 1, shape),
-        "masked": lambda shape: np.where(random.random(shape) < 0.25, -np.inf, random.random(shape)),
+        "masked": lambda shape: np.where(
+            random.random(shape) < 0.25, -np.inf, random.random(shape)
+        ),
     }
     return [draw[kind](shape) for shape in shapes]
 
@@ -46,7 +48,9 @@ class Contract:
 
     def totals(self, size, scores):
         found = {
-            structure: sum(array[at] for array, own in zip(scores, parts, strict=True) for at in own)
+            structure: sum(
+                array[at] for array, own in zip(scores, parts, strict=True) for at in own
+            )
             for structure, parts in self.structures(size).items()
         }
         return {structure: total for structure, total in found.items() if total > -np.inf}

@@ -23,8 +23,12 @@ def tagger(toy):
 
 @pytest.mark.parametrize(
     "options",
-    [*({"learner": name} for name in [*DISCRIMINATIVE, "em"]), {"l2": 0.1}, {"l1": 0.1}]
-    + [{"learner": "mira", "k": 3}],
+    [
+        *({"learner": name} for name in [*DISCRIMINATIVE, "em"]),
+        {"l2": 0.1},
+        {"l1": 0.1},
+        {"learner": "mira", "k": 3},
+    ],
     ids=str,
 )
 def test_each_learner_tags_well_and_saves_the_same_file_twice(options, toy, toy_test, tmp_path):
@@ -99,7 +103,9 @@ def test_the_heavier_sentence_wins(learner):
 
 def test_a_weight_of_two_is_the_sentence_twice(toy):
     weighted = pw.Tagger(l2=1).fit(toy[:9], sample_weight=[2] * 3 + [1] * 6)
-    assert weighted.objective_ == pytest.approx(pw.Tagger(l2=1).fit(toy[:9] + toy[:3]).objective_, 1e-4)
+    assert weighted.objective_ == pytest.approx(
+        pw.Tagger(l2=1).fit(toy[:9] + toy[:3]).objective_, 1e-4
+    )
 
 
 @pytest.mark.parametrize("learner", ["crf", "perceptron", "mira", "ssvm"])

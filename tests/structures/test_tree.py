@@ -41,13 +41,17 @@ class TestNonProjective(Contract):
 
     def structures(self, size):
         return {
-            heads: ([(h, d) for d, h in enumerate(heads, 1)], list(sibling_triples(heads)))[: self.order]
+            heads: ([(h, d) for d, h in enumerate(heads, 1)], list(sibling_triples(heads)))[
+                : self.order
+            ]
             for heads in trees(size, self.projective, self.single_root)
         }
 
     def count(self, n):
         if self.projective:
-            return comb(3 * n - 2, n - 1) // n if self.single_root else comb(3 * n, n) // (2 * n + 1)
+            return (
+                comb(3 * n - 2, n - 1) // n if self.single_root else comb(3 * n, n) // (2 * n + 1)
+            )
         return (n if self.single_root else n + 1) ** (n - 1)
 
     def test_min_risk_expects_the_most_right_heads(self):

@@ -42,13 +42,28 @@ def parser(
         typer.Option(metavar="FILE", help="Tagged text; any heads are ignored. May be repeated."),
     ] = None,
     dev: Dev = None,
-    learner: Annotated[str, typer.Option(metavar="NAME", help="auto or searn.")] = "auto",
+    learner: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, searn, crf, mira, perceptron, ssvm or m3n.")
+    ] = "auto",
+    order: Annotated[
+        int | None, typer.Option(metavar="N", help="1 scores arcs, and 2 adjacent siblings too.")
+    ] = None,
+    projective: Annotated[
+        bool | None,
+        typer.Option(
+            "--projective/--non-projective",
+            " /--no-projective",
+            help="Forbid or allow crossing arcs (default: by the trees).",
+        ),
+    ] = None,
     features: Annotated[
         str, typer.Option(metavar="NAME", help="auto, paper (tags only) or rich.")
     ] = "auto",
     prior: Annotated[
         str, typer.Option(metavar="NAME", help="auto or none. Neither uses linguistic rules.")
     ] = "auto",
+    slack: Slack = None,
+    k: Rivals = None,
     iterations: Iterations = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -58,7 +73,11 @@ def parser(
     """Train a dependency parser from all, few or no trees."""
     model = pw.Parser(
         learner=learner,
+        order=order,
+        projective=projective,
         features=features,
+        C=slack,
+        k=k,
         prior=prior,
         iterations=iterations,
         random_state=seed,

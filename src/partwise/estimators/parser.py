@@ -5,37 +5,39 @@ from typing import Any, Self
 
 import numpy as np
 
+from partwise.data.annotations import ranked, with_confidences
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.model_file import require
 from partwise.data.table import Table
-from partwise.data.trees import NO_HEAD, head_column, heads_of
+from partwise.data.trees import head_column, heads_of
 from partwise.estimators.base import Estimator
-from partwise.estimators.parsing import inputs, transitions
+from partwise.estimators.parsing import choice, inputs
+from partwise.estimators.parsing.graph import GraphParser
 from partwise.estimators.parsing.labeller import Labeller
-from partwise.estimators.parsing.pins import check_pins, enforce_pins
+from partwise.estimators.parsing.pins import check_pins
+from partwise.estimators.parsing.request import Attacher, Request
 from partwise.estimators.parsing.transitions import TransitionParser
-from partwise.features.parser_templates import PAPER, RICH
 from partwise.metrics.evaluation import evaluate
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array
+from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.errors import PartwiseError, check_choice
-
-_FEATURES = {"paper": PAPER, "rich": RICH}
-
-# With more known heads than this, word features gain more than raw text does.
-_MOST_HEADS_FOR_RAW_TEXT = 1500
+from partwise.structures.structure import check_count
 
 
 class Parser(Estimator):
     """A dependency parser that trains from whatever heads its sentences have.
 
     Parameters:
-        learner: "auto" or "searn".
+        learner: "auto"; "searn" (greedy); or, for the graph-based parser, "crf", "mira",
+            "perceptron", "ssvm" or "m3n".
+        order: 1 scores arcs, and 2 adjacent siblings too. The default is 2 if `projective`.
+        projective: Forbid crossing arcs. The default is chosen from the training trees.
         features: "paper" (tags only), "rich" (also words, lemmas and morphology), or "auto".
         prior: "auto" or "none". Neither uses linguistic rules.
         iterations: Passes over the data. The default depends on the labels.
         beta: The share of Searn's policy that each new classifier takes, above 0 and at most 1.
         samples: Roll-outs for each action in a sentence without a tree.
+        C, k: The price of slack for "mira", "ssvm" and "m3n"; the rivals MIRA corrects at once.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
@@ -43,25 +45,35 @@ class Parser(Estimator):
     After `fit`, `learner_`, `features_`, `supervision_` and `n_iter_` say what was done.
     """
 
+    _attacher: Attacher
+
     def __init__(
         self,
         *,
         learner: str = "auto",
+        order: int | None = None,
+        projective: bool | None = None,
         features: str = "auto",
         prior: str = "auto",
         iterations: int | None = None,
         beta: float | None = None,
-        samples: int = 1,
+        samples: int | None = None,
+        C: float | None = None,
+        k: int | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
         self.learner = learner
+        self.order = order
+        self.projective = projective
         self.features = features
         self.prior = prior
         self.iterations = iterations
         self.beta = beta
         self.samples = samples
+        self.C = C
+        self.k = k
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -87,23 +99,39 @@ class Parser(Estimator):
             self._fit(trees, raw, None if dev is None else as_table(dev))
         return self
 
-    def predict(self, X: Iterable[Sentence], *, keep: bool = False) -> Corpus:
+    def predict(
+        self, X: Iterable[Sentence], *, keep: bool = False, confidence: bool = False
+    ) -> Corpus:
         """The sentences with HEAD and DEPREL filled in, as one tree each.
 
         Heads already in `X` are ignored, unless `keep` pins them and their relations.
+        `confidence` writes each head's probability to MISC, as `HeadConfidence=0.987`.
         """
-        self._check_fitted()
-        table = as_table(X)
-        inputs.check_sentences(table)
-        inputs.check_columns(table, self._roles)
-        pins = heads_of(table) if keep else np.full(table.size, NO_HEAD)
-        check_pins(table, pins)
+        table, n_jobs = self._checked(X, keep), self._threads()
         with progress.shown(self.verbose):
-            heads = self._attacher.parse(table, self._roles, keep, self._threads())
-            heads = enforce_pins(heads, pins, table)
-            pinned = (pins != NO_HEAD) & table.columns["deprel"].known()
-            relations = self._labeller.label(table, self._roles, heads, pinned, self._threads())
-        return as_corpus(table.with_columns({"head": head_column(heads), "deprel": relations}))
+            if confidence:
+                searcher = self._searcher("marginals", "giving confidences")
+                heads, chances = searcher.parse_with_confidences(table, self._roles, keep, n_jobs)
+                table = with_confidences(table, chances, "HeadConfidence")
+            else:
+                heads = self._attacher.parse(table, self._roles, keep, n_jobs)
+            return as_corpus(self._labelled(table, heads, keep))
+
+    def predict_k_best(
+        self, X: Iterable[Sentence], k: int, *, keep: bool = False
+    ) -> list[list[tuple[Sentence, float]]]:
+        """For each sentence, its `k` likeliest trees with their probabilities, best first."""
+        check_count("k", k)
+        table, searcher = self._checked(X, keep), self._searcher("k_best", "listing the k best")
+        with progress.shown(self.verbose):
+            found = searcher.k_best(table, self._roles, keep, int(k), self._threads())
+            if not found:
+                return []
+            counts = np.array(list(map(len, found)))
+            trees, chances = zip(*(pair for each in found for pair in each), strict=True)
+            copies = table.take(np.repeat(np.arange(len(found)), counts))
+            parsed = self._labelled(copies, np.concatenate(trees), keep)
+        return ranked(parsed, counts, "probability", chances)
 
     def score(self, X: Iterable[Sentence], y: None = None) -> float:
         """LAS on `X`, or UAS if either `X` or the training trees had no relations."""
@@ -112,63 +140,52 @@ class Parser(Estimator):
         return float(scores["las" if "las" in scores and self._labeller.has_a_choice else "uas"])
 
     def _check_parameters(self) -> None:
-        check_choice("learner", self.learner, ("auto", "searn"))
-        check_choice("features", self.features, ("auto", *_FEATURES))
+        check_choice("learner", self.learner, choice.LEARNERS)
+        check_choice("features", self.features, ("auto", "paper", "rich"))
         check_choice("prior", self.prior, ("auto", "none"))
-        self._check_whole_number("iterations", 1)
-        self._check_whole_number("samples", 1)
+        check_choice("order", self.order, (None, 1, 2))
+        check_choice("projective", self.projective, (None, True, False))
+        for name in ("iterations", "samples", "k"):
+            self._check_whole_number(name, 1)
         self._check_number("beta", 0, 1)
+        self._check_number("C", 0, 1e6)
         self._seed(), self._threads()
 
     def _fit(self, trees: Table, raw: Table, dev: Table | None) -> None:
-        if len(raw) and (heads_of(trees) != NO_HEAD).sum() > _MOST_HEADS_FOR_RAW_TEXT:
-            progress.say("With this many trees raw text does not help, so it is left out.")
-            raw = raw.take(np.arange(0))
+        options, seed, n_jobs = self.get_params(), self._seed(), self._threads()
+        raw = choice.useful_raw_text(self.learner, trees, raw)
         roles = inputs.choose_roles(trees, raw)
         if len(raw):
             inputs.check_raw_text(raw, trees, roles)
-            raw = inputs.short_sample(raw)
-        supervision = "semi-supervised" if len(trees) else "unsupervised"
-        supervision = supervision if len(raw) else "supervised"
-        features = self.features if self.features != "auto" else "paper" if len(raw) else "rich"
-        templates = inputs.usable(_FEATURES[features], roles)
-        if dev is not None:
-            inputs.check_dev(dev, inputs.roles_for(templates, roles))
-        progress.say(
-            f"Training by {supervision} Searn with the {features} features, on "
-            f"{len(trees):,} sentences with heads and {len(raw):,} without."
-        )
+        request = Request(trees, raw, roles, dev, options, seed, n_jobs)
+        attacher, learner, features, iterations = choice.train(request)
+        self._labeller, self._attacher = Labeller.train(trees, roles, seed, n_jobs), attacher
+        self._roles = inputs.roles_for([*attacher.templates, *self._labeller.templates], roles)
+        self.learner_, self.features_, self.n_iter_ = learner, features, iterations
+        self.supervision_ = request.supervision
 
-        table = Table.concatenate([trees, raw])
-        task = transitions.arc_eager_task(table, roles, templates)
-        tags = table.columns[roles["tag"]].compact().codes.astype(np.int64)
-        if not len(raw):
-            recipe = transitions.supervised(task)
-        else:
-            recipe = (transitions.semi_supervised if len(trees) else transitions.unsupervised)(
-                task, tags
+    def _checked(self, X: Iterable[Sentence], keep: bool) -> Table:
+        self._check_fitted()
+        table = as_table(X)
+        inputs.check_sentences(table)
+        inputs.check_columns(table, self._roles)
+        if keep:
+            check_pins(table, heads_of(table))
+        return table
+
+    def _searcher(self, method: str, user: str) -> GraphParser:
+        if not isinstance(self._attacher, GraphParser):
+            raise PartwiseError(
+                f"a parser trained by {self.learner_} considers one tree only, so {user} is not "
+                "possible; train with auto or crf"
             )
+        self._attacher.require(method, user)
+        return self._attacher
 
-        def dev_score(attacher: TransitionParser) -> float:
-            assert dev is not None
-            gold = heads_of(dev)
-            right = attacher.parse(dev, roles, False, self._threads()) == gold
-            return float(right[gold != NO_HEAD].mean())
-
-        seed = self._seed()
-        given = {"iterations": self.iterations, "beta": self.beta, "samples": self.samples}
-        settings = {name: value for name, value in given.items() if value is not None}
-        attacher, iterations = recipe.train(
-            templates,
-            {**settings, "seed": seed, "n_jobs": self._threads()},
-            None if dev is None else dev_score,
-        )
-        del task, recipe  # Their memory is freed before the labeller takes its own.
-        self._labeller = Labeller.train(trees, roles, seed, self._threads())
-        self._attacher = attacher
-        self._roles = inputs.roles_for([*templates, *self._labeller.templates], roles)
-        self.learner_, self.features_, self.supervision_ = "searn", features, supervision
-        self.n_iter_ = iterations
+    def _labelled(self, table: Table, heads: Ints, keep: bool) -> Table:
+        pinned = keep & table.columns["head"].known() & table.columns["deprel"].known()
+        relations = self._labeller.label(table, self._roles, heads, pinned, self._threads())
+        return table.with_columns({"head": head_column(heads), "deprel": relations})
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         attacher, attacher_arrays = self._attacher.export()
@@ -179,13 +196,16 @@ class Parser(Estimator):
             "supervision": self.supervision_,
             "iterations": self.n_iter_,
             "roles": self._roles,
-            "transitions": attacher,
+            "graph" if isinstance(self._attacher, GraphParser) else "transitions": attacher,
             "labeller": labeller,
         }
         return fitted, attacher_arrays | labeller_arrays
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
-        self._attacher = TransitionParser.restore(fitted["transitions"], arrays)
+        if "graph" in fitted:
+            self._attacher = GraphParser.restore(fitted["graph"], arrays)
+        else:
+            self._attacher = TransitionParser.restore(fitted["transitions"], arrays)
         self._labeller = Labeller.restore(fitted["labeller"], arrays)
         self._roles = dict(fitted["roles"])
         require(set(self._roles.values()) <= set(inputs.INPUT_COLUMNS), "columns")

@@ -198,7 +198,9 @@ class Tagger(Estimator):
         batch = name == "crf" and (self.solver == "lbfgs" or penalised)
         options = {"l1": self.l1, "l2": self.l2, "C": self.C, "k": self.k}
         options["iterations"] = 1 if one_pass else self.iterations
-        return name, configured(name, fitting.LBFGS if batch else fitting.default(name, size), options)
+        return name, configured(
+            name, fitting.LBFGS if batch else fitting.default(name, size), options
+        )
 
     def _fit(
         self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, dev: Any, one_pass: bool
@@ -238,7 +240,12 @@ class Tagger(Estimator):
         scheme = Chunks(classes).scheme_of(labels.single(classes), first_items(given.offsets))
         dev_score = None if dev is None else self._dev_score(dev, column, reading, classes, scheme)
         data = fitting.training_data(
-            inputs if name == "em" else [given], reading, labels, classes, weights, isinstance(trainer, BatchCrf)
+            inputs if name == "em" else [given],
+            reading,
+            labels,
+            classes,
+            weights,
+            isinstance(trainer, BatchCrf),
         )
         progress.say(
             f"Training by {name} on {len(data.offsets) - 1:,} sentences, with {len(classes):,} "

@@ -25,12 +25,14 @@ ARCS = split_templates("""
     tag[h] tag[d.previous] tag[d], tag[h] tag[d] tag[d.next]
     tag[h] tag[h.next] tag[d.previous] tag[d], tag[h.previous] tag[h] tag[d.previous] tag[d]
     tag[h] tag[h.next] tag[d] tag[d.next], tag[h.previous] tag[h] tag[d] tag[d.next]
-    tag[h] tag[d.previous.previous] tag[d.previous] tag[d], tag[h] tag[d] tag[d.next] tag[d.next.next]
+    tag[h] tag[d.previous.previous] tag[d.previous] tag[d]
+    tag[h] tag[d] tag[d.next] tag[d.next.next]
     tag[h.previous.previous] tag[h.previous] tag[h] tag[d]
     word[h.previous] tag[h] tag[d], tag[h] word[h.next] tag[d]
     tag[h] word[d.previous] tag[d], tag[h] tag[d] word[d.next]
 
-    between[h] tag[h] tag[d], alike[h] tag[h] tag[d], alike[d] tag[h] tag[d], alike[h] tag[h] word[d]
+    between[h] tag[h] tag[d], alike[h] tag[h] tag[d], alike[d] tag[h] tag[d]
+    alike[h] tag[h] word[d]
 """)
 
 SIBLINGS = split_templates("""

@@ -25,7 +25,7 @@ from partwise.linear.sites import ALL_ONES, Sites
 from partwise.runtime.arrays import Codes, Ints, Keys
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text, mix
-from partwise.runtime.jit import allocating_kernel, subroutine
+from partwise.runtime.jit import allocating_kernel, kernel, subroutine
 
 PAIR_ATOMS = ("alike[h]", "alike[d]", "guides[h]", "between[h]")
 PAIR_NAMES = {atom.partition("[")[0] for atom in PAIR_ATOMS}
@@ -50,7 +50,16 @@ class Shares(NamedTuple):
     def sites(self, start: int, parts: tuple[Codes, Ints, Ints, Ints, Ints], size: int) -> Sites:
         """The features of the sentence that starts at a token, in a table of `size` weights."""
         _, firsts, _, dependents, siblings = parts
-        return Sites(1, 0, *_cells(*self, start, firsts, dependents, siblings, size - 1), ALL_ONES)
+        arcs, (between, triple, count) = len(dependents), self.bounds[_BETWEEN:].tolist()
+        triples = int(siblings[-1]) - arcs if len(siblings) else 0
+        of_arc = 2 * between + _MOST_TAGS_BETWEEN * (triple - between)
+        starts = np.empty(arcs + triples + 1, np.int64)
+        cells = np.empty(arcs * of_arc + triples * 2 * (count - triple), np.int32)
+        room = np.empty((2, len(firsts)), np.uint64)
+        _arc_cells(*self, start, firsts, dependents, size - 1, starts, cells, room)
+        if triples:
+            _sibling_cells(*self[:2], start, firsts, dependents, siblings, size - 1, starts, cells)
+        return Sites(1, 0, starts, cells, ALL_ONES)
 
 
 class ArcFeatures:
@@ -117,8 +126,8 @@ def _hash_shares(
     return values
 
 
-@allocating_kernel
-def _cells(
+@kernel
+def _arc_cells(
     values: Codes,
     bounds: Ints,
     tags: Keys,
@@ -126,61 +135,76 @@ def _cells(
     start: int,
     firsts: Ints,
     dependents: Ints,
-    siblings: Ints,
     mask: int,
-) -> tuple[Ints, Codes]:
-    arcs, count, used = len(dependents), bounds[-1], 0
-    triples = siblings[-1] - arcs if len(siblings) else 0
-    room = 2 * bounds[_BETWEEN] + _MOST_TAGS_BETWEEN * (bounds[_SIBLING] - bounds[_BETWEEN])
-    cells = np.empty(arcs * room + triples * 2 * (count - bounds[_SIBLING]), np.int32)
-    starts = np.zeros(arcs + triples + 1, np.int64)
+    starts: Ints,
+    cells: Codes,
+    room: Keys,
+) -> None:
     # The distinct tags met on the way out from a head, and how often.
-    seen, times = np.empty(len(firsts), np.uint64), np.empty(len(firsts), np.int64)
+    seen, times, count, used = room[0], room[1], bounds[-1], 0
+    starts[0] = 0
     for group in range(len(firsts) - 1):
         head, side = group // 2, group % 2
-        row, word, distinct, alike = start + head if head else 0, head, 0, 0
+        row, word, distinct, alike, at = start + head if head else 0, head, 0, 0, 0
+        left, plain = values[row], _salt(side, 0)
         for arc in range(firsts[group], firsts[group + 1]):
-            while True:
+            while word != dependents[arc]:
                 if word != head:
-                    at = _position(seen, distinct, tags[start + word])
-                    seen[at], times[at] = tags[start + word], 1 + (times[at] if at < distinct else 0)
+                    earlier = np.int64(times[at]) if at < distinct else 0
+                    seen[at], times[at] = tags[start + word], earlier + 1
                     distinct, alike = max(distinct, at + 1), alike + (seen[at] == tags[row])
                 word += 2 * side - 1
-                if word == dependents[arc]:
-                    break
-            left, right = values[row], values[start + word, count:]
-            at, distance = _position(seen, distinct, tags[start + word]), _binned(word - head)
-            facts = (0, min(alike, 3), min(times[at], 3) if at < distinct else 0)
+                at = _position(seen, distinct, tags[start + word])
+            right, distance = values[start + word, count:], _binned(word - head)
             for kind in range(_BETWEEN):
-                fact = facts[kind] if kind < _GUIDES else _kinship(guides, start, head, word)
-                salt, span = _salt(side, fact), bounds[kind + 1] - bounds[kind]
-                ours, theirs, out = left[bounds[kind] :], right[bounds[kind] :], cells[used:]
-                twins = out[span:]
-                for template in range(span):
-                    cell = (ours[template] ^ theirs[template] ^ salt) & mask
-                    out[template], twins[template] = cell, cell ^ distance
-                used += 2 * span
-            for template in range(bounds[_BETWEEN], bounds[_SIBLING]):
-                key, out = left[template] ^ right[template], cells[used:]
-                for at in range(min(distinct, _MOST_TAGS_BETWEEN)):
-                    out[at] = (key ^ _salt(side, seen[at])) & mask
-                used += min(distinct, _MOST_TAGS_BETWEEN)
+                if bounds[kind] == bounds[kind + 1]:
+                    continue
+                if kind == _PLAIN:
+                    salt = plain
+                elif kind == _GUIDES:
+                    salt = _salt(side, _kinship(guides, start, head, word))
+                else:
+                    same = alike if kind == _ALIKE_HEAD else (at < distinct) * np.int64(times[at])
+                    salt = _salt(side, min(same, 3))
+                for template in range(np.uint64(bounds[kind]), np.uint64(bounds[kind + 1])):
+                    cell = (left[template] ^ right[template] ^ salt) & mask
+                    cells[np.uint64(used)], cells[np.uint64(used + 1)] = cell, cell ^ distance
+                    used += 2
+            for between in range(bounds[_BETWEEN], bounds[_SIBLING]):
+                key = left[between] ^ right[between]
+                for tag in seen[: min(distinct, _MOST_TAGS_BETWEEN)]:
+                    cells[np.uint64(used)] = (key ^ _salt(side, tag)) & mask
+                    used += 1
             starts[arc + 1] = used
-    for group in range(len(firsts) - 1 if triples else 0):
-        head, span = group // 2, count - bounds[_SIBLING]
+
+
+@kernel
+def _sibling_cells(
+    values: Codes,
+    bounds: Ints,
+    start: int,
+    firsts: Ints,
+    dependents: Ints,
+    siblings: Ints,
+    mask: int,
+    starts: Ints,
+    cells: Codes,
+) -> None:
+    count, used = bounds[-1], starts[len(dependents)]
+    for group in range(len(firsts) - 1):
+        head = group // 2
         left, salt = values[start + head if head else 0, bounds[_SIBLING] :], _salt(group % 2, 0)
         for arc in range(firsts[group], firsts[group + 1]):
             right = values[start + dependents[arc], count + bounds[_SIBLING] :]
             for nearer in range(siblings[arc + 1] - siblings[arc]):
                 inner = dependents[firsts[group] + nearer - 1] if nearer else head
                 middle = values[start + inner if nearer else 0, 2 * count :]
-                distance, out, twins = _binned(dependents[arc] - inner), cells[used:], cells[used + span :]
-                for template in range(span):
+                distance = _binned(dependents[arc] - inner)
+                for template in range(np.uint64(count - bounds[_SIBLING])):
                     cell = (left[template] ^ middle[template] ^ right[template] ^ salt) & mask
-                    out[template], twins[template] = cell, cell ^ distance
-                used += 2 * span
+                    cells[np.uint64(used)], cells[np.uint64(used + 1)] = cell, cell ^ distance
+                    used += 2
                 starts[siblings[arc] + nearer + 1] = used
-    return starts, cells
 
 
 @subroutine

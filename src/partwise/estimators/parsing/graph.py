@@ -37,9 +37,9 @@ class Design:
     pruning_templates: list[str]
     order: int
     projective: bool
-    min_risk: bool = False
-    most_heads: int = 10
-    margin: float = 7.0
+    min_risk: bool
+    most_heads: int
+    margin: float
 
     def candidates(self, pruner: Floats, shares: Shares, start: int, stop: int) -> Bools:
         allowed = shortlist(pruner, shares, start, stop - start, self.most_heads, self.margin)
@@ -81,15 +81,29 @@ class GraphParser:
         return [*self.design.templates, *self.design.pruning_templates, *self.guides.templates]
 
     def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
-        found = self.map(lambda each: each.best(self.design.min_risk), table, roles, keep, n_jobs)
+        found = self._map(lambda each: each.best(self.design.min_risk), table, roles, keep, n_jobs)
         return np.concatenate([np.zeros(0, np.int64), *found])
 
-    def require(self, method: str, user: str) -> None:
-        """Refuse, before any work, what this parser's structure cannot give."""
-        parts = TreeParts.of(np.ones((2, 2), np.bool_), self.design.order)
-        tree_space(parts, self.design.projective).require(method, user)
+    def parse_with_confidences(
+        self, table: Table, roles: Roles, keep: bool, n_jobs: int | None
+    ) -> tuple[Ints, Floats]:
+        def both(analysis: Analysis) -> tuple[Ints, Floats]:
+            heads = analysis.best(self.design.min_risk)
+            return heads, analysis.confidences(heads)
 
-    def map(
+        nothing = (np.zeros(0, np.int64), np.zeros(0, np.float32))
+        heads, chances = zip(nothing, *self._map(both, table, roles, keep, n_jobs), strict=True)
+        return np.concatenate(heads), np.concatenate(chances)
+
+    def k_best(
+        self, table: Table, roles: Roles, keep: bool, k: int, n_jobs: int | None
+    ) -> list[list[tuple[Ints, float]]]:
+        return list(self._map(lambda each: each.k_best(k), table, roles, keep, n_jobs))
+
+    def require(self, method: str, user: str) -> None:
+        require_of_trees(self.design.order, self.design.projective, method, user)
+
+    def _map(
         self,
         function: Callable[[Analysis], Result],
         table: Table,
@@ -136,15 +150,22 @@ class GraphParser:
         return GraphParser(design, pruner, weights, Guides.restore(fitted["guides"], arrays))
 
     def _analyse(self, shares: Shares, start: int, allowed: Bools, pins: Ints | None) -> Analysis:
-        projective = self.design.projective
+        projective, order = self.design.projective, self.design.order
         if pins is not None and (pins != NO_HEAD).any():
             tree, projective = completed(pins, projective)
             allowed[tree, np.arange(1, len(tree) + 1)] = True
-        parts = TreeParts.of(allowed, self.design.order)
+            # Pins that cross need non-projective search, which is exact on arcs alone.
+            order = order if projective == self.design.projective else 1
+        parts = TreeParts.of(allowed, order)
         scores = shares.sites(start, parts, len(self.weights)).score(self.weights)
         if pins is not None:
             scores[arc_costs(parts, pins) > 0] = -np.inf
         return Analysis(tree_space(parts, projective), scores)
+
+
+def require_of_trees(order: int, projective: bool, method: str, user: str) -> None:
+    """Refuse, before any work, what this kind of tree cannot give."""
+    tree_space(TreeParts.of(np.ones((2, 2), np.bool_), order), projective).require(method, user)
 
 
 def _table_of_weights(arrays: Mapping[str, Array], name: str) -> Floats:

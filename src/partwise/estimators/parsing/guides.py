@@ -17,9 +17,7 @@ from partwise.estimators.parsing.transitions import TransitionParser
 from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.threads import ordered_map
 
-FOLDS = 3
-ITERATIONS = 4
-SIDES = 2
+_ITERATIONS = 4
 
 
 @dataclass(frozen=True)
@@ -34,22 +32,24 @@ class Guides:
     def train(
         table: Table, roles: Roles, templates: list[str], seed: int, n_jobs: int | None
     ) -> tuple["Guides", Ints]:
-        """The guides, and trees for the table from guides that did not train on them."""
-        folds = np.arange(len(table)) * FOLDS // len(table)
-        trees, parsers = np.empty((SIDES, table.size), np.int64), []
+        """The guides, and trees for each half of the table from guides trained on the other."""
+        everything = np.arange(len(table))
+        first, second = map(table.take, np.array_split(everything, 2))
 
-        def train(job: tuple[int, int]) -> TransitionParser | None:
-            backward, fold = job
-            seen, held = (table.take(np.flatnonzero(side)) for side in (folds != fold, folds == fold))
+        def train(backward: int, seen: Table) -> TransitionParser:
             task = transitions.arc_eager_task(_mirror(seen) if backward else seen, roles, templates)
-            settings = {"iterations": ITERATIONS, "seed": seed, "n_jobs": 1}
-            parser, _ = transitions.supervised(task).train(templates, settings, None)
-            trees[backward, table.per_token(folds == fold)] = _parse(parser, backward, held, roles, False, 1)
-            return None if len(held) else parser
+            settings = {"iterations": _ITERATIONS, "seed": seed, "n_jobs": 1}
+            return transitions.supervised(task).train(templates, settings, None)[0]
 
-        jobs = [(backward, fold) for backward in range(SIDES) for fold in range(FOLDS + 1)]
-        parsers = [parser for parser in ordered_map(train, jobs, n_jobs) if parser]
-        return Guides(parsers), trees
+        def one_way(backward: int) -> tuple[TransitionParser, Ints]:
+            trees = [
+                _parse(train(backward, seen), backward, unseen, roles, False, 1)
+                for seen, unseen in ((second, first), (first, second))
+            ]
+            return train(backward, table), np.concatenate(trees)
+
+        parsers, trees = zip(*ordered_map(one_way, (0, 1), n_jobs), strict=True)
+        return Guides(parsers), np.array(trees)
 
     def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
         """`heads[guide, token]`."""
@@ -67,7 +67,12 @@ class Guides:
 
 
 def _parse(
-    parser: TransitionParser, backward: int, table: Table, roles: Roles, keep: bool, n_jobs: int | None
+    parser: TransitionParser,
+    backward: int,
+    table: Table,
+    roles: Roles,
+    keep: bool,
+    n_jobs: int | None,
 ) -> Ints:
     if not backward:
         return parser.parse(table, roles, keep, n_jobs)
@@ -78,7 +83,9 @@ def _mirror(table: Table) -> Table:
     """Each sentence with its words in reverse."""
     tokens = _opposites(table)
     columns = {name: column.take(tokens) for name, column in table.columns.items()}
-    return table.with_columns({**columns, "head": head_column(_mirror_heads(table, heads_of(table)))})
+    return table.with_columns(
+        {**columns, "head": head_column(_mirror_heads(table, heads_of(table)))}
+    )
 
 
 def _mirror_heads(table: Table, heads: Ints) -> Ints:

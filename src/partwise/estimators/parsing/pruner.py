@@ -27,7 +27,7 @@ def train_pruner(shares: Shares, offsets: Ints, known: Ints, seed: int) -> Float
         start, stop = offsets[number : number + 2].tolist()
         parts = all_arcs(stop - start)
         heads = known[start:stop]
-        heads = np.where(parts.index[heads, np.arange(1, len(heads) + 1)] >= 0, heads, -1)
+        heads = np.where(parts.numbers[heads, np.arange(1, len(heads) + 1)] >= 0, heads, -1)
         labels = CostLabels(None, arc_costs(parts, heads))
         return Example(_HeadChoice(parts), shares.sites(start, parts, _WEIGHTS), labels)
 
@@ -44,7 +44,9 @@ def shortlist(
     Each word may also take the word before it, so there is always a projective tree.
     """
     parts = all_arcs(length)
-    return _best_heads(parts.index, shares.sites(start, parts, len(weights)).score(weights), most, margin)
+    return _best_heads(
+        parts.numbers, shares.sites(start, parts, len(weights)).score(weights), most, margin
+    )
 
 
 def all_arcs(length: int) -> TreeParts:
@@ -75,7 +77,7 @@ class _HeadChoice(Space):
         self._parts = parts
 
     def marginals(self, scores: Array) -> tuple[float, Array]:
-        return _softmax_by_word(self._parts.dependents, len(self._parts.index), scores)
+        return _softmax_by_word(self._parts.dependents, len(self._parts.numbers), scores)
 
 
 @allocating_kernel

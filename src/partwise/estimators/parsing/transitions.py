@@ -9,9 +9,14 @@ import numpy as np
 from partwise.data.model_file import require_strings
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
+from partwise.estimators.parsing import inputs
 from partwise.estimators.parsing.inputs import Roles
+from partwise.estimators.parsing.pins import enforce_pins
+from partwise.estimators.parsing.request import Fitted, Request
 from partwise.features.forest import forest_features
+from partwise.features.parser_templates import PAPER, RICH
 from partwise.linear.model import LinearModel
+from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Ints
 from partwise.search.classifier import Classifier
 from partwise.search.engine import Group, Searn, predict
@@ -30,15 +35,18 @@ class TransitionParser:
     policy: Policy
 
     def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
-        """Each word's head. With `keep`, it gives up as few of the table's heads as it can."""
+        """Each word's head. With `keep`, those in the table stay."""
         task = arc_eager_task(table, roles, self.templates)
-        return predict(task, self.policy, obey_oracle=keep, n_jobs=n_jobs)
+        heads = predict(task, self.policy, obey_oracle=keep, n_jobs=n_jobs)
+        return enforce_pins(heads, task.gold, table) if keep else heads
 
     def export(self, name: str = "moves") -> tuple[dict[str, Any], dict[str, Array]]:
         return {"templates": self.templates}, self.policy.latest[0].to_arrays(name)
 
     @staticmethod
-    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array], name: str = "moves") -> "TransitionParser":
+    def restore(
+        fitted: Mapping[str, Any], arrays: Mapping[str, Array], name: str = "moves"
+    ) -> "TransitionParser":
         policy = Policy.of([LinearModel.from_arrays(arrays, name, MOVES)])
         return TransitionParser(require_strings(fitted["templates"], "templates"), policy)
 
@@ -73,6 +81,30 @@ class Recipe:
             "Learning trees",
         )
         return parser(trained.policy), trained.iterations
+
+
+def train_by_searn(request: Request) -> Fitted:
+    trees, roles = request.trees, request.roles
+    raw = inputs.short_sample(request.raw) if len(request.raw) else request.raw
+    features = request.options["features"]
+    features = features if features != "auto" else "paper" if len(raw) else "rich"
+    templates = inputs.usable(RICH if features == "rich" else PAPER, roles)
+    dev_score = request.dev_score(templates)
+    progress.say(
+        f"Training by {request.supervision} Searn with the {features} features, on "
+        f"{len(trees):,} sentences with heads and {len(raw):,} without."
+    )
+    table = Table.concatenate([trees, raw])
+    task = arc_eager_task(table, roles, templates)
+    tags = table.columns[roles["tag"]].compact().codes.astype(np.int64)
+    if len(raw):
+        recipe = (semi_supervised if len(trees) else unsupervised)(task, tags)
+    else:
+        recipe = supervised(task)
+    settings = request.chosen("iterations", "beta", "samples")
+    settings |= {"seed": request.seed, "n_jobs": request.n_jobs}
+    attacher, iterations = recipe.train(templates, settings, dev_score)
+    return Fitted(attacher, "searn", features, iterations)
 
 
 def arc_eager_task(table: Table, roles: Roles, templates: Sequence[str]) -> ArcEager:

@@ -87,11 +87,11 @@ def k_best_arcs(parts: TreeParts, scores: Array, single_root: bool, k: int) -> l
         masked[arcs[: word - 1]], masked[arcs[word - 1]] = scores[arcs[: word - 1]], -np.inf
         return masked
 
-    best, masked, first = best_arcs(parts.index, scores, single_root), scores, 1
+    best, masked, first = best_arcs(parts.numbers, scores, single_root), scores, 1
     while len(best):
         found.append(best)
         for word in range(first, len(best) + 1 if len(found) < k else 0):
-            if len(arcs := best_arcs(parts.index, narrowed(masked, best, word), single_root)):
+            if len(arcs := best_arcs(parts.numbers, narrowed(masked, best, word), single_root)):
                 origin = (masked, best, word)
                 heapq.heappush(queue, (-total(scores, arcs), next(tie_breaker), arcs, origin))
         if not queue or len(found) == k:

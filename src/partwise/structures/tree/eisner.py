@@ -32,7 +32,7 @@ class Chart:
 
     def __init__(self, parts: TreeParts, scores: Array, single_root: bool, summed: bool) -> None:
         chart, self._items = _fill(parts, scores, single_root, summed)
-        self._state, self._length = (parts, scores, single_root, chart), len(parts.index) - 1
+        self._state, self._length = (parts, scores, single_root, chart), len(parts.numbers) - 1
         self.total = float(chart[len(parts.heads) + self._length])
         if self.total == -np.inf:
             raise NoStructureError
@@ -78,7 +78,7 @@ def _ways(
     """Write each way to make an item, as (item, item, sibling part), and its value. Returns how
     many. The empty half[0, 0] stands in for a missing item, and −1 for a missing part.
     """
-    size, halves, found = len(parts.index), len(parts.heads), 0
+    size, halves, found = len(parts.numbers), len(parts.heads), 0
     gaps, own = halves + size * size, 0.0
     if item >= gaps:
         left, right = divmod(item - gaps, size)
@@ -87,7 +87,9 @@ def _ways(
             found = _put(ways, found, first, second, -1)
     elif item >= halves:
         head, end = divmod(item - halves, size)
-        for arc in range(first_arc(parts.firsts, head, end), parts.firsts[2 * head + (end > head) + 1]):
+        for arc in range(
+            first_arc(parts.firsts, head, end), parts.firsts[2 * head + (end > head) + 1]
+        ):
             if abs(parts.dependents[arc] - head) > abs(end - head):
                 break
             found = _put(ways, found, arc, halves + parts.dependents[arc] * size + end, -1)
@@ -124,7 +126,7 @@ def _span(one: int, other: int, size: int) -> int:
 @allocating_kernel
 def _items(parts: TreeParts) -> Ints:
     """The items that some tree could use, each after those that it is made of."""
-    size, halves = len(parts.index), len(parts.heads)
+    size, halves = len(parts.numbers), len(parts.heads)
     needed = np.zeros(size * size, np.bool_)
     for arc in range(halves):
         head, dependent = parts.heads[arc], parts.dependents[arc]
@@ -140,8 +142,8 @@ def _items(parts: TreeParts) -> Ints:
             items[found] = halves + size * size + left * size + right
             found += needed[left * size + right]
             for head, end in ((left, right), (right, left)):
-                items[found] = parts.index[head, end]
-                found += parts.index[head, end] >= 0
+                items[found] = parts.numbers[head, end]
+                found += parts.numbers[head, end] >= 0
                 items[found] = halves + head * size + end
                 found += end > 0
     return items[:found]
@@ -149,7 +151,7 @@ def _items(parts: TreeParts) -> Ints:
 
 @allocating_kernel
 def _fill(parts: TreeParts, scores: Array, single_root: bool, summed: bool) -> tuple[Doubles, Ints]:
-    size, items = len(parts.index), _items(parts)
+    size, items = len(parts.numbers), _items(parts)
     chart = np.zeros(len(parts.heads) + 2 * size * size)
     ways, values = np.empty((size, 3), np.int64), np.empty(size)
     for item in items:
@@ -170,7 +172,7 @@ def _outside(
     parts: TreeParts, scores: Array, single_root: bool, chart: Doubles, items: Ints
 ) -> Doubles:
     """Each item hands its probability down to its ways, in proportion to their values."""
-    size, arcs = len(parts.index), len(parts.heads)
+    size, arcs = len(parts.numbers), len(parts.heads)
     chances, marginals = np.zeros(len(chart)), np.zeros(len(scores))
     ways, values = np.empty((size, 3), np.int64), np.empty(size)
     chances[arcs + size - 1] = 1
@@ -202,7 +204,7 @@ def _derive(
     The first steps are `forced`. The others follow `draws` if there are any, or else take the best
     way and note in `regrets[step, way]` what each other way would lose.
     """
-    size, arcs = len(parts.index), len(parts.heads)
+    size, arcs = len(parts.numbers), len(parts.heads)
     heads, choices = np.zeros(size, np.int64), np.zeros(3 * size, np.int64)
     ways, values = np.empty((size, 3), np.int64), np.empty(size)
     stack, depth, step = np.empty(3 * size + 1, np.int64), 1, 0

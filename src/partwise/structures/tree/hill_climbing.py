@@ -33,7 +33,9 @@ def _worth(parts: TreeParts, scores: Array, heads: Ints, head: int, word: int) -
     """What a word adds to the score by standing among a head's other children."""
     outward = 1 if word > head else -1
     inner, outer = next_child(heads, head, word, -outward), next_child(heads, head, word, outward)
-    worth = float(scores[parts.index[head, word]]) + scores[sibling_part(parts, head, inner, word)]
+    worth = (
+        float(scores[parts.numbers[head, word]]) + scores[sibling_part(parts, head, inner, word)]
+    )
     if outer != head:
         worth += scores[sibling_part(parts, head, word, outer)]
         worth -= scores[sibling_part(parts, head, inner, outer)]

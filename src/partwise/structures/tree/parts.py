@@ -11,12 +11,12 @@ from partwise.runtime.jit import allocating_kernel, subroutine
 class TreeParts(NamedTuple):
     """Arcs come first: by head, then side, then from the head outward.
 
-    `index[head, dependent]` is an arc's number, or −1. A head's arcs on one side (0 is left) start
+    `numbers[head, dependent]` numbers an arc, or is −1. A head's arcs on a side (0 is left) start
     at `firsts[2 × head + side]`. At second order, an arc's sibling parts start at `siblings[arc]`:
     one for having no sibling nearer the head, and then one for each nearer arc.
     """
 
-    index: Codes
+    numbers: Codes
     firsts: Ints
     heads: Ints
     dependents: Ints
@@ -66,10 +66,10 @@ def first_arc(firsts: Ints, head: int, toward: int) -> int:
 @subroutine
 def sibling_part(parts: TreeParts, head: int, inner: int, dependent: int) -> int:
     """`inner` is the next child toward the head, or the head itself if there is none."""
-    part = int(parts.siblings[parts.index[head, dependent]])
+    part = int(parts.siblings[parts.numbers[head, dependent]])
     if inner == head:
         return part
-    return part + 1 + int(parts.index[head, inner]) - first_arc(parts.firsts, head, dependent)
+    return part + 1 + int(parts.numbers[head, inner]) - first_arc(parts.firsts, head, dependent)
 
 
 @subroutine
@@ -90,7 +90,7 @@ def list_parts(parts: TreeParts, heads: Ints) -> Ints:
     listed = np.empty(2 * length if len(parts.siblings) else length, np.int64)
     for word in range(1, len(heads)):
         head = heads[word]
-        listed[word - 1] = parts.index[head, word]
+        listed[word - 1] = parts.numbers[head, word]
         if len(parts.siblings):
             inner = next_child(heads, head, word, 1 if word < head else -1)
             listed[length + word - 1] = sibling_part(parts, head, inner, word)

@@ -25,7 +25,7 @@ class TreeSpace(Space):
         return list_parts(self.parts, np.concatenate(([0], heads)))
 
     def heads(self, listed: Ints) -> Ints:
-        return self.parts.heads[listed[: len(self.parts.index) - 1]]
+        return self.parts.heads[listed[: len(self.parts.numbers) - 1]]
 
     def min_risk(self, marginals: Array) -> Ints:
         """The heads of the tree that is expected to have the most heads right."""
@@ -63,7 +63,7 @@ class _NonProjective(TreeSpace):
     name = "a non-projective tree"
 
     def best(self, scores: Array) -> Ints:
-        if not len(arcs := best_arcs(self.parts.index, scores, self.single_root)):
+        if not len(arcs := best_arcs(self.parts.numbers, scores, self.single_root)):
             raise NoStructureError
         return arcs
 
@@ -73,14 +73,14 @@ class _NonProjective(TreeSpace):
         return found
 
     def marginals(self, scores: Array) -> tuple[float, Array]:
-        log_z, marginals = arc_marginals(self.parts.index, scores, self.single_root)
+        log_z, marginals = arc_marginals(self.parts.numbers, scores, self.single_root)
         if log_z == -np.inf:
             raise NoStructureError
         return log_z, marginals.astype(scores.dtype)
 
     def sample(self, scores: Array, count: int, random: np.random.Generator) -> list[Ints]:
         """Each word's head in turn, given those drawn so far. O(length⁴) a draw."""
-        drawn = np.empty((count, len(self.parts.index) - 1), np.int64)
+        drawn = np.empty((count, len(self.parts.numbers) - 1), np.int64)
         for arcs in drawn:
             masked = scores.astype(np.float64)
             for word in range(1, len(arcs) + 1):

@@ -67,7 +67,7 @@ class Tree(Structure[TreeMarginals]):
         return self._space.heads(parts)
 
     def _shaped(self, log_z: float, marginals: Doubles) -> TreeMarginals:
-        size, second = len(self._space.parts.index), bool(len(self._space.parts.siblings))
+        size, second = len(self._space.parts.numbers), bool(len(self._space.parts.siblings))
         flat = np.zeros(size**2 + second * size**3)
         flat[self._cells] = marginals
         triples = flat[size**2 :].reshape(size, size, size) if second else None
