@@ -18,7 +18,7 @@ def examples(page):
     return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.M)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch, toy, toy_test):
     monkeypatch.chdir(tmp_path)
     files = {"train": toy, "dev": toy_test[:30], "test": toy_test[30:], "five": toy[:5]}

@@ -34,7 +34,7 @@ def test_files_that_cannot_be_compared_are_refused():
         with pytest.raises(pw.PartwiseError, match=message):
             pw.evaluate(gold, predicted)
     with pytest.raises(pw.PartwiseError, match="no gold"):
-        pw.evaluate(with_heads([None]), with_heads([0]))
+        pw.evaluate(blanked(with_heads([None]), "upos"), with_heads([0]))
 
 
 @pytest.mark.parametrize("language", ["en", "tr"])

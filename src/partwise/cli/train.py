@@ -43,7 +43,12 @@ def parser(
     ] = None,
     dev: Dev = None,
     learner: Annotated[
-        str, typer.Option(metavar="NAME", help="auto, searn, crf, mira, perceptron, ssvm or m3n.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="auto, searn, crf, mira, perceptron, ssvm, m3n, em, contrastive, random, "
+            "left-branching or right-branching.",
+        ),
     ] = "auto",
     order: Annotated[
         int | None, typer.Option(metavar="N", help="1 scores arcs, and 2 adjacent siblings too.")
@@ -60,8 +65,24 @@ def parser(
         str, typer.Option(metavar="NAME", help="auto, paper (tags only) or rich.")
     ] = "auto",
     prior: Annotated[
-        str, typer.Option(metavar="NAME", help="auto or none. Neither uses linguistic rules.")
+        str,
+        typer.Option(metavar="NAME", help="Linguistic rules: auto, universal, none or a file."),
     ] = "auto",
+    init: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For em and contrastive: harmonic, random or uniform."),
+    ] = None,
+    viterbi: Annotated[
+        bool, typer.Option("--viterbi", help="Let em count only each sentence's best tree.")
+    ] = False,
+    neighborhood: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For contrastive: trans1, delortrans1 or length."),
+    ] = None,
+    beta: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="The share of Searn's policy for each new classifier."),
+    ] = None,
     slack: Slack = None,
     k: Rivals = None,
     iterations: Iterations = None,
@@ -71,6 +92,9 @@ def parser(
     quiet: Quiet = False,
 ) -> None:
     """Train a dependency parser from all, few or no trees."""
+    from partwise.runtime.files import check_output
+
+    check_output(output, [prior])
     model = pw.Parser(
         learner=learner,
         order=order,
@@ -79,6 +103,10 @@ def parser(
         C=slack,
         k=k,
         prior=prior,
+        init=init,
+        viterbi=viterbi or None,
+        neighborhood=neighborhood,
+        beta=beta,
         iterations=iterations,
         random_state=seed,
         n_jobs=jobs,

@@ -32,7 +32,7 @@ class Estimator:
         fitted, arrays = self._export()
         # How to run is not part of the model: the file is the same for any number of threads.
         parameters = {
-            name: value.item() if isinstance(value, np.generic) else value
+            name: _plain(value)
             for name, value in self.get_params().items()
             if name not in ("n_jobs", "verbose")
         }
@@ -95,3 +95,10 @@ class Estimator:
             return int(np.random.default_rng().integers(2**62))
         self._check_whole_number("random_state", 0)
         return int(self.random_state)
+
+
+def _plain(value: Any) -> Any:
+    """A parameter as JSON can hold it."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,5 +1,6 @@
 """`Parser`: one `fit` for all, few or no trees."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -12,37 +13,52 @@ from partwise.data.table import Table
 from partwise.data.trees import head_column, heads_of
 from partwise.estimators.base import Estimator
 from partwise.estimators.parsing import choice, inputs
+from partwise.estimators.parsing.baselines import Baseline
 from partwise.estimators.parsing.graph import GraphParser
 from partwise.estimators.parsing.labeller import Labeller
+from partwise.estimators.parsing.neighbourhoods import NEIGHBOURHOODS
 from partwise.estimators.parsing.pins import check_pins
+from partwise.estimators.parsing.prior_choice import check_prior, choose_prior
 from partwise.estimators.parsing.request import Attacher, Request
 from partwise.estimators.parsing.transitions import TransitionParser
+from partwise.estimators.parsing.valence_training import STARTS
 from partwise.metrics.evaluation import evaluate
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.errors import PartwiseError, check_choice
 from partwise.structures.structure import check_count
 
+_KINDS: dict[str, Any] = {
+    "graph": GraphParser,
+    "transitions": TransitionParser,
+    "baseline": Baseline,
+}
+
 
 class Parser(Estimator):
     """A dependency parser that trains from whatever heads its sentences have.
 
     Parameters:
-        learner: "auto"; "searn" (greedy); or, for the graph-based parser, "crf", "mira",
-            "perceptron", "ssvm" or "m3n".
+        learner: "auto"; "searn" (greedy); for the graph-based parser, "crf", "mira",
+            "perceptron", "ssvm" or "m3n"; for the model with valence, "em" or "contrastive"; or
+            a baseline: "random", "left-branching" or "right-branching".
         order: 1 scores arcs, and 2 adjacent siblings too. The default is 2 if `projective`.
         projective: Forbid crossing arcs. The default is chosen from the training trees.
         features: "paper" (tags only), "rich" (also words, lemmas and morphology), or "auto".
-        prior: "auto" or "none". Neither uses linguistic rules.
+        prior: Linguistic rules: "universal", "none", or the path of a file of rules. "auto" gives
+            the universal ones to the learner "auto", if trees are few and the tags suit them.
         iterations: Passes over the data. The default depends on the labels.
         beta: The share of Searn's policy that each new classifier takes, above 0 and at most 1.
         samples: Roll-outs for each action in a sentence without a tree.
         C, k: The price of slack for "mira", "ssvm" and "m3n"; the rivals MIRA corrects at once.
+        init: Where "em" and "contrastive" start: "harmonic", "random" or "uniform".
+        viterbi: Let "em" count only each sentence's best tree.
+        neighborhood: For "contrastive": "trans1" (the default), "delortrans1" or "length".
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
 
-    After `fit`, `learner_`, `features_`, `supervision_` and `n_iter_` say what was done.
+    After `fit`, `learner_`, `features_`, `prior_`, `supervision_` and `n_iter_` say what was done.
     """
 
     _attacher: Attacher
@@ -54,12 +70,15 @@ class Parser(Estimator):
         order: int | None = None,
         projective: bool | None = None,
         features: str = "auto",
-        prior: str = "auto",
+        prior: str | os.PathLike[str] = "auto",
         iterations: int | None = None,
         beta: float | None = None,
         samples: int | None = None,
         C: float | None = None,
         k: int | None = None,
+        init: str | None = None,
+        viterbi: bool | None = None,
+        neighborhood: str | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -74,6 +93,9 @@ class Parser(Estimator):
         self.samples = samples
         self.C = C
         self.k = k
+        self.init = init
+        self.viterbi = viterbi
+        self.neighborhood = neighborhood
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -142,7 +164,10 @@ class Parser(Estimator):
     def _check_parameters(self) -> None:
         check_choice("learner", self.learner, choice.LEARNERS)
         check_choice("features", self.features, ("auto", "paper", "rich"))
-        check_choice("prior", self.prior, ("auto", "none"))
+        check_prior(self.prior)
+        check_choice("init", self.init, (None, *STARTS))
+        check_choice("viterbi", self.viterbi, (None, True, False))
+        check_choice("neighborhood", self.neighborhood, (None, *NEIGHBOURHOODS))
         check_choice("order", self.order, (None, 1, 2))
         check_choice("projective", self.projective, (None, True, False))
         for name in ("iterations", "samples", "k"):
@@ -157,9 +182,12 @@ class Parser(Estimator):
         roles = inputs.choose_roles(trees, raw)
         if len(raw):
             inputs.check_raw_text(raw, trees, roles)
-        request = Request(trees, raw, roles, dev, options, seed, n_jobs)
+        name, prior = choose_prior(self.prior, self.learner, trees, raw, roles) or ("none", None)
+        request = Request(trees, inputs.short_sample(raw), roles, dev, options, seed, n_jobs, prior)
         attacher, learner, features, iterations = choice.train(request)
-        self._labeller, self._attacher = Labeller.train(trees, roles, seed, n_jobs), attacher
+        labeller = Labeller.train(trees, roles, seed, n_jobs)
+        self._labeller = labeller.with_rules(prior, trees, roles) if prior else labeller
+        self._attacher, self.prior_ = attacher, name
         self._roles = inputs.roles_for([*attacher.templates, *self._labeller.templates], roles)
         self.learner_, self.features_, self.n_iter_ = learner, features, iterations
         self.supervision_ = request.supervision
@@ -196,16 +224,15 @@ class Parser(Estimator):
             "supervision": self.supervision_,
             "iterations": self.n_iter_,
             "roles": self._roles,
-            "graph" if isinstance(self._attacher, GraphParser) else "transitions": attacher,
+            "prior": self.prior_,
+            next(key for key, kind in _KINDS.items() if type(self._attacher) is kind): attacher,
             "labeller": labeller,
         }
         return fitted, attacher_arrays | labeller_arrays
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
-        if "graph" in fitted:
-            self._attacher = GraphParser.restore(fitted["graph"], arrays)
-        else:
-            self._attacher = TransitionParser.restore(fitted["transitions"], arrays)
+        (key,) = _KINDS.keys() & fitted
+        self._attacher, self.prior_ = _KINDS[key].restore(fitted[key], arrays), fitted["prior"]
         self._labeller = Labeller.restore(fitted["labeller"], arrays)
         self._roles = dict(fitted["roles"])
         require(set(self._roles.values()) <= set(inputs.INPUT_COLUMNS), "columns")

@@ -41,6 +41,15 @@ SIBLINGS = split_templates("""
     tag[h] tag[s] tag[d.previous] tag[d], tag[h] tag[s.previous] tag[s] tag[d]
 """)
 
+# With few trees most pairs of tags are unseen, and these say something of each word alone.
+BACKOFF = split_templates("""
+    bias, word[h], word[d], finetag[h], finetag[d], feats[h], feats[d]
+    between[h], between[h] tag[h], between[h] tag[d]
+    alike[h] tag[h], alike[d] tag[d], alike[h] tag[d]
+    tag[d] tag[d.next], tag[d.previous] tag[d], tag[h] tag[h.next], tag[h.previous] tag[h]
+    tag[h.next] tag[d], tag[h.previous] tag[d], tag[h] tag[d.next], tag[h] tag[d.previous]
+""")
+
 # A guide supplies what arcs alone cannot see: children, such as a noun's preposition, and heads.
 GUIDED = split_templates("""
     guides[h], guides[h] tag[d], guides[h] tag[h], guides[h] tag[h] tag[d]

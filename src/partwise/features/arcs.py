@@ -165,7 +165,7 @@ def _arc_cells(
                     salt = _salt(side, _kinship(guides, start, head, word))
                 else:
                     same = alike if kind == _ALIKE_HEAD else (at < distinct) * np.int64(times[at])
-                    salt = _salt(side, min(same, 3))
+                    salt = _salt(side, int(min(same, 3)))
                 for template in range(np.uint64(bounds[kind]), np.uint64(bounds[kind + 1])):
                     cell = (left[template] ^ right[template] ^ salt) & mask
                     cells[np.uint64(used)], cells[np.uint64(used + 1)] = cell, cell ^ distance

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from partwise.linear.lbfgs import dot
 from partwise.linear.sites import Sites
 from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Floats, Ints
@@ -61,14 +62,30 @@ class CostLabels(NamedTuple):
         return total(self.costs, parts)
 
 
+class _Unlabelled:
+    gold = None
+
+    def penalised(self, scores: Floats, scale: float) -> Floats:
+        return scores
+
+    def loss(self, parts: Ints) -> float:
+        return 0.0
+
+
+UNLABELLED: Labels = _Unlabelled()
+
+
 class Example(NamedTuple):
-    """`offset` is a fixed addition to the scores, such as a prior or a mask."""
+    """`offset` is a fixed addition to the scores, such as a prior or a mask. `taught` are another
+    model's marginals, which a CRF imitates in place of labels.
+    """
 
     space: Space
     sites: Sites
     labels: Labels
     weight: float = 1.0
     offset: Floats | None = None
+    taught: Floats | None = None
 
     def score(self, weights: Floats) -> Floats:
         scores = self.sites.score(weights)
@@ -84,6 +101,8 @@ class Example(NamedTuple):
     def expected_target(self, scores: Floats) -> tuple[float, Floats]:
         """log Z and the marginals, over the structures that agree with the labels."""
         gold = self.labels.gold
+        if self.taught is not None:
+            return dot(scores, self.taught), self.taught
         if gold is None:
             return self.space.marginals(self.labels.penalised(scores, -np.inf))
         return total(scores, gold), _counts(gold, len(scores))

@@ -1,5 +1,6 @@
 """The linear map from weights to an example's part scores, and back."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from partwise.linear.adagrad import AdaGrad, descend
 from partwise.linear.rows import add_to_row, sum_cells, sum_rows, value_at
 from partwise.linear.sparse import Sparse
-from partwise.runtime.arrays import Codes, Floats, Ints
+from partwise.runtime.arrays import Codes, Floats, Ints, offsets_of
 from partwise.runtime.jit import allocating_kernel, kernel
 
 ALL_ONES = np.zeros(0, np.float32)
@@ -30,6 +31,19 @@ class Sites(NamedTuple):
     def size(self) -> int:
         """The number of parts."""
         return (self.tied + len(self.starts) - 1) * self.width
+
+    @staticmethod
+    def concatenate(several: Sequence["Sites"]) -> "Sites":
+        """The parts of sites of width 1 that have values and no tied ones, end to end."""
+        if len(several) == 1:
+            return several[0]
+        return Sites(
+            1,
+            0,
+            offsets_of(np.concatenate([np.diff(each.starts) for each in several])),
+            np.concatenate([each.rows[: each.starts[-1]] for each in several]),
+            np.concatenate([each.values[: each.starts[-1]] for each in several]),
+        )
 
     def score(self, weights: Floats, out: Floats | None = None) -> Floats:
         scores = np.empty(self.size, np.float32) if out is None else out

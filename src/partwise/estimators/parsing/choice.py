@@ -1,18 +1,30 @@
 """Which way a parser is trained, given its options and the labels at hand."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from partwise.data.table import Table
-from partwise.data.trees import NO_HEAD, heads_of
-from partwise.estimators.parsing import graph_training, transitions
+from partwise.data.trees import head_column
+from partwise.estimators.parsing import graph_training, inputs
+from partwise.estimators.parsing.baselines import BASELINES, train_baseline
+from partwise.estimators.parsing.graph_training import train_by_search
 from partwise.estimators.parsing.request import Fitted, Request
+from partwise.estimators.parsing.transitions import train_by_searn
+from partwise.estimators.parsing.valence_training import train_valence
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn
 
-LEARNERS = ("auto", "searn", *graph_training.LEARNERS)
+LEARNERS = ("auto", "searn", *graph_training.LEARNERS, "em", "contrastive", *BASELINES)
 
-# With more known heads than this, word features gain more than raw text does.
-_MOST_HEADS_FOR_RAW_TEXT = 1500
+# With more known heads than this, raw text gains nothing. Searn, which then reads only tags, loses.
+_MOST_HEADS_FOR_RAW_TEXT, _MOST_HEADS_FOR_PREDICT_SELF = 1500, 1500
+
+_GRAPH_OPTIONS = ("iterations", "order", "projective", "C", "k")
+_SEARN_OPTIONS = ("iterations", "beta", "samples")
+_VALENCE_OPTIONS = {"em": ("viterbi",), "contrastive": ("neighborhood",)}
+_OPTIONS = (*_GRAPH_OPTIONS, "beta", "samples", "init", "viterbi", "neighborhood")
 
 
 def useful_raw_text(learner: str, trees: Table, raw: Table) -> Table:
@@ -20,9 +32,10 @@ def useful_raw_text(learner: str, trees: Table, raw: Table) -> Table:
         raise PartwiseError(
             f"{raw.name}: the learner {learner} needs some heads, and there are none; use auto"
         )
+    plenty = inputs.known_heads(trees) > _MOST_HEADS_FOR_RAW_TEXT
     if len(raw) and learner in graph_training.LEARNERS:
         progress.say(f"The learner {learner} does not use sentences without heads.")
-    elif len(raw) and (heads_of(trees) != NO_HEAD).sum() > _MOST_HEADS_FOR_RAW_TEXT:
+    elif len(raw) and plenty and learner in ("auto", "searn"):
         progress.say("With this many trees raw text does not help, so it is left out.")
     else:
         return raw
@@ -30,9 +43,35 @@ def useful_raw_text(learner: str, trees: Table, raw: Table) -> Table:
 
 
 def train(request: Request) -> Fitted:
-    greedy = request.options["learner"] == "searn" or len(request.raw)
-    for option in request.chosen(
-        *(("order", "projective", "C", "k") if greedy else ("beta", "samples"))
-    ):
-        warn(f"{option} has no effect on the {'greedy' if greedy else 'graph-based'} parser")
-    return (transitions.train_by_searn if greedy else graph_training.train_by_search)(request)
+    trainer, own = _trainer(request)
+    fitted = trainer(request)
+    for option in request.chosen(*_OPTIONS):
+        if option not in own:
+            warn(f"{option} has no effect on the learner {fitted.learner}")
+    return fitted
+
+
+def _trainer(request: Request) -> tuple[Callable[[Request], Fitted], tuple[str, ...]]:
+    """A way to train, and the options that it reads."""
+    name = request.options["learner"]
+    if name in BASELINES:
+        return train_baseline, ()
+    if name in _VALENCE_OPTIONS:
+        return train_valence, ("iterations", "init", *_VALENCE_OPTIONS[name])
+    if name == "searn":
+        return _imitate_prior if request.prior else train_by_searn, _SEARN_OPTIONS
+    if len(request.raw) and not request.prior:
+        return train_by_searn, _SEARN_OPTIONS
+    return train_by_search, _GRAPH_OPTIONS
+
+
+def _imitate_prior(request: Request) -> Fitted:
+    """A greedy parser has no arc scores to add to. It learns the trees that the prior gives."""
+    if not len(raw := request.raw):
+        warn("the prior has no effect on the learner searn without raw text")
+        return train_by_searn(request)
+    options = {**request.options, **dict.fromkeys(_GRAPH_OPTIONS), "learner": "auto"}
+    teacher = train_by_search(replace(request, options=options, dev=None)).attacher
+    heads = head_column(teacher.parse(raw, request.roles, False, request.n_jobs))
+    trees = Table.concatenate([request.trees, raw.with_columns({"head": heads})])
+    return train_by_searn(replace(request, trees=trees, raw=raw.take(np.arange(0))))

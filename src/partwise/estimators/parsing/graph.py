@@ -1,7 +1,7 @@
 """The graph-based parser: a tree is scored by its parts, and the best one is searched for."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,7 +13,9 @@ from partwise.data.trees import NO_HEAD, heads_of
 from partwise.estimators.parsing.guides import Guides
 from partwise.estimators.parsing.inputs import Roles
 from partwise.estimators.parsing.pins import completed
-from partwise.estimators.parsing.pruner import arc_costs, shortlist
+from partwise.estimators.parsing.prior import Prior
+from partwise.estimators.parsing.pruner import FixedScores, all_arcs, arc_costs, nearness, shortlist
+from partwise.estimators.parsing.valence import Valence
 from partwise.features.arcs import ArcFeatures, Shares
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
@@ -25,6 +27,7 @@ from partwise.structures.tree.space import TreeSpace, tree_space
 Result = TypeVar("Result")
 
 _BATCH = 2000
+_SMALLEST_TABLE = 16
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,6 @@ class Design:
     min_risk: bool
     most_heads: int
     margin: float
-
-    def candidates(self, pruner: Floats, shares: Shares, start: int, stop: int) -> Bools:
-        allowed = shortlist(pruner, shares, start, stop - start, self.most_heads, self.margin)
-        if len(shares.guides):
-            allowed[shares.guides[:, start:stop], np.arange(1, stop - start + 1)] = True
-        return allowed
 
 
 class Analysis(NamedTuple):
@@ -71,10 +68,14 @@ class Analysis(NamedTuple):
 
 @dataclass(frozen=True)
 class GraphParser:
+    """A part's score sums its features' `weights`, the `prior` and the `valence` model."""
+
     design: Design
-    pruner: Floats
-    weights: Floats
-    guides: Guides
+    pruner: Floats = field(default_factory=lambda: np.zeros(_SMALLEST_TABLE, np.float32))
+    weights: Floats = field(default_factory=lambda: np.zeros(_SMALLEST_TABLE, np.float32))
+    guides: Guides = field(default_factory=Guides)
+    prior: Prior | None = None
+    valence: Valence | None = None
 
     @property
     def templates(self) -> list[str]:
@@ -103,6 +104,32 @@ class GraphParser:
     def require(self, method: str, user: str) -> None:
         require_of_trees(self.design.order, self.design.projective, method, user)
 
+    def fixed_scores(self, table: Table, roles: Roles, pruning: bool) -> FixedScores | None:
+        """Those of the prior and the valence model. Pruning has `nearness` for the latter."""
+        models = [each for each in (self.prior, None if pruning else self.valence) if each]
+        coded = [(model, model.codes(table.columns[roles["tag"]])) for model in models]
+
+        def scores(start: int, parts: TreeParts) -> Floats:
+            summed = nearness(parts) if pruning else np.zeros(parts.size, np.float32)
+            for model, codes in coded:
+                summed += model.scores(codes[start : start + len(parts.numbers) - 1], parts)
+            return summed
+
+        return scores if self.prior or self.valence else None
+
+    def candidates(
+        self, shares: Shares, start: int, stop: int, fixed: FixedScores | None, first: int = 0
+    ) -> Bools:
+        """A sentence's shortlist. The shares start at the token `first` of the table."""
+        parts = all_arcs(stop - start)
+        scores = shares.sites(start, parts, len(self.pruner)).score(self.pruner)
+        if fixed:
+            scores += fixed(first + start, parts)
+        allowed = shortlist(parts, scores, self.design.most_heads, self.design.margin)
+        if len(shares.guides):
+            allowed[shares.guides[:, start:stop], np.arange(1, stop - start + 1)] = True
+        return allowed
+
     def _map(
         self,
         function: Callable[[Analysis], Result],
@@ -116,14 +143,19 @@ class GraphParser:
         rich = ArcFeatures(design.templates, table, roles, guides)
         plain = ArcFeatures(design.pruning_templates, table, roles, guides)
         pins = heads_of(table) if keep else None
+        fixed, fixed_pruning = (self.fixed_scores(table, roles, each) for each in (False, True))
 
         def of_batch(run: slice) -> list[Result]:
             offsets, results = table.offsets[run], []
             shares, pruning_shares = rich.shares(offsets), plain.shares(offsets)
-            for start, stop in pairwise((offsets - offsets[0]).tolist()):
-                allowed = design.candidates(self.pruner, pruning_shares, start, stop)
-                pinned = None if pins is None else pins[offsets[0] :][start:stop]
-                results.append(function(self._analyse(shares, start, allowed, pinned)))
+            first = int(offsets[0])
+            for start, stop in pairwise((offsets - first).tolist()):
+                allowed = self.candidates(pruning_shares, start, stop, fixed_pruning, first)
+                pinned = None if pins is None else pins[first:][start:stop]
+                analysis = self._analyse(shares, start, allowed, pinned)
+                if fixed:
+                    analysis.scores[:] += fixed(first + start, analysis.space.parts)
+                results.append(function(analysis))
             return results
 
         work = list(runs(table.offsets, _BATCH))
@@ -137,17 +169,23 @@ class GraphParser:
         for name, weights in (("pruner", self.pruner), ("arcs", self.weights)):
             arrays[f"{name}.used"] = np.packbits(weights != 0)
             arrays[f"{name}.values"] = weights[weights != 0]
-        return {**vars(self.design), "guides": guides}, arrays
+        tags, own = self.valence.export() if self.valence else (None, {})
+        others = {"guides": guides, "prior": self.prior and self.prior.export(), "valence": tags}
+        return vars(self.design) | others, arrays | own
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "GraphParser":
-        design = Design(**{field.name: fitted[field.name] for field in fields(Design)})
+        design = Design(**{each.name: fitted[each.name] for each in fields(Design)})
         for templates in (design.templates, design.pruning_templates):
             require_strings(templates, "templates")
         require(design.order in (1, 2) and isinstance(design.margin, float), "order")
         require(isinstance(design.most_heads, int) and 0 < design.most_heads < 10**4, "pruning")
         pruner, weights = (_table_of_weights(arrays, name) for name in ("pruner", "arcs"))
-        return GraphParser(design, pruner, weights, Guides.restore(fitted["guides"], arrays))
+        guides = Guides.restore(fitted["guides"], arrays)
+        prior = Prior(**fitted["prior"]) if fitted["prior"] else None
+        valence = Valence.restore(fitted["valence"], arrays) if fitted["valence"] else None
+        require(not valence or (design.order == 2 and design.projective), "order")
+        return GraphParser(design, pruner, weights, guides, prior, valence)
 
     def _analyse(self, shares: Shares, start: int, allowed: Bools, pins: Ints | None) -> Analysis:
         projective, order = self.design.projective, self.design.order
@@ -170,7 +208,9 @@ def require_of_trees(order: int, projective: bool, method: str, user: str) -> No
 
 def _table_of_weights(arrays: Mapping[str, Array], name: str) -> Floats:
     used, values = np.unpackbits(arrays[f"{name}.used"]).view(np.bool_), arrays[f"{name}.values"]
-    require(len(used).bit_count() == 1 and 16 <= len(used) < 2**31, "the size of a table")
+    require(
+        len(used).bit_count() == 1 and _SMALLEST_TABLE <= len(used) < 2**31, "the size of a table"
+    )
     require(values.shape == (used.sum(),) and np.isfinite(values).all(), "weights")
     weights = np.zeros(len(used), np.float32)
     weights[used] = values

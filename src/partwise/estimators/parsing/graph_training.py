@@ -1,7 +1,6 @@
-"""Trees as a problem for the structured learners."""
+"""How the graph-based parser is designed and trained, given its options and its trees."""
 
-from collections.abc import Callable
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,13 +9,12 @@ from partwise.data.trees import NO_HEAD, heads_of
 from partwise.estimators.choice import configured
 from partwise.estimators.parsing import inputs
 from partwise.estimators.parsing.graph import Design, GraphParser, require_of_trees
+from partwise.estimators.parsing.graph_examples import tree_examples, with_pruner
 from partwise.estimators.parsing.guides import Guides
-from partwise.estimators.parsing.inputs import Roles
 from partwise.estimators.parsing.pins import crosses, nearest_tree
-from partwise.estimators.parsing.pruner import arc_costs, train_pruner
+from partwise.estimators.parsing.raw_text import IMITATION, taught_by_raw_text
 from partwise.estimators.parsing.request import Fitted, Request
-from partwise.features.arc_templates import ARCS, GUIDED, PRUNER, SIBLINGS
-from partwise.features.arcs import ArcFeatures
+from partwise.features.arc_templates import ARCS, BACKOFF, GUIDED, PRUNER, SIBLINGS
 from partwise.features.parser_templates import RICH
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.cutting_plane import CuttingPlane
@@ -24,11 +22,9 @@ from partwise.learners.learner import Learner
 from partwise.learners.m3n import M3N
 from partwise.learners.mira import Mira
 from partwise.learners.perceptron import Perceptron
-from partwise.learners.problem import CostLabels, Example, OnDemand, Problem
+from partwise.learners.problem import Problem
 from partwise.runtime import progress
-from partwise.runtime.arrays import Floats, Ints
-from partwise.structures.tree.parts import TreeParts
-from partwise.structures.tree.space import TreeSpace, tree_space
+from partwise.runtime.arrays import Floats
 
 LEARNERS: dict[str, Learner] = {
     "crf": OnlineCrf(iterations=4, rate=0.08, cost=1.0),
@@ -42,42 +38,68 @@ _STACKED_CRF = OnlineCrf(iterations=3, rate=0.04, cost=2.0)
 
 # Forbidding crossing arcs gains accuracy until it costs about this share of the heads.
 _MOST_HEADS_LOST = 0.015
-_FEWEST_SENTENCES_TO_STACK = 20
+_FEWEST_HEADS_TO_STACK = 5000
 # With this many words the pruner is good enough for a shorter list.
 _MANY_WORDS = 100_000
 _WEIGHTS_A_WORD, _LARGEST_TABLE, _MOST_WEIGHTS_KEPT = 100, 1 << 22, 1 << 20
 
 
 def train_by_search(request: Request) -> Fitted:
-    """The graph-based parser. `auto` is a CRF, stacked on two greedy parsers."""
-    table, roles, options = request.trees, request.roles, request.options
-    name, projective = options["learner"], options["projective"]
-    projective = _is_mostly_projective(table) if projective is None else bool(projective)
+    """`auto` is a CRF, stacked on two greedy parsers unless trees are few."""
+    table, roles, options, prior = request.trees, request.roles, request.options, request.prior
+    name, projective, heads = options["learner"], options["projective"], inputs.known_heads(table)
+    few = heads < _FEWEST_HEADS_TO_STACK or len(table) < 2
+    if projective is None:
+        projective = (few and prior is not None) or _is_mostly_projective(table)
     order = int(options["order"] or 1 + projective)
-    stacked = name == "auto" and len(table) >= _FEWEST_SENTENCES_TO_STACK
+    stacked = name == "auto" and not few
     if name == "auto":
         name = "crf" if projective or order == 1 else "mira"
-    default = _STACKED_CRF if stacked and name == "crf" else LEARNERS[name]
+    default = _crf(heads, stacked, prior is not None) if name == "crf" else LEARNERS[name]
     learner = configured(name, default, request.chosen("iterations", "C", "k"))
     for method in learner.needs:
         require_of_trees(order, projective, method, f"the learner {name}")
 
     features = "paper" if options["features"] == "paper" else "rich"
     seen = {"tag": roles["tag"]} if features == "paper" else roles
-    templates = inputs.usable(ARCS + SIBLINGS * (order == 2) + GUIDED * stacked, seen)
-    shortlist = (8, 6.0) if table.size > _MANY_WORDS else (10, 7.0)
-    pruning = inputs.usable(PRUNER, seen)
-    design = Design(templates, pruning, order, projective, name == "crf", *shortlist)
-    dev_score = request.dev_score(templates)
+    templates = ARCS + BACKOFF * few + SIBLINGS * (order == 2) + GUIDED * stacked
+    shortlist = (16, 12.0) if few else (8, 6.0) if table.size > _MANY_WORDS else (10, 7.0)
+    usable = (inputs.usable(each, seen) for each in (templates, PRUNER))
+    design = Design(next(usable), next(usable), order, bool(projective), name == "crf", *shortlist)
+    dev_score = request.dev_score(design.templates)
     progress.say(
         f"Training a {'' if projective else 'non-'}projective parser of order {order} by {name}"
-        f"{', stacked on Searn' * stacked}, on {len(table):,} sentences."
+        f"{', stacked on Searn' * stacked}, on {len(table):,} sentences with heads"
+        f"{f' and {len(request.raw):,} without' * bool(len(request.raw))}."
     )
-    guides = Guides(), np.zeros((0, table.size), np.int64)
+    guides, trees = Guides(), np.zeros((0, table.size), np.int64)
     if stacked:
-        guides = Guides.train(table, roles, inputs.usable(RICH, seen), request.seed, request.n_jobs)
-    parser, iterations = _train(table, roles, design, learner, *guides, request.seed, dev_score)
-    return Fitted(parser, name, features, iterations)
+        greedy = inputs.usable(RICH, seen)
+        guides, trees = Guides.train(table, roles, greedy, request.seed, request.n_jobs)
+    wanted = max((table.size + request.raw.size // 4) * _WEIGHTS_A_WORD, 2**15)
+    weights = np.zeros(min(1 << wanted.bit_length(), _LARGEST_TABLE), np.float32)
+    parser = with_pruner(
+        GraphParser(design, weights=weights, guides=guides, prior=prior), request, trees
+    )
+    iterations = 0
+    if len(request.raw) and (projective or order == 1):
+        weights, iterations = taught_by_raw_text(parser, request), IMITATION.iterations
+    if len(table):
+        (weights, *_), iterations = learner.train(
+            Problem(tree_examples(parser, table, roles, trees)),
+            weights,
+            request.seed,
+            (lambda trial: dev_score(replace(parser, weights=trial))) if dev_score else None,
+        )
+    return Fitted(replace(parser, weights=_largest(weights)), name, features, iterations)
+
+
+def _crf(heads: int, stacked: bool, has_prior: bool) -> Learner:
+    if stacked:
+        return _STACKED_CRF
+    if heads >= _FEWEST_HEADS_TO_STACK:
+        return LEARNERS["crf"]
+    return OnlineCrf(iterations=8, rate=0.02 if has_prior else 0.05, cost=2.0)
 
 
 def _is_mostly_projective(table: Table) -> bool:
@@ -88,48 +110,6 @@ def _is_mostly_projective(table: Table) -> bool:
         if crosses(known)
     )
     return bool(lost <= _MOST_HEADS_LOST * (heads != NO_HEAD).sum())
-
-
-def _train(
-    table: Table,
-    roles: Roles,
-    design: Design,
-    learner: Learner,
-    guides: Guides,
-    guide_trees: Ints,
-    seed: int,
-    dev_score: Callable[[GraphParser], float] | None,
-) -> tuple[GraphParser, int]:
-    known, bounds = heads_of(table), table.offsets.tolist()
-    shares = ArcFeatures(design.pruning_templates, table, roles, guide_trees).shares(table.offsets)
-    pruner = train_pruner(shares, table.offsets, known, seed)
-    sentences: list[tuple[TreeSpace, CostLabels]] = []
-    for start, stop in pairwise(bounds):
-        allowed, heads = design.candidates(pruner, shares, start, stop), known[start:stop]
-        # A tree that the structure cannot make, or with two roots, stands for its nearest one.
-        tree = nearest_tree(heads, design.projective)
-        allowed[tree, np.arange(1, len(tree) + 1)] = True
-        space = tree_space(TreeParts.of(allowed, design.order), design.projective)
-        costs = arc_costs(space.parts, np.where(heads == NO_HEAD, NO_HEAD, tree))
-        gold = None if NO_HEAD in heads else space.listed(tree)
-        sentences.append((space, CostLabels(gold, costs)))
-    shares = ArcFeatures(design.templates, table, roles, guide_trees).shares(table.offsets)
-    size = min(1 << max(table.size * _WEIGHTS_A_WORD, 2**15).bit_length(), _LARGEST_TABLE)
-
-    def example(number: int) -> Example:
-        space, labels = sentences[number]
-        return Example(space, shares.sites(bounds[number], space.parts, size), labels)
-
-    def parser(weights: Floats) -> GraphParser:
-        return GraphParser(design, pruner, weights, guides)
-
-    result, iterations = learner.train(
-        Problem(OnDemand(len(sentences), example)),
-        np.zeros(size, np.float32),
-        seed,
-        (lambda weights: dev_score(parser(weights))) if dev_score else None,
-    )
-    return parser(_largest(result.weights)), iterations
 
 
 def _largest(weights: Floats) -> Floats:

@@ -36,9 +36,14 @@ def split_by_labels(given: Table, unlabeled: Table) -> tuple[Table, Table]:
     return given.take(np.flatnonzero(labelled)), raw.with_columns({"head": blank, "deprel": blank})
 
 
+def known_heads(table: Table) -> int:
+    return int((heads_of(table) != NO_HEAD).sum())
+
+
 def short_sample(raw: Table) -> Table:
     """As much raw text as is worth its time: short sentences, from all over the text."""
-    lengths = raw.lengths
+    if not len(lengths := raw.lengths):
+        return raw
     longest = max(_LONGEST_RAW_SENTENCE, np.sort(lengths)[:_FEWEST_RAW_SENTENCES][-1])
     short = np.random.default_rng(0).permutation(np.flatnonzero(lengths <= longest))
     return raw.take(np.sort(short[np.cumsum(lengths[short]) <= _MOST_RAW_WORDS]))

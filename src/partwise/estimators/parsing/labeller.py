@@ -1,6 +1,6 @@
 """The model that gives the arcs of a tree their relations."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from partwise.data.model_file import require, require_strings
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import heads_of
 from partwise.estimators.parsing.inputs import Roles, usable
+from partwise.estimators.parsing.prior import Prior
 from partwise.features.forest import forest_features
 from partwise.features.parser_templates import RELATIONS
 from partwise.linear.model import LinearModel
@@ -26,12 +27,25 @@ _ITERATIONS = 4
 
 @dataclass(frozen=True)
 class Labeller:
-    """`allowed[1]` marks the relations seen on a root, and `allowed[0]` those seen elsewhere."""
+    """`allowed[1]` marks the relations seen on a root, and `allowed[0]` those seen elsewhere.
+
+    The `prior` names the relations of words whose tag is not among the `learned_tags`.
+    """
 
     relations: list[str]
     allowed: Bools
     templates: list[str]
     policy: Policy
+    prior: Prior | None = None
+    learned_tags: Sequence[str] = ()
+
+    def with_rules(self, prior: Prior, trees: Table, roles: Roles) -> "Labeller":
+        """Unless the trees show that their relations have other names than the prior's."""
+        if self.has_a_choice and len(set(self.relations) & set(prior.relation_names)) < 2:
+            return self
+        labelled = trees.columns["deprel"].known() & (heads_of(trees) > 0)
+        tags = trees.columns[roles["tag"]].take(labelled).compact().values
+        return replace(self, prior=prior, learned_tags=tags)
 
     @staticmethod
     def train(table: Table, roles: Roles, seed: int, n_jobs: int | None) -> "Labeller":
@@ -67,11 +81,18 @@ class Labeller:
             codes = predict(task, self.policy, bool(pinned.any()), n_jobs=n_jobs)
         else:
             codes = self.allowed.argmax(axis=1)[(heads == 0).astype(np.int64)]
-        return given.where(pinned, Column(codes.astype(np.int32), self.relations))
+        relations = Column(codes.astype(np.int32), self.relations)
+        if self.prior:
+            tags = table.columns[roles["tag"]]
+            ruled = self.prior.relations(table, tags, heads)
+            unseen = (tags.indices_in(self.learned_tags) < 0) & (heads > 0)
+            relations = ruled.where(ruled.known() & unseen, relations)
+        return given.where(pinned, relations)
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         arrays = {"relations.allowed": self.allowed, **self.policy.latest[0].to_arrays("relations")}
-        return {"relations": self.relations, "templates": self.templates}, arrays
+        rules = {"prior": self.prior and self.prior.export(), "learned_tags": self.learned_tags}
+        return {"relations": self.relations, "templates": self.templates, **rules}, arrays
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Labeller":
@@ -80,7 +101,9 @@ class Labeller:
         require(allowed.shape == (2, len(relations)) and allowed.any(axis=1).all(), "relations")
         model = LinearModel.from_arrays(arrays, "relations", len(relations))
         templates = require_strings(fitted["templates"], "templates")
-        return Labeller(relations, allowed, templates, Policy.of([model]))
+        prior = Prior(**fitted["prior"]) if fitted["prior"] else None
+        tags = require_strings(fitted["learned_tags"], "tags")
+        return Labeller(relations, allowed, templates, Policy.of([model]), prior, tags)
 
     @property
     def has_a_choice(self) -> bool:

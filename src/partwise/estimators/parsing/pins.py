@@ -4,8 +4,12 @@ import numpy as np
 
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD
-from partwise.runtime.arrays import Ints
+from partwise.estimators.parsing.pruner import arc_costs
+from partwise.learners.problem import CostLabels
+from partwise.runtime.arrays import Bools, Ints
 from partwise.runtime.jit import kernel
+from partwise.structures.tree.parts import TreeParts
+from partwise.structures.tree.space import TreeSpace, tree_space
 from partwise.structures.tree.tree import Tree
 
 
@@ -35,6 +39,20 @@ def completed(pins: Ints, projective: bool) -> tuple[Ints, bool]:
         if ((tree == pins) | (pins == NO_HEAD)).all():
             return tree, True
     return nearest_tree(pins, False), False
+
+
+def labelled_space(
+    allowed: Bools, known: Ints, order: int, projective: bool
+) -> tuple[TreeSpace, CostLabels]:
+    """A training sentence's trees, over the `allowed` arcs and those that its heads need.
+
+    A tree that the structure cannot make, or with two roots, stands for its nearest one.
+    """
+    tree = nearest_tree(known, projective)
+    allowed[tree, np.arange(1, len(tree) + 1)] = True
+    space = tree_space(TreeParts.of(allowed, order), projective)
+    costs = arc_costs(space.parts, np.where(known == NO_HEAD, NO_HEAD, tree))
+    return space, CostLabels(None if NO_HEAD in known else space.listed(tree), costs)
 
 
 def nearest_tree(known: Ints, projective: bool) -> Ints:

@@ -1,6 +1,7 @@
 """A small model that shortlists each word's heads, so that the large one scores few arcs."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -19,8 +20,13 @@ _LONGEST_ARC = 150
 _WEIGHTS = 1 << 18
 _TOKENS_TO_SEE = 300_000
 
+# Scores that no learner changes, for the parts of the sentence that starts at a token.
+FixedScores = Callable[[int, TreeParts], Floats]
 
-def train_pruner(shares: Shares, offsets: Ints, known: Ints, seed: int) -> Floats:
+
+def train_pruner(
+    shares: Shares, offsets: Ints, known: Ints, seed: int, fixed: FixedScores | None
+) -> Floats:
     """Weights under which each word's head is likely, whatever the other words' heads."""
 
     def example(number: int) -> Example:
@@ -29,24 +35,27 @@ def train_pruner(shares: Shares, offsets: Ints, known: Ints, seed: int) -> Float
         heads = known[start:stop]
         heads = np.where(parts.numbers[heads, np.arange(1, len(heads) + 1)] >= 0, heads, -1)
         labels = CostLabels(None, arc_costs(parts, heads))
-        return Example(_HeadChoice(parts), shares.sites(start, parts, _WEIGHTS), labels)
+        sites = shares.sites(start, parts, _WEIGHTS)
+        return Example(_HeadChoice(parts), sites, labels, offset=fixed and fixed(start, parts))
 
     learner = OnlineCrf(min(max(_TOKENS_TO_SEE // len(known), 1), 3), rate=0.1)
     problem = Problem(OnDemand(len(offsets) - 1, example))
     return learner.train(problem, np.zeros(_WEIGHTS, np.float32), seed)[0].weights
 
 
-def shortlist(
-    weights: Floats, shares: Shares, start: int, length: int, most: int, margin: float
-) -> Bools:
+def shortlist(parts: TreeParts, scores: Floats, most: int, margin: float) -> Bools:
     """`allowed[head, dependent]`: each word's `most` best heads, within `margin` of its best.
 
     Each word may also take the word before it, so there is always a projective tree.
     """
-    parts = all_arcs(length)
-    return _best_heads(
-        parts.numbers, shares.sites(start, parts, len(weights)).score(weights), most, margin
-    )
+    return _best_heads(parts.numbers, scores, most, margin)
+
+
+def nearness(parts: TreeParts) -> Floats:
+    """−log of its length for each arc between words, and 0 for all other parts."""
+    scores = np.zeros(parts.size, np.float32)
+    scores[: len(parts.heads)] = -np.log(abs(parts.heads - parts.dependents)) * (parts.heads > 0)
+    return scores
 
 
 def all_arcs(length: int) -> TreeParts:

@@ -8,6 +8,7 @@ from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.estimators.parsing import inputs
 from partwise.estimators.parsing.inputs import Roles
+from partwise.estimators.parsing.prior import Prior
 from partwise.runtime.arrays import Array, Ints
 
 
@@ -40,6 +41,7 @@ class Request:
     options: Mapping[str, Any]
     seed: int
     n_jobs: int | None
+    prior: Prior | None = None
 
     @property
     def supervision(self) -> str:

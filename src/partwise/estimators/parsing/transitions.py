@@ -84,8 +84,7 @@ class Recipe:
 
 
 def train_by_searn(request: Request) -> Fitted:
-    trees, roles = request.trees, request.roles
-    raw = inputs.short_sample(request.raw) if len(request.raw) else request.raw
+    trees, raw, roles = request.trees, request.raw, request.roles
     features = request.options["features"]
     features = features if features != "auto" else "paper" if len(raw) else "rich"
     templates = inputs.usable(RICH if features == "rich" else PAPER, roles)

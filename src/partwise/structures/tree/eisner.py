@@ -16,15 +16,18 @@ recurrence once, for every pass over the chart. O(length³) time and O(length²)
 import heapq
 import math
 from itertools import count
+from typing import cast
 
 import numpy as np
 
-from partwise.runtime.arrays import Array, Doubles, Ints
+from partwise.runtime.arrays import Array, Bools, Doubles, Ints
 from partwise.runtime.jit import allocating_kernel, subroutine
 from partwise.structures.space import NoStructureError
 from partwise.structures.tree.parts import TreeParts, first_arc
 
 _UNFORCED, _NO_DRAWS, _NO_REGRETS = np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 0))
+# Numba would compile the chart a second time for a literal True.
+_YES = cast(bool, np.True_)
 
 
 class Chart:
@@ -187,6 +190,19 @@ def _outside(
                 if ways[way, 2] >= 0:
                     marginals[ways[way, 2]] += share
     return marginals
+
+
+@allocating_kernel
+def marginals_of_each(parts: TreeParts, scores: Array, wanted: Bools, marginals: Array) -> Doubles:
+    """log Z for the wanted rows of scores, and −inf for others. Fills those rows of `marginals`."""
+    log_z = np.full(len(scores), -np.inf)
+    for row in range(len(scores)):
+        if wanted[row]:
+            chart, items = _fill(parts, scores[row], _YES, _YES)
+            log_z[row] = chart[len(parts.heads) + len(parts.numbers) - 1]
+            for part, chance in enumerate(_outside(parts, scores[row], _YES, chart, items)):
+                marginals[row, part] = chance
+    return log_z
 
 
 @allocating_kernel

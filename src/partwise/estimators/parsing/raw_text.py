@@ -1,0 +1,40 @@
+"""What a parser with a prior learns from raw text.
+
+EM fits the model with valence to the text, under the prior. The parser's features then imitate the
+marginals of the two together, sharpened, and so pick up what words and their contexts tell of them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from partwise.estimators.parsing.graph import GraphParser
+from partwise.estimators.parsing.graph_examples import tree_examples
+from partwise.estimators.parsing.request import Request
+from partwise.estimators.parsing.valence import Valence
+from partwise.estimators.parsing.valence_training import prior_offset, valence_problem
+from partwise.learners.crf import OnlineCrf
+from partwise.learners.problem import Example, OnDemand, Problem
+from partwise.runtime.arrays import Floats
+
+_EM_ITERATIONS, _VALENCE_SHARE, _SHARPNESS = 5, np.float32(0.2), np.float32(1.5)
+IMITATION = OnlineCrf(iterations=2, rate=0.02)
+
+
+def taught_by_raw_text(parser: GraphParser, request: Request) -> Floats:
+    raw, column = request.raw, request.roles["tag"]
+    model = Valence.untrained(raw.columns[column])
+    codes = model.codes(raw.columns[column])
+    problem = valence_problem(model, raw, codes, prior_offset(parser.prior, raw, column))
+    weights = model.em(_EM_ITERATIONS).train(problem, model.estimate(model.weights), 0)[0].weights
+    model, words = replace(model, weights=weights), np.split(codes, raw.offsets[1:-1])
+    examples = tree_examples(parser, raw, request.roles, np.zeros((0, raw.size), np.int64))
+
+    def taught(number: int) -> Example:
+        example = examples[number]
+        assert example.offset is not None
+        scores = example.offset + _VALENCE_SHARE * model.scores(words[number], example.space.parts)
+        return example._replace(taught=example.space.marginals(_SHARPNESS * scores)[1])
+
+    problem = Problem(OnDemand(len(raw), taught))
+    return IMITATION.train(problem, parser.weights.copy(), request.seed)[0].weights

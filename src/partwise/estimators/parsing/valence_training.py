@@ -1,0 +1,159 @@
+"""Training the model with valence: by counts, by EM, or by contrastive estimation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from partwise.data.table import Table
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.estimators.parsing.graph import Design, GraphParser
+from partwise.estimators.parsing.neighbourhoods import neighbourhoods
+from partwise.estimators.parsing.pins import labelled_space
+from partwise.estimators.parsing.prior import Prior
+from partwise.estimators.parsing.pruner import nearness
+from partwise.estimators.parsing.request import Fitted, Request
+from partwise.estimators.parsing.valence import (
+    REACH,
+    Valence,
+    equally_long,
+    reachable_parts,
+    within_reach,
+)
+from partwise.features.valence import valence_sites
+from partwise.learners.contrastive import Contrastive
+from partwise.learners.em import expected_counts
+from partwise.learners.learner import Learner
+from partwise.learners.problem import UNLABELLED, Example, OnDemand, Problem
+from partwise.runtime import progress
+from partwise.runtime.arrays import Floats, Ints
+from partwise.runtime.errors import PartwiseError
+from partwise.structures.tree.alternatives import Alternatives
+from partwise.structures.tree.parts import TreeParts
+from partwise.structures.tree.space import tree_space
+
+STARTS = ("harmonic", "random", "uniform")
+
+# A neighbourhood costs the fourth power of its sentence's length.
+_LONGEST_CONTRASTED, _FEWEST_CONTRASTED = 10, 100
+_MOST_TAGS = 500
+# With a prior, EM drifts away from it after the first iterations.
+_ITERATIONS, _ITERATIONS_WITH_PRIOR = 100, 5
+
+# The fixed scores of a sentence's parts, given its number.
+Offset = Callable[[int, TreeParts], Floats]
+
+
+def train_valence(request: Request) -> Fitted:
+    name, options, prior = request.options["learner"], request.options, request.prior
+    table = Table.concatenate([request.trees, request.raw])
+    table = _short(table) if name == "contrastive" else table
+    tags = table.columns[request.roles["tag"]]
+    if len(tags.compact().values) > _MOST_TAGS:
+        raise PartwiseError(
+            f"{table.name}: the learner {name} needs part-of-speech tags, at most {_MOST_TAGS}"
+        )
+    model = Valence.untrained(tags)
+    codes = model.codes(tags)
+    progress.say(f"Training the model with valence by {name}, on {len(table):,} sentences.")
+    learner: Learner
+    if name == "em":
+        learner = model.em(
+            _ITERATIONS_WITH_PRIOR if prior else _ITERATIONS, bool(options["viterbi"])
+        )
+        start = options["init"] or ("uniform" if prior or len(request.trees) else "harmonic")
+        offset = prior_offset(prior, table, request.roles["tag"])
+    else:
+        kind = options["neighborhood"] or "trans1"
+        learner = Contrastive(
+            neighbourhoods=neighbourhoods(kind, codes, table.offsets, model.count)
+        )
+        start, offset = options["init"] or "uniform", None
+    weights = first_weights(model, start, table, codes, request.seed, name == "em")
+    dev_score = request.dev_score([])
+    result, iterations = replace(learner, **request.chosen("iterations")).train(
+        valence_problem(model, table, codes, offset),
+        weights,
+        request.seed,
+        (lambda trial: dev_score(valence_parser(model, trial, prior))) if dev_score else None,
+    )
+    return Fitted(valence_parser(model, result.weights, prior), name, "valence", iterations)
+
+
+def valence_parser(model: Valence, weights: Floats, prior: Prior | None = None) -> GraphParser:
+    design = Design([], [], 2, True, True, 2 * REACH, 1000.0)
+    return GraphParser(design, prior=prior, valence=replace(model, weights=weights))
+
+
+def prior_offset(prior: Prior | None, table: Table, column: str) -> Offset | None:
+    if prior is None:
+        return None
+    codes = np.split(prior.codes(table.columns[column]), table.offsets[1:-1])
+    return lambda sentence, parts: prior.scores(codes[sentence], parts)
+
+
+def first_weights(
+    model: Valence, start: str, table: Table, codes: Ints, seed: int, generative: bool = True
+) -> Floats:
+    """Harmonic weights favour short arcs. A uniform generative model starts from any trees."""
+    if start == "random":
+        draws = np.random.default_rng(seed).random(len(model.weights), np.float32)
+        return model.estimate(100 * draws) if generative else draws - np.float32(0.5)
+    if start == "harmonic":
+        examples = valence_problem(model, table, codes, lambda _, parts: nearness(parts)).joined()
+    elif generative:
+        examples = _of_trees(model, table, codes, None)
+    else:
+        return model.weights.copy()
+    return model.estimate(expected_counts(examples, model.weights)[1])
+
+
+def valence_problem(model: Valence, table: Table, codes: Ints, offset: Offset | None) -> Problem:
+    """Sentences without heads are joined in batches, which are quicker to sum over."""
+    trees, lengths = _of_trees(model, table, codes, offset), table.lengths
+    raw = np.flatnonzero(table.per_sentence(heads_of(table) != NO_HEAD) == 0)
+
+    def of_raw(sentences: Ints, joined: bool) -> Example:
+        parts = reachable_parts(length := int(lengths[sentences[0]]))
+        words = codes[table.offsets[sentences, None] + np.arange(length)]
+        each = [np.ones((len(sentences), 1), np.bool_)]
+        return Example(
+            Alternatives([parts], each) if joined else tree_space(parts, True),
+            valence_sites(words, parts, model.count),
+            UNLABELLED,
+            offset=np.concatenate([offset(s, parts) for s in sentences]) if offset else None,
+        )
+
+    def examples(batches: Sequence[Ints], joined: bool) -> OnDemand:
+        def make(at: int) -> Example:
+            return trees[at] if at < len(trees) else of_raw(batches[at - len(trees)], joined)
+
+        return OnDemand(len(trees) + len(batches), make)
+
+    return Problem(
+        examples(list(raw[:, None]), False),
+        lambda: examples([raw[batch] for batch in equally_long(lengths[raw])], True),
+    )
+
+
+def _of_trees(model: Valence, table: Table, codes: Ints, offset: Offset | None) -> OnDemand:
+    heads = heads_of(table)
+    labelled = np.flatnonzero(table.per_sentence(heads != NO_HEAD)).tolist()
+
+    def example(at: int) -> Example:
+        words = slice(*table.offsets[labelled[at] : labelled[at] + 2])
+        space, labels = labelled_space(within_reach(len(heads[words])), heads[words], 2, True)
+        sites = valence_sites(codes[None, words], space.parts, model.count)
+        return Example(space, sites, labels, offset=offset and offset(labelled[at], space.parts))
+
+    return OnDemand(len(labelled), example)
+
+
+def _short(table: Table) -> Table:
+    lengths = table.lengths
+    longest = min(max(_LONGEST_CONTRASTED, np.sort(lengths)[:_FEWEST_CONTRASTED][-1]), REACH)
+    if lengths.min() > longest:
+        raise PartwiseError(
+            f"{table.name}: the learner contrastive needs sentences of at most {REACH} words"
+        )
+    return table.take(np.flatnonzero(lengths <= longest))
