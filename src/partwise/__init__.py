@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus, Sentence
     from partwise.data.formats import read, write
+    from partwise.estimators.clusterer import Clusterer
     from partwise.estimators.loading import load
     from partwise.estimators.parser import Parser
     from partwise.estimators.tagger import Tagger
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Clusterer",
     "Corpus",
     "Parser",
     "PartwiseError",
@@ -29,6 +31,7 @@ __all__ = [
 
 # Imported on first use: NumPy and Numba would otherwise slow `partwise --help` several times over.
 _HOMES = {
+    "Clusterer": "estimators.clusterer",
     "Corpus": "data.corpus",
     "Parser": "estimators.parser",
     "PartwiseError": "runtime.errors",

@@ -36,6 +36,51 @@ def test_train_predict_evaluate(capsys, toy):
     assert "semi-supervised" in printed.err
 
 
+def test_parser_alternatives_and_confidences(capsys, toy_test):
+    assert run(["train", "parser", "train.conllu", "-o", "graph.pw"]) == 0
+    assert "universal prior" in capsys.readouterr().err
+    assert run(["predict", "graph.pw", "test.conllu", "--k-best", "2", "-o", "two.conllu"]) == 0
+    assert len(pw.read("two.conllu")) == 2 * len(toy_test)
+    assert run(["predict", "graph.pw", "test.conllu", "--confidence"]) == 0
+    assert capsys.readouterr().out.count("HeadConfidence=") == sum(map(len, toy_test))
+
+
+def test_tagger_on_columns_with_a_dictionary(folder, capsys, toy):
+    def rows(sentence):
+        return zip(sentence.words, sentence.column("upos"), strict=True)
+
+    (folder / "gold.txt").write_text(
+        "\n".join("".join(f"{w} {t}\n" for w, t in rows(s)) for s in toy)
+    )
+    (folder / "raw.txt").write_text("\n\n".join("\n".join(s.words) for s in toy))
+    entries = sorted({f"{word}\t{tag}" for s in toy for word, tag in rows(s)})
+    (folder / "words.tsv").write_text("\r\n".join(entries))
+    for command in (
+        "train tagger raw.txt --dictionary words.tsv -o tagger.pw",
+        "predict tagger.pw raw.txt -o tagged.txt",
+        "evaluate gold.txt tagged.txt --json",
+    ):
+        assert run(command.split()) == 0
+    assert json.loads(capsys.readouterr().out)["accuracy"] == 1
+
+
+def test_clusterer_from_lines_to_scores(folder, capsys):
+    topics = {"pets": "cat dog fur paw", "sea": "ship wave sail 海"}
+    documents = [
+        {"text": text, "label": name, "id": n} for n in range(9) for name, text in topics.items()
+    ]
+    pw.write(documents, "gold.jsonl")
+    (folder / "lines.txt").write_text("\n\n".join(d["text"] for d in documents), "utf-8")
+    for command in (
+        "train clusterer lines.txt --clusters 2 -o clusters.pw",
+        "predict clusters.pw gold.jsonl -o out.jsonl --confidence",
+        "evaluate gold.jsonl out.jsonl --json",
+    ):
+        assert run(command.split()) == 0
+    assert json.loads(capsys.readouterr().out)["v_measure"] == pytest.approx(1)
+    assert set(pw.read("out.jsonl")[0]) == {"text", "label", "id", "confidence"}
+
+
 def test_pipes(toy_parser, toy_test):
     done = subprocess.run(
         [*PARTWISE, "predict", "toy.pw", "-"], input=to_text(toy_test).encode(), capture_output=True
@@ -75,12 +120,17 @@ def test_an_empty_file_gives_an_empty_output(folder):
         ("predict toy.pw wide.conllu -o out", "wide.conllu, line 1: this is not utf-8"),
         ("predict toy.pw test.conllu -o out --encoding x", "unknown encoding"),
         ("evaluate train.conllu test.conllu", "test.conllu, line"),
+        ("train clusterer broken.jsonl -o out", "broken.jsonl, line 2: this is not JSON"),
+        ("train tagger test.conllu --dictionary test.conllu -o out", "a word and a label"),
+        ("reproduce figure3 train.conllu -o out", "a plot's ending"),
+        ("reproduce table2 untagged.conllu", "need part-of-speech tags"),
         ("demo untagged.conllu", "untagged.conllu: the demo needs"),
     ],
 )
 def test_a_mistake_gets_one_line_and_spoils_nothing(folder, capsys, toy, command, message):
     (folder / "out").write_text("earlier")
     (folder / "ragged.conllu").write_text("# a\n1\tword\n")
+    (folder / "broken.jsonl").write_text('{"text": "a"}\n{"text": \n')
     (folder / "cut.pw").write_bytes((folder / "toy.pw").read_bytes()[:-9])
     pw.write(blanked(toy[:3], "upos"), "untagged.conllu")
     pw.write(toy, "wide.conllu", encoding="utf-16")

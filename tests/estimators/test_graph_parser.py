@@ -22,7 +22,7 @@ def parser(request, toy):
         "non-projective": {"learner": "crf", "projective": False},
         "climbing": {"learner": "mira", "projective": False, "order": 2},
     }
-    return pw.Parser(prior="none", **options[request.param]).fit(toy)
+    return pw.Parser(prior="none", **options[request.param]).fit(toy + toy)
 
 
 @pytest.mark.parametrize("projective", [True, False])
@@ -46,7 +46,7 @@ def test_partial_trees_train(toy, toy_test, learner):
 
 def test_the_trees_decide_projectivity(toy):
     crossing = with_heads(*[CROSSING[1]] * 30)
-    assert pw.Parser().fit(crossing).predict(crossing)[0].heads == CROSSING[1]
+    assert pw.Parser(prior="none").fit(crossing).predict(crossing)[0].heads == CROSSING[1]
     assert is_projective(pw.Parser(projective=True).fit(crossing).predict(crossing)[0].heads)
 
 
@@ -100,7 +100,9 @@ def test_copies_and_threads_predict_alike(parser, toy_test, tmp_path):
 
 def test_the_seed_alone_decides_the_file(toy, tmp_path):
     def saved(**parameters):
-        pw.Parser(**parameters).fit(toy).set_params(random_state=0).save(tmp_path / "model.pw")
+        pw.Parser(**parameters).fit(toy + toy).set_params(random_state=0).save(
+            tmp_path / "model.pw"
+        )
         return (tmp_path / "model.pw").read_bytes()
 
     assert saved(n_jobs=1) == saved(n_jobs=3) != saved(random_state=1)

@@ -71,9 +71,7 @@ RIGHT, WRONG = ([LinearModel.of(KEYS, weights)] for weights in (np.eye(2), 1 - n
 def costs_of(task, policy, **settings):
     examples = np.arange(len(task.bits))
     searn = Searn(**settings)
-    return searn.cost_sensitive_examples(task, task.lengths(), policy.packed, 5, examples).costs[
-        :, :2
-    ]
+    return searn.cost_sensitive_examples(task, task.lengths(), policy, 5, examples).costs[:, :2]
 
 
 def test_tied_roll_outs_match_the_closed_form_under_any_mixture():

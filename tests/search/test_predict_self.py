@@ -24,7 +24,7 @@ def task():
 
 def explore(task, policy, log_loss):
     searn = Searn(log_loss=log_loss)
-    return searn.cost_sensitive_examples(task, task.lengths(), policy.packed, 0, np.array([0]))
+    return searn.cost_sensitive_examples(task, task.lengths(), policy, 0, np.array([0]))
 
 
 def contexts(task, moves):

@@ -30,6 +30,7 @@ def demo(
     print(f"{origin}: {len(train):,} sentences to train on, {len(test):,} to test on.", flush=True)
     for name, parser in compare_supervision(train, seed, jobs):
         parsed = parser.predict(test)
-        print(f"  {name:<24}{pw.evaluate(test, parsed)['uas']:>7.1%} of heads right", flush=True)
+        name += " + rules" * (parser.prior_ != "none")
+        print(f"  {name:<30}{pw.evaluate(test, parsed)['uas']:>7.1%} of heads right", flush=True)
     example = min(parsed, key=lambda sentence: abs(len(sentence) - 9))
     print(f"\nA test sentence, parsed by the last model:\n\n{draw_tree(example)}")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import partwise
-from partwise.cli import demo, evaluate, predict, train
+from partwise.cli import demo, evaluate, predict, reproduce, train
 from partwise.runtime.errors import PartwiseError, PartwiseWarning
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.add_typer(train.app, name="train")
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
+app.add_typer(reproduce.app, name="reproduce")
 app.command()(demo.demo)
 
 

@@ -12,7 +12,9 @@ from partwise.runtime.errors import PartwiseError
 
 def predict(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A file from `partwise train`.")],
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The sentences to label.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="The sentences or documents to label.")
+    ],
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
     ] = "-",
@@ -31,6 +33,7 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
+    from partwise.data.formats import read_documents
     from partwise.runtime.files import check_output
 
     if k_best and confidence:
@@ -38,10 +41,14 @@ def predict(
     check_output(output, [model, file])
     estimator = pw.load(model).set_params(n_jobs=jobs)
     with progress.shown(not quiet):
-        corpus = pw.read(file, encoding=encoding)
-        if k_best:
-            lists = estimator.predict_k_best(corpus, k_best, keep=keep)
+        if type(estimator).__name__ == "Clusterer":
+            if keep or k_best:
+                raise PartwiseError("a clusterer takes neither --keep nor --k-best")
+            predicted = estimator.predict(read_documents(file, encoding), confidence=confidence)
+        elif k_best:
+            lists = estimator.predict_k_best(pw.read(file, encoding=encoding), k_best, keep=keep)
             predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
         else:
+            corpus = pw.read(file, encoding=encoding)
             predicted = estimator.predict(corpus, keep=keep, confidence=confidence)
     pw.write(predicted, output, encoding=encoding)

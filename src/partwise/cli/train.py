@@ -1,7 +1,9 @@
 """`partwise train`."""
 
 import time
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +13,7 @@ from partwise.runtime import progress
 
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus
+    from partwise.estimators.base import Estimator
 
 app = typer.Typer(help="Train a model.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -24,6 +27,10 @@ Iterations = Annotated[
 ]
 Slack = Annotated[
     float | None, typer.Option("-C", metavar="X", help="The price of slack for mira, ssvm and m3n.")
+]
+Beta = Annotated[
+    float | None,
+    typer.Option(metavar="X", help="The share of Searn's policy for each new classifier."),
 ]
 Rivals = Annotated[
     int | None, typer.Option("-k", metavar="N", min=1, help="Rivals that mira corrects at once.")
@@ -79,10 +86,7 @@ def parser(
         str | None,
         typer.Option(metavar="NAME", help="For contrastive: trans1, delortrans1 or length."),
     ] = None,
-    beta: Annotated[
-        float | None,
-        typer.Option(metavar="X", help="The share of Searn's policy for each new classifier."),
-    ] = None,
+    beta: Beta = None,
     slack: Slack = None,
     k: Rivals = None,
     iterations: Iterations = None,
@@ -138,9 +142,20 @@ def tagger(
         str | None,
         typer.Option(metavar="FILE", help="Feature templates, one a line: word[-1] suffix2[0]"),
     ] = None,
+    dictionary: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Lines of a word and a label that it may have."),
+    ] = None,
     classes: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Classes to induce without labels.")
     ] = None,
+    init: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For em without labels: classes or random.")
+    ] = None,
+    classifier: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For searn: logistic or naive-bayes.")
+    ] = None,
+    beta: Beta = None,
     solver: Annotated[
         str, typer.Option(metavar="NAME", help="For crf: auto, adagrad or lbfgs.")
     ] = "auto",
@@ -157,9 +172,10 @@ def tagger(
     quiet: Quiet = False,
 ) -> None:
     """Train a tagger for parts of speech, chunks, entities or other labels of tokens."""
+    from partwise.data.formats import read_dictionary
     from partwise.runtime.files import check_output, read_lines
 
-    check_output(output, [templates])
+    check_output(output, [templates, dictionary])
     lines = read_lines(templates, encoding) if templates else []
     model = pw.Tagger(
         learner=learner,
@@ -173,10 +189,41 @@ def tagger(
         column=column,
         alternatives=alternatives,
         n_classes=classes,
+        init=init,
+        classifier=classifier,
+        beta=beta,
         random_state=seed,
         n_jobs=jobs,
     )
-    _train(model, files, unlabeled, dev, output, encoding, quiet)
+    entries = read_dictionary(dictionary, encoding) if dictionary else None
+    _train(model, files, unlabeled, dev, output, encoding, quiet, dictionary=entries)
+
+
+@app.command()
+def clusterer(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="JSON Lines, or text with a document a line."),
+    ],
+    output: Model,
+    clusters: Annotated[
+        int, typer.Option("--clusters", "--classes", metavar="N", min=2, help="Clusters to find.")
+    ] = 8,
+    learner: Annotated[str, typer.Option(metavar="NAME", help="auto, em or searn.")] = "auto",
+    iterations: Annotated[int, typer.Option(metavar="N", min=1, help="The most passes.")] = 50,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Group documents by their words, without labels."""
+    from partwise.data.formats import read_documents
+
+    model = pw.Clusterer(
+        n_clusters=clusters, learner=learner, iterations=iterations, random_state=seed, n_jobs=jobs
+    )
+    with _saving(model, output, files, quiet):
+        model.fit([document for file in files for document in read_documents(file, encoding)])
 
 
 def _train(
@@ -187,21 +234,31 @@ def _train(
     output: str,
     encoding: str,
     quiet: bool,
+    **more: Any,
 ) -> None:
-    from partwise.runtime.files import check_output
-
-    started = time.perf_counter()
-    check_output(output, [*files, *(unlabeled or []), dev])
-    with progress.shown(not quiet):
+    with _saving(model, output, [*files, *(unlabeled or []), dev], quiet):
         model.fit(
             _read_all(files, encoding),
             unlabeled=_read_all(unlabeled, encoding) if unlabeled else None,
-            dev=pw.read(dev, encoding=encoding) if dev else None,
+            dev=_read_all([dev], encoding) if dev else None,
+            **more,
         )
+
+
+@contextmanager
+def _saving(
+    model: "Estimator", output: str, inputs: Iterable[str | None], quiet: bool
+) -> Iterator[None]:
+    from partwise.runtime.files import check_output
+
+    started = time.perf_counter()
+    check_output(output, inputs)
+    with progress.shown(not quiet):
+        yield
         model.save(output)
         progress.say(f"Wrote {output} after {time.perf_counter() - started:.1f} s.")
 
 
 def _read_all(files: list[str], encoding: str) -> "Corpus":
-    first, *rest = (pw.read(file, encoding=encoding) for file in files)
+    first, *rest = (pw.Corpus(pw.read(file, encoding=encoding)) for file in files)
     return sum(rest, first)

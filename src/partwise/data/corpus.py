@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex, overload
 import numpy as np
 
 from partwise.data.conllu import parse_conllu
+from partwise.data.documents import are_documents
 from partwise.data.rows import render_rows
 from partwise.data.table import UNKNOWN, Table
 from partwise.runtime.errors import PartwiseError, check_choice
@@ -112,6 +113,8 @@ def as_table(sentences: Iterable[Sentence]) -> Table:
     if isinstance(sentences, str | os.PathLike):
         raise PartwiseError(f"expected sentences; read them with partwise.read({str(sentences)!r})")
     given = list(sentences) if isinstance(sentences, Iterable) else None
+    if are_documents(given):
+        raise PartwiseError("expected sentences, in CoNLL-U or columns, and got JSON documents")
     if given is None or not all(isinstance(sentence, Sentence) for sentence in given):
         raise PartwiseError("expected a corpus from partwise.read, or a list of its sentences")
     if not given:

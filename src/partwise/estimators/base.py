@@ -10,7 +10,7 @@ import numpy as np
 
 from partwise.data.model_file import write_model
 from partwise.runtime.arrays import Array
-from partwise.runtime.errors import PartwiseError, check_choice
+from partwise.runtime.errors import PartwiseError, check_choice, check_count
 
 
 class Estimator:
@@ -69,9 +69,8 @@ class Estimator:
             raise PartwiseError(f"this {type(self).__name__} is not trained yet; call fit first")
 
     def _check_whole_number(self, name: str, least: int) -> None:
-        value = getattr(self, name)
-        if self._is_given(name) and not (isinstance(value, Integral) and int(value) >= least):
-            raise PartwiseError(f"{name} must be a whole number from {least} up; got {value!r}")
+        if self._is_given(name):
+            check_count(name, getattr(self, name), least)
 
     def _check_number(self, name: str, least: float, most: float, inclusive: bool = False) -> None:
         value = getattr(self, name)

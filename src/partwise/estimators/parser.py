@@ -25,8 +25,7 @@ from partwise.estimators.parsing.valence_training import STARTS
 from partwise.metrics.evaluation import evaluate
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Ints
-from partwise.runtime.errors import PartwiseError, check_choice
-from partwise.structures.structure import check_count
+from partwise.runtime.errors import PartwiseError, check_choice, check_count
 
 _KINDS: dict[str, Any] = {
     "graph": GraphParser,
@@ -184,6 +183,7 @@ class Parser(Estimator):
             inputs.check_raw_text(raw, trees, roles)
         name, prior = choose_prior(self.prior, self.learner, trees, raw, roles) or ("none", None)
         request = Request(trees, inputs.short_sample(raw), roles, dev, options, seed, n_jobs, prior)
+        request = choice.narrowed(request)
         attacher, learner, features, iterations = choice.train(request)
         labeller = Labeller.train(trees, roles, seed, n_jobs)
         self._labeller = labeller.with_rules(prior, trees, roles) if prior else labeller

@@ -1,15 +1,14 @@
 """`Tagger`: a label for each token, from words, feature dicts or arrays."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from partwise.data.annotations import ranked, with_confidences
 from partwise.data.chunks import SCHEMES, Chunks
-from partwise.data.corpus import as_corpus, is_corpus, listed
-from partwise.data.labels import Label, TokenLabels, label_column
+from partwise.data.corpus import as_corpus
+from partwise.data.labels import Label, label_column
 from partwise.data.model_file import require, require_strings
 from partwise.estimators.base import Estimator
 from partwise.estimators.choice import configured
@@ -18,15 +17,22 @@ from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.decoding import Decoder, Model
 from partwise.estimators.tagging.greedy import GreedyModel
 from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Reading, Sequences
+from partwise.estimators.tagging.raw_text import RawText
+from partwise.estimators.tagging.scoring import dev_scorer, score_of
+from partwise.estimators.tagging.supervision import Supervision
+from partwise.features.lexicon import Lexicon
 from partwise.learners.crf import BatchCrf, OnlineCrf
-from partwise.metrics.evaluation import label_scores
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, first_items
-from partwise.runtime.errors import PartwiseError, check_choice
-from partwise.structures.structure import check_count
+from partwise.runtime.errors import PartwiseError, check_choice, check_count, warn
+from partwise.search.recipes import CLASSIFIERS
 
 # AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
 _NEGLIGIBLE_WEIGHT = 0.02
+_RAW_TEXT_UNUSED = (
+    "The raw text is left out. Word classes need the default templates, and at least 1,000 raw "
+    "words, twice as many as have labels."
+)
 
 
 class Tagger(Estimator):
@@ -47,6 +53,9 @@ class Tagger(Estimator):
         column: The column of a corpus to predict. The default is UPOS, or else the last.
         alternatives: Read `A|B` in that column as "either".
         n_classes: How many classes to induce when there are no labels.
+        init: Where "em" starts with no labels: from word "classes", or at "random".
+        classifier, beta: For "searn": "logistic" or "naive-bayes", and the share of the policy
+            that each new classifier takes.
         warm_start: Let `fit` go on from the present weights.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
@@ -74,6 +83,9 @@ class Tagger(Estimator):
         column: str | int | None = None,
         alternatives: bool = False,
         n_classes: int | None = None,
+        init: str | None = None,
+        classifier: str | None = None,
+        beta: float | None = None,
         warm_start: bool = False,
         random_state: int | None = 0,
         n_jobs: int | None = None,
@@ -90,6 +102,9 @@ class Tagger(Estimator):
         self.column = column
         self.alternatives = alternatives
         self.n_classes = n_classes
+        self.init = init
+        self.classifier = classifier
+        self.beta = beta
         self.warm_start = warm_start
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -102,21 +117,27 @@ class Tagger(Estimator):
         *,
         sample_weight: Any = None,
         unlabeled: Any = None,
+        dictionary: Any = None,
         dev: Any = None,
     ) -> Self:
         """Learn from whatever labels there are. `sample_weight` has a number for each sentence.
 
-        `unlabeled` is more input like `X`. With `dev`, a corpus or a pair `(X, y)`, training stops
-        when F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
+        `unlabeled` is raw text. `dictionary` maps words to the labels that they may have, wherever
+        none is given. With `dev`, a corpus or a pair `(X, y)`, training stops when F1 (for chunks)
+        or accuracy there has stopped rising, and the best iteration is kept.
         """
+        given, column = self._gather(X, y, sample_weight, unlabeled, self._goes_on(False))
+        if dictionary is not None:
+            given = given.with_dictionary(dictionary)
         with progress.shown(self.verbose):
-            self._fit(X, y, sample_weight, unlabeled, dev, one_pass=False)
+            self._fit(given, column, dev, one_pass=False)
         return self
 
     def partial_fit(self, X: Any, y: Any = None, *, sample_weight: Any = None) -> Self:
         """One more pass, over these sentences alone. They may bring new labels and features."""
+        given, column = self._gather(X, y, sample_weight, None, self._goes_on(True))
         with progress.shown(self.verbose):
-            self._fit(X, y, sample_weight, None, None, one_pass=True)
+            self._fit(given, column, None, one_pass=True)
         return self
 
     def predict(self, X: Any, *, keep: Any = False, confidence: bool = False) -> Any:
@@ -161,10 +182,10 @@ class Tagger(Estimator):
         return [list(each) for each in ranked(table, counts, "probability", chances)]
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The share of known labels that are predicted right."""
+        """The share of known labels that are predicted right; for induced classes, many-to-one."""
         given, decoder = self._decoder(X, False)
         gold = layout.labels_of(given, y, self._target(given), self.alternatives)
-        return float(_scores(gold, decoder, given)["accuracy"])
+        return score_of(gold, decoder, given, prefer_f1=False)
 
     def _decoder(self, X: Any, keep: Any) -> tuple[Sequences, Decoder]:
         self._check_fitted()
@@ -189,6 +210,9 @@ class Tagger(Estimator):
         check_choice("solver", self.solver, ("auto", "adagrad", "lbfgs"))
         for name in ("iterations", "k", "n_classes"):
             self._check_whole_number(name, 1)
+        check_choice("init", self.init, (None, "classes", "random"))
+        check_choice("classifier", self.classifier, (None, *CLASSIFIERS))
+        self._check_number("beta", 0, 1)
         self._check_number("C", 0, 1e6)
         self._check_number("l1", 0, 1e6, inclusive=True)
         self._check_number("l2", 0, 1e6, inclusive=True)
@@ -196,16 +220,18 @@ class Tagger(Estimator):
         name = self.learner if self.learner != "auto" else "crf" if has_labels else "em"
         penalised = self.solver == "auto" and (self.l1, self.l2) != (None, None)
         batch = name == "crf" and (self.solver == "lbfgs" or penalised)
-        options = {"l1": self.l1, "l2": self.l2, "C": self.C, "k": self.k}
+        options = {
+            n: getattr(self, n) for n in ("l1", "l2", "C", "k", "init", "classifier", "beta")
+        }
         options["iterations"] = 1 if one_pass else self.iterations
         return name, configured(
             name, fitting.LBFGS if batch else fitting.default(name, size), options
         )
 
-    def _fit(
-        self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, dev: Any, one_pass: bool
-    ) -> None:
-        goes_on = (one_pass or self.warm_start) and self.__sklearn_is_fitted__()
+    def _gather(
+        self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, goes_on: bool
+    ) -> tuple[Supervision, str | None]:
+        """What there is to learn from, and the column of a corpus that holds the labels."""
         given = Sequences.of(X, "X")
         inputs = [given] if unlabeled is None else [given, Sequences.of(unlabeled, "unlabeled")]
         sample = next((each for each in inputs if each.size), None)
@@ -214,44 +240,56 @@ class Tagger(Estimator):
         column = label_column(sample.table, self.column) if sample.is_corpus else None
         column = self._target(given) if goes_on and given.is_corpus else column
         labels = layout.labels_of(given, y, column, self.alternatives)
-        weights = fitting.checked_weights(sample_weight, len(given.offsets) - 1)
-        has_labels = bool((labels.known() & np.repeat(weights > 0, np.diff(given.offsets))).any())
-        name, trainer = self._trainer(has_labels, one_pass, given.size if dev is None else 0)
-        if goes_on and {name, self.learner_} & {"em", "searn"}:
+        return Supervision.of(inputs, labels, sample_weight), column
+
+    def _classes(self, given: Supervision, column: str | None, name: str) -> list[Label]:
+        if given.labelled.any():
+            if self.n_classes is not None:
+                warn("n_classes has no effect where there are labels")
+            return given.labels.classes()
+        if self.n_classes is None or not (name == "em" or (name == "searn" and given.has_words)):
             raise PartwiseError(
-                "em and searn cannot go on from earlier weights; use crf, or fit anew"
+                f"{given.inputs[0].name}: there are no labels{f' in {column}' if column else ''}; "
+                "give some, or induce classes with the learner auto and --classes (n_classes=)"
             )
-        classes = labels.classes(self.classes_ if goes_on else ())
-        if not has_labels:
-            if name != "em" or self.n_classes is None:
-                raise PartwiseError(
-                    f"{given.name}: there are no labels{f' in {column}' if column else ''}; give "
-                    "some, or induce classes with the learner em and --classes (n_classes=)"
-                )
-            classes = [f"C{number + 1}" for number in range(self.n_classes)]
+        return [f"C{number + 1}" for number in range(min(self.n_classes, 10**5))]
+
+    def _fit(self, given: Supervision, column: str | None, dev: Any, one_pass: bool) -> None:
+        goes_on, seed = self._goes_on(one_pass), self._seed()
+        size = np.diff(given.offsets)[given.labelled].sum() if dev is None else 0
+        name, trainer = self._trainer(bool(given.labelled.any()), one_pass, int(size))
+        classes = self._classes(given, column, name)
+        raw = RawText(given, seed) if given.has_words else None
         if goes_on:
+            if {name, self.learner_} & {"em", "searn"}:
+                raise PartwiseError(
+                    "em and searn cannot go on from earlier weights; use crf, or fit anew"
+                )
             assert isinstance(self._model, ChainModel)
+            classes = given.labels.classes(self.classes_)
             reading, earlier = self._reading, self._model.relabelled(self.classes_, classes)
         else:
-            reading, earlier = (
-                layout.choose_reading(sample, labels, column, self.templates, name == "em"),
-                None,
+            sample = next(each for each in given.inputs if each.size)
+            reading = layout.choose_reading(
+                sample, given.labels, column, self.templates, name == "em"
             )
-        scheme = Chunks(classes).scheme_of(labels.single(classes), first_items(given.offsets))
-        dev_score = None if dev is None else self._dev_score(dev, column, reading, classes, scheme)
-        data = fitting.training_data(
-            inputs if name == "em" else [given],
-            reading,
-            labels,
-            classes,
-            weights,
-            isinstance(trainer, BatchCrf),
-        )
+            own_choice, earlier = self.templates is None and name != "em", None
+            reading = raw.enriched(reading, own_choice) if raw else reading
+        raw = raw if given.raw_size else None
+        if not (name == "em" or (name == "searn" and raw)):
+            if len(given.inputs) > 1 and given.raw_size and (goes_on or not reading.lexicon):
+                progress.say(_RAW_TEXT_UNUSED)
+            given = given.without_raw_input()
+        scheme = Chunks(classes).scheme_of(given.labels.single(classes), first_items(given.offsets))
+        dev_score = None
+        if dev is not None:
+            dev_score = dev_scorer(dev, column, self.alternatives, reading, classes, scheme)
+        data = fitting.training_data(given, reading, classes, isinstance(trainer, BatchCrf))
         progress.say(
             f"Training by {name} on {len(data.offsets) - 1:,} sentences, with {len(classes):,} "
             f"labels{f' in {scheme}' if scheme else ''} and {len(data.keys):,} features."
         )
-        model, result, self.n_iter_ = fitting.train(trainer, data, earlier, self._seed(), dev_score)
+        model, result, self.n_iter_ = fitting.train(trainer, data, raw, earlier, seed, dev_score)
         if isinstance(model, ChainModel) and not one_pass:
             online = isinstance(trainer, OnlineCrf) and not len(data.values)
             model = model.pruned(_NEGLIGIBLE_WEIGHT if online else 0.0)
@@ -261,31 +299,8 @@ class Tagger(Estimator):
         if self.duality_gap_ is not None:
             progress.say(f"Objective {self.objective_:.6g}, duality gap {self.duality_gap_:.3g}.")
 
-    def _dev_score(
-        self,
-        dev: Any,
-        column: str | None,
-        reading: Reading,
-        classes: Sequence[Label],
-        scheme: str | None,
-    ) -> Callable[[Model], float]:
-        dev = listed(dev)
-        if not is_corpus(dev) and not (isinstance(dev, tuple | list) and len(dev) == 2):
-            raise PartwiseError("dev must be a corpus, or a pair (X, y)")
-        X, y = (dev, None) if is_corpus(dev) else dev
-        given = Sequences.of(X, "dev")
-        target = layout.target_column(given.table, column, reading)
-        gold = layout.labels_of(given, y, target, self.alternatives)
-        if not (gold.single(gold.classes(classes)) >= 0).any():
-            raise PartwiseError(f"{given.name}: the dev data has no labels to score against")
-        decode = partial(Decoder, classes=classes, scheme=scheme, given=given)
-        extract = reading.extractor(given)
-
-        def score(model: Model) -> float:
-            scores = _scores(gold, decode(model, extract=extract), given)
-            return float(scores.get("f1", scores["accuracy"]))
-
-        return score
+    def _goes_on(self, one_pass: bool) -> bool:
+        return (one_pass or self.warm_start) and self.__sklearn_is_fitted__()
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         fitted = {
@@ -300,7 +315,8 @@ class Tagger(Estimator):
             "objective": self.objective_,
             "duality_gap": self.duality_gap_,
         }
-        return fitted, self._model.export()
+        lexicon = self._reading.lexicon
+        return fitted, self._model.export() | (lexicon.export() if lexicon else {})
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
         classes = list(fitted["classes"])
@@ -309,15 +325,11 @@ class Tagger(Estimator):
         require(fitted["scheme"] in (None, *SCHEMES), "scheme")
         require(fitted["input"] in (WORDS, DICTS, ARRAYS), "input")
         templates = require_strings(fitted["templates"], "templates")
-        self._reading = Reading(fitted["input"], templates, int(fitted["width"]))
+        lexicon = Lexicon.restore(arrays) if "lexicon.keys" in arrays else None
+        self._reading = Reading(fitted["input"], templates, int(fitted["width"]), lexicon)
         require(fitted["column"] not in self._reading.columns.values(), "column")
         kind = ChainModel if "links" in arrays else GreedyModel
         self._model, self._column = kind.restore(arrays, len(classes)), fitted["column"]
         self.classes_, self.scheme_, self.learner_ = classes, fitted["scheme"], fitted["learner"]
         self.n_iter_, self.objective_ = fitted["iterations"], fitted["objective"]
         self.duality_gap_ = fitted["duality_gap"]
-
-
-def _scores(gold: TokenLabels, decoder: Decoder, given: Sequences) -> dict[str, Any]:
-    guess = TokenLabels(decoder.best(), [frozenset([label]) for label in decoder.classes])
-    return label_scores(gold, guess, given.offsets)

@@ -29,5 +29,7 @@ def compare_supervision(
     train: Corpus, seed: int, n_jobs: int | None
 ) -> Iterator[tuple[str, Parser]]:
     for name, count in (("no trees", 0), ("5 trees and raw text", 5), ("all trees", len(train))):
-        parser = Parser(random_state=seed, n_jobs=n_jobs)
+        # With all trees, auto would stack on two more parsers, and compile for much longer.
+        learner = "crf" if count == len(train) else "auto"
+        parser = Parser(learner=learner, random_state=seed, n_jobs=n_jobs)
         yield name, parser.fit(train[:count], unlabeled=train[count:])

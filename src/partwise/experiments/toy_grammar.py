@@ -54,7 +54,7 @@ def toy_treebank(sentences: int, seed: int) -> Corpus:
                 f"{number}\t{word.form}\t_\t{word.tag}\t_\t_\t{head}\t{word.relation}\t_\t_"
             )
         lines.append("")
-    return read(io.StringIO("\n".join(lines)))
+    return Corpus(read(io.StringIO("\n".join(lines))))
 
 
 def _grow(kind: str, relation: str, head: _Word | None, generator: random.Random) -> list[_Word]:

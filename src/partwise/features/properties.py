@@ -71,7 +71,7 @@ def _character_class(character: str) -> str:
 @cache
 def definition(name: str) -> tuple[str, View]:
     """The role of the column that a property reads, and what it makes of that column's text."""
-    if re.fullmatch(r"tag|finetag|feats|upos|xpos|column[1-9][0-9]{0,3}", name):
+    if re.fullmatch(r"tag|finetag|feats|upos|xpos|class[1-9]|column[1-9][0-9]{0,3}", name):
         return name, lambda vocabulary: vocabulary.exact
     if name in ("word", "lemma"):
         return name, lambda vocabulary: vocabulary.lower
@@ -85,7 +85,8 @@ def definition(name: str) -> tuple[str, View]:
         return "word", partial(getattr(_Vocabulary, match[1]), size=int(match[2]))
     raise PartwiseError(
         f"a template names the unknown property {name!r}; there are word, form, shape, prefix1 to "
-        "prefix9, suffix1 to suffix9, column2 and so on, lemma, upos, xpos and feats"
+        "prefix9, suffix1 to suffix9, class1 to class9, column2 and so on, lemma, upos, xpos "
+        "and feats"
     )
 
 

@@ -27,6 +27,12 @@ _CAPITALS = split_templates("""
     word[-2] shape[-1] shape[0], word[-1] shape[0] shape[1]
 """)
 
+# Classes induced from raw text, from a few large ones to many small ones.
+WORD_CLASSES = split_templates("""
+    class1[0], class2[0], class3[0], class4[0], class5[0], class6[0], class7[0], class8[0]
+    class9[0], class1[-1], class1[1], class4[-1], class4[1]
+""")
+
 # A generative model takes its features to be independent, so it gets few, and no neighbours.
 _EMITTED = split_templates("word[0], suffix2[0] shape[0]")
 

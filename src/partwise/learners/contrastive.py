@@ -24,7 +24,7 @@ class Contrastive(Learner):
     patience = 10
 
     iterations: int = 60
-    l2: float = 0.5
+    l2: float = 10.0
     tolerance: float = 1e-4
     neighbourhoods: Sequence[Example] = field(kw_only=True)
 

@@ -1,11 +1,13 @@
 """A trained sparse linear model, and its form in a model file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Array, Floats, Keys, offsets_of
+from partwise.linear.index import look_up, slots_for
+from partwise.linear.sites import Sites
+from partwise.runtime.arrays import Array, Floats, Ints, Keys, offsets_of
 from partwise.runtime.jit import kernel
 from partwise.runtime.vectors import padded
 
@@ -27,6 +29,16 @@ class LinearModel(NamedTuple):
         """Without the weights that are at most `threshold` in size. It overwrites this model."""
         count = _prune(self.keys, self.weights, threshold)
         return LinearModel(self.keys[:count], self.weights[:count])
+
+    def scores(self, starts: Ints, keys: Keys, values: Floats) -> Floats:
+        """`scores[item, output]`, where item i has the features from `starts[i]` to the next."""
+        sites = Sites(self.weights.shape[1], 0, starts, look_up(slots_for(self.keys), keys), values)
+        return sites.score(self.weights.reshape(-1)).reshape(-1, sites.width)
+
+    def scorer(self) -> Callable[[Keys], Array]:
+        """A function from features to the outputs' scores, for callers in Python."""
+        slots = slots_for(self.keys)
+        return lambda keys: self.weights[(rows := look_up(slots, keys))[rows >= 0]].sum(axis=0)
 
     def widened(self, places: Sequence[int], outputs: int) -> "LinearModel":
         """With output i moved to `places[i]`, and zeros for the other outputs."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from partwise.data.corpus import as_table, is_corpus, listed
+from partwise.data.documents import are_documents
 from partwise.data.labels import TokenLabels, check_same_shape, label_column
 from partwise.data.table import Table
 from partwise.metrics.attachment import attachment_scores
@@ -13,20 +14,29 @@ from partwise.metrics.tagging import tagging_scores
 from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
 
-_TITLES = {"uas": "UAS", "las": "LAS", "f1": "F1"}
+_TITLES = {
+    "uas": "UAS",
+    "las": "LAS",
+    "f1": "F1",
+    "many_to_one": "many-to-one",
+    "v_measure": "V-measure",
+}
 
 
 class Scores(dict[str, Any]):
     """Unrounded fractions, and counts, by name. Printing gives a table in percent.
 
-    For chunks, `by_label` has the scores of each kind of span.
+    For chunks, `by_label` has the scores of each kind of span. `many_to_one` and `v_measure` are
+    printed only if the predicted labels look like induced classes.
     """
 
     def __str__(self) -> str:
+        induced = self.get("many_to_one", 0) > 2 * self.get("accuracy", 0)
+        hidden = ["by_label", *([] if induced else ["many_to_one", "v_measure"])]
         lines = [
             f"{_TITLES.get(name, name):<12}{_cell(value)}"
             for name, value in self.items()
-            if name != "by_label"
+            if name not in hidden
         ]
         if by_label := self.get("by_label"):
             width = max(12, *map(len, by_label))
@@ -47,12 +57,14 @@ def _cell(value: float | str) -> str:
 def evaluate(
     gold: Iterable[Any], predicted: Iterable[Any], *, column: str | int | None = None
 ) -> Scores:
-    """Score predictions against gold labels: two corpora, or two lists of lists of labels.
+    """Score predictions against gold labels: corpora, documents, or lists of lists of labels.
 
     Unknown gold labels are skipped. `column` says which tags of a corpus to score: by default the
     last of a column file, and in CoNLL-U, UPOS unless only XPOS is filled or differs.
     """
     gold, predicted = listed(gold), listed(predicted)
+    if are_documents(gold) or are_documents(predicted):
+        return _document_scores(gold, predicted)
     if is_corpus(gold):
         truth, guess = as_table(gold), as_table(predicted)
         scores, offsets = _corpus_scores(truth, guess, column), truth.offsets
@@ -65,11 +77,24 @@ def evaluate(
 
 
 def label_scores(gold: TokenLabels, predicted: TokenLabels, offsets: Ints) -> dict[str, Any]:
+    if len({type(label) for each in (gold, predicted) for label in each.classes()}) > 1:
+        predicted = predicted._replace(choices=[frozenset(map(str, c)) for c in predicted.choices])
+        gold = gold._replace(choices=[frozenset(map(str, choice)) for choice in gold.choices])
     classes = gold.classes(predicted.classes())
     right = gold.single(classes)
     if not (right >= 0).any():
         raise PartwiseError("there are no gold labels to score against")
     return tagging_scores(classes, right, predicted.single(classes), offsets)
+
+
+def _document_scores(gold: Any, predicted: Any) -> Scores:
+    if not (are_documents(gold) and are_documents(predicted) and len(gold) == len(predicted)):
+        raise PartwiseError("the gold and the predicted documents must be the same, in one order")
+    right, guessed = (
+        TokenLabels.of_lists([[document.get("label")] for document in documents], name)
+        for documents, name in ((gold, "gold"), (predicted, "predicted"))
+    )
+    return Scores(label_scores(right[0], guessed[0], right[1]), documents=len(gold))
 
 
 def _corpus_scores(gold: Table, predicted: Table, column: str | int | None) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from partwise.data.chunks import Chunks
+from partwise.metrics.clustering import clustering_scores
 from partwise.runtime.arrays import Ints, first_items
 
 
@@ -18,6 +19,7 @@ def tagging_scores(
     """
     known = gold >= 0
     scores: dict[str, Any] = {"accuracy": float((gold == predicted)[known].mean())}
+    scores |= clustering_scores(gold[known], predicted[known] + 1)
     if not Chunks([labels[code] for code in np.unique(gold[known])]).are_chunks:
         return scores
     chunks, opens = Chunks([*labels, "O"]), first_items(offsets)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection
+from numbers import Integral
 
 
 class PartwiseError(ValueError):
@@ -19,3 +20,8 @@ def warn(message: str) -> None:
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in list(choices):
         raise PartwiseError(f"{name} must be one of {', '.join(map(str, choices))}; got {value!r}")
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise PartwiseError(f"{name} must be a whole number from {least} up; got {value!r}")

@@ -11,6 +11,7 @@
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -21,7 +22,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 from numba.core import caching, event, types
 from numba.core.typing import templates
-from numba.extending import lower_builtin, register_jitable
+from numba.extending import lower_builtin, overload, register_jitable
 
 from partwise.runtime import progress
 
@@ -60,8 +61,67 @@ def compiled_methods(cls: Class) -> Class:
     """Let kernels call the methods of a `NamedTuple` class. Each is compiled when first needed."""
     for member in vars(cls).values():
         if isfunction(member) and member.__module__ == cls.__module__:
-            _register_method(member)
+            _register_method(member, guarded=not _is_ours(member))
     return cls
+
+
+def guarded_methods(cls: Class) -> Class:
+    """Like `compiled_methods`, for users' code: it may allocate and inherit, and checks bounds."""
+    for name in dir(cls):
+        if isfunction(member := getattr(cls, name)) and member not in _METHODS:
+            _register_method(member, guarded=True)
+    return cls
+
+
+def compiled_for_each_name(
+    make: Callable[[str], Callable[..., Any]],
+) -> Callable[[Function], Function]:
+    """In kernels, a call with a literal name and then up to four integers runs `make(name)`."""
+
+    def typer(name, a=0, b=0, c=0, d=0):  # type: ignore[no-untyped-def]
+        whole = types.Integer | types.Boolean | types.Omitted | int
+        if isinstance(name, types.StringLiteral) and all(
+            isinstance(v, whole) for v in (a, b, c, d)
+        ):
+            return make(name.literal_value)
+        return None
+
+    def register(function: Function) -> Function:
+        overload(function, prefer_literal=True, jit_options=_OPTIONS)(typer)
+        return function
+
+    return register
+
+
+class CompileError(Exception):
+    """Numba cannot compile a user's code. The message says why, in a line."""
+
+
+def compiled_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """A kernel for just these types of arguments. It does not check them again."""
+    if numba.config.DISABLE_JIT:
+        return function
+    try:
+        return cast(Any, function).compile(tuple(map(numba.typeof, arguments)))  # type: ignore[no-any-return]
+    except Exception as error:  # Numba's failures have no common class.
+        text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        lines = [line for line in text.splitlines() if line.strip() and "pipeline" not in line]
+        detail = [line.strip() for line in lines if line.lstrip().startswith(">>>")]
+        place = re.findall(r'File "(.*)", line ([0-9]+)', text)
+        where = "".join(f" ({file}, line {line})" for file, line in place[:1])
+        raise CompileError(" ".join([*lines[:1], *detail[:1]]).strip() + where) from None
+
+
+def why_not_compiled(method: Callable[..., Any], arguments: tuple[Any, ...]) -> str | None:
+    try:
+        compiled_for(numba.njit(method), arguments)
+    except CompileError as error:
+        return str(error)
+    return None
+
+
+def as_python(function: Function) -> Function:
+    return cast(Function, getattr(function, "py_func", function))
 
 
 def call_exactly(
@@ -81,12 +141,11 @@ def _compile(function: Function, **options: bool) -> Function:
     return cast(Function, dispatcher)
 
 
-def _register_method(method: Callable[..., Any]) -> None:
+def _register_method(method: Callable[..., Any], guarded: bool) -> None:
     """Numba's `overload_method` would claim the name in every named tuple, fields included, and
     compile a forwarding function for each call. This binds one class's method directly.
     """
-    # Users' methods may allocate. Ours do not.
-    register_jitable(_nrt=not _is_ours(method), forceinline=True, **_OPTIONS)(method)
+    register_jitable(_nrt=guarded, boundscheck=guarded, forceinline=True, **_OPTIONS)(method)
 
     class Call(templates.AbstractTemplate):  # type: ignore[misc]
         key = (types.BaseNamedTuple, method)

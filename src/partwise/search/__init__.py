@@ -1,3 +1,6 @@
-"""Structures as sequences of decisions, learned by Searn."""
+"""Searn for tasks of your own: any structure that a sequence of decisions builds."""
 
-__all__: list[str] = []
+from partwise.search.own.keys import key
+from partwise.search.own.learner import Searn
+
+__all__ = ["Searn", "key"]

@@ -13,13 +13,14 @@ from partwise.runtime.jit import call_exactly
 from partwise.runtime.stopping import Patience
 from partwise.runtime.threads import ordered_map
 from partwise.search.classifier import Classifier, Examples
-from partwise.search.policy import PackedPolicy, Policy
+from partwise.search.policy import Policy
 from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect, decode
-from partwise.search.task import Task
+from partwise.search.task import Separate, Task
 
 # In units of length. Small enough that a kernel returns, and Ctrl-C is heard, many times a second.
 _TRAINING_BATCH = 1000
 _DECODING_BATCH = 8000
+_USUAL_FEATURES = 256
 
 
 class Group(NamedTuple):
@@ -63,7 +64,7 @@ class Searn:
 
     def train(
         self,
-        task: Task,
+        task: Task | Separate,
         classifiers: Sequence[Classifier],
         groups: Sequence[Group] | None = None,
         dev_score: Callable[[Policy], float] | None = None,
@@ -96,32 +97,42 @@ class Searn:
         return Trained(best, kept, patience.scores)
 
     def _explore(
-        self, task: Task, policy: Policy, groups: Sequence[Group], random: np.random.Generator
+        self,
+        task: Task | Separate,
+        policy: Policy,
+        groups: Sequence[Group],
+        random: np.random.Generator,
     ) -> Iterator[tuple[Group, Ints, Decisions]]:
         lengths, seed = task.lengths(), int(random.integers(2**62))
         for group in groups:
-            packed = (policy if group.guided else policy.without_reference()).packed
+            acting = policy if group.guided else policy.without_reference()
             work = list(batches(random.permutation(group.examples), lengths, _TRAINING_BATCH))
-            explore = partial(self.cost_sensitive_examples, task, lengths, packed, seed)
+            explore = partial(self.cost_sensitive_examples, task, lengths, acting, seed)
             for batch, found in zip(work, ordered_map(explore, work, self.n_jobs), strict=True):
                 yield group, batch, found
 
     def cost_sensitive_examples(
-        self, task: Task, lengths: Ints, policy: PackedPolicy, seed: int, examples: Ints
+        self, task: Task | Separate, lengths: Ints, policy: Policy, seed: int, examples: Ints
     ) -> Decisions:
         work = Workspace.for_task(task, int(lengths[examples].max()))
         room = 3 * int(lengths[examples].sum()) + 1
+        usual = min(len(work.keys), _USUAL_FEATURES)
         while True:
             found = Decisions(
                 np.empty(room, np.int64),
                 np.empty(room, np.int64),
                 np.zeros(room + 1, np.int64),
-                np.empty(room * len(work.keys), np.uint64),
+                np.empty(room * usual + len(work.keys), np.uint64),
                 np.empty((room, len(work.costs)), np.float32),
             )
-            count = call_exactly(
-                collect, task, examples, policy, seed, self.samples, self.log_loss, work, found
-            )
+            rest, count = (seed, self.samples, self.log_loss, work, found), 0
+            if isinstance(task, Separate):
+                call = task.bound(collect, policy, *rest, count)
+                for one in examples[:, None]:
+                    if (count := call(one, *rest, count)) == OUT_OF_ROOM:
+                        break
+            else:
+                count = call_exactly(collect, task, examples, policy.packed, *rest, count)
             if count != OUT_OF_ROOM:
                 sources, kinds, starts, keys, costs = found
                 starts, keys = starts[: count + 1], keys[: starts[count]]
@@ -130,19 +141,29 @@ class Searn:
 
 
 def predict(
-    task: Task, policy: Policy, obey_oracle: bool = False, seed: int = 0, n_jobs: int | None = 1
+    task: Task | Separate,
+    policy: Policy,
+    obey_oracle: bool = False,
+    seed: int = 0,
+    n_jobs: int | None = 1,
 ) -> Ints:
     """The outputs of all the task's examples, end to end.
 
     With `obey_oracle`, whatever labels the task holds constrain the policy's choices.
     """
-    lengths, packed = task.lengths(), policy.packed
+    lengths = task.lengths()
     offsets = offsets_of(lengths)
     labels = np.zeros(offsets[-1], np.int64)
 
     def run(examples: Ints) -> int:
         work = Workspace.for_task(task, int(lengths[examples].max()))
-        call_exactly(decode, task, examples, packed, seed, obey_oracle, work, offsets, labels)
+        rest = (seed, obey_oracle, work, offsets, labels)
+        if isinstance(task, Separate):
+            call = task.bound(decode, policy, *rest)
+            for one in examples[:, None]:
+                call(one, *rest)
+        else:
+            call_exactly(decode, task, examples, policy.packed, *rest)
         return len(examples)
 
     work = batches(np.arange(len(lengths)), lengths, _DECODING_BATCH)

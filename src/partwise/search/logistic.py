@@ -12,37 +12,27 @@ from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Codes, Doubles, Ints, Keys
 from partwise.runtime.hashing import hash_text
 from partwise.runtime.jit import kernel
-from partwise.search.classifier import Examples
+from partwise.search.classifier import BatchClassifier, Examples
 
 _MOST_STEPS = 200
 
 
-class LogisticRegression:
-    """Minimises the summed cross-entropy with softmax(−cost / temperature) over the legal actions,
-    plus ½ × l2 × ‖w‖². At temperature 0 the target is the cheapest actions alone.
-    """
+class LogisticRegression(BatchClassifier):
+    """Minimises the summed cross-entropy with the examples' `targets`, plus ½ × l2 × ‖w‖²."""
 
     def __init__(self, l2: float = 1.0, temperature: float = 1.0) -> None:
+        super().__init__()
         self.l2, self.temperature = l2, temperature
-        self._batches: list[Examples] = []
 
-    def observe(self, examples: Examples) -> None:
-        self._batches.append(examples._replace(keys=examples.keys.copy()))
-
-    def finish(self, actions: int) -> LinearModel:
-        batches, self._batches = self._batches, []
-        if not batches:
-            return LinearModel.empty(actions)
-        keys, objective = self.objective(Examples.concatenate(batches))
+    def fit(self, examples: Examples) -> LinearModel:
+        (keys, objective), actions = self.objective(examples), examples.costs.shape[1]
         steps = minimise(objective, np.zeros(len(keys) * actions), tolerance=1e-5)
         weights, _ = deque(islice(steps, _MOST_STEPS), maxlen=1)[0]
         return LinearModel.of(keys, weights.reshape(-1, actions))
 
     def objective(self, examples: Examples) -> tuple[Keys, Objective]:
         """The features seen, and the loss and gradient as a function of their weights."""
-        costs, actions = examples.costs.astype(float), examples.costs.shape[1]
-        odds = np.exp(-costs / self.temperature) if self.temperature else costs == 0
-        targets = odds * (examples.weights / odds.sum(axis=1))[:, None]
+        targets, actions = examples.targets(self.temperature), examples.costs.shape[1]
 
         # Unlexicalised states repeat a lot, and equal ones can share one row of summed targets.
         _, first, group = np.unique(_fingerprints(examples), return_index=True, return_inverse=True)

@@ -1,20 +1,25 @@
 """Searn's policy: a mixture of the reference policy and the classifiers learned so far."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from partwise.linear.index import slots_for
+from partwise.linear.index import find, slots_for
 from partwise.linear.model import LinearModel
-from partwise.runtime.arrays import Doubles, Floats, Ints, Keys, offsets_of
+from partwise.linear.rows import sum_rows
+from partwise.runtime.arrays import Array, Codes, Doubles, Floats, Ints, Keys, offsets_of
+from partwise.runtime.jit import compiled_methods
+from partwise.runtime.vectors import LANES
+from partwise.search.classifier import Model
 
 # A classifier whose share has decayed below this is dropped, to bound memory.
 _NEGLIGIBLE_SHARE = 1e-3
 
 
+@compiled_methods
 class PackedPolicy(NamedTuple):
     """A policy in the flat arrays that kernels read.
 
@@ -29,21 +34,42 @@ class PackedPolicy(NamedTuple):
     weights: Floats
     weight_starts: Ints
 
+    def score(self, model: int, actions: int, keys: Keys, rows: Codes, scores: Floats) -> bool:
+        """Fill `scores`, or return False if the classifier learned nothing. `rows` is scratch."""
+        if self.weight_starts[model] == self.weight_starts[model + 1]:
+            return False
+        find(self.slots[self.slot_starts[model] : self.slot_starts[model + 1]], keys, rows)
+        width = -(-actions // LANES) * LANES
+        sum_rows(self.weights[self.weight_starts[model] :], width, rows, scores[:0], scores)
+        return True
+
+
+class InterpretedPolicy(NamedTuple):
+    """The same, for the engine when Python runs it."""
+
+    thresholds: Doubles
+    scorers: Sequence[Callable[[Keys], Array] | None]
+
+    def score(self, model: int, actions: int, keys: Keys, rows: Codes, scores: Floats) -> bool:
+        if scorer := self.scorers[model]:
+            scores[:actions] = scorer(keys)[:actions]
+        return scorer is not None
+
 
 @dataclass(frozen=True)
 class Policy:
     """Each decision is made by one component, drawn by `shares`, or else by the reference."""
 
-    components: tuple[Sequence[LinearModel], ...] = ()
+    components: tuple[Sequence[Model], ...] = ()
     shares: tuple[float, ...] = ()
     reference_share: float = 1.0
 
     @staticmethod
-    def of(classifiers: Sequence[LinearModel]) -> "Policy":
+    def of(classifiers: Sequence[Model]) -> "Policy":
         """The deterministic policy of one classifier for each kind of decision."""
         return Policy((classifiers,), (1.0,), 0.0)
 
-    def mixed_with(self, classifiers: Sequence[LinearModel], beta: float) -> "Policy":
+    def mixed_with(self, classifiers: Sequence[Model], beta: float) -> "Policy":
         """(1 − β) × this policy + β × the classifiers."""
         kept = [i for i, share in enumerate(self.shares) if share * (1 - beta) >= _NEGLIGIBLE_SHARE]
         return Policy(
@@ -57,18 +83,39 @@ class Policy:
 
     @property
     def latest(self) -> Sequence[LinearModel]:
-        return self.components[-1]
+        """The newest classifiers, of a policy that is linear."""
+        return cast(Sequence[LinearModel], self.components[-1])
+
+    @property
+    def is_linear(self) -> bool:
+        return all(isinstance(model, LinearModel) for model in self._models)
+
+    @cached_property
+    def interpreted(self) -> InterpretedPolicy:
+        scorers = [model.scorer() if len(model.keys) else None for model in self._models]
+        return InterpretedPolicy(self._thresholds, scorers)
 
     @cached_property
     def packed(self) -> PackedPolicy:
-        models = [model for component in self.components for model in component]
+        models = cast(list[LinearModel], self._models)
         tables = [slots_for(model.keys) for model in models]
         weights = [model.weights.reshape(-1) for model in models]
-        thresholds = np.cumsum([self.reference_share, *self.shares])
         return PackedPolicy(
-            thresholds / thresholds[-1],
+            self._thresholds,
             np.concatenate([*tables, np.zeros(0, np.uint64)]),
             offsets_of([len(table) for table in tables]),
             np.concatenate([*weights, np.zeros(0, np.float32)]),
             offsets_of([len(rows) for rows in weights]),
         )
+
+    @property
+    def _models(self) -> list[Model]:
+        return [model for component in self.components for model in component]
+
+    @property
+    def _thresholds(self) -> Doubles:
+        sums = np.cumsum([self.reference_share, *self.shares])
+        return np.asarray(sums / sums[-1])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: v for name, v in vars(self).items() if name not in ("packed", "interpreted")}

@@ -9,14 +9,12 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from partwise.linear.index import find
-from partwise.linear.rows import sum_rows
 from partwise.runtime.arrays import Bools, Codes, Floats, Ints, Keys
 from partwise.runtime.hashing import mix, uniform
 from partwise.runtime.jit import kernel, subroutine
-from partwise.runtime.vectors import LANES, padded
+from partwise.runtime.vectors import padded
 from partwise.search.policy import PackedPolicy
-from partwise.search.task import FINISHED, Task
+from partwise.search.task import FINISHED, Separate, Task
 
 OUT_OF_ROOM = -1
 # For `obey_oracle`. Numba would compile `_choose` a second time for a literal False.
@@ -36,7 +34,7 @@ class Workspace(NamedTuple):
     costs: Floats
 
     @staticmethod
-    def for_task(task: Task, longest: int) -> "Workspace":
+    def for_task(task: Task | Separate, longest: int) -> "Workspace":
         states, features = task.state_size(longest), task.feature_room(longest)
         width = padded(max(task.action_counts()))
         return Workspace(
@@ -62,6 +60,12 @@ class Decisions(NamedTuple):
     starts: Ints
     keys: Keys
     costs: Floats
+
+
+@subroutine
+def _stream(seed: int, example: int) -> np.uint64:
+    # Called from Python, `mix` gives a plain integer, which may be too large to pass back.
+    return np.uint64(mix(np.uint64(mix(seed, 1)), example))
 
 
 @subroutine
@@ -106,16 +110,10 @@ def _keep_cheapest(legal: Bools, costs: Floats) -> int:
 @subroutine
 def _score(policy: PackedPolicy, component: int, kind: int, keys: Keys, work: Workspace) -> bool:
     """Fill `work.scores`, or return False if there is no such classifier or it learned nothing."""
-    model = component * len(work.action_counts) + kind
-    if component < 0 or policy.weight_starts[model] == policy.weight_starts[model + 1]:
-        return False
-    rows = work.rows[: len(keys)]
-    find(policy.slots[policy.slot_starts[model] : policy.slot_starts[model + 1]], keys, rows)
-    width = -(-work.action_counts[kind] // LANES) * LANES
-    sum_rows(
-        policy.weights[policy.weight_starts[model] :], width, rows, work.scores[:0], work.scores
+    model, actions = component * len(work.action_counts) + kind, work.action_counts[kind]
+    return component >= 0 and policy.score(
+        model, actions, keys, work.rows[: len(keys)], work.scores
     )
-    return True
 
 
 @subroutine
@@ -244,7 +242,7 @@ def _find_costs(
                     for cell in range(len(work.state)):
                         work.trial[cell] = work.state[cell]
                     task.apply(example, work.trial, action)
-                    tied = mix(stream, sample) if sample else stream
+                    tied = np.uint64(mix(stream, sample)) if sample else stream
                     total += roll_out(
                         task, example, work.trial, policy, tied, step + 1, log_loss, work
                     )
@@ -268,19 +266,19 @@ def collect(
     log_loss: bool,
     work: Workspace,
     found: Decisions,
+    count: int,
 ) -> int:
     """Roll in with the policy, and record each state where the choice of action matters.
 
-    Returns how many were recorded, or `OUT_OF_ROOM`. An example of T steps costs O(T) with an
-    oracle and O(T² × actions × samples) without.
+    `found` holds `count` already. Returns the new count, or `OUT_OF_ROOM`. An example of T steps
+    costs O(T) with an oracle and O(T² × actions × samples) without.
     """
-    count = 0
     for example in examples:
-        stream, step = mix(mix(seed, 1), example), 0
+        stream, step = _stream(seed, example), 0
         _begin(task, example, work.state)
         while task.decision(example, work.state) != FINISHED:
             kind = task.decision(example, work.state)
-            if count == len(found.kinds):
+            if count == len(found.kinds) or len(found.keys) - found.starts[count] < len(work.keys):
                 return OUT_OF_ROOM
             costs = found.costs[count]
             if _find_costs(
@@ -311,7 +309,7 @@ def decode(
 ) -> None:
     """Follow the policy through each example, and write its output to its span of `labels`."""
     for example in examples:
-        stream, step = mix(mix(seed, 1), example), 0
+        stream, step = _stream(seed, example), 0
         _begin(task, example, work.state)
         while task.decision(example, work.state) != FINISHED:
             kind = task.decision(example, work.state)

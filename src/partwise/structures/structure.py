@@ -1,13 +1,12 @@
 """The face that every structure shows to users: checked arrays in, readable arrays out."""
 
-from numbers import Integral
 from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from partwise.runtime.arrays import Doubles, Ints
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, check_count
 from partwise.runtime.jit import kernel
 from partwise.structures.space import Space, total
 
@@ -55,11 +54,6 @@ class Structure(Generic[Marginals]):
 
     def _shaped(self, log_z: float, marginals: Doubles) -> Marginals:
         raise NotImplementedError
-
-
-def check_count(name: str, value: object) -> None:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise PartwiseError(f"{name} must be a whole number from 1 up; got {value!r}")
 
 
 def as_scores(name: str, given: ArrayLike, dimensions: int) -> Doubles:

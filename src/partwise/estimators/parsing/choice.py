@@ -18,8 +18,11 @@ from partwise.runtime.errors import PartwiseError, warn
 
 LEARNERS = ("auto", "searn", *graph_training.LEARNERS, "em", "contrastive", *BASELINES)
 
-# With more known heads than this, raw text gains nothing. Searn, which then reads only tags, loses.
-_MOST_HEADS_FOR_RAW_TEXT, _MOST_HEADS_FOR_PREDICT_SELF = 1500, 1500
+# With more known heads than this, raw text gains nothing.
+_MOST_HEADS_FOR_RAW_TEXT = 1500
+# Without a prior, Searn and raw text beat a CRF on the trees alone up to about this many heads.
+_MOST_HEADS_FOR_PREDICT_SELF = 150
+_LEFT_OUT = "With this many trees raw text does not help, so it is left out."
 
 _GRAPH_OPTIONS = ("iterations", "order", "projective", "C", "k")
 _SEARN_OPTIONS = ("iterations", "beta", "samples")
@@ -36,10 +39,19 @@ def useful_raw_text(learner: str, trees: Table, raw: Table) -> Table:
     if len(raw) and learner in graph_training.LEARNERS:
         progress.say(f"The learner {learner} does not use sentences without heads.")
     elif len(raw) and plenty and learner in ("auto", "searn"):
-        progress.say("With this many trees raw text does not help, so it is left out.")
+        progress.say(_LEFT_OUT)
     else:
         return raw
     return raw.take(np.arange(0))
+
+
+def narrowed(request: Request) -> Request:
+    """Without raw text that would only do harm."""
+    unguided = request.options["learner"] == "auto" and len(request.raw) and not request.prior
+    if unguided and inputs.known_heads(request.trees) > _MOST_HEADS_FOR_PREDICT_SELF:
+        progress.say(_LEFT_OUT)
+        return replace(request, raw=request.raw.take(np.arange(0)))
+    return request
 
 
 def train(request: Request) -> Fitted:

@@ -12,6 +12,7 @@ from partwise.estimators.parsing.graph import Design, GraphParser, require_of_tr
 from partwise.estimators.parsing.graph_examples import tree_examples, with_pruner
 from partwise.estimators.parsing.guides import Guides
 from partwise.estimators.parsing.pins import crosses, nearest_tree
+from partwise.estimators.parsing.prior import Prior
 from partwise.estimators.parsing.raw_text import IMITATION, taught_by_raw_text
 from partwise.estimators.parsing.request import Fitted, Request
 from partwise.features.arc_templates import ARCS, BACKOFF, GUIDED, PRUNER, SIBLINGS
@@ -36,9 +37,12 @@ LEARNERS: dict[str, Learner] = {
 # Guides do much of the work, and the rest is learned in smaller steps.
 _STACKED_CRF = OnlineCrf(iterations=3, rate=0.04, cost=2.0)
 
+# Without a prior, few trees still gain from knowing that most arcs are short.
+_NEARNESS = Prior({"tags": "_", "arcs": [{"times": "log distance", "score": -1}]})
+
 # Forbidding crossing arcs gains accuracy until it costs about this share of the heads.
 _MOST_HEADS_LOST = 0.015
-_FEWEST_HEADS_TO_STACK = 5000
+_FEWEST_HEADS_TO_STACK = 1500
 # With this many words the pruner is good enough for a shorter list.
 _MANY_WORDS = 100_000
 _WEIGHTS_A_WORD, _LARGEST_TABLE, _MOST_WEIGHTS_KEPT = 100, 1 << 22, 1 << 20
@@ -51,11 +55,12 @@ def train_by_search(request: Request) -> Fitted:
     few = heads < _FEWEST_HEADS_TO_STACK or len(table) < 2
     if projective is None:
         projective = (few and prior is not None) or _is_mostly_projective(table)
+    prior = prior or (_NEARNESS if few else None)
     order = int(options["order"] or 1 + projective)
     stacked = name == "auto" and not few
     if name == "auto":
         name = "crf" if projective or order == 1 else "mira"
-    default = _crf(heads, stacked, prior is not None) if name == "crf" else LEARNERS[name]
+    default = _crf(heads, stacked, request.prior is not None) if name == "crf" else LEARNERS[name]
     learner = configured(name, default, request.chosen("iterations", "C", "k"))
     for method in learner.needs:
         require_of_trees(order, projective, method, f"the learner {name}")

@@ -6,6 +6,7 @@ import numpy as np
 
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import NO_HEAD, heads_of
+from partwise.estimators.sampling import short_sentences
 from partwise.features.arcs import PAIR_NAMES
 from partwise.features.forest import BUILT_IN
 from partwise.features.properties import definition
@@ -16,9 +17,6 @@ MAX_WORDS = 2000
 TAG_COLUMNS = ("upos", "xpos")
 INPUT_COLUMNS = ("form", "lemma", "feats", *TAG_COLUMNS)
 
-# Roll-outs cost the square of a sentence's length, and short sentences teach the most.
-_LONGEST_RAW_SENTENCE = 20
-_FEWEST_RAW_SENTENCES = 100
 _MOST_RAW_WORDS = 16_000
 
 Roles = Mapping[str, str]
@@ -41,12 +39,7 @@ def known_heads(table: Table) -> int:
 
 
 def short_sample(raw: Table) -> Table:
-    """As much raw text as is worth its time: short sentences, from all over the text."""
-    if not len(lengths := raw.lengths):
-        return raw
-    longest = max(_LONGEST_RAW_SENTENCE, np.sort(lengths)[:_FEWEST_RAW_SENTENCES][-1])
-    short = np.random.default_rng(0).permutation(np.flatnonzero(lengths <= longest))
-    return raw.take(np.sort(short[np.cumsum(lengths[short]) <= _MOST_RAW_WORDS]))
+    return raw.take(short_sentences(raw.lengths, _MOST_RAW_WORDS))
 
 
 def choose_roles(*tables: Table) -> dict[str, str]:

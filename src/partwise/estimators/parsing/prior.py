@@ -97,7 +97,9 @@ class Prior:
                     codes = self._named("across", rule["across"])
                     facts = [len(_TIMES) + crossed.setdefault(c, len(crossed)) for c in codes]
                 sides = [at for at, side in enumerate(_SIDES) if rule.get("side", side) == side]
-                cells = np.ix_(*map(np.flatnonzero, self._ends(rule)), sides, facts)
+                cells = np.ix_(
+                    *map(np.flatnonzero, self._ends(rule)), *map(np.array, (sides, facts))
+                )
             if rule.get("order") != _ORDERS[not self.head_final]:
                 entries.append((cells, score))
         self._across = np.array(list(crossed), np.int64)

@@ -13,16 +13,20 @@ from partwise.estimators.parsing.graph_examples import tree_examples
 from partwise.estimators.parsing.request import Request
 from partwise.estimators.parsing.valence import Valence
 from partwise.estimators.parsing.valence_training import prior_offset, valence_problem
+from partwise.estimators.sampling import short_sentences
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.problem import Example, OnDemand, Problem
 from partwise.runtime.arrays import Floats
+from partwise.structures.tree.space import TreeSpace
 
+_MOST_WORDS = 8000
 _EM_ITERATIONS, _VALENCE_SHARE, _SHARPNESS = 5, np.float32(0.2), np.float32(1.5)
 IMITATION = OnlineCrf(iterations=2, rate=0.02)
 
 
 def taught_by_raw_text(parser: GraphParser, request: Request) -> Floats:
-    raw, column = request.raw, request.roles["tag"]
+    raw = request.raw.take(short_sentences(request.raw.lengths, _MOST_WORDS))
+    column = request.roles["tag"]
     model = Valence.untrained(raw.columns[column])
     codes = model.codes(raw.columns[column])
     problem = valence_problem(model, raw, codes, prior_offset(parser.prior, raw, column))
@@ -31,8 +35,9 @@ def taught_by_raw_text(parser: GraphParser, request: Request) -> Floats:
     examples = tree_examples(parser, raw, request.roles, np.zeros((0, raw.size), np.int64))
 
     def taught(number: int) -> Example:
-        example = examples[number]
+        example: Example = examples[number]
         assert example.offset is not None
+        assert isinstance(example.space, TreeSpace)
         scores = example.offset + _VALENCE_SHARE * model.scores(words[number], example.space.parts)
         return example._replace(taught=example.space.marginals(_SHARPNESS * scores)[1])
 

@@ -24,6 +24,7 @@ from partwise.search.logistic import LogisticRegression
 from partwise.search.online_logistic import OnlineLogisticRegression
 from partwise.search.policy import Policy
 from partwise.search.predict_self import predict_self
+from partwise.search.recipes import groups_for
 from partwise.search.task import Task
 from partwise.search.tasks.arc_eager import ANCHORS, MOVES, ArcEager
 from partwise.search.tasks.tree_context import TreeContext
@@ -83,7 +84,9 @@ class Recipe:
         return parser(trained.policy), trained.iterations
 
 
-def train_by_searn(request: Request) -> Fitted:
+def train_by_searn(
+    request: Request, without_trees: Callable[[ArcEager, Ints], Recipe] | None = None
+) -> Fitted:
     trees, raw, roles = request.trees, request.raw, request.roles
     features = request.options["features"]
     features = features if features != "auto" else "paper" if len(raw) else "rich"
@@ -97,7 +100,7 @@ def train_by_searn(request: Request) -> Fitted:
     task = arc_eager_task(table, roles, templates)
     tags = table.columns[roles["tag"]].compact().codes.astype(np.int64)
     if len(raw):
-        recipe = (semi_supervised if len(trees) else unsupervised)(task, tags)
+        recipe = (semi_supervised if len(trees) else without_trees or unsupervised)(task, tags)
     else:
         recipe = supervised(task)
     settings = request.chosen("iterations", "beta", "samples")
@@ -125,10 +128,7 @@ def semi_supervised(task: ArcEager, tags: Ints) -> Recipe:
         Searn(iterations=20, log_loss=True),
         predict_self(task, TreeContext(relatives=False), tags, task.offsets),
         [LogisticRegression(l2=1.0), LogisticRegression(l2=1.0, temperature=0.0)],
-        [
-            Group(np.flatnonzero(task.labelled), (1.0, 1.0)),
-            Group(np.flatnonzero(~task.labelled), (0.03, 0.01), guided=False),
-        ],
+        groups_for(np.flatnonzero(task.labelled), len(task.labelled), (0.03, 0.01)),
     )
 
 
@@ -138,4 +138,13 @@ def unsupervised(task: ArcEager, tags: Ints) -> Recipe:
         Searn(iterations=20, log_loss=True),
         predict_self(task, TreeContext(relatives=False), tags, task.offsets),
         [LogisticRegression(l2=100.0), LogisticRegression(l2=1.0, temperature=0.0)],
+    )
+
+
+def as_published(task: ArcEager, tags: Ints) -> Recipe:
+    """The paper's way without trees: each tag is guessed from its relatives, under 0/1 loss."""
+    return Recipe(
+        Searn(iterations=30),
+        predict_self(task, TreeContext(relatives=True), tags, task.offsets),
+        [LogisticRegression(l2=100.0), LogisticRegression(l2=10.0, temperature=0.0)],
     )

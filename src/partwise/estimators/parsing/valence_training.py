@@ -11,7 +11,6 @@ from partwise.estimators.parsing.graph import Design, GraphParser
 from partwise.estimators.parsing.neighbourhoods import neighbourhoods
 from partwise.estimators.parsing.pins import labelled_space
 from partwise.estimators.parsing.prior import Prior
-from partwise.estimators.parsing.pruner import nearness
 from partwise.estimators.parsing.request import Fitted, Request
 from partwise.estimators.parsing.valence import (
     REACH,
@@ -20,7 +19,7 @@ from partwise.estimators.parsing.valence import (
     reachable_parts,
     within_reach,
 )
-from partwise.features.valence import valence_sites
+from partwise.features.valence import valence_sites, weight_shape
 from partwise.learners.contrastive import Contrastive
 from partwise.learners.em import expected_counts
 from partwise.learners.learner import Learner
@@ -100,12 +99,26 @@ def first_weights(
         draws = np.random.default_rng(seed).random(len(model.weights), np.float32)
         return model.estimate(100 * draws) if generative else draws - np.float32(0.5)
     if start == "harmonic":
-        examples = valence_problem(model, table, codes, lambda _, parts: nearness(parts)).joined()
-    elif generative:
-        examples = _of_trees(model, table, codes, None)
-    else:
+        return model.estimate(_harmonic_counts(np.split(codes, table.offsets[1:-1]), model.count))
+    if not generative:
         return model.weights.copy()
-    return model.estimate(expected_counts(examples, model.weights)[1])
+    return model.estimate(expected_counts(_of_trees(model, table, codes, None), model.weights)[1])
+
+
+def _harmonic_counts(sentences: Sequence[Ints], tags: int) -> Floats:
+    """As if each word chose its head alone, in inverse proportion to their distance."""
+    counts = np.zeros(weight_shape(tags))
+    for codes in sentences:
+        words, length = np.arange(len(codes)), len(codes)
+        np.add.at(counts[tags, 1], codes, 1 / length)
+        chances = (words[:, None] != words) / np.maximum(abs(words[:, None] - words), 1)
+        chances *= (1 - 1 / length) / np.maximum(chances.sum(axis=0), 1)
+        for side, own in enumerate((np.tril(chances), np.triu(chances))):
+            np.add.at(counts[:, side], (codes[:, None], codes), own)
+            some = 1 - (1 - own).prod(axis=1)
+            decisions = np.stack([1 - some, some, some, own.sum(axis=1) - some], axis=1)
+            np.add.at(counts[:, side, tags:], codes, decisions)
+    return counts.astype(np.float32).reshape(-1)
 
 
 def valence_problem(model: Valence, table: Table, codes: Ints, offset: Offset | None) -> Problem:

@@ -7,6 +7,7 @@ import numpy as np
 
 from partwise.data.chunks import Rules
 from partwise.data.labels import Label
+from partwise.estimators.sampling import short_sentences
 from partwise.estimators.tagging.problem import TrainingData
 from partwise.features.attributes import Attributes
 from partwise.linear.model import LinearModel
@@ -14,10 +15,14 @@ from partwise.runtime.arrays import Array, Bools, Floats, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import kernel
 from partwise.search.engine import Group, Searn, predict
-from partwise.search.online_logistic import OnlineLogisticRegression
 from partwise.search.policy import Policy
-from partwise.search.tasks.sequence import SequenceLabelling
+from partwise.search.predict_self import predict_self
+from partwise.search.recipes import base_classifiers
+from partwise.search.task import Task
+from partwise.search.tasks.sequence import LabelContext, SequenceLabelling
 from partwise.structures.space import NoStructureError
+
+_MOST_RAW_WORDS, _RAW_WEIGHTS = 5000, (0.01, 0.01)
 
 
 @dataclass(frozen=True)
@@ -53,28 +58,56 @@ class GreedyModel:
         return GreedyModel(Policy.of([LinearModel.from_arrays(arrays, "decisions", labels)]))
 
 
-def train_greedy(
-    data: TrainingData, searn: Searn, dev_score: Callable[[GreedyModel], float] | None
-) -> tuple[GreedyModel, int]:
-    _check_binary(data.values)
-    labels, sentences = len(data.classes), data.informative()
-    task = SequenceLabelling(
-        data.starts,
-        data.keys[data.rows],
-        data.offsets,
-        data.labels.codes.astype(np.int64),
-        data.labels.options(data.classes),
-        np.ones(len(data.offsets) - 1, np.bool_),
-        np.ones((data.offsets[-1], labels), np.bool_),
-        np.ones((labels, labels), np.bool_),
-    )
-    trained = searn.train(
-        task,
-        [OnlineLogisticRegression(rate=0.2, margin=3.0, tolerance=0.02)],
-        [Group(sentences, [1.0], sample_weight=data.sample_weight)],
-        (lambda policy: dev_score(GreedyModel(policy))) if dev_score else None,
-    )
-    return GreedyModel(trained.policy), trained.iterations
+@dataclass(frozen=True)
+class Greedy:
+    """Searn's settings. The defaults depend on whether it predicts raw text."""
+
+    iterations: int | None = None
+    beta: float | None = None
+    classifier: str = "logistic"
+
+    def train(
+        self,
+        data: TrainingData,
+        symbols: Ints | None,
+        seed: int,
+        dev_score: Callable[[GreedyModel], float] | None,
+    ) -> tuple[GreedyModel, int]:
+        """With `symbols`, a sentence of T tokens takes 2T steps: its labels, then its symbols."""
+        _check_binary(data.values)
+        labels, labelled, lengths = len(data.classes), data.informative(), np.diff(data.offsets)
+        task: Task = SequenceLabelling(
+            data.starts,
+            data.keys[data.rows],
+            data.offsets,
+            data.labels.codes.astype(np.int64),
+            data.labels.options(data.classes),
+            np.isin(np.arange(len(lengths)), labelled),
+            np.ones((data.offsets[-1], labels), np.bool_),
+            np.ones((labels, labels), np.bool_),
+        )
+        searn = Searn(self.iterations or 6, self.beta or 1.0, None, seed=seed)
+        groups = [Group(labelled, (1.0, 1.0), sample_weight=data.sample_weight)]
+        if symbols is not None:
+            task = predict_self(task, LabelContext(), symbols, data.offsets)
+            searn = Searn(self.iterations or 8, self.beta or 0.5, log_loss=True, seed=seed)
+            raw = np.setdiff1d(np.flatnonzero(lengths * data.sample_weight), labelled)
+            raw = raw[short_sentences(lengths[raw], _MOST_RAW_WORDS)]
+            weights = _RAW_WEIGHTS if len(labelled) else (1.0, 1.0)
+            groups.append(Group(raw, weights, not len(labelled), data.sample_weight))
+            if not len(labelled) + len(raw):
+                raise PartwiseError("the learner searn needs shorter sentences to learn from")
+
+        def model(policy: Policy) -> GreedyModel:
+            return GreedyModel(Policy.of(policy.latest[:1]))
+
+        trained = searn.train(
+            task,
+            base_classifiers(self.classifier, symbols is not None, seed),
+            groups,
+            (lambda policy: dev_score(model(policy))) if dev_score else None,
+        )
+        return model(trained.policy), trained.iterations
 
 
 def _check_binary(values: Floats) -> None:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from partwise.data.labels import TokenLabels
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.problem import TrainingData
 from partwise.learners.em import Em, expected_counts
 from partwise.learners.learner import Result
 from partwise.linear.model import LinearModel
-from partwise.runtime.arrays import Floats, first_items, offsets_of
+from partwise.runtime.arrays import Floats, Ints, first_items, offsets_of
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.vectors import padded
 
@@ -54,16 +55,26 @@ def with_start(data: TrainingData) -> TrainingData:
 
 
 def train_hmm(
-    data: TrainingData, iterations: int, seed: int, dev_score: Callable[[ChainModel], float] | None
+    data: TrainingData,
+    iterations: int,
+    start: Ints | None,
+    seed: int,
+    dev_score: Callable[[ChainModel], float] | None,
 ) -> tuple[ChainModel, Result, int]:
-    """By counts where there are labels, and by EM from there; from a random start with none."""
+    """By counts where there are labels, and by EM from there.
+
+    With none, the first counts are those of the states in `start`, or else random.
+    """
     if (data.values < 0).any():
         raise PartwiseError("the learner em counts its features, so none may be negative; use crf")
     states, extended = len(data.classes), with_start(data)
     family = Multinomials(states)
     counts = np.zeros((states + 1 + len(data.keys)) * data.width, np.float32)
-    if len(labelled := data.informative()):
-        _, counts = expected_counts(extended.problem(labelled).joined(), counts)
+    first = extended
+    if start is not None:
+        first = replace(extended, labels=TokenLabels(start, [frozenset([c]) for c in data.classes]))
+    if len(labelled := first.informative()):
+        _, counts = expected_counts(first.problem(labelled).joined(), counts)
     else:
         counts = 1 + np.random.default_rng(seed).random(len(counts), np.float32)
 

@@ -9,10 +9,12 @@ import numpy as np
 
 from partwise.data.columns import column_name
 from partwise.data.corpus import as_table, is_corpus, listed
+from partwise.data.documents import are_documents
 from partwise.data.labels import as_lists, placer
 from partwise.data.table import Column, Table
 from partwise.features.attributes import Attributes, FeatureError
 from partwise.features.dicts import dict_attributes
+from partwise.features.lexicon import Lexicon
 from partwise.features.matrices import matrix_attributes
 from partwise.features.properties import definition
 from partwise.features.window import Window, compile_window
@@ -39,7 +41,7 @@ class Sequences:
     @staticmethod
     def of(given: Any, name: str) -> "Sequences":
         given = listed(given)
-        if is_corpus(given):
+        if is_corpus(given) or (are_documents(given) and {"text", "children"} & set(given[0])):
             table = as_table(given)
             return Sequences(
                 table.name, WORDS if table.size else None, table.offsets, table, (), True
@@ -79,6 +81,7 @@ class Reading:
     kind: str
     templates: Sequence[str] = ()
     width: int = 0
+    lexicon: Lexicon | None = None
 
     @property
     def columns(self) -> dict[str, str]:
@@ -96,6 +99,8 @@ class Reading:
                 f"{given.name}: this tagger reads {self.kind}, and was given {given.kind}"
             )
         if self.kind == WORDS:
+            if self.lexicon:
+                given = replace(given, table=self.lexicon.added_to(given.table))
             window = Window(self.templates, self._checked(given), self.columns)
             return lambda run: window.attributes(given.offsets[run])
         if self.kind == ARRAYS:

@@ -7,17 +7,19 @@ import numpy as np
 from partwise.runtime.arrays import Bools, Floats, Ints, Keys
 from partwise.runtime.hashing import mix
 from partwise.runtime.jit import compiled_methods
+from partwise.search.classifier import BIAS
 from partwise.search.task import FINISHED
 
 # A state is the number of labels chosen, and then the labels plus 1, after two zeros for the start.
 DONE, LABELS = 0, 3
 
-_PREVIOUS, _TWO_PREVIOUS = 1 << 32, 2 << 32
+_PREVIOUS, _TWO_PREVIOUS, _OWN = 1 << 32, 2 << 32, 3 << 32
 
 
 @compiled_methods
 class SequenceLabelling(NamedTuple):
-    """Token t has the features `keys[starts[t] : starts[t + 1]]`, beside the last two labels.
+    """Token t has the features `keys[starts[t] : starts[t + 1]]`, beside a bias, the last
+    label and, at `order` 2, the last two.
 
     `right[gold[t]]` marks the labels that cost nothing there, and `labelled` the sequences that
     have an oracle. `possible[t]` and `follows[previous]` mark the legal labels.
@@ -31,6 +33,7 @@ class SequenceLabelling(NamedTuple):
     labelled: Bools
     possible: Bools
     follows: Bools
+    order: int = 2
 
     def action_counts(self) -> tuple[int, ...]:
         return (len(self.follows),)
@@ -42,7 +45,7 @@ class SequenceLabelling(NamedTuple):
         return LABELS + length
 
     def feature_room(self, length: int) -> int:
-        return int(np.diff(self.starts).max(initial=0)) + 2
+        return int(np.diff(self.starts).max(initial=0)) + 3
 
     def start(self, example: int, state: Ints) -> None:
         pass
@@ -62,11 +65,11 @@ class SequenceLabelling(NamedTuple):
     def features(self, example: int, state: Ints, keys: Keys) -> int:
         token, here = self.token(example, state), LABELS + state[DONE]
         own = self.keys[self.starts[token] : self.starts[token + 1]]
-        keys[0] = mix(_PREVIOUS, state[here - 1])
-        keys[1] = mix(mix(_TWO_PREVIOUS, state[here - 1]), state[here - 2])
+        keys[0], keys[1] = BIAS, mix(_PREVIOUS, state[here - 1])
+        keys[2] = mix(mix(_TWO_PREVIOUS, state[here - 1]), state[here - 2])
         for entry in range(len(own)):
-            keys[2 + entry] = own[entry]
-        return 2 + len(own)
+            keys[1 + self.order + entry] = own[entry]
+        return 1 + self.order + len(own)
 
     def apply(self, example: int, state: Ints, action: int) -> None:
         state[LABELS + state[DONE]] = action + 1
@@ -87,3 +90,17 @@ class SequenceLabelling(NamedTuple):
     def output(self, example: int, state: Ints, labels: Ints) -> None:
         for position in range(len(labels)):
             labels[position] = state[LABELS + position] - 1
+
+
+@compiled_methods
+class LabelContext(NamedTuple):
+    """For predict-self: a token is predicted from its own label, as in a hidden Markov model."""
+
+    role: int = _OWN
+
+    def feature_room(self, length: int) -> int:
+        return 2
+
+    def features(self, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
+        keys[0], keys[1] = BIAS, mix(self.role, state[LABELS + position])
+        return 2

@@ -1,0 +1,123 @@
+"""`partwise reproduce`."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import partwise as pw
+from partwise.cli.options import Encoding, Jobs, Seed
+
+if TYPE_CHECKING:
+    from partwise.experiments.short_sentences import Split
+
+app = typer.Typer(
+    help="Run the experiments of Daumé (2009), beside the published figures.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+RunCount = Annotated[int, typer.Option("--runs", metavar="N", min=1, help="Runs to average.")]
+Treebank = Annotated[str, typer.Argument(metavar="TREEBANK", help="CoNLL-U or CoNLL-X with trees.")]
+Test = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Trees to test on (default: every tenth).")
+]
+Unlabeled = Annotated[
+    list[str] | None, typer.Option(metavar="FILE", help="More tagged text. May be repeated.")
+]
+MaxWords = Annotated[
+    int, typer.Option(metavar="N", min=2, max=20, help="The longest sentences to keep.")
+]
+
+# What the paper states in words. Its figure has no table.
+_FIGURE3: dict[str, list[tuple[float, float]]] = {
+    "supervised": [(5182, 81.6)],
+    "semi-supervised": [(5, 70)],
+    "unsupervised": [(5182, 45.4)],
+}
+
+
+@app.command()
+def table1(runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
+    """EM and Searn on synthetic hidden Markov models."""
+    from partwise.experiments import markov
+    from partwise.experiments.runs import Runs
+
+    _print(markov.table1(Runs(runs, seed, jobs)))
+
+
+@app.command()
+def table2(
+    treebank: Treebank,
+    test: Test = None,
+    unlabeled: Unlabeled = None,
+    max_words: MaxWords = 10,
+    runs: RunCount = 10,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Parsers without trees, on a treebank's short sentences."""
+    from partwise.experiments import parsing
+    from partwise.experiments.runs import Runs
+
+    split = _split(treebank, test, unlabeled, max_words, encoding)
+    _print(parsing.table2(split, Runs(runs, seed, jobs)))
+
+
+@app.command()
+def figure3(
+    treebank: Treebank,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PLOT", help="A .png, .svg or .pdf file.")
+    ] = "figure3.png",
+    test: Test = None,
+    unlabeled: Unlabeled = None,
+    max_words: MaxWords = 10,
+    runs: RunCount = 10,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Searn's accuracy against the number of trees, as a table and a plot."""
+    from partwise.experiments import parsing
+    from partwise.experiments.runs import Runs, row, spread
+    from partwise.reports.curves import check_can_plot, plot_curves
+
+    check_can_plot(output)
+    split, widths = _split(treebank, test, unlabeled, max_words, encoding), (18, 11, 14, 10)
+    print(f"{split}\nHeads right, in percent, over {runs} runs. No prior is used.\n")
+    print(row(("", "sentences", "test", "iterations"), widths))
+    curves: dict[str, dict[int, list[float]]] = {}
+    for curve, size, accuracies, iterations in parsing.figure3(split, Runs(runs, seed, jobs)):
+        curves.setdefault(curve, {})[size] = accuracies
+        print(row((curve, size, spread(accuracies), iterations), widths), flush=True)
+    labels = ("trees (for unsupervised: sentences without trees)", "heads right, %")
+    plot_curves(curves, _FIGURE3, labels, output)
+    print(
+        "\nPublished: semi-supervised is over 70 with 5 trees, and supervised catches up at about "
+        f"250.\nWith all of WSJ10, supervised is 81.6 and unsupervised 45.4.\nWrote {output}."
+    )
+
+
+@app.command("em-equivalence")
+def em_equivalence(runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
+    """Searn's iterates beside EM's, on a mixture of multinomials."""
+    from partwise.experiments import equivalence
+    from partwise.experiments.runs import Runs
+
+    _print(equivalence.em_equivalence(Runs(runs, seed, jobs)))
+
+
+def _split(
+    treebank: str, test: str | None, unlabeled: list[str] | None, longest: int, encoding: str
+) -> "Split":
+    from partwise.experiments.short_sentences import Split
+
+    train, *raw = (pw.read(file, encoding=encoding) for file in (treebank, *(unlabeled or [])))
+    return Split.of(train, pw.read(test, encoding=encoding) if test else None, raw, longest)
+
+
+def _print(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, flush=True)

@@ -1,0 +1,60 @@
+"""Documents as bags of words."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+
+from partwise.data.corpus import Sentence
+from partwise.data.documents import leaf_texts
+from partwise.data.table import Column
+from partwise.features.attributes import Attributes, FeatureError
+from partwise.features.matrices import matrix_attributes
+from partwise.runtime.arrays import offsets_of
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.hashing import hash_text
+
+# Scripts without spaces give a word for each character. Saved models depend on this.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+", regex.VERSION1)
+
+
+class Bags(NamedTuple):
+    """`words` has the word behind each key. A matrix has none, and has a `width`."""
+
+    attributes: Attributes
+    words: Mapping[int, str]
+    width: int = 0
+
+    @staticmethod
+    def of(documents: Any) -> "Bags":
+        if len(getattr(documents, "shape", ())) == 2 and documents.dtype.kind in "biuf":
+            try:
+                counts = matrix_attributes([documents], bias=0).without_zeros()
+            except FeatureError as error:
+                raise PartwiseError(f"X[{error.item}]: {error}") from None
+            if (counts.values < 0).any():
+                raise PartwiseError("X holds counts of words, so none may be negative")
+            return Bags(counts, {}, documents.shape[1])
+        if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
+            raise PartwiseError(f"X must be a list of documents; got {documents!r:.60}")
+        each = [_words(document, f"X[{at}]") for at, document in enumerate(documents)]
+        codes, words = Column.of(chain.from_iterable(each))
+        keys, starts = hash_text(words), offsets_of(list(map(len, each)))
+        attributes = Attributes(starts, keys[codes], np.zeros(0, np.float32))
+        return Bags(attributes, dict(zip(keys.tolist(), words, strict=True)))
+
+
+def _words(document: Any, place: str) -> list[str]:
+    if isinstance(document, Mapping):
+        document = " ".join(leaf_texts(document, place))
+    if isinstance(document, Sentence):
+        document = " ".join(document.words)
+    if isinstance(document, str):
+        return _WORD.findall(unicodedata.normalize("NFC", document).lower())
+    if not (isinstance(document, list | tuple) and all(isinstance(w, str) for w in document)):
+        raise PartwiseError(f"{place} must be a text, or a list of words; got {document!r:.60}")
+    return list(document)

@@ -1,0 +1,108 @@
+"""Classes of words that keep the same company and are spelled alike, induced from raw text.
+
+Each word gets a vector from its neighbours and its ending, reduced by PCA. A second pass adds the
+neighbours' classes. k-means then cuts the vectors into classes, at several sizes.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from partwise.data.table import Table
+from partwise.features.lexicon import SIZES, Lexicon, spellings
+from partwise.features.properties import hash_properties
+from partwise.runtime.arrays import Array, Doubles, Ints, Keys
+
+_MOST_TOKENS, _MOST_WORDS = 3_000_000, 40_000
+_DIMENSIONS, _NEIGHBOUR_WORDS, _NEIGHBOUR_ENDINGS, _NEIGHBOUR_CLASSES = 30, 300, 60, 48
+_OWN_PROPERTIES = {"suffix1": 0.4, "suffix2": 0.5, "suffix3": 0.4, "shape": 0.7}
+_OWN_VALUES, _STEPS, _RESTARTS = 100, 12, 5
+
+
+class WordVectors:
+    """A unit vector for each of a text's commonest words, in lower case."""
+
+    def __init__(self, text: Table, seed: int) -> None:
+        text = text.take(np.flatnonzero(text.offsets[:-1] < _MOST_TOKENS))
+        self._random = np.random.default_rng(seed)
+        self._spellings = spellings(text)
+        words = _ranks(self._spellings[:, 0])
+        self._kept = words < _MOST_WORDS
+        self._words, self._counts = words[self._kept], np.bincount(words[self._kept])
+        self._first, self._last = text.positions() == 1, np.roll(text.positions() == 1, -1)
+        own = hash_properties(text, {"word": "form"}, list(_OWN_PROPERTIES))[1:].T
+        blocks = [
+            weight * self._block(np.minimum(_ranks(values), _OWN_VALUES))
+            for values, weight in zip(own, _OWN_PROPERTIES.values(), strict=True)
+        ]
+        endings = np.minimum(_ranks(own[1] * np.uint64(3) + own[3]), _NEIGHBOUR_ENDINGS)
+        common = words < _NEIGHBOUR_WORDS
+        blocks += self._neighbours(np.where(common, words, _NEIGHBOUR_WORDS + endings))
+        self._vectors = self._reduced(blocks)
+        classes = np.append(self._k_means(_NEIGHBOUR_CLASSES, 0.5)[1], _NEIGHBOUR_CLASSES)
+        neighbours = self._neighbours(classes[np.minimum(words, len(self._counts))])
+        self._vectors = self._reduced(blocks + neighbours)
+
+    def lexicon(self) -> Lexicon:
+        """Classes of every size, with rare words counting for more than their share."""
+        return self._lexicon(np.stack([self._k_means(size, 0.5)[1] for size in SIZES], axis=1))
+
+    def partition(self, size: int) -> Lexicon:
+        """The tightest classes of one size, with each token counting once."""
+        tries = [self._k_means(size, 1.0) for _ in range(_RESTARTS)]
+        return self._lexicon(max(tries, key=lambda each: each[0])[1][:, None])
+
+    def _lexicon(self, classes: Ints) -> Lexicon:
+        """An unseen word gets the commonest classes among words that are spelled like it."""
+        known = self._spellings[self._kept][np.unique(self._words, return_index=True)[1]]
+        keys, rows = [known[:, 0]], [classes]
+        for column in known.T[1:]:
+            distinct, groups = np.unique(column, return_inverse=True)
+            tallies = (sparse.csr_array((np.ones(len(c)), (groups, c))) for c in classes.T)
+            keys.append(distinct)
+            rows.append(np.stack([tally.toarray().argmax(axis=1) for tally in tallies], axis=1))
+        return Lexicon.of(np.concatenate(keys), np.concatenate(rows))
+
+    def _neighbours(self, values: Ints) -> list[Any]:
+        edge = values.max() + 1
+        sides = ((self._first, 1), (self._last, -1))
+        return [self._block(np.where(end, edge, np.roll(values, step))) for end, step in sides]
+
+    def _block(self, values: Ints) -> Any:
+        """How often each word goes with each value: damped, and scaled to rows of length 1."""
+        counts = sparse.csr_array((np.ones(len(self._words)), (self._words, values[self._kept])))
+        damped = counts.sqrt()
+        damped = damped @ sparse.diags_array((damped.sum(axis=0) + 5) ** -0.25)
+        return sparse.diags_array(damped.power(2).sum(axis=1) ** -0.5) @ damped
+
+    def _reduced(self, blocks: list[Any]) -> Doubles:
+        matrix, weights = sparse.hstack(blocks, format="csr"), np.sqrt(self._counts)
+        mean = matrix.T @ weights / weights.sum()
+        scatter = (matrix.T @ sparse.diags_array(weights) @ matrix).toarray()
+        axes = np.linalg.eigh(scatter - weights.sum() * np.outer(mean, mean))[1][:, -_DIMENSIONS:]
+        return _unit(matrix @ axes - mean @ axes)
+
+    def _k_means(self, size: int, power: float) -> tuple[float, Ints]:
+        """The fit and the classes, by cosine. A word weighs its count to this power."""
+        vectors, weights, count = self._vectors, self._counts**power, len(self._counts)
+        chances = weights**2 / (weights**2).sum()
+        centres = vectors[self._random.choice(count, min(size, count), replace=False, p=chances)]
+        for _ in range(_STEPS):
+            # Rounding keeps the order of a library's sums from breaking ties.
+            classes = (vectors @ centres.T).astype(np.float32).argmax(axis=1)
+            members = sparse.csr_array(
+                (weights, (classes, np.arange(count))), (len(centres), count)
+            )
+            centres = _unit(sums := np.asarray(members @ vectors))
+        return float(np.linalg.norm(sums, axis=1).sum()), classes
+
+
+def _ranks(values: Keys) -> Ints:
+    """Each value's place in the order of frequency."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(-counts, kind="stable"))[codes]
+
+
+def _unit(rows: Array) -> Doubles:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))

@@ -1,0 +1,1 @@
+"""Users' tasks: their interface, and how the engine runs them."""

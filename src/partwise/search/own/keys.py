@@ -1,0 +1,42 @@
+"""Naming features, in compiled and interpreted tasks alike."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from partwise.runtime.hashing import hash_text, mix
+from partwise.runtime.jit import compiled_for_each_name
+
+
+@lru_cache(1 << 16)
+def _hashed(text: str) -> int:
+    return int(hash_text([text]).view(np.int64)[0])
+
+
+def _for_name(name: str) -> Callable[..., Any]:
+    seed = _hashed(name)
+
+    def named(name, a=0, b=0, c=0, d=0):  # type: ignore[no-untyped-def]
+        return np.int64(mix(mix(mix(mix(seed, a), b), c), d))
+
+    return named
+
+
+@compiled_for_each_name(_for_name)
+def key(name: str, a: int | str = 0, b: int | str = 0, c: int | str = 0, d: int | str = 0) -> int:
+    """The feature that a name and up to four values identify, as in `key("pair", word, tag)`.
+
+    A task compiles only if the name is written out and the values are integers.
+    """
+    folded = _hashed(name)
+    for value in (a, b, c, d):
+        number = _hashed(value) if isinstance(value, str) else _signed(index(value + 0))
+        folded = _signed(int(mix(folded, number)))
+    return folded
+
+
+def _signed(number: int) -> int:
+    return (number + 2**63) % 2**64 - 2**63

@@ -1,0 +1,39 @@
+"""Choices that several users of the engine share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from partwise.runtime.arrays import Ints
+from partwise.runtime.errors import check_choice
+from partwise.search.classifier import Classifier
+from partwise.search.engine import Group
+from partwise.search.logistic import LogisticRegression
+from partwise.search.naive_bayes import NaiveBayes
+from partwise.search.online_logistic import OnlineLogisticRegression
+from partwise.search.scikit import ScikitClassifier
+
+CLASSIFIERS = ("logistic", "naive-bayes")
+
+
+def base_classifiers(choice: Any, predicts_self: bool, seed: int) -> list[Classifier]:
+    """One for a task's own decisions, and one for the guesses of predict-self."""
+    if isinstance(choice, str):
+        check_choice("classifier", choice, CLASSIFIERS)
+    if choice == "naive-bayes":
+        return [NaiveBayes(temperature=1.0), NaiveBayes()] if predicts_self else [NaiveBayes()]
+    guesser = [LogisticRegression(temperature=0.0)] * predicts_self
+    if choice != "logistic":
+        return [ScikitClassifier(choice, seed), *guesser]
+    if predicts_self:
+        return [LogisticRegression(), *guesser]
+    return [OnlineLogisticRegression(rate=0.2, margin=3.0, tolerance=0.02)]
+
+
+def groups_for(labelled: Ints, count: int, raw_weights: Sequence[float]) -> list[Group] | None:
+    """With some labels, those examples start the policy off, and the others then pull it gently."""
+    if not len(labelled):
+        return None
+    raw = np.setdiff1d(np.arange(count), labelled)
+    return [Group(labelled, (1.0, 1.0)), Group(raw, raw_weights, guided=False)]

@@ -1,0 +1,141 @@
+"""`partwise.search`, as its users meet it."""
+
+import pickle
+import runpy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+import partwise as pw
+from partwise.search import Searn, key
+
+DIGITS = list(np.random.default_rng(0).integers(3, size=(60, 6)))
+SUMS = [(np.cumsum(digits) % 3).tolist() for digits in DIGITS]
+
+
+class RunningSum(NamedTuple):
+    digits: np.ndarray
+
+    def n_actions(self):
+        return 3
+
+    def n_steps(self):
+        return len(self.digits)
+
+    def features(self, done):
+        return [key("sum", done[-1] if len(done) else 0, self.digits[len(done)])]
+
+    def reference(self, done):
+        return self.digits[: len(done) + 1].sum() % 3
+
+
+class WithStrings(RunningSum):
+    def features(self, done):
+        return ["%d+%d" % (done[-1] if len(done) else 0, self.digits[len(done)])]  # noqa: UP031
+
+
+@dataclass
+class Countdown:
+    """Stop after as many steps as the number says. Only the loss tells how."""
+
+    number: int
+
+    def n_actions(self):
+        return 2
+
+    def n_steps(self):
+        return 5
+
+    def features(self, done):
+        return (key("left", self.number - len(done)),)
+
+    def finished(self, done):
+        return len(done) and done[-1] == 1
+
+    def loss(self, done):
+        return abs(len(done) - self.number)
+
+
+def sums(searn, kind=RunningSum):
+    return [actions.tolist() for actions in searn.predict(map(kind, DIGITS))]
+
+
+def test_compiled_and_interpreted_tasks_learn_the_same(capsys):
+    compiled = Searn().fit(map(RunningSum, DIGITS))
+    assert compiled.compiled_
+    assert sums(compiled) == sums(pickle.loads(pickle.dumps(compiled))) == SUMS
+    assert "interpreted" not in capsys.readouterr().err
+    assert sums(compiled, lambda digits: RunningSum(tuple(digits))) == SUMS
+    assert "its field digits is neither" in capsys.readouterr().err
+
+
+def test_a_task_that_does_not_compile_says_why(capsys):
+    searn = Searn(iterations=3).fit(map(WithStrings, DIGITS))
+    assert not searn.compiled_
+    notice = capsys.readouterr().err
+    assert "its method features" in notice
+    assert "test_own_tasks.py, line" in notice
+    assert sums(searn, WithStrings) == SUMS
+
+
+def test_a_loss_alone_teaches_a_task_of_varying_length():
+    searn = Searn().fit([Countdown(n) for n in (1, 2, 3, 4)] * 10)
+    assert [a.tolist() for a in searn.predict([Countdown(1), Countdown(3)])] == [[1], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("classifier", "compiles"),
+    [
+        ("naive-bayes", True),
+        (LogisticRegression(), True),
+        (DecisionTreeClassifier(), False),
+        (GaussianNB(), False),
+    ],
+    ids=str,
+)
+def test_other_base_classifiers(classifier, compiles):
+    searn = Searn(iterations=2, classifier=classifier).fit(map(RunningSum, DIGITS))
+    assert (searn.compiled_, sums(searn)) == (compiles, SUMS)
+
+
+def test_a_linear_classifier_of_two_actions():
+    searn = Searn(classifier=LogisticRegression()).fit([Countdown(n) for n in (1, 2, 3)] * 20)
+    assert [len(actions) for actions in searn.predict(map(Countdown, (1, 2, 3)))] == [1, 2, 3]
+
+
+def test_words_are_aligned_without_labels():
+    names = runpy.run_path(Path(__file__).parents[2] / "examples" / "word_alignment.py")
+    assert names["aligner"].compiled_
+    assert names["accuracy"] > 0.95
+
+
+def test_an_index_out_of_range_is_an_error_in_compiled_code():
+    class Overrun(RunningSum):
+        def n_steps(self):
+            return len(self.digits) + 1
+
+    with pytest.raises(IndexError):
+        Searn().fit(map(Overrun, DIGITS))
+
+
+@pytest.mark.parametrize(
+    ("options", "examples", "message"),
+    [
+        ({}, [], "no examples"),
+        ({}, [3], "example 0 has no method n_actions"),
+        ({"beta": 2}, [Countdown(1)], "beta"),
+        ({"classifier": KNeighborsClassifier()}, [Countdown(1)], "takes no sample_weight"),
+        ({"classifier": "forest"}, [Countdown(1)], "logistic, naive-bayes"),
+        ({}, [RunningSum(DIGITS[0][:0])], "nothing was learned"),
+    ],
+)
+def test_mistakes_are_explained(options, examples, message):
+    with pytest.raises(pw.PartwiseError, match=message):
+        Searn(**options).fit(examples)
