@@ -30,7 +30,7 @@ SYSTEMS = {
     "auto": [],
     "udpipe": [],
 }
-WORDS_TO_TIME = 200_000
+WORDS_TO_TIME = 100_000
 
 
 def run(system: str, language: str) -> dict[str, float]:

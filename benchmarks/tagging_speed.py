@@ -94,7 +94,12 @@ def em():
     codes = np.unique([word for words in X for word in words], return_inverse=True)[1][:, None]
     for states in (17, 45):
         ours = pw.Tagger(
-            learner="em", n_classes=states, iterations=10, templates="form[0]", n_jobs=1
+            learner="em",
+            init="random",
+            n_classes=states,
+            iterations=10,
+            templates="form[0]",
+            n_jobs=1,
         )
         peer = CategoricalHMM(states, n_iter=10, tol=-np.inf, implementation="scaling")
         ours.fit(X[:5])

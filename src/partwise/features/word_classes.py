@@ -4,6 +4,7 @@ Each word gets a vector from its neighbours and its ending, reduced by PCA. A se
 neighbours' classes. k-means then cuts the vectors into classes, at several sizes.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,13 @@ class WordVectors:
         neighbours = self._neighbours(classes[np.minimum(words, len(self._counts))])
         self._vectors = self._reduced(blocks + neighbours)
 
-    def lexicon(self) -> Lexicon:
-        """Classes of every size, with rare words counting for more than their share."""
-        return self._lexicon(np.stack([self._k_means(size, 0.5)[1] for size in SIZES], axis=1))
+    def lexicon(self, wanted: Collection[str]) -> Lexicon:
+        """Classes of the sizes that templates name. Rare words count for more than their share."""
+        classes = np.zeros((len(self._counts), len(SIZES)), np.int64)
+        for at, size in enumerate(SIZES):
+            if f"class{at + 1}" in wanted:
+                classes[:, at] = self._k_means(size, 0.5)[1]
+        return self._lexicon(classes)
 
     def partition(self, size: int) -> Lexicon:
         """The tightest classes of one size, with each token counting once."""

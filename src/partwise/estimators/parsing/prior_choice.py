@@ -61,7 +61,8 @@ def choose_prior(
     if chances.shape[1] >= _FEWEST_HEADS_TO_JUDGE:
         best = int(chances.sum(axis=1).argmax())
         prior = orders[best]
-        if unasked and np.mean(chances[best] < _UNLIKELY) > _MOST_UNLIKELY:
+        doubt = 0.7 / chances.shape[1] ** 0.5  # Nearly two standard errors.
+        if unasked and np.mean(chances[best] < _UNLIKELY) > _MOST_UNLIKELY + doubt:
             progress.say("These trees choose heads unlike the universal prior, so it is not used.")
             return None
     progress.say(
