@@ -1,9 +1,10 @@
 """A model saved by a release opens in every later one, and predicts the same.
 
 Each `models/NAME.pw` was written by the release that introduced it, from the toy treebank, and
-`models/NAME.conllu` is what it predicted then. Add files here; never change one.
+the other `models/NAME.*` is what it predicted then. Add files here; never change one.
 """
 
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,10 @@ import pytest
 import partwise as pw
 
 MODELS = sorted((Path(__file__).parent / "models").glob("*.pw"))
+
+
+def confidences(text):
+    return list(map(float, re.findall(r"Confidence=([0-9.]+)", text)))
 
 
 def test_there_are_models_to_check():
@@ -21,4 +26,8 @@ def test_there_are_models_to_check():
 def test_a_released_model_predicts_what_it_did(path):
     (recorded,) = set(path.parent.glob(f"{path.stem}.*")) - {path}
     expected = pw.read(recorded)
-    assert pw.load(path).predict(expected) == expected
+    model = pw.load(path)
+    assert model.predict(expected) == expected
+    if then := confidences(recorded.read_text("utf-8")):
+        now = confidences("".join(map(str, model.predict(expected, confidence=True))))
+        assert now == pytest.approx(then, abs=0.002)

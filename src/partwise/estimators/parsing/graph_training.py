@@ -40,8 +40,9 @@ _STACKED_CRF = OnlineCrf(iterations=3, rate=0.04, cost=2.0)
 # Without a prior, few trees still gain from knowing that most arcs are short.
 _NEARNESS = Prior({"tags": "_", "arcs": [{"times": "log distance", "score": -1}]})
 
-# Forbidding crossing arcs gains accuracy until it costs about this share of the heads.
-_MOST_HEADS_LOST = 0.015
+# Forbidding crossing arcs gains accuracy until it costs about this share of the heads, or with
+# few trees and a prior, the second.
+_MOST_HEADS_LOST = (0.015, 0.1)
 _FEWEST_HEADS_TO_STACK = 1500
 # With this many words the pruner is good enough for a shorter list.
 _MANY_WORDS = 100_000
@@ -54,7 +55,7 @@ def train_by_search(request: Request) -> Fitted:
     name, projective, heads = options["learner"], options["projective"], inputs.known_heads(table)
     few = heads < _FEWEST_HEADS_TO_STACK or len(table) < 2
     if projective is None:
-        projective = (few and prior is not None) or _is_mostly_projective(table)
+        projective = _is_mostly_projective(table, _MOST_HEADS_LOST[few and prior is not None])
     prior = prior or (_NEARNESS if few else None)
     order = int(options["order"] or 1 + projective)
     stacked = name == "auto" and not few
@@ -69,8 +70,8 @@ def train_by_search(request: Request) -> Fitted:
     seen = {"tag": roles["tag"]} if features == "paper" else roles
     templates = ARCS + BACKOFF * few + SIBLINGS * (order == 2) + GUIDED * stacked
     shortlist = (16, 12.0) if few else (8, 6.0) if table.size > _MANY_WORDS else (10, 7.0)
-    usable = (inputs.usable(each, seen) for each in (templates, PRUNER))
-    design = Design(next(usable), next(usable), order, bool(projective), name == "crf", *shortlist)
+    scoring, pruning = inputs.usable(templates, seen), inputs.usable(PRUNER, seen)
+    design = Design(scoring, pruning, order, bool(projective), name == "crf", *shortlist)
     dev_score = request.dev_score(design.templates)
     progress.say(
         f"Training a {'' if projective else 'non-'}projective parser of order {order} by {name}"
@@ -107,14 +108,14 @@ def _crf(heads: int, stacked: bool, has_prior: bool) -> Learner:
     return OnlineCrf(iterations=8, rate=0.02 if has_prior else 0.05, cost=2.0)
 
 
-def _is_mostly_projective(table: Table) -> bool:
+def _is_mostly_projective(table: Table, most_lost: float) -> bool:
     heads = heads_of(table)
     lost = sum(
         ((known > 0) & (nearest_tree(known, True) != known)).sum()
         for known in np.split(heads, table.offsets[1:-1])
         if crosses(known)
     )
-    return bool(lost <= _MOST_HEADS_LOST * (heads != NO_HEAD).sum())
+    return bool(lost <= most_lost * (heads != NO_HEAD).sum())
 
 
 def _largest(weights: Floats) -> Floats:
