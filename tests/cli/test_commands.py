@@ -123,7 +123,7 @@ def test_an_empty_file_gives_an_empty_output(folder):
         ("train clusterer broken.jsonl -o out", "broken.jsonl, line 2: this is not JSON"),
         ("train tagger test.conllu --dictionary test.conllu -o out", "a word and a label"),
         ("reproduce figure3 train.conllu -o out", "a plot's ending"),
-        ("reproduce table2 untagged.conllu", "need part-of-speech tags"),
+        ("reproduce table2 untagged.conllu", "needs part-of-speech tags"),
         ("demo untagged.conllu", "untagged.conllu: the demo needs"),
     ],
 )

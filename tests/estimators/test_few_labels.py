@@ -71,3 +71,12 @@ def test_raw_text_helps_ten_real_sentences(corpora):
     few, held_out = train[np.arange(10) * 50], train[-100:]
     alone, helped = pw.Tagger().fit(few), pw.Tagger().fit(few, unlabeled=train[:-100])
     assert helped.score(held_out) > alone.score(held_out) + 0.03
+
+
+def test_a_small_dictionary_does_not_spoil_raw_text(corpora):
+    train = pw.read(corpora / "ud" / "de" / "train.conllu")
+    without, with_it = (
+        pw.Tagger().fit(train[:10], unlabeled=train[:-100], dictionary=d).score(train[-100:])
+        for d in (None, {"die": "DET", ".": "PUNCT"})
+    )
+    assert with_it > without - 0.02

@@ -1,7 +1,7 @@
 """The prior, the model with valence as a parser, and the baselines."""
 
 import pytest
-from support import blanked, from_text, is_tree, to_text, with_heads
+from support import SAMPLE, blanked, from_text, is_tree, to_text, with_heads
 
 import partwise as pw
 from partwise.data.corpus import as_table
@@ -158,3 +158,36 @@ def test_real_text_and_real_trees_each_help(corpora):
     raw, held_out = blanked(train[:200], "head", "deprel"), train[-60:]
     none, few = (uas(pw.Parser().fit(train[:n], unlabeled=raw), held_out) for n in (0, 20))
     assert 0.6 < none < few - 0.05
+
+
+def test_raw_text_does_not_take_columns_from_the_trees():
+    trees = from_text(SAMPLE)
+    parser = pw.Parser().fit(trees, unlabeled=blanked(trees, "lemma", "xpos", "feats"))
+    with pytest.warns(pw.PartwiseWarning, match="LEMMA"):
+        parser.predict(blanked(trees, "lemma"))
+    with pytest.raises(pw.PartwiseError, match="different tag sets in UPOS"):
+        pw.Parser().fit(trees, unlabeled=blanked(trees, "upos"))
+
+
+@pytest.mark.parametrize("trees", [0, 5])
+def test_each_raw_file_needs_the_same_tags(toy, tmp_path, trees):
+    (tmp_path / "good").write_text(to_text(toy))
+    for text, message in (
+        (to_text(toy).lower(), "other have different tag sets"),
+        (to_text(blanked(toy, "upos")), "other: sentences without trees need"),
+    ):
+        (tmp_path / "other").write_text(text)
+        raw = pw.read(tmp_path / "good") + pw.read(tmp_path / "other")
+        with pytest.raises(pw.PartwiseError, match=message):
+            pw.Parser().fit(toy[:trees], unlabeled=raw)
+
+
+def test_input_with_other_tags_gets_a_warning(toy, toy_parser):
+    with pytest.warns(pw.PartwiseWarning, match="not seen most of the tags in UPOS, such as adj"):
+        toy_parser.predict(from_text(to_text(toy).lower()))
+
+
+def test_options_hold_with_no_trees(toy):
+    assert pw.Parser(iterations=3).fit([], unlabeled=toy[:20]).n_iter_ == 3
+    with pytest.raises(pw.PartwiseError, match="needs marginals"):
+        pw.Parser(projective=False, order=2).fit([], unlabeled=toy)

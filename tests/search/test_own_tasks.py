@@ -139,3 +139,22 @@ def test_an_index_out_of_range_is_an_error_in_compiled_code():
 def test_mistakes_are_explained(options, examples, message):
     with pytest.raises(pw.PartwiseError, match=message):
         Searn(**options).fit(examples)
+
+
+@pytest.mark.parametrize(
+    ("method", "result", "message"),
+    [
+        ("features", {"a": 1}, "a tuple or list of keys"),
+        ("features", 7, "a tuple or list of keys"),
+        ("features", (0.5,), "integers and strings"),
+        ("features", list(range(501)), "example 0: a task may give at most 500"),
+        ("reference", "stop", "example 0: reference must give"),
+        ("reference", 2, "not below n_actions"),
+        ("allowed", False, "no legal action"),
+        ("loss", np.nan, "not a finite number"),
+    ],
+)
+def test_a_method_that_gives_the_wrong_thing_is_named(method, result, message):
+    faulty = type("Faulty", (Countdown,), {method: lambda *_: result})
+    with pytest.raises(pw.PartwiseError, match=message):
+        Searn().fit([faulty(2)])

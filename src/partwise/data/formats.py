@@ -41,11 +41,16 @@ def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> N
 
 
 def read_documents(file: File, encoding: str) -> list[Document]:
-    """JSON Lines, or else plain text with a document a line."""
+    """JSON Lines; CoNLL-U, with a document a sentence; or plain text, with a document a line."""
     name, lines = name_of(file), read_lines(file, encoding)
     texts = list(filter(None, (line.strip().removeprefix("\ufeff") for line in lines)))
     if name.lower().removesuffix(".gz").endswith(".jsonl") or _DOCUMENT.match("".join(texts[:1])):
         return parse_documents(lines, name)
+    if (
+        _CONLLU_ROW.match(row := next((text for text in texts if text[0] != "#"), ""))
+        and "\t" in row
+    ):
+        texts = [" ".join(sentence.words) for sentence in as_corpus(parse_conllu(lines, name))]
     return [{"text": text} for text in texts]
 
 

@@ -16,7 +16,7 @@ from partwise.features.attributes import Attributes
 from partwise.features.bags import Bags
 from partwise.linear.model import LinearModel
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Doubles
+from partwise.runtime.arrays import Array, Doubles, Ints
 from partwise.runtime.errors import PartwiseError, check_choice
 from partwise.search.classifier import BIAS
 
@@ -88,6 +88,9 @@ class Clusterer(Estimator):
                 progress.say(f"  C{at + 1}, {size:,} documents: {' '.join(self.top_words_[at])}")
         return self
 
+    def fit_predict(self, X: Any, y: Any = None) -> Ints:
+        return np.asarray(self.fit(X).labels_)
+
     def predict(self, X: Any, *, confidence: bool = False) -> Any:
         """Each document's cluster, from 0; with `confidence`, (cluster, probability) pairs.
 
@@ -109,7 +112,9 @@ class Clusterer(Estimator):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log likelihood of a document's words, in their order."""
-        return float(np.mean(logsumexp(self._scores(X), axis=1)))
+        if not len(scores := self._scores(X)):
+            raise PartwiseError("there are no documents to score")
+        return float(np.mean(logsumexp(scores, axis=1)))
 
     def _scores(self, X: Any) -> Doubles:
         self._check_fitted()

@@ -8,7 +8,7 @@ import numpy as np
 
 from partwise.data.annotations import ranked, with_confidences
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
-from partwise.data.model_file import require
+from partwise.data.model_file import require, require_strings
 from partwise.data.table import Table
 from partwise.data.trees import head_column, heads_of
 from partwise.estimators.base import Estimator
@@ -61,6 +61,7 @@ class Parser(Estimator):
     """
 
     _attacher: Attacher
+    _tags: list[str]
 
     def __init__(
         self,
@@ -178,7 +179,7 @@ class Parser(Estimator):
     def _fit(self, trees: Table, raw: Table, dev: Table | None) -> None:
         options, seed, n_jobs = self.get_params(), self._seed(), self._threads()
         raw = choice.useful_raw_text(self.learner, trees, raw)
-        roles = inputs.choose_roles(trees, raw)
+        roles = inputs.choose_roles(trees if len(trees) else raw)
         if len(raw):
             inputs.check_raw_text(raw, trees, roles)
         name, prior = choose_prior(self.prior, self.learner, trees, raw, roles) or ("none", None)
@@ -187,7 +188,10 @@ class Parser(Estimator):
         attacher, learner, features, iterations = choice.train(request)
         labeller = Labeller.train(trees, roles, seed, n_jobs)
         self._labeller = labeller.with_rules(prior, trees, roles) if prior else labeller
-        self._attacher, self.prior_ = attacher, name
+        self._attacher, self.prior_, self._tags = attacher, name, []
+        if roles["tag"] in inputs.TAG_COLUMNS:
+            seen = (table.columns[roles["tag"]].compact().values for table in (trees, request.raw))
+            self._tags = sorted(set(prior.tags if prior else ()).union(*seen))
         self._roles = inputs.roles_for([*attacher.templates, *self._labeller.templates], roles)
         self.learner_, self.features_, self.n_iter_ = learner, features, iterations
         self.supervision_ = request.supervision
@@ -197,6 +201,7 @@ class Parser(Estimator):
         table = as_table(X)
         inputs.check_sentences(table)
         inputs.check_columns(table, self._roles)
+        inputs.check_tags(table, self._roles, self._tags)
         if keep:
             check_pins(table, heads_of(table))
         return table
@@ -224,6 +229,7 @@ class Parser(Estimator):
             "supervision": self.supervision_,
             "iterations": self.n_iter_,
             "roles": self._roles,
+            "tags": self._tags,
             "prior": self.prior_,
             next(key for key, kind in _KINDS.items() if type(self._attacher) is kind): attacher,
             "labeller": labeller,
@@ -234,7 +240,7 @@ class Parser(Estimator):
         (key,) = _KINDS.keys() & fitted
         self._attacher, self.prior_ = _KINDS[key].restore(fitted[key], arrays), fitted["prior"]
         self._labeller = Labeller.restore(fitted["labeller"], arrays)
-        self._roles = dict(fitted["roles"])
+        self._roles, self._tags = dict(fitted["roles"]), require_strings(fitted["tags"], "tags")
         require(set(self._roles.values()) <= set(inputs.INPUT_COLUMNS), "columns")
         self.learner_, self.features_ = fitted["learner"], fitted["features"]
         self.supervision_, self.n_iter_ = fitted["supervision"], fitted["iterations"]

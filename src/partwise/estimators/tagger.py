@@ -122,9 +122,9 @@ class Tagger(Estimator):
     ) -> Self:
         """Learn from whatever labels there are. `sample_weight` has a number for each sentence.
 
-        `unlabeled` is raw text. `dictionary` maps words to the labels that they may have, wherever
-        none is given. With `dev`, a corpus or a pair `(X, y)`, training stops when F1 (for chunks)
-        or accuracy there has stopped rising, and the best iteration is kept.
+        `unlabeled` is raw text. `dictionary` maps words to the labels that they may have in
+        training, where none is given. With `dev`, a corpus or a pair `(X, y)`, training stops when
+        F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
         """
         given, column = self._gather(X, y, sample_weight, unlabeled, self._goes_on(False))
         if dictionary is not None:
@@ -212,6 +212,7 @@ class Tagger(Estimator):
             self._check_whole_number(name, 1)
         check_choice("init", self.init, (None, "classes", "random"))
         check_choice("classifier", self.classifier, (None, *CLASSIFIERS))
+        self._check_number("n_classes", 0, fitting.MOST_LABELS)
         self._check_number("beta", 0, 1)
         self._check_number("C", 0, 1e6)
         self._check_number("l1", 0, 1e6, inclusive=True)
@@ -252,7 +253,7 @@ class Tagger(Estimator):
                 f"{given.inputs[0].name}: there are no labels{f' in {column}' if column else ''}; "
                 "give some, or induce classes with the learner auto and --classes (n_classes=)"
             )
-        return [f"C{number + 1}" for number in range(min(self.n_classes, 10**5))]
+        return [f"C{number + 1}" for number in range(self.n_classes)]
 
     def _fit(self, given: Supervision, column: str | None, dev: Any, one_pass: bool) -> None:
         goes_on, seed = self._goes_on(one_pass), self._seed()

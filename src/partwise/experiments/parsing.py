@@ -66,7 +66,7 @@ SYSTEMS = (
 
 
 def table2(split: Split, runs: Runs) -> Iterator[str]:
-    yield f"{split}\nHeads right, in percent, over {runs.times} runs. No prior is used.\n"
+    yield f"{split}\nHeads right, in percent, over {runs.times} run(s). No prior is used.\n"
     yield row(("", "train", "test", "iterations", "paper: test", "iterations"), _WIDTHS)
     nothing = split.trees.take(np.arange(0))
 
@@ -83,7 +83,8 @@ def table2(split: Split, runs: Runs) -> Iterator[str]:
         train, test, iterations = zip(*own.of(partial(run, system)), strict=True)
         ours = (spread(train), spread(test), f"{np.mean(iterations):.1f}" * any(iterations))
         yield row((system.name, *ours, system.published, system.iterations), _WIDTHS)
-    yield "\nA figure without ± comes from a system that draws nothing at random."
+    if runs.times > 1:
+        yield "\nA figure without ± comes from a system that draws nothing at random."
 
 
 class Point(NamedTuple):

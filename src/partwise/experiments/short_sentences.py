@@ -35,6 +35,11 @@ class Split(NamedTuple):
         if not given[0].has("head"):
             raise PartwiseError(f"{given[0].name}: the experiment needs trees, and this has none")
         roles = inputs.choose_roles(*given)
+        if roles["tag"] not in inputs.TAG_COLUMNS:
+            raise PartwiseError(
+                f"{given[0].name}: the experiment needs part-of-speech tags, in the same column "
+                "of every file"
+            )
         inputs.check_raw_text(Table.concatenate(given), given[0], roles)
         first, *others = (shortened(table, roles["tag"], longest) for table in given)
         trees, more = inputs.split_by_labels(first, first.take(np.arange(0)))

@@ -10,6 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from partwise.runtime.arrays import Bools, Codes, Floats, Ints, Keys
+from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import mix, uniform
 from partwise.runtime.jit import kernel, subroutine
 from partwise.runtime.vectors import padded
@@ -84,7 +85,7 @@ def _find_legal(task: Task, example: int, state: Ints, legal: Bools) -> int:
     for allowed in legal:
         count += allowed
     if count == 0:
-        raise ValueError("the task left no legal action in a state that is not finished")
+        raise PartwiseError("the task left no legal action in a state that is not finished")
     return count
 
 

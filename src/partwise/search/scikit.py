@@ -28,9 +28,11 @@ class ScikitClassifier(BatchClassifier):
                 "classifier must be logistic, naive-bayes or a scikit-learn classifier, such as "
                 f"LinearSVC(); got {estimator!r:.60}"
             )
-        from sklearn.base import clone
+        from sklearn.base import clone, is_classifier
         from sklearn.utils.validation import has_fit_parameter
 
+        if not is_classifier(estimator):
+            raise PartwiseError(f"{type(estimator).__name__} is not a classifier")
         if not has_fit_parameter(estimator, "sample_weight"):
             raise PartwiseError(f"the classifier {type(estimator).__name__} takes no sample_weight")
         self._estimator = clone(estimator)

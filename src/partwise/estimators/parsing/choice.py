@@ -57,9 +57,11 @@ def narrowed(request: Request) -> Request:
 def train(request: Request) -> Fitted:
     trainer, own = _trainer(request)
     fitted = trainer(request)
-    for option in request.chosen(*_OPTIONS):
-        if option not in own:
-            warn(f"{option} has no effect on the learner {fitted.learner}")
+    unread = [option for option in request.chosen(*_OPTIONS) if option not in own]
+    unread += ["features"] * (request.options["features"] not in ("auto", fitted.features))
+    unread += ["dev"] * (request.dev is not None and trainer is train_baseline)
+    for option in unread:
+        warn(f"{option} has no effect on the learner {fitted.learner}")
     return fitted
 
 

@@ -13,7 +13,7 @@ from partwise.estimators.parsing.graph_examples import tree_examples, with_prune
 from partwise.estimators.parsing.guides import Guides
 from partwise.estimators.parsing.pins import crosses, nearest_tree
 from partwise.estimators.parsing.prior import Prior
-from partwise.estimators.parsing.raw_text import IMITATION, taught_by_raw_text
+from partwise.estimators.parsing.raw_text import IMITATION, imitation_problem
 from partwise.estimators.parsing.request import Fitted, Request
 from partwise.features.arc_templates import ARCS, BACKOFF, GUIDED, PRUNER, SIBLINGS
 from partwise.features.parser_templates import RICH
@@ -60,7 +60,7 @@ def train_by_search(request: Request) -> Fitted:
     order = int(options["order"] or 1 + projective)
     stacked = name == "auto" and not few
     if name == "auto":
-        name = "crf" if projective or order == 1 else "mira"
+        name = "crf" if projective or order == 1 or not heads else "mira"
     default = _crf(heads, stacked, request.prior is not None) if name == "crf" else LEARNERS[name]
     learner = configured(name, default, request.chosen("iterations", "C", "k"))
     for method in learner.needs:
@@ -87,22 +87,25 @@ def train_by_search(request: Request) -> Fitted:
     parser = with_pruner(
         GraphParser(design, weights=weights, guides=guides, prior=prior), request, trees
     )
-    iterations = 0
-    if len(request.raw) and (projective or order == 1):
-        weights, iterations = taught_by_raw_text(parser, request), IMITATION.iterations
-    if len(table):
-        (weights, *_), iterations = learner.train(
-            Problem(tree_examples(parser, table, roles, trees)),
-            weights,
-            request.seed,
-            (lambda trial: dev_score(replace(parser, weights=trial))) if dev_score else None,
-        )
+    if not len(table):
+        problem = imitation_problem(parser, request)
+    else:
+        if len(request.raw) and (projective or order == 1):
+            problem = imitation_problem(parser, request)
+            weights = IMITATION.train(problem, weights, request.seed)[0].weights
+        problem = Problem(tree_examples(parser, table, roles, trees))
+    (weights, *_), iterations = learner.train(
+        problem,
+        weights,
+        request.seed,
+        (lambda trial: dev_score(replace(parser, weights=trial))) if dev_score else None,
+    )
     return Fitted(replace(parser, weights=_largest(weights)), name, features, iterations)
 
 
 def _crf(heads: int, stacked: bool, has_prior: bool) -> Learner:
-    if stacked:
-        return _STACKED_CRF
+    if stacked or not heads:
+        return _STACKED_CRF if stacked else IMITATION
     if heads >= _FEWEST_HEADS_TO_STACK:
         return LEARNERS["crf"]
     return OnlineCrf(iterations=8, rate=0.02 if has_prior else 0.05, cost=2.0)

@@ -18,6 +18,7 @@ TAG_COLUMNS = ("upos", "xpos")
 INPUT_COLUMNS = ("form", "lemma", "feats", *TAG_COLUMNS)
 
 _MOST_RAW_WORDS = 16_000
+_LEAST_SHARED = 0.25
 
 Roles = Mapping[str, str]
 
@@ -115,24 +116,47 @@ def check_dev(dev: Table, roles: Roles) -> None:
     check_columns(dev, roles)
 
 
-def check_raw_text(raw: Table, labelled: Table, roles: Roles) -> None:
-    """Learning from raw text means predicting its tags, so it needs some, and the trees' kind."""
-    if roles["tag"] not in TAG_COLUMNS:
-        if not any(raw.has(name) for name in TAG_COLUMNS):
+def check_raw_text(raw: Table, trees: Table, roles: Roles) -> None:
+    """Learning from raw text goes by its tags, so each file needs some, and of the trees' kind."""
+    column, files = roles["tag"], raw.files.take(raw.offsets[:-1]).compact()
+    if column not in TAG_COLUMNS and len(trees):
+        raise PartwiseError(
+            f"{trees.name}: beside raw text, trees need part-of-speech tags in UPOS or XPOS; tag "
+            "them first"
+        )
+    model = trees
+    for code, name in enumerate(files.values):
+        text = raw.take(np.flatnonzero(files.codes == code))
+        if not any(map(text.has, TAG_COLUMNS)):
             raise PartwiseError(
-                f"{raw.name}: sentences without trees need part-of-speech tags in UPOS or XPOS; "
-                "tag them first"
+                f"{name}: sentences without trees need part-of-speech tags in UPOS or XPOS; tag "
+                "them first"
             )
-        raise PartwiseError(
-            f"{labelled.name} and {raw.name} have no column of tags in common; "
-            "give both UPOS, or both XPOS"
+        model = model if len(model) else text
+        pair = model.columns[column], text.columns[column]
+        shared = max(share_among(one, other.compact().values) for one, other in (pair, pair[::-1]))
+        if shared < _LEAST_SHARED or not text.has(column):
+            raise PartwiseError(
+                f"{model.files.at(0)} and {name} have different tag sets in {column.upper()}; "
+                "tag both the same way"
+            )
+
+
+def check_tags(table: Table, roles: Roles, known: Sequence[str]) -> None:
+    """Warn of tags from another set than the model's."""
+    tags = table.columns[column := roles["tag"]]
+    if known and table.has(column) and share_among(tags, known) < _LEAST_SHARED:
+        strangers = sorted(set(tags.compact().values) - {UNKNOWN, *known})[:3]
+        warn(
+            f"{table.name}: the model has not seen most of the tags in {column.upper()}, such as "
+            f"{' '.join(strangers)}; tag the input as the training data was"
         )
-    tags = raw.columns[roles["tag"]].compact().values
-    if len(labelled) and np.mean(labelled.columns[roles["tag"]].indices_in(tags) >= 0) < 0.25:
-        raise PartwiseError(
-            f"{labelled.name} and {raw.name} have different tag sets in {roles['tag'].upper()}; "
-            "tag both the same way"
-        )
+
+
+def share_among(tags: Column, known: Sequence[str]) -> float:
+    """The share of the tagged words whose tag is among the known ones."""
+    tagged = tags.known()
+    return float((tagged & (tags.indices_in(known) >= 0)).sum() / max(tagged.sum(), 1))
 
 
 def _listed(columns: Sequence[str], conjunction: str) -> str:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from partwise.data.table import Column, Table
+from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
-from partwise.estimators.parsing.inputs import Roles, known_heads
+from partwise.estimators.parsing.baselines import BASELINES
+from partwise.estimators.parsing.inputs import TAG_COLUMNS, Roles, known_heads, share_among
 from partwise.estimators.parsing.prior import Prior
 from partwise.estimators.parsing.pruner import all_arcs
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 from partwise.runtime.files import read_lines
 from partwise.structures.tree.space import tree_space
 
@@ -42,18 +43,25 @@ def choose_prior(
     unasked = option == "auto"
     if option == "none" or (unasked and (learner != "auto" or known_heads(trees) > _MOST_HEADS)):
         return None
+    if learner in BASELINES:
+        warn(f"prior has no effect on the learner {learner}")
+        return None
     text = Table.concatenate([trees, raw])
     tags = text.columns[roles["tag"]]
     priors = {path: _read(path) for path in (_BUILT_IN if option in NAMES else [Path(option)])}
-    path = max(priors, key=lambda path: _coverage(priors[path], tags))
-    if _coverage(prior := priors[path], tags) < _LEAST_COVERAGE:
+    path = max(priors, key=lambda path: share_among(tags, priors[path].tags))
+    prior = priors[path]
+    if share_among(tags, prior.tags) < _LEAST_COVERAGE:
         if unasked:
             progress.say("The tags are neither UD's nor Penn's, so no prior is used.")
             return None
+        if roles["tag"] not in TAG_COLUMNS:
+            raise PartwiseError(f"{text.name}: a prior needs part-of-speech tags; tag it first")
+        remedy = "use UD's or Penn's tags, a file of rules for yours, or the prior none"
         strangers = sorted(set(tags.compact().values) - set(prior.tags))[:3]
         raise PartwiseError(
             f"{text.name}: the prior {option} does not know tags such as {' '.join(strangers)}; "
-            "use UD's or Penn's tags, a file of rules for yours, or the prior none"
+            + (remedy if option in NAMES else "add them to its list of tags")
         )
     prior = Prior(prior.rules, prior.looks_head_final(text, tags))
     orders = [prior, Prior(prior.rules, not prior.head_final)]
@@ -79,10 +87,6 @@ def _read(path: Path) -> Prior:
         return Prior(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, PartwiseError) as error:
         raise PartwiseError(f"{path}: {error}") from None
-
-
-def _coverage(prior: Prior, tags: Column) -> float:
-    return float((tags.indices_in(prior.tags) >= 0).sum() / max(tags.known().sum(), 1))
 
 
 def _chances_of_known_heads(prior: Prior, trees: Table, roles: Roles) -> list[float]:

@@ -16,7 +16,6 @@ from partwise.estimators.parsing.valence_training import prior_offset, valence_p
 from partwise.estimators.sampling import short_sentences
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.problem import Example, OnDemand, Problem
-from partwise.runtime.arrays import Floats
 from partwise.structures.tree.space import TreeSpace
 
 _MOST_WORDS = 8000
@@ -24,7 +23,7 @@ _EM_ITERATIONS, _VALENCE_SHARE, _SHARPNESS = 5, np.float32(0.2), np.float32(1.5)
 IMITATION = OnlineCrf(iterations=2, rate=0.02)
 
 
-def taught_by_raw_text(parser: GraphParser, request: Request) -> Floats:
+def imitation_problem(parser: GraphParser, request: Request) -> Problem:
     raw = request.raw.take(short_sentences(request.raw.lengths, _MOST_WORDS))
     column = request.roles["tag"]
     model = Valence.untrained(raw.columns[column])
@@ -41,5 +40,4 @@ def taught_by_raw_text(parser: GraphParser, request: Request) -> Floats:
         scores = example.offset + _VALENCE_SHARE * model.scores(words[number], example.space.parts)
         return example._replace(taught=example.space.marginals(_SHARPNESS * scores)[1])
 
-    problem = Problem(OnDemand(len(raw), taught))
-    return IMITATION.train(problem, parser.weights.copy(), request.seed)[0].weights
+    return Problem(OnDemand(len(raw), taught))

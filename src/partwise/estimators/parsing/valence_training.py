@@ -26,7 +26,7 @@ from partwise.learners.learner import Learner
 from partwise.learners.problem import UNLABELLED, Example, OnDemand, Problem
 from partwise.runtime import progress
 from partwise.runtime.arrays import Floats, Ints
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 from partwise.structures.tree.alternatives import Alternatives
 from partwise.structures.tree.parts import TreeParts
 from partwise.structures.tree.space import tree_space
@@ -169,4 +169,6 @@ def _short(table: Table) -> Table:
         raise PartwiseError(
             f"{table.name}: the learner contrastive needs sentences of at most {REACH} words"
         )
+    if lost := int((table.per_sentence(heads_of(table) != NO_HEAD)[lengths > longest] > 0).sum()):
+        warn(f"the learner contrastive leaves out {lost:,} trees of more than {longest} words")
     return table.take(np.flatnonzero(lengths <= longest))

@@ -12,26 +12,32 @@ from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
 from partwise.estimators.tagging.inputs import WORDS, Sequences
 from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 
 
 @dataclass(frozen=True)
 class Supervision:
-    """`labels` and `weights` cover all the `inputs`, end to end."""
+    """`labels` and `weights` cover all the `inputs`, end to end.
+
+    `raw_size` counts the words of sentences that came without labels, whatever a dictionary adds.
+    """
 
     inputs: Sequence[Sequences]
     labels: TokenLabels
     weights: Doubles
+    raw_size: int = 0
 
     @staticmethod
     def of(inputs: Sequence[Sequences], labels: TokenLabels, sample_weight: Any) -> "Supervision":
         """The labels and weights belong to the first input. The others are raw text."""
         counts = [len(each.offsets) - 1 for each in inputs]
-        return Supervision(
+        given = Supervision(
             inputs,
             labels.followed_by_unknown(sum(each.size for each in inputs[1:])),
             np.append(_checked_weights(sample_weight, counts[0]), np.ones(sum(counts[1:]))),
         )
+        raw = np.diff(given.offsets)[~given.labelled & (given.weights > 0)]
+        return replace(given, raw_size=int(raw.sum()))
 
     @cached_property
     def offsets(self) -> Ints:
@@ -41,10 +47,6 @@ class Supervision:
     def labelled(self) -> Bools:
         """The sentences that have a label and a weight."""
         return (np.diff(offsets_of(self.labels.known())[self.offsets]) > 0) & (self.weights > 0)
-
-    @property
-    def raw_size(self) -> int:
-        return int(np.diff(self.offsets)[~self.labelled & (self.weights > 0)].sum())
 
     @property
     def has_words(self) -> bool:
@@ -79,7 +81,10 @@ class Supervision:
 
         own, found = self.labels, entries.codes[self.text.columns["form"].integers(place)]
         codes = np.where(own.known(), own.codes, len(own.choices) + found)
-        return replace(self, labels=TokenLabels(codes, [*own.choices, *entries.choices]))
+        labels = TokenLabels(codes, [*own.choices, *entries.choices])
+        if self.raw_size and not (labels.known() & ~own.known()).any():
+            warn("no word of the dictionary occurs without a label in the text")
+        return replace(self, labels=labels)
 
 
 def _checked_weights(sample_weight: Any, sentences: int) -> Doubles:

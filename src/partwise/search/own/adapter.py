@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partwise.runtime.arrays import Bools, Floats, Ints, Keys
+from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import guarded_methods
 from partwise.search.classifier import BIAS
 from partwise.search.own.keys import key
@@ -62,7 +63,7 @@ class Adapted(NamedTuple):
 
     def write(self, features: Any, keys: Keys) -> int:
         if len(features) > MOST_FEATURES:
-            raise ValueError(_TOO_MANY)
+            raise PartwiseError(_TOO_MANY)
         keys[0], signed, count = BIAS, keys.view(np.int64), 1
         for feature in features:
             signed[count] = key("", feature)
@@ -76,7 +77,7 @@ class Adapted(NamedTuple):
     def oracle(self, example: int, state: Ints, costs: Floats) -> bool:
         right = self.own.reference(state[1 : 1 + state[0]])
         if right >= self.actions:
-            raise ValueError("reference gave an action that is not below n_actions")
+            raise PartwiseError("reference gave an action that is not below n_actions")
         for action in range(len(costs)):
             costs[action] = right >= 0 and action != right
         return bool(self.imitates and right >= 0)
@@ -84,7 +85,7 @@ class Adapted(NamedTuple):
     def loss(self, example: int, state: Ints) -> float:
         loss = float(self.own.loss(state[1 : 1 + state[0]]))
         if not abs(loss) < 1e30:
-            raise ValueError("loss gave a value that is not a finite number")
+            raise PartwiseError("loss gave a value that is not a finite number")
         return loss
 
     def output(self, example: int, state: Ints, labels: Ints) -> None:

@@ -10,6 +10,7 @@ from partwise.runtime import jit, progress
 from partwise.runtime.arrays import Ints, offsets_of
 from partwise.runtime.errors import PartwiseError
 from partwise.search.own.adapter import MOST_FEATURES, OPTIONAL, REQUIRED, Adapted, Clues, Defaults
+from partwise.search.own.keys import key
 from partwise.search.policy import Policy
 from partwise.search.predict_self import PredictSelf
 from partwise.search.task import Separate
@@ -34,6 +35,8 @@ class OwnExamples(Separate):
         self._actions = actions or max(self._own_actions)
         if max(self._own_actions) > self._actions:
             raise PartwiseError(f"an example has more actions than the {actions} of training")
+        for number in np.flatnonzero(self._steps)[:1].tolist():
+            _check_features(examples[number].features(_NOTHING_DONE))
         self._symbols = _observed(examples) if predicts_self else None
         self._tasks: list[Any] = []
         self.is_compiled = True
@@ -72,7 +75,18 @@ class OwnExamples(Separate):
                 self._interpret(f"Numba cannot compile {self._culprit() or f'it: {error}'}")
         function = self._compiled[kernel] if self.is_compiled else jit.as_python(kernel)
         acting = policy.packed if self.is_compiled else policy.interpreted
-        return lambda one, *others: function(self._tasks[one[0]], one, acting, *others)
+
+        def call(one: Ints, *others: Any) -> Any:
+            try:
+                return function(self._tasks[one[0]], one, acting, *others)
+            except PartwiseError as error:
+                raise PartwiseError(f"example {one[0]}: {error}") from error
+            except Exception as error:
+                hint = "; NUMBA_DISABLE_JIT=1 shows the line" * self.is_compiled
+                error.add_note(f"in example {one[0]} of the task{hint}")
+                raise
+
+        return call
 
     def _adapt(self, examples: Sequence[Any]) -> None:
         imitates = not hasattr(self._examples[0], "loss")
@@ -101,8 +115,27 @@ class OwnExamples(Separate):
 class _Loose(Defaults):
     def __init__(self, example: Any) -> None:
         for name in (*REQUIRED, *OPTIONAL, "clues"):
-            if hasattr(example, name):
+            if hasattr(example, name) and name != "reference":
                 setattr(self, name, getattr(example, name))
+        self._reference = getattr(example, "reference", super().reference)
+
+    def reference(self, done: Ints) -> int:
+        action = self._reference(done)
+        if not (action is None or isinstance(action, Integral | np.bool_)):
+            raise PartwiseError(
+                f"reference must give an action's number, or -1; got {action!r:.60}"
+            )
+        return -1 if action is None else int(action)
+
+
+def _check_features(features: Any) -> None:
+    if not isinstance(features, tuple | list | np.ndarray):
+        raise PartwiseError(
+            f"features must give a tuple or list of keys, as in (key('word', word),); got "
+            f"{features!r:.60}"
+        )
+    for feature in features:
+        key("", feature)
 
 
 def _with_defaults(kind: type) -> Any:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from operator import index
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text, mix
 from partwise.runtime.jit import compiled_for_each_name
 
@@ -33,7 +34,12 @@ def key(name: str, a: int | str = 0, b: int | str = 0, c: int | str = 0, d: int 
     """
     folded = _hashed(name)
     for value in (a, b, c, d):
-        number = _hashed(value) if isinstance(value, str) else _signed(index(value + 0))
+        if not isinstance(value, str | Integral | np.bool_):
+            raise PartwiseError(
+                f"a feature is made of integers and strings; got {value!r:.60}. Use key(name, a, "
+                "b) for several values, and round a real number into a bin"
+            )
+        number = _hashed(value) if isinstance(value, str) else _signed(int(value))
         folded = _signed(int(mix(folded, number)))
     return folded
 
