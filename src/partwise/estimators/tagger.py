@@ -257,8 +257,8 @@ class Tagger(Estimator):
 
     def _fit(self, given: Supervision, column: str | None, dev: Any, one_pass: bool) -> None:
         goes_on, seed = self._goes_on(one_pass), self._seed()
-        size = np.diff(given.offsets)[given.labelled].sum() if dev is None else 0
-        name, trainer = self._trainer(bool(given.labelled.any()), one_pass, int(size))
+        size = given.telling_size if dev is None else 0
+        name, trainer = self._trainer(bool(given.labelled.any()), one_pass, size)
         classes = self._classes(given, column, name)
         raw = RawText(given, seed) if given.has_words else None
         if goes_on:

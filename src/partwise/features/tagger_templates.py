@@ -27,9 +27,6 @@ _CAPITALS = split_templates("""
     word[-2] shape[-1] shape[0], word[-1] shape[0] shape[1]
 """)
 
-# Most names are rare, so the classes of a long text's words help even if it all has labels.
-ENTITY_CLASSES = split_templates("class5[0], class9[0], class7[-1], class7[1]")
-
 # Classes induced from raw text, from a few large ones to many small ones.
 WORD_CLASSES = split_templates("""
     class1[0], class2[0], class3[0], class4[0], class5[0], class6[0], class7[0], class8[0]

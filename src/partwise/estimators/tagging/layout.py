@@ -11,12 +11,10 @@ from partwise.data.columns import column_name
 from partwise.data.labels import Label, TokenLabels, check_same_shape, label_column
 from partwise.data.table import Column, Table
 from partwise.estimators.tagging.inputs import ARRAYS, WORDS, Reading, Sequences
-from partwise.features.tagger_templates import ENTITY_CLASSES, default_templates
+from partwise.features.tagger_templates import default_templates
 from partwise.features.templates import split_templates
 from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.errors import PartwiseError
-
-_LONG_TEXT = 20_000
 
 
 def choose_reading(
@@ -36,8 +34,7 @@ def choose_reading(
         before = list(takewhile(lambda name: name != column, names))
         entities = 2 * (labels.single(["O"]) == 0).sum() > labels.known().sum()
         columns = list(filter(given.table.has, before))
-        classes = ENTITY_CLASSES * bool(entities and not generative and given.size >= _LONG_TEXT)
-        return Reading(WORDS, [*default_templates(columns, generative, bool(entities)), *classes])
+        return Reading(WORDS, default_templates(columns, generative, bool(entities)))
     listed = split_templates(templates) if isinstance(templates, str) else templates
     if not (isinstance(listed, Sequence) and listed and all(isinstance(t, str) for t in listed)):
         raise PartwiseError("templates must be strings, such as ['word[0]', 'word[-1] suffix2[0]']")

@@ -29,9 +29,7 @@ class RawText:
         """The reading with word classes, if its templates name them or there is text enough."""
         raw, size = self._given.raw_size, self._given.offsets[-1]
         if may_add_templates and raw >= max(_FEWEST_RAW_WORDS, _LEAST_RAW_SHARE * size):
-            reading = replace(
-                reading, templates=list(dict.fromkeys([*reading.templates, *WORD_CLASSES]))
-            )
+            reading = replace(reading, templates=[*reading.templates, *WORD_CLASSES])
         if not any(name.startswith("class") for name in reading.columns):
             return reading
         return replace(reading, lexicon=self._vectors.lexicon(reading.columns))

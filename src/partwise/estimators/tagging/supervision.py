@@ -49,6 +49,12 @@ class Supervision:
         return (np.diff(offsets_of(self.labels.known())[self.offsets]) > 0) & (self.weights > 0)
 
     @property
+    def telling_size(self) -> int:
+        """The words of labelled sentences. Outside every span they teach little, and count less."""
+        size = int(np.diff(self.offsets)[self.labelled].sum())
+        return max(size - int((self.labels.single(["O"]) == 0).sum()), size // 3)
+
+    @property
     def has_words(self) -> bool:
         return all(each.kind in (WORDS, None) for each in self.inputs)
 
