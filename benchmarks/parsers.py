@@ -6,7 +6,7 @@ Each result is kept in the scratch folder, so a run can be spread over several s
 """
 
 import argparse
-from functools import partial
+from functools import cache, partial
 from statistics import mean
 
 from harness import (
@@ -33,6 +33,16 @@ SYSTEMS = {
 WORDS_TO_TIME = 100_000
 
 
+@cache
+def compile_for(system: str) -> None:
+    """Small runs first, so that compiling is not timed."""
+    small, model = scratch("small.conllu"), scratch("small.pw")
+    pw.write(pw.read(data("ud/de/train.conllu"))[:150], small)
+    for shape in ("--projective", "--non-projective"):
+        measure(*PARTWISE, "train", "parser", small, "-o", model, *SYSTEMS[system], shape)
+        measure(*PARTWISE, "predict", model, small)
+
+
 def run(system: str, language: str) -> dict[str, float]:
     source = data(f"ud/{language}/test.conllu")
     test, long, parsed = pw.read(source), scratch("long.conllu"), scratch("parsed.conllu")
@@ -44,10 +54,8 @@ def run(system: str, language: str) -> dict[str, float]:
     else:
         model, train = scratch(f"{language}.{system}.pw"), data(f"ud/{language}/train.conllu")
         options = [*SYSTEMS[system], "--jobs", 1]
-        pw.write(test[:20], parsed)  # A small run first, so that compiling is not timed.
-        measure(*PARTWISE, "train", "parser", parsed, "-o", model, *options)
+        compile_for(system)
         training = measure(*PARTWISE, "train", "parser", train, "-o", model, *options)
-        measure(*PARTWISE, "predict", model, parsed)
         parsing = measure(*PARTWISE, "predict", model, long, "-o", parsed, "--jobs", 1)
     scores = pw.evaluate(test, pw.read(parsed)[: len(test)])
     return {
