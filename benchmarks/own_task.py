@@ -7,8 +7,8 @@ import time
 from typing import NamedTuple
 
 import numpy as np
-import vowpalwabbit
 from harness import data, print_table
+from vowpalwabbit import pyvw
 
 import partwise as pw
 from partwise.search import Searn, key
@@ -40,7 +40,7 @@ class Tagging(NamedTuple):
         return self.tags[len(done)]
 
 
-class PeerTagging(vowpalwabbit.SearchTask):
+class PeerTagging(pyvw.SearchTask):
     def __init__(self, vw, sch, num_actions):
         super().__init__(vw, sch, num_actions)
         sch.set_options(sch.AUTO_HAMMING_LOSS | sch.AUTO_CONDITION_FEATURES)
@@ -80,7 +80,7 @@ first, again = timed(searn.fit, ours), timed(searn.fit, ours)
 assert searn.compiled_
 accuracy = 100 * np.mean(np.concatenate(searn.predict(ours_test)) == gold)
 
-workspace = vowpalwabbit.Workspace(search=TAGS, search_task="hook", quiet=True, bit_precision=22)
+workspace = pyvw.Workspace(search=TAGS, search_task="hook", quiet=True, bit_precision=22)
 peer = workspace.init_search_task(PeerTagging)
 theirs = sum(timed(peer.learn, train) for _ in range(PASSES))
 peer_accuracy = 100 * np.mean(np.concatenate([peer.predict(s) for s in test]) - 1 == gold)
