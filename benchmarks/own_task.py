@@ -14,6 +14,8 @@ import partwise as pw
 from partwise.search import Searn, key
 
 PASSES, TAGS = 5, 17
+# The peer is timed on one pass over this many sentences.
+PEER_SENTENCES = 1000
 
 
 class Tagging(NamedTuple):
@@ -78,24 +80,22 @@ ours, ours_test = ([Tagging(*map(np.array, s)) for s in part] for part in (train
 searn = Searn(iterations=PASSES)
 first, again = timed(searn.fit, ours), timed(searn.fit, ours)
 assert searn.compiled_
-accuracy = 100 * np.mean(np.concatenate(searn.predict(ours_test)) == gold)
+print(f"Accuracy: {np.mean(np.concatenate(searn.predict(ours_test)) == gold):.1%}", flush=True)
 
-workspace = pyvw.Workspace(search=TAGS, search_task="hook", quiet=True, bit_precision=22)
+workspace = pyvw.Workspace(
+    search=TAGS, search_task="hook", search_rollout="none", quiet=True, bit_precision=22
+)
 peer = workspace.init_search_task(PeerTagging)
-theirs = sum(timed(peer.learn, train) for _ in range(PASSES))
-peer_accuracy = 100 * np.mean(np.concatenate([peer.predict(s) for s in test]) - 1 == gold)
+some = train[:PEER_SENTENCES]
+theirs = sum(len(words) for words, *_ in some) / timed(peer.learn, some)
+speeds = {
+    "Vowpal Wabbit": theirs,
+    "partwise, with compiling": PASSES * tokens / first,
+    "partwise, compiled": PASSES * tokens / again,
+}
 print_table(
     {
-        name: {
-            "seconds": seconds,
-            "thousand tokens/s": PASSES * tokens / seconds / 1000,
-            "times the peer": theirs / seconds,
-            "accuracy": score,
-        }
-        for name, seconds, score in (
-            ("Vowpal Wabbit", theirs, peer_accuracy),
-            ("partwise, with compiling", first, accuracy),
-            ("partwise, compiled", again, accuracy),
-        )
+        name: {"thousand tokens/s": speed / 1000, "times the peer": speed / theirs}
+        for name, speed in speeds.items()
     }
 )

@@ -52,7 +52,9 @@ def test_figure3_draws_each_curve(treebank, tmp_path):
 
 def test_em_equivalence(capsys):
     assert run(["reproduce", "em-equivalence", "--runs", "1"]) == 0
-    assert capsys.readouterr().out.count("e-") == 20
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()[3:13]]
+    assert [int(row[0]) for row in rows] == list(range(1, 11))
+    assert max(float(row[2]) for row in rows) < 1e-3 < float(rows[0][1])
 
 
 def test_table1s_learners_beat_chance_where_there_is_something_to_learn():

@@ -12,6 +12,7 @@ from partwise import PartwiseError
 from partwise.data.labels import TokenLabels
 from partwise.estimators.tagging import fitting
 from partwise.estimators.tagging.inputs import ARRAYS, Reading, Sequences
+from partwise.estimators.tagging.supervision import Supervision
 from partwise.learners.constraints import solve
 from partwise.learners.crf import BatchCrf, OnlineCrf, loss_and_gradient
 from partwise.learners.cutting_plane import CuttingPlane
@@ -33,7 +34,8 @@ def chains(seed, sentences=6, partial=False):
         y[0][:2] = None, {0, 2}
     labels, weights = TokenLabels.of_lists(y, "y")[0], random.uniform(0.5, 2, sentences)
     reading = Reading(ARRAYS, width=2)
-    data = fitting.training_data([Sequences.of(X, "X")], reading, labels, [0, 1, 2], weights)
+    given = Supervision.of([Sequences.of(X, "X")], labels, weights)
+    data = fitting.training_data(given, reading, [0, 1, 2])
     return data.problem(data.informative()), np.zeros((3 + len(data.keys)) * data.width, "f4")
 
 
