@@ -102,7 +102,8 @@ class Contract:
                     for at in own:
                         array[at] += np.exp(total - log_z)
             assert found.log_z == pytest.approx(log_z, abs=1e-6)
-            for ours, right in zip(found[1:], expected, strict=False):
+            arrays = [a for each in found[1:] for a in (each if type(each) is list else [each])]
+            for ours, right in zip(arrays, expected, strict=False):
                 np.testing.assert_allclose(ours, right, atol=1e-6)
 
         self.check("marginals", verify)

@@ -1,0 +1,44 @@
+"""The best subset, as an integer linear programme."""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from partwise.runtime.arrays import Doubles, Ints
+from partwise.structures.subset.layout import Layout
+
+
+def solve(layout: Layout, scores: Doubles, budget: int, seconds: float) -> tuple[Ints, float]:
+    """The best items found in time, perhaps none, and a score that no other subset exceeds.
+
+    With x for an item's choice, and r for how often a group is repeated: r ≥ Σx − 1 holds r up
+    where repeating costs. Where it pays, r ≤ Σx − x holds it down, for each member's x.
+    """
+    count, sizes = len(layout.lengths), np.diff(layout.group_starts)
+    shape = (len(sizes), count)
+    members = sparse.csr_array(
+        (np.ones(len(layout.members)), layout.members, layout.group_starts), shape
+    )
+    excess = sparse.hstack([members, -sparse.eye_array(len(sizes))], "csr")
+    paying = np.flatnonzero(np.repeat(scores[count:] > 0, sizes))
+    each = sparse.eye_array(count, len(scores), format="csr")[layout.members[paying]]
+    is_item = np.arange(len(scores)) < count
+    constraints = [
+        LinearConstraint(np.append(layout.lengths, np.zeros(len(sizes)))[None], ub=budget),
+        LinearConstraint(is_item[None].astype(float), lb=1),
+        LinearConstraint(excess, ub=1),
+        LinearConstraint(excess[np.repeat(np.arange(len(sizes)), sizes)[paying]] - each, lb=0),
+    ]
+    allowed = scores > -np.inf
+    most = np.append(np.ones(count), np.maximum(sizes - 1, 0)) * allowed
+    result = milp(
+        -np.where(allowed, scores, 0),
+        integrality=is_item,
+        bounds=Bounds(0, most),
+        constraints=constraints,
+        options={"time_limit": seconds, "mip_rel_gap": 0.0},
+    )
+    if result.x is None:
+        return np.zeros(0, np.int64), np.inf
+    chosen = np.flatnonzero(result.x[:count] > 0.5)
+    return chosen, -np.inf if result.success else -float(result.mip_dual_bound)
