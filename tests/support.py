@@ -4,6 +4,7 @@ import io
 import itertools
 from functools import cache
 
+import numpy as np
 import partwise as pw
 from partwise.data.conllu import COLUMNS
 from partwise.data.corpus import as_corpus, as_table
@@ -79,3 +80,32 @@ def is_projective(heads):
 @cache
 def all_trees(length):
     return [h for h in itertools.product(range(length + 1), repeat=length) if is_tree(h)]
+
+
+def toy_reviews(count, seed):
+    """Made-up reviews. A few sentences dissent, and "small" means what its review does."""
+    random = np.random.default_rng(seed)
+    words = {"pos": ["great", "lovely", "solid", "small"], "neg": ["awful", "flimsy", "dull", "small"]}
+
+    def sentence(label):
+        word = random.choice(words[label])
+        if word != "small" and random.random() < 0.1:
+            label = "neg" if label == "pos" else "pos"
+            word = words[label][0]
+        thing = random.choice(["case", "screen", "cable", "battery"])
+        return {"text": f"The {thing} is {word}.", "label": label}
+
+    labels = ["pos", "neg"] * (count // 2)
+    return [{"label": label, "children": [sentence(label) for _ in range(6)]} for label in labels]
+
+
+MEETING = """Ann: Hello everyone. Today we decide on the battery of the remote control.
+Bob: Um, yeah.
+Ann: Which battery should the remote control have?
+Cy: A rechargeable battery, because customers hate changing them.
+Bob: Yeah. Okay.
+Cy: The case of the remote control could be yellow rubber,
+which is cheap.
+Ann: Uh, mm-hmm.
+Bob: Yellow rubber fits the company colours.
+"""

@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from partwise.data.corpus import Corpus, Sentence
     from partwise.data.formats import read, write
     from partwise.estimators.clusterer import Clusterer
+    from partwise.estimators.document_classifier import DocumentClassifier
     from partwise.estimators.loading import load
     from partwise.estimators.parser import Parser
+    from partwise.estimators.summarizer import Summarizer
     from partwise.estimators.tagger import Tagger
     from partwise.metrics.evaluation import evaluate
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
@@ -18,10 +20,12 @@ __version__ = "0.1.0"
 __all__ = [
     "Clusterer",
     "Corpus",
+    "DocumentClassifier",
     "Parser",
     "PartwiseError",
     "PartwiseWarning",
     "Sentence",
+    "Summarizer",
     "Tagger",
     "evaluate",
     "load",
@@ -33,10 +37,12 @@ __all__ = [
 _HOMES = {
     "Clusterer": "estimators.clusterer",
     "Corpus": "data.corpus",
+    "DocumentClassifier": "estimators.document_classifier",
     "Parser": "estimators.parser",
     "PartwiseError": "runtime.errors",
     "PartwiseWarning": "runtime.errors",
     "Sentence": "data.corpus",
+    "Summarizer": "estimators.summarizer",
     "Tagger": "estimators.tagger",
     "evaluate": "metrics.evaluation",
     "load": "estimators.loading",

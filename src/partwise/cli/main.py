@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import partwise
-from partwise.cli import demo, evaluate, predict, reproduce, train
+from partwise.cli import demo, evaluate, predict, reproduce, summarize, train, train_documents
 from partwise.runtime.errors import PartwiseError, PartwiseWarning
 
 app = typer.Typer(
@@ -19,9 +19,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.add_typer(train.app, name="train")
+trainers = typer.Typer(help="Train a model.", no_args_is_help=True, rich_markup_mode=None)
+trainers.command()(train.parser)
+trainers.command()(train.tagger)
+trainers.command()(train_documents.classifier)
+trainers.command()(train_documents.summarizer)
+trainers.command()(train_documents.clusterer)
+app.add_typer(trainers, name="train")
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
+app.command()(summarize.summarize)
 app.add_typer(reproduce.app, name="reproduce")
 app.command()(demo.demo)
 

@@ -1,11 +1,23 @@
 """`partwise predict`."""
 
-from typing import Annotated
+import inspect
+from typing import Annotated, Any
 
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoding, Jobs, Quiet
+from partwise.cli.options import (
+    Encoder,
+    Encoding,
+    Format,
+    Jobs,
+    LabelColumn,
+    Language,
+    Output,
+    Quiet,
+    TextColumn,
+    given,
+)
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -15,9 +27,7 @@ def predict(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="The sentences or documents to label.")
     ],
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
-    ] = "-",
+    output: Output = "-",
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep the labels in FILE, and predict only the rest.")
     ] = False,
@@ -28,27 +38,46 @@ def predict(
     confidence: Annotated[
         bool, typer.Option("--confidence", help="Add each label's probability.")
     ] = False,
+    file_format: Format = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    language: Language = None,
+    encoder: Encoder = None,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
     from partwise.data.formats import read_documents
+    from partwise.data.sheets import Titles
     from partwise.runtime.files import check_output
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
     check_output(output, [model, file])
     estimator = pw.load(model).set_params(n_jobs=jobs)
+    estimator.set_params(**given(language=language, encoder=encoder))
+    options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     with progress.shown(not quiet):
-        if type(estimator).__name__ == "Clusterer":
-            if keep or k_best:
-                raise PartwiseError("a clusterer takes neither --keep nor --k-best")
-            predicted = estimator.predict(read_documents(file, encoding), confidence=confidence)
-        elif k_best:
-            lists = estimator.predict_k_best(pw.read(file, encoding=encoding), k_best, keep=keep)
+        if plain := estimator._plain_text:
+            titles = Titles(text_column, label_column)
+            items = read_documents(file, encoding, file_format, titles, plain)[0]
+        else:
+            items = pw.read(file, encoding=encoding, format=file_format)
+        if options.pop("k_best", None):
+            lists = estimator.predict_k_best(items, k_best, **options)
             predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
         else:
-            corpus = pw.read(file, encoding=encoding)
-            predicted = estimator.predict(corpus, keep=keep, confidence=confidence)
+            predicted = estimator.predict(items, **options)
     pw.write(predicted, output, encoding=encoding)
+
+
+def _offered(estimator: Any, **options: Any) -> dict[str, Any]:
+    """The options that were set, all of which this kind of model must take."""
+    takes = {*inspect.signature(estimator.predict).parameters}
+    takes |= {"k_best"} if hasattr(estimator, "predict_k_best") else set()
+    for name, value in options.items():
+        if value and name not in takes:
+            flag = name.replace("_", "-")
+            raise PartwiseError(f"a {type(estimator).__name__} does not take --{flag}")
+    return {name: value for name, value in options.items() if value}

@@ -1,43 +1,17 @@
-"""`partwise train`."""
+"""`partwise train parser` and `partwise train tagger`."""
 
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import partwise as pw
 from partwise.cli.options import Column, Encoding, Jobs, Quiet, Seed
-from partwise.runtime import progress
+from partwise.cli.training import Beta, Dev, Iterations, Model, Rivals, Slack, saving
 
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus
-    from partwise.estimators.base import Estimator
-
-app = typer.Typer(help="Train a model.", no_args_is_help=True, rich_markup_mode=None)
-
-Model = Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")]
-Dev = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Labelled sentences that decide when to stop.")
-]
-Iterations = Annotated[
-    int | None,
-    typer.Option(metavar="N", min=1, help="Passes over the data (default: by the data)."),
-]
-Slack = Annotated[
-    float | None, typer.Option("-C", metavar="X", help="The price of slack for mira, ssvm and m3n.")
-]
-Beta = Annotated[
-    float | None,
-    typer.Option(metavar="X", help="The share of Searn's policy for each new classifier."),
-]
-Rivals = Annotated[
-    int | None, typer.Option("-k", metavar="N", min=1, help="Rivals that mira corrects at once.")
-]
 
 
-@app.command()
 def parser(
     files: Annotated[
         list[str],
@@ -118,7 +92,6 @@ def parser(
     _train(model, files, unlabeled, dev, output, encoding, quiet)
 
 
-@app.command()
 def tagger(
     files: Annotated[
         list[str],
@@ -199,33 +172,6 @@ def tagger(
     _train(model, files, unlabeled, dev, output, encoding, quiet, dictionary=entries)
 
 
-@app.command()
-def clusterer(
-    files: Annotated[
-        list[str],
-        typer.Argument(metavar="FILE...", help="JSON Lines, or text with a document a line."),
-    ],
-    output: Model,
-    clusters: Annotated[
-        int, typer.Option("--clusters", "--classes", metavar="N", min=2, help="Clusters to find.")
-    ] = 8,
-    learner: Annotated[str, typer.Option(metavar="NAME", help="auto, em or searn.")] = "auto",
-    iterations: Annotated[int, typer.Option(metavar="N", min=1, help="The most passes.")] = 50,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    encoding: Encoding = "utf-8",
-    quiet: Quiet = False,
-) -> None:
-    """Group documents by their words, without labels."""
-    from partwise.data.formats import read_documents
-
-    model = pw.Clusterer(
-        n_clusters=clusters, learner=learner, iterations=iterations, random_state=seed, n_jobs=jobs
-    )
-    with _saving(model, output, files, quiet):
-        model.fit([document for file in files for document in read_documents(file, encoding)])
-
-
 def _train(
     model: "pw.Parser | pw.Tagger",
     files: list[str],
@@ -236,27 +182,13 @@ def _train(
     quiet: bool,
     **more: Any,
 ) -> None:
-    with _saving(model, output, [*files, *(unlabeled or []), dev], quiet):
+    with saving(model, output, [*files, *(unlabeled or []), dev], quiet):
         model.fit(
             _read_all(files, encoding),
             unlabeled=_read_all(unlabeled, encoding) if unlabeled else None,
             dev=_read_all([dev], encoding) if dev else None,
             **more,
         )
-
-
-@contextmanager
-def _saving(
-    model: "Estimator", output: str, inputs: Iterable[str | None], quiet: bool
-) -> Iterator[None]:
-    from partwise.runtime.files import check_output
-
-    started = time.perf_counter()
-    check_output(output, inputs)
-    with progress.shown(not quiet):
-        yield
-        model.save(output)
-        progress.say(f"Wrote {output} after {time.perf_counter() - started:.1f} s.")
 
 
 def _read_all(files: list[str], encoding: str) -> "Corpus":

@@ -1,14 +1,36 @@
 """Documents as JSON Lines: a node a line, with `text` or `children`. Other keys pass through."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from partwise.runtime.errors import PartwiseError
 
-Document = dict[str, Any]
+if TYPE_CHECKING:
+    from partwise.data.sheets import Sheet
 
-_DEEPEST = 50
+DEEPEST = 50
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+class Document(dict[str, Any]):
+    """A dict that remembers where it was read, for messages and for writing it back alike."""
+
+    place = ""
+    sheet: "Sheet | None" = None
+
+    @staticmethod
+    def at(place: str, content: Mapping[str, Any], sheet: "Sheet | None" = None) -> "Document":
+        document = Document(content)
+        document.place, document.sheet = place, sheet
+        return document
+
+    @staticmethod
+    def copy_of(content: Mapping[str, Any], place: str) -> "Document":
+        own = getattr(content, "place", "")
+        return Document.at(own or place, content, getattr(content, "sheet", None))
 
 
 def parse_documents(lines: Iterable[str], source: str) -> list[Document]:
@@ -17,18 +39,22 @@ def parse_documents(lines: Iterable[str], source: str) -> list[Document]:
         if line := line.strip().removeprefix("\ufeff"):
             place = f"{source}, line {number}"
             try:
-                documents.append(json.loads(line))
+                content = json.loads(line)
             except (ValueError, RecursionError) as error:
                 cause = getattr(error, "msg", "it is too large or too deep")
                 raise PartwiseError(
                     f"{place}: this is not JSON ({cause}); write one document a line"
                 ) from None
-            leaf_texts(documents[-1], place)
+            leaf_texts(content, place)
+            documents.append(Document.at(place, content))
     return documents
 
 
 def render_documents(documents: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    return (json.dumps(document, ensure_ascii=False) + "\n" for document in documents)
+    for document in documents:
+        line = json.dumps(document, ensure_ascii=False, default=_listed) + "\n"
+        # Text that was cut in the middle of an emoji can be written only as it came: escaped.
+        yield _HALF_A_CHARACTER.sub(lambda half: f"\\u{ord(half[0]):x}", line)
 
 
 def are_documents(items: Any) -> bool:
@@ -36,11 +62,27 @@ def are_documents(items: Any) -> bool:
 
 
 def leaf_texts(node: Any, place: str, depth: int = 0) -> list[str]:
-    if depth > _DEEPEST:
-        raise PartwiseError(f"{place}: a document nests at most {_DEEPEST} levels of children")
+    if depth > DEEPEST:
+        raise PartwiseError(f"{place}: a document nests at most {DEEPEST} levels of children")
     children = node.get("children") if isinstance(node, Mapping) else None
     if isinstance(children, list) and (children or "text" not in node):
         return [text for child in children for text in leaf_texts(child, place, depth + 1)]
     if not (isinstance(node, Mapping) and isinstance(node.get("text"), str)):
         raise PartwiseError(f'{place}: each node needs a string as "text", or a list of "children"')
     return [node["text"]]
+
+
+def references_of(document: Mapping[str, Any], place: str) -> list[str]:
+    given = document.get("references")
+    texts = [] if given is None else [given] if isinstance(given, str) else given
+    if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
+        raise PartwiseError(f'{place}: "references" must be a list of texts; got {given!r:.60}')
+    return list(filter(str.strip, texts))
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    if not hasattr(value, "tolist"):
+        raise PartwiseError(f"a document holds {value!r:.60}, which JSON cannot")
+    return value.tolist()

@@ -70,6 +70,13 @@ def require_strings(value: object, what: str) -> list[str]:
     return value
 
 
+def require_labels(value: Any, most: int) -> list[str | int]:
+    labels = list(value)
+    require(set(map(type, labels)) in ({str}, {int}), "labels")
+    require(len(set(labels)) == len(labels) <= most, "labels")
+    return labels
+
+
 def _checksum(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> str:
     digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):

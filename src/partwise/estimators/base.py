@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from partwise.runtime.errors import PartwiseError, check_choice, check_count
 class Estimator:
     random_state: int | None
     n_jobs: int | None
+    # For an estimator of documents, the format in which it reads a plain text file by default.
+    _plain_text: ClassVar[str | None] = None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._defaults()}
@@ -94,6 +96,12 @@ class Estimator:
             return int(np.random.default_rng().integers(2**62))
         self._check_whole_number("random_state", 0)
         return int(self.random_state)
+
+
+def dev_pair(dev: Any) -> tuple[Any, Any]:
+    """Dev data as `(X, y)`, with None for the `y` of data that holds its own labels."""
+    is_pair = isinstance(dev, tuple) and len(dev) == 2 and not isinstance(dev[0], Mapping | str)
+    return dev if is_pair else (dev, None)
 
 
 def _plain(value: Any) -> Any:

@@ -4,9 +4,19 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
+from partwise.learners.cutting_plane import CuttingPlane
+from partwise.learners.learner import Learner
+from partwise.learners.m3n import M3N
+from partwise.learners.mira import Mira
+from partwise.learners.perceptron import Perceptron
 from partwise.runtime.errors import warn
 
 Settings = TypeVar("Settings")
+
+# The learners that need nothing of a structure but its best.
+MARGIN_LEARNERS: dict[str, Learner] = {
+    learner.name: learner for learner in (Perceptron(), Mira(), CuttingPlane(), M3N())
+}
 
 
 def configured(name: str, default: Settings, options: Mapping[str, Any]) -> Settings:

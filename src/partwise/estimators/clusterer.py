@@ -42,6 +42,8 @@ class Clusterer(Estimator):
     After `fit`, see `labels_`, `top_words_`, `learner_` and `n_iter_`.
     """
 
+    _plain_text = "lines"
+
     def __init__(
         self,
         *,

@@ -8,7 +8,13 @@ from partwise.data.model_file import damaged, read_model
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import name_of
 
-_MODULES = {"Parser": "parser", "Tagger": "tagger", "Clusterer": "clusterer"}
+_MODULES = {
+    "Parser": "parser",
+    "Tagger": "tagger",
+    "Clusterer": "clusterer",
+    "DocumentClassifier": "document_classifier",
+    "Summarizer": "summarizer",
+}
 
 
 def load(path: str | os.PathLike[str]) -> Any:

@@ -9,7 +9,7 @@ from partwise.data.annotations import ranked, with_confidences
 from partwise.data.chunks import SCHEMES, Chunks
 from partwise.data.corpus import as_corpus
 from partwise.data.labels import Label, label_column
-from partwise.data.model_file import require, require_strings
+from partwise.data.model_file import require, require_labels, require_strings
 from partwise.estimators.base import Estimator
 from partwise.estimators.choice import configured
 from partwise.estimators.tagging import fitting, layout
@@ -320,9 +320,7 @@ class Tagger(Estimator):
         return fitted, self._model.export() | (lexicon.export() if lexicon else {})
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
-        classes = list(fitted["classes"])
-        require(set(map(type, classes)) in ({str}, {int}), "labels")
-        require(len(set(classes)) == len(classes) <= fitting.MOST_LABELS, "labels")
+        classes = require_labels(fitted["classes"], fitting.MOST_LABELS)
         require(fitted["scheme"] in (None, *SCHEMES), "scheme")
         require(fitted["input"] in (WORDS, DICTS, ARRAYS), "input")
         templates = require_strings(fitted["templates"], "templates")

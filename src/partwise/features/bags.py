@@ -1,25 +1,18 @@
 """Documents as bags of words."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-import regex
 
 from partwise.data.corpus import Sentence
 from partwise.data.documents import leaf_texts
-from partwise.data.table import Column
+from partwise.data.prose import words_of
 from partwise.features.attributes import Attributes, FeatureError
 from partwise.features.matrices import matrix_attributes
-from partwise.runtime.arrays import offsets_of
+from partwise.features.words import Words
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text
-
-# Scripts without spaces give a word for each character. Saved models depend on this.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+", regex.VERSION1)
 
 
 class Bags(NamedTuple):
@@ -41,9 +34,8 @@ class Bags(NamedTuple):
             return Bags(counts, {}, documents.shape[1])
         if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
             raise PartwiseError(f"X must be a list of documents; got {documents!r:.60}")
-        each = [_words(document, f"X[{at}]") for at, document in enumerate(documents)]
-        codes, words = Column.of(chain.from_iterable(each))
-        keys, starts = hash_text(words), offsets_of(list(map(len, each)))
+        starts, codes, words = Words.of(_words(d, f"X[{at}]") for at, d in enumerate(documents))
+        keys = hash_text(words)
         attributes = Attributes(starts, keys[codes], np.zeros(0, np.float32))
         return Bags(attributes, dict(zip(keys.tolist(), words, strict=True)))
 
@@ -54,7 +46,7 @@ def _words(document: Any, place: str) -> list[str]:
     if isinstance(document, Sentence):
         document = " ".join(document.words)
     if isinstance(document, str):
-        return _WORD.findall(unicodedata.normalize("NFC", document).lower())
+        return words_of(document)
     if not (isinstance(document, list | tuple) and all(isinstance(w, str) for w in document)):
         raise PartwiseError(f"{place} must be a text, or a list of words; got {document!r:.60}")
     return list(document)

@@ -9,7 +9,7 @@ import numpy as np
 from partwise.linear.lbfgs import dot
 from partwise.linear.sites import Sites
 from partwise.linear.sparse import Sparse
-from partwise.runtime.arrays import Floats, Ints
+from partwise.runtime.arrays import Bools, Floats, Ints
 from partwise.runtime.jit import allocating_kernel, kernel
 from partwise.structures.space import Space, total
 
@@ -39,6 +39,15 @@ class SlotLabels(NamedTuple):
     slots: Ints
     slot_size: int
     right: Ints
+
+    @staticmethod
+    def of(allowed: Bools, slots: Ints, parts: Callable[[Ints], Ints]) -> "SlotLabels":
+        """From `allowed[slot, choice]`, all False where nothing is known. `parts` lists those of
+        a structure, given its choice in each slot.
+        """
+        counts, (slot, choice) = allowed.sum(axis=1), np.nonzero(allowed)
+        gold = parts(np.ascontiguousarray(choice)) if (counts == 1).all() else None
+        return SlotLabels(gold, slots[counts > 0], allowed.shape[1], slots[slot] + choice)
 
     def penalised(self, scores: Floats, scale: float) -> Floats:
         return _penalised(scores, self.slots, self.slot_size, self.right, scale)

@@ -84,6 +84,21 @@ class LinearModel(NamedTuple):
         return LinearModel(np.array(keys), weights)
 
 
+def rows_to_arrays(weights: Floats, width: int, prefix: str) -> dict[str, Array]:
+    """Weights whose rows are found by number, in the form of a model whose keys are those."""
+    rows = weights.reshape(-1, width)
+    return LinearModel.of(np.arange(len(rows), dtype=np.uint64), rows).to_arrays(prefix)
+
+
+def rows_from_arrays(arrays: Mapping[str, Array], prefix: str, rows: int, width: int) -> Floats:
+    model = LinearModel.from_arrays(arrays, prefix, width)
+    if (model.keys >= rows).any():
+        raise ValueError(f"invalid weights in {prefix}")
+    weights = np.zeros((rows, width), np.float32)
+    weights[model.keys] = model.weights[:, :width]
+    return weights.reshape(-1)
+
+
 @kernel
 def _prune(keys: Keys, weights: Floats, threshold: float) -> int:
     count = 0

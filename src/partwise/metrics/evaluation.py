@@ -8,8 +8,10 @@ import numpy as np
 from partwise.data.corpus import as_table, is_corpus, listed
 from partwise.data.documents import are_documents
 from partwise.data.labels import TokenLabels, check_same_shape, label_column
+from partwise.data.nodes import DOCUMENT
 from partwise.data.table import Table
 from partwise.metrics.attachment import attachment_scores
+from partwise.metrics.documents import paired_labels, summary_scores
 from partwise.metrics.tagging import tagging_scores
 from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
@@ -18,6 +20,10 @@ _TITLES = {
     "uas": "UAS",
     "las": "LAS",
     "f1": "F1",
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "sentence_accuracy": "sentence accuracy",
     "many_to_one": "many-to-one",
     "v_measure": "V-measure",
 }
@@ -33,11 +39,8 @@ class Scores(dict[str, Any]):
     def __str__(self) -> str:
         induced = self.get("many_to_one", 0) > 2 * self.get("accuracy", 0)
         hidden = ["by_label", *([] if induced else ["many_to_one", "v_measure"])]
-        lines = [
-            f"{_TITLES.get(name, name):<12}{_cell(value)}"
-            for name, value in self.items()
-            if name not in hidden
-        ]
+        shown = {_TITLES.get(k, k): value for k, value in self.items() if k not in hidden}
+        lines = [f"{k:<{max(12, *map(len, shown))}}{_cell(value)}" for k, value in shown.items()]
         if by_label := self.get("by_label"):
             width = max(12, *map(len, by_label))
             titles = [f"{_TITLES.get(name, name):>10}" for name in next(iter(by_label.values()))]
@@ -55,16 +58,21 @@ def _cell(value: float | str) -> str:
 
 
 def evaluate(
-    gold: Iterable[Any], predicted: Iterable[Any], *, column: str | int | None = None
+    gold: Iterable[Any],
+    predicted: Iterable[Any],
+    *,
+    column: str | int | None = None,
+    stem: bool = False,
 ) -> Scores:
     """Score predictions against gold labels: corpora, documents, or lists of lists of labels.
 
     Unknown gold labels are skipped. `column` says which tags of a corpus to score: by default the
     last of a column file, and in CoNLL-U, UPOS unless only XPOS is filled or differs.
+    Summaries are scored by ROUGE against "references"; `stem` reduces English words to stems first.
     """
     gold, predicted = listed(gold), listed(predicted)
     if are_documents(gold) or are_documents(predicted):
-        return _document_scores(gold, predicted)
+        return Scores(_document_scores(gold, predicted, stem), documents=len(gold))
     if is_corpus(gold):
         truth, guess = as_table(gold), as_table(predicted)
         scores, offsets = _corpus_scores(truth, guess, column), truth.offsets
@@ -87,14 +95,21 @@ def label_scores(gold: TokenLabels, predicted: TokenLabels, offsets: Ints) -> di
     return tagging_scores(classes, right, predicted.single(classes), offsets)
 
 
-def _document_scores(gold: Any, predicted: Any) -> Scores:
+def _document_scores(gold: Any, predicted: Any, stem: bool) -> dict[str, Any]:
     if not (are_documents(gold) and are_documents(predicted) and len(gold) == len(predicted)):
         raise PartwiseError("the gold and the predicted documents must be the same, in one order")
-    right, guessed = (
-        TokenLabels.of_lists([[document.get("label")] for document in documents], name)
-        for documents, name in ((gold, "gold"), (predicted, "predicted"))
-    )
-    return Scores(label_scores(right[0], guessed[0], right[1]), documents=len(gold))
+    if any("summary" in each for each in predicted) and any("references" in each for each in gold):
+        return summary_scores(gold, predicted, stem)
+    scores: dict[str, Any] = {}
+    for level, pairs in paired_labels(gold, predicted).items():
+        right, guessed = (
+            TokenLabels.of_lists([labels], name)
+            for labels, name in zip(pairs, ("gold", "predicted"), strict=True)
+        )
+        own = label_scores(right[0], guessed[0], right[1])
+        prefix = level.replace(" ", "_")
+        scores |= own if level == DOCUMENT else {f"{prefix}_accuracy": own["accuracy"]}
+    return scores
 
 
 def _corpus_scores(gold: Table, predicted: Table, column: str | int | None) -> dict[str, Any]:

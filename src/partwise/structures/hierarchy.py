@@ -91,12 +91,13 @@ class Hierarchy(Structure[HierarchyMarginals]):
             )
         given = [("labels", labels, 2), ("links", links, 2), ("cliques", cliques, 3)]
         named = {
-            (name := f"{kind}[{level}]"): as_scores(name, array, dimensions)
+            f"{kind}[{level}]": as_scores(f"{kind}[{level}]", array, dimensions)
             for kind, arrays, dimensions in given
             for level, array in enumerate(arrays)
         }
         counts = [max(array.shape[1], 1) for array in list(named.values())[:depth]]
-        self._depth, self._shapes = depth, list(zip(sizes.tolist(), counts, strict=True))
+        self._depth = depth
+        self._shapes: list[tuple[int, ...]] = list(zip(sizes.tolist(), counts, strict=True))
         for children in (1, 2):
             self._shapes += [(counts[at], *[counts[at + 1]] * children) for at in range(depth - 1)]
         for (name, array), shape in zip(named.items(), self._shapes, strict=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from partwise.data.labels import Label
+from partwise.estimators.choice import MARGIN_LEARNERS
 from partwise.estimators.tagging.chain_model import ChainModel, train_chain
 from partwise.estimators.tagging.decoding import BATCH, Model
 from partwise.estimators.tagging.greedy import Greedy
@@ -13,11 +14,7 @@ from partwise.estimators.tagging.problem import Indexer, TrainingData
 from partwise.estimators.tagging.raw_text import RawText
 from partwise.estimators.tagging.supervision import Supervision
 from partwise.learners.crf import BatchCrf, OnlineCrf
-from partwise.learners.cutting_plane import CuttingPlane
 from partwise.learners.learner import Learner, Result
-from partwise.learners.m3n import M3N
-from partwise.learners.mira import Mira
-from partwise.learners.perceptron import Perceptron
 from partwise.runtime.arrays import runs
 from partwise.runtime.errors import PartwiseError
 
@@ -34,10 +31,7 @@ Trainer = Learner | Greedy | Generative
 
 LEARNERS: dict[str, Trainer] = {
     "crf": OnlineCrf(rate=0.4, cost=3.0),
-    "perceptron": Perceptron(),
-    "mira": Mira(),
-    "ssvm": CuttingPlane(),
-    "m3n": M3N(),
+    **MARGIN_LEARNERS,
     "searn": Greedy(),
     "em": Generative(),
 }

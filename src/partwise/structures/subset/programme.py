@@ -24,7 +24,7 @@ def solve(layout: Layout, scores: Doubles, budget: int, seconds: float) -> tuple
     each = sparse.eye_array(count, len(scores), format="csr")[layout.members[paying]]
     is_item = np.arange(len(scores)) < count
     constraints = [
-        LinearConstraint(np.append(layout.lengths, np.zeros(len(sizes)))[None], ub=budget),
+        LinearConstraint(np.pad(layout.lengths, (0, len(sizes)))[None], ub=budget),
         LinearConstraint(is_item[None].astype(float), lb=1),
         LinearConstraint(excess, ub=1),
         LinearConstraint(excess[np.repeat(np.arange(len(sizes)), sizes)[paying]] - each, lb=0),
@@ -33,10 +33,11 @@ def solve(layout: Layout, scores: Doubles, budget: int, seconds: float) -> tuple
     most = np.append(np.ones(count), np.maximum(sizes - 1, 0)) * allowed
     result = milp(
         -np.where(allowed, scores, 0),
-        integrality=is_item,
+        integrality=is_item.astype(np.int64),
         bounds=Bounds(0, most),
         constraints=constraints,
-        options={"time_limit": seconds, "mip_rel_gap": 0.0},
+        # After presolving, HiGHS may print to standard output, which holds our results.
+        options={"time_limit": seconds, "mip_rel_gap": 0.0, "presolve": False},
     )
     if result.x is None:
         return np.zeros(0, np.int64), np.inf

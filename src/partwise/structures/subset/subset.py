@@ -1,6 +1,5 @@
 """The subset as learners see it, and as users do."""
 
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +32,11 @@ class SubsetSpace(Space):
 
     def __init__(self, layout: Layout, budget: int, method: str, time_limit: float) -> None:
         check_choice("inference", method, METHODS)
-        if not (isinstance(time_limit, Real) and time_limit > 0):
+        if not (isinstance(time_limit, int | float | np.number) and time_limit > 0):
             raise PartwiseError(f"time_limit must be a number of seconds; got {time_limit!r}")
-        self.layout, self.method, self.time_limit = layout, method, float(time_limit)
-        self.budget = min(int(budget), int(layout.lengths.sum()))
+        self.layout, self.method = layout, method
+        self.time_limit: float = float(time_limit)
+        self.budget: int = min(int(budget), int(layout.lengths.sum()))
 
     def best(self, scores: Array) -> Ints:
         return self.layout.parts(self.solve(scores).items)
@@ -68,7 +68,9 @@ class SubsetSpace(Space):
         values = np.append(np.full(rows - 1, -np.inf), 0.0)
         order = np.argsort(-scores[: len(lengths)] / np.maximum(lengths, 1), kind="stable")
         for items in np.array_split(order, len(order) * rows // 1_000_000 + 1):
-            knapsack(*self.layout[:3], scores, items, values, taken, used)
+            knapsack(
+                lengths, self.layout.starts, self.layout.groups, scores, items, values, taken, used
+            )
         return np.flatnonzero(np.unpackbits(taken[values[:-1].argmax()], bitorder="little"))
 
 

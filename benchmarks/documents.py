@@ -1,0 +1,158 @@
+"""Sentiment beside scikit-learn and CRFsuite.
+
+python benchmarks/documents.py reviews [--encoder Xenova/all-MiniLM-L6-v2] [--seeds 3]
+python benchmarks/documents.py movies
+"""
+
+import argparse
+import json
+import sys
+from functools import partial
+
+import numpy as np
+from harness import PARTWISE, data, measure, print_table, scratch
+
+FOLDS = 5
+
+
+def read(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def sentences(documents):
+    return [child for document in documents for child in document["children"]]
+
+
+def labels(nodes):
+    return [node["label"] for node in nodes]
+
+
+def by_scikit_learn(train, test, text=lambda node: node["text"]):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
+    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2)
+    model = make_pipeline(words, LogisticRegression(C=10, max_iter=1000))
+    return model.fit(list(map(text, train)), labels(train)).predict(list(map(text, test)))
+
+
+def whole_text(document):
+    return " ".join(child["text"] for child in document["children"])
+
+
+def scikit_learn(train, test):
+    return {
+        "sentences": by_scikit_learn(sentences(train), sentences(test)),
+        "documents": by_scikit_learn(train, test, whole_text),
+    }
+
+
+def crfsuite(train, test):
+    import pycrfsuite
+
+    from partwise.data.prose import words_of
+
+    def features(document):
+        return [["bias", *sorted(set(words_of(each["text"])))] for each in document["children"]]
+
+    trainer, tagger = pycrfsuite.Trainer(verbose=False), pycrfsuite.Tagger()
+    for document in train:
+        trainer.append(features(document), labels(document["children"]))
+    trainer.train(str(scratch("reviews.crfsuite")))
+    tagger.open(str(scratch("reviews.crfsuite")))
+    return {"sentences": [label for document in test for label in tagger.tag(features(document))]}
+
+
+def ours(train, test, levels=("sentences", "documents"), hide=None, **options):
+    import partwise as pw
+
+    train = list(map(hide, train)) if hide else train
+    predicted = pw.DocumentClassifier(**options).fit(train).predict(test)
+    found = {"sentences": labels(sentences(predicted)), "documents": labels(predicted)}
+    return {level: found[level] for level in levels}
+
+
+def one_label(document):
+    """With one label for all documents, only the links between sentences are left."""
+    return document | {"label": "any"}
+
+
+def no_sentence_labels(document):
+    return document | {"children": [child | {"label": None} for child in document["children"]]}
+
+
+def cross_validated(system, documents):
+    right = {}
+    for fold in range(FOLDS):
+        train = [each for at, each in enumerate(documents) if at % FOLDS != fold]
+        test = documents[fold::FOLDS]
+        gold = {"sentences": labels(sentences(test)), "documents": labels(test)}
+        for level, guessed in system(train, test).items():
+            right.setdefault(level, []).extend(np.array(guessed) == np.array(gold[level]))
+    return {level: 100 * np.mean(own) for level, own in right.items()}
+
+
+def reviews(encoder, seeds):
+    documents = read(data("sentiment/reviews.jsonl"))
+    if encoder:  # Encoded once for all folds. An encoder's vectors count just as a user's do.
+        from partwise.features.encoder import Encoder
+
+        vectors = Encoder.load(encoder).vectors([s["text"] for s in sentences(documents)], None)
+        for sentence, vector in zip(sentences(documents), vectors, strict=True):
+            sentence["vector"] = vector
+    systems = {
+        "document classifier, and sentence classifier": partial(ours, joint=False),
+        "sentence-structured": partial(ours, levels=["sentences"], hide=one_label),
+        "joint": ours,
+        "joint, from document labels alone": partial(ours, hide=no_sentence_labels),
+    }
+    peers = {} if encoder else {"scikit-learn": scikit_learn, "CRFsuite": crfsuite}
+    rows = {name: cross_validated(peer, documents) for name, peer in peers.items()}
+    for name, system in systems.items():
+        runs = [cross_validated(partial(system, random_state=s), documents) for s in range(seeds)]
+        rows[name] = {}
+        for level in runs[0]:
+            own = [run[level] for run in runs]
+            rows[name] |= {level: np.mean(own), f"{level}, sd": np.std(own)}
+    print_table(rows)
+
+
+def split_movies():
+    documents = read(data("sentiment/movies.jsonl"))
+    return [[d for at, d in enumerate(documents) if (at // 2 % 5 == 0) == t] for t in (False, True)]
+
+
+def movies_by_scikit_learn():
+    train, test = split_movies()
+    accuracy = np.mean(by_scikit_learn(train, test, whole_text) == np.array(labels(test)))
+    scratch("movies.accuracy").write_text(str(100 * accuracy))
+
+
+def movies():
+    import partwise as pw
+
+    (train, test), file, model = split_movies(), scratch("movies.jsonl"), scratch("movies.pw")
+    pw.write(train, file)
+    pw.DocumentClassifier().fit(train[:4])  # So that compiling is not timed.
+    cost = measure(*PARTWISE, "train", "classifier", file, "-o", model, "--jobs", 1)
+    peer = measure(sys.executable, __file__, "peer")
+    print_table(
+        {
+            "partwise": {"accuracy": 100 * pw.load(model).score(test), **cost._asdict()},
+            "scikit-learn": {"accuracy": float(scratch("movies.accuracy").read_text())}
+            | peer._asdict(),
+        }
+    )
+
+
+if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("corpus", choices=["reviews", "movies", "peer"])
+    options.add_argument("--encoder")
+    options.add_argument("--seeds", type=int, default=3)
+    given = options.parse_args()
+    if given.corpus == "reviews":
+        reviews(given.encoder, given.seeds)
+    else:
+        {"movies": movies, "peer": movies_by_scikit_learn}[given.corpus]()

@@ -1,0 +1,88 @@
+"""`partwise summarize`."""
+
+from typing import Annotated, Any
+
+import typer
+
+import partwise as pw
+from partwise.cli.options import Encoding, Format, Language, Output, Quiet, TextColumn, given
+from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError
+
+
+def summarize(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="Texts, transcripts or CSV; or JSON Lines."),
+    ],
+    words: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="The most words (default: the model's, or 100)."),
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="MODEL", help="A file from `partwise train summarizer`."),
+    ] = None,
+    query: Annotated[str | None, typer.Option(metavar="TEXT", help="What to focus on.")] = None,
+    output: Output = "-",
+    inference: Annotated[
+        str | None, typer.Option(metavar="NAME", help="greedy (the default), knapsack or exact.")
+    ] = None,
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For exact inference (default: 10).")
+    ] = None,
+    file_format: Format = None,
+    text_column: TextColumn = None,
+    language: Language = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Choose the sentences that say most, in their order and with their file and line.
+
+    All the files give one summary. In JSON Lines, each line gets its own.
+    """
+    from partwise.data.documents import Document
+    from partwise.data.formats import read_documents, suffix_of
+    from partwise.data.sheets import Titles
+    from partwise.runtime.files import check_output, name_of, write_text
+
+    check_output(output, [*files, model])
+    summarizer = pw.load(model) if model else pw.Summarizer()
+    if not isinstance(summarizer, pw.Summarizer):
+        raise PartwiseError(f"{model}: this is a {type(summarizer).__name__}, not a summarizer")
+    options = given(words=words, inference=inference, time_limit=time_limit, language=language)
+    summarizer.set_params(**options)
+    read = [read_documents(f, encoding, file_format, Titles(text_column), "text") for f in files]
+    documents = [document for own, _ in read for document in own]
+    names = ", ".join(map(name_of, files))
+    apart = {kind == "jsonl" for _, kind in read}
+    if len(apart) > 1:
+        raise PartwiseError("JSON Lines get a summary a line, and texts one in all; give one kind")
+    if not documents:
+        raise PartwiseError(f"{names}: the input is empty")
+    if apart == {False}:
+        children = [{"children": _sentences(each, summarizer.language)} for each in documents]
+        documents = [Document.at(names, {"children": children})]
+    with progress.shown(not quiet):
+        summarized = summarizer.predict(documents, query=query)
+    if apart == {True} or suffix_of(output) in (".jsonl", ".json", ".csv", ".tsv"):
+        pw.write(summarized, output, encoding=encoding)
+    else:
+        leaves = [leaf for text in summarized[0]["children"] for leaf in text["children"]]
+        write_text(output, (_line(leaves[at]) for at in summarized[0]["selected"]), encoding)
+
+
+def _sentences(document: Any, language: str) -> list[dict[str, Any]]:
+    """A text's sentences know their lines. Those of a row all come from that row."""
+    from partwise.data.prose import leaves
+
+    name, is_row, line = document.place.rpartition(", line ")
+    if not is_row:
+        return leaves(document["text"], language, document.place)
+    speaker = next((value for key, value in document.items() if key.lower() == "speaker"), "")
+    own = {"source": f"{name}:{line}"} | ({"speaker": speaker} if speaker else {})
+    return [leaf | own for leaf in leaves(document["text"], language)]
+
+
+def _line(leaf: dict[str, Any]) -> str:
+    return ": ".join(leaf[key] for key in ("source", "speaker", "text") if key in leaf) + "\n"

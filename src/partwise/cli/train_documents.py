@@ -1,0 +1,136 @@
+"""`partwise train classifier`, `summarizer` and `clusterer`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import partwise as pw
+from partwise.cli.options import (
+    Encoder,
+    Encoding,
+    Format,
+    Jobs,
+    LabelColumn,
+    Language,
+    Quiet,
+    Seed,
+    TextColumn,
+    given,
+)
+from partwise.cli.training import Dev, Iterations, Model, Rivals, Slack, saving
+
+
+def classifier(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="JSON Lines, or CSV or TSV with a header."),
+    ],
+    output: Model,
+    dev: Dev = None,
+    learner: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, crf, perceptron, mira, ssvm or m3n.")
+    ] = "auto",
+    joint: Annotated[
+        bool, typer.Option("--joint/--separate", help="Let the levels inform each other, or not.")
+    ] = True,
+    encoder: Encoder = None,
+    language: Language = None,
+    file_format: Format = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    slack: Slack = None,
+    k: Rivals = None,
+    iterations: Iterations = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train a classifier of documents and their sentences, from labels on either or both."""
+    # The model must find a folder again from wherever it is used.
+    encoder = str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder
+    model = pw.DocumentClassifier(
+        learner=learner,
+        joint=joint,
+        encoder=encoder,
+        C=slack,
+        k=k,
+        iterations=iterations,
+        random_state=seed,
+        n_jobs=jobs,
+        **given(language=language),
+    )
+    reading = ("text", encoding, file_format, text_column, label_column)
+    with saving(model, output, [*files, dev], quiet):
+        model.fit(_read_all(files, *reading), dev=_read_all([dev], *reading) if dev else None)
+
+
+def summarizer(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help='JSON Lines with "references".')
+    ],
+    output: Model,
+    words: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="The budget (default: the references' mean length)."),
+    ] = None,
+    dev: Dev = None,
+    learner: Annotated[str, typer.Option(metavar="NAME", help="auto or mira.")] = "auto",
+    language: Language = None,
+    slack: Slack = None,
+    iterations: Iterations = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Train a summarizer on reference summaries, with ROUGE as the loss."""
+    model = pw.Summarizer(
+        words=words,
+        learner=learner,
+        C=slack,
+        iterations=iterations,
+        random_state=seed,
+        n_jobs=jobs,
+        **given(language=language),
+    )
+    reading = ("text", encoding, "jsonl")
+    with saving(model, output, [*files, dev], quiet):
+        model.fit(_read_all(files, *reading), dev=_read_all([dev], *reading) if dev else None)
+
+
+def clusterer(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="JSON Lines, CSV, or text with a document a line."),
+    ],
+    output: Model,
+    clusters: Annotated[
+        int, typer.Option("--clusters", "--classes", metavar="N", min=2, help="Clusters to find.")
+    ] = 8,
+    learner: Annotated[str, typer.Option(metavar="NAME", help="auto, em or searn.")] = "auto",
+    iterations: Annotated[int, typer.Option(metavar="N", min=1, help="The most passes.")] = 50,
+    file_format: Format = None,
+    text_column: TextColumn = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Group documents by their words, without labels."""
+    model = pw.Clusterer(
+        n_clusters=clusters, learner=learner, iterations=iterations, random_state=seed, n_jobs=jobs
+    )
+    with saving(model, output, files, quiet):
+        model.fit(_read_all(files, "lines", encoding, file_format, text_column))
+
+
+def _read_all(
+    files: list[str], plain: str, encoding: str, file_format: str | None, *titles: str | None
+) -> list[Any]:
+    from partwise.data.formats import read_documents
+    from partwise.data.sheets import Titles
+
+    each = (read_documents(file, encoding, file_format, Titles(*titles), plain) for file in files)
+    return [document for documents, _ in each for document in documents]

@@ -1,0 +1,99 @@
+"""Documents as one flat list of nodes, in reading order."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from partwise.data.documents import Document, leaf_texts
+from partwise.data.prose import leaves
+from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.runtime.errors import PartwiseError
+
+DOCUMENT, SENTENCE = "document", "sentence"
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Copies of the nodes, free to be written to. Document d starts with its root, `offsets[d]`."""
+
+    items: list[dict[str, Any]]
+    parents: Ints
+    depths: Ints
+    offsets: Ints
+    documents: list[Document]
+
+    @staticmethod
+    def of(given: Any, name: str, language: str) -> "Nodes":
+        """From documents, texts, or lists of sentences. A lone text is split into sentences."""
+        lone = isinstance(given, str | bytes | Mapping | os.PathLike)
+        if lone or not isinstance(given, Iterable) or hasattr(given, "columns"):
+            raise PartwiseError(
+                f"{name} must be a list of texts, or of documents as `partwise.read` gives them; "
+                f"got {given!r:.60}"
+            )
+        items: list[dict[str, Any]] = []
+        parents, depths, offsets = [], [], [0]
+
+        def add(node: dict[str, Any], parent: int, depth: int) -> None:
+            number = len(items)
+            items.append(node)
+            parents.append(parent)
+            depths.append(depth)
+            if isinstance(node.get("children"), list):
+                node["children"] = list(map(dict, node["children"]))
+                for child in node["children"]:
+                    add(child, number, depth + 1)
+
+        documents = [_document(each, f"{name}[{at}]", language) for at, each in enumerate(given)]
+        for document in documents:
+            add(document, -1, 0)
+            offsets.append(len(items))
+        above, below = np.array(parents, np.int64), np.array(depths, np.int64)
+        return Nodes(items, above, below, np.array(offsets), documents)
+
+    @cached_property
+    def is_leaf(self) -> Bools:
+        return ~np.isin(np.arange(len(self.items)), self.parents)
+
+    @cached_property
+    def levels(self) -> Array:
+        """A leaf is a sentence however deep it lies. Nodes in between go by their depth."""
+        names = [DOCUMENT, *(f"depth {n + 1}" for n in range(self.depths.max(initial=0)))]
+        return np.where(self.is_leaf, SENTENCE, np.array(names)[self.depths])
+
+    @cached_property
+    def leaves(self) -> list[dict[str, Any]]:
+        return [self.items[node] for node in np.flatnonzero(self.is_leaf)]
+
+    @property
+    def texts(self) -> list[str]:
+        return [leaf.get("text", "") for leaf in self.leaves]
+
+    def place(self, node: int) -> str:
+        return self.documents[np.searchsorted(self.offsets, node, "right") - 1].place
+
+
+def _document(given: Any, place: str, language: str) -> Document:
+    if isinstance(given, str):
+        given = {"text": given}
+    elif isinstance(given, list | tuple):
+        given = {"children": [_child(each, language) for each in given]}
+    if not isinstance(given, Mapping):
+        raise PartwiseError(f"{place} must be a text, a list of texts or a dict; got {given!r:.60}")
+    document = Document.copy_of(given, place)
+    if not any(text.strip("\ufeff").strip() for text in leaf_texts(document, document.place)):
+        raise PartwiseError(f"{document.place}: the document is empty; fill it or remove it")
+    if not (isinstance(document.get("children"), list) and document["children"]):
+        document["children"] = leaves(document["text"], language)
+    return document
+
+
+def _child(given: Any, language: str) -> Any:
+    if not isinstance(given, str):
+        return given
+    own = leaves(given, language)
+    return {"children": own} if len(own) > 1 else {"text": given}

@@ -1,0 +1,77 @@
+"""Running text and transcripts, cut into words and into sentences that know their line."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import regex
+
+# In these scripts a character counts as a word. Saved models depend on how words are cut.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD = rf"{_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+"
+_WORDS = regex.compile(_WORD, regex.VERSION1)
+_WORDS_AND_MARKS = regex.compile(rf"{_WORD}|\S", regex.VERSION1)
+_BUDGET_WORD = regex.compile(rf"{_UNSPACED}[\p{{M}}\p{{P}}]*|[\S--{_UNSPACED}]+", regex.VERSION1)
+_TIME = r"[\[(]?[0-9]+(?::[0-9]{2})+(?:[.,][0-9]+)?[\])]?"
+_TURN = re.compile(
+    rf"\s*(?:{_TIME}[\s-]*)?((?:[^\s:\uff1a]+ ){{0,3}}?[^\s:\uff1a]{{1,30}})"
+    rf"(?: {_TIME})? ?(?::(?!//|[0-9])|\uff1a)(.*)"
+)
+# A "sentence" of more words than this is a list without full stops, and is cut at its line ends.
+_RUN_ON = 100
+
+
+def words_of(text: str, marks: bool = False) -> list[str]:
+    """In lower case. With `marks`, punctuation and symbols are words too."""
+    pattern = _WORDS_AND_MARKS if marks else _WORDS
+    return pattern.findall(unicodedata.normalize("NFC", text).lower())
+
+
+def word_count(text: str) -> int:
+    """What lies between spaces, as for `wc -w`; in scripts without spaces, the characters."""
+    return len(text.split() if text.isascii() else _BUDGET_WORD.findall(text))
+
+
+def sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
+    """Each sentence on one line, with the number of line ends before it."""
+    import sentencex
+
+    line = 0
+    # sentencex cannot take the half characters that JSON can hold.
+    for piece in sentencex.segment(language, text.encode(errors="replace").decode()):
+        lines = piece.split("\n")
+        filled = [(at, words) for at, each in enumerate(lines) if (words := each.split())]
+        if len(filled) > 1 and word_count(piece) > _RUN_ON:
+            yield from ((line + at, " ".join(words)) for at, words in filled)
+        elif filled:
+            yield line + filled[0][0], " ".join(piece.split())
+        line += len(lines) - 1
+
+
+def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
+    """Sentences as nodes: with a "speaker" in a transcript, and a "source" if one is given."""
+    return [
+        {"text": sentence}
+        | ({"speaker": speaker} if speaker else {})
+        | ({"source": f"{source}:{first + line + 1}"} if source else {})
+        for first, speaker, words in _turns(text.replace("\ufeff", ""))
+        for line, sentence in sentences(words, language)
+    ]
+
+
+def _turns(text: str) -> list[tuple[int, str, str]]:
+    """The first line, speaker and words of each turn. Text that is no transcript is one turn."""
+    lines = text.split("\n")
+    found = {at: match for at, line in enumerate(lines) if (match := _TURN.match(line))}
+    speakers = Counter(match[1] for match in found.values())
+    returning = sum(turns for turns in speakers.values() if turns > 1)
+    filled = sum(map(bool, map(str.strip, lines)))
+    if len(speakers) < 2 or (len(found) < filled and returning < max(filled / 10, len(found) / 2)):
+        return [(0, "", text)]
+    starts = [*found, len(lines)]
+    return [(0, "", "\n".join(lines[: starts[0]]))] + [
+        (at, match[1], "\n".join([match[2], *lines[at + 1 : stop]]))
+        for (at, match), stop in zip(found.items(), starts[1:], strict=True)
+    ]

@@ -1,0 +1,152 @@
+"""A document as a choice of sentences, with the features of its parts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from partwise.data.nodes import Nodes
+from partwise.data.prose import words_of
+from partwise.features.summaries import Description, Passage, describe, terms_of
+from partwise.features.words import Words
+from partwise.linear.index import look_up
+from partwise.linear.sites import Sites
+from partwise.metrics.rouge import rouge
+from partwise.runtime.arrays import Doubles, Floats, Ints, Keys
+from partwise.runtime.errors import PartwiseError
+from partwise.structures.subset.layout import Layout
+from partwise.structures.subset.subset import SubsetSpace
+
+# What a word costs the oracle, as shares of what a word of the reference gains.
+_ORACLE_PRICES = (0.15, 0.3, 0.45)
+_LOSS_SCALE = 100.0
+
+
+@dataclass(frozen=True)
+class Source:
+    """A document's groups are its terms, then its speakers, then its questions with answers."""
+
+    texts: Sequence[str]
+    speakers: Ints
+    description: Description
+    budget: int
+
+    @staticmethod
+    def of(document: Mapping[str, Any], query: str | None, budget: int) -> "Source":
+        nodes = Nodes.of([document], "X", "")
+        place, leaves = nodes.place(0), nodes.leaves
+        query = document.get("query") or "" if query is None else query
+        if not isinstance(query, str):
+            raise PartwiseError(f"{place}: a query must be a string; got {query!r:.60}")
+        names = {"": -1}
+        speakers: list[int] = []
+        for node, parent in zip(nodes.items, nodes.parents.tolist(), strict=True):
+            own = node.get("speaker")
+            above = speakers[parent] if parent >= 0 else -1
+            speakers.append(above if own is None else names.setdefault(str(own), len(names) - 1))
+        of_leaves = np.array(speakers)[nodes.is_leaf]
+        sources = np.cumsum((nodes.depths == 1) & ~nodes.is_leaf)[nodes.is_leaf]
+        texts = [leaf.get("text", "") for leaf in leaves]
+        description = describe(Passage(texts, of_leaves, sources, query, budget))
+        if not len(description.terms):
+            raise PartwiseError(f"{place}: the document has no words to summarize")
+        if (shortest := description.lengths[description.holders].min()) > budget:
+            raise PartwiseError(
+                f"{place}: the shortest sentence has {shortest:,} words, and the summary may have "
+                f"{budget:,}; raise --words"
+            )
+        return Source(texts, of_leaves, description, budget)
+
+    def space(self, method: str, time_limit: float) -> SubsetSpace:
+        own, spoken = self.description, np.flatnonzero(self.speakers >= 0)
+        first = len(own.terms) + self.speakers.max() + 1
+        exchanges = first + np.arange(len(own.questions))
+        items = np.concatenate([own.holders, spoken, own.questions, own.answers])
+        groups = [own.held, len(own.terms) + self.speakers[spoken], exchanges, exchanges]
+        layout = Layout.of(own.lengths, items, np.concatenate(groups), first + len(exchanges))
+        return SubsetSpace(layout, self.budget, method, time_limit)
+
+    def sites(self, names: Sequence[str], term_slots: Keys) -> Sites:
+        """Weights are those of the features `names`, and then of the terms in `term_slots`.
+
+        A sentence has the features of all its terms, and repeating a term takes them back.
+        """
+        own, columns = self.description, {name: at for at, name in enumerate(names)}
+        rows = look_up(term_slots, own.terms)
+        width, known = len(names) + max(rows.max() + 1, 1), np.flatnonzero(rows >= 0)
+
+        def matrix(features: Mapping[str, Any], count: int) -> sparse.csr_array:
+            dense = np.zeros((count, len(names)), np.float32)
+            for name in features.keys() & columns.keys():
+                dense[:, columns[name]] = features[name]
+            found = sparse.csr_array(dense)
+            return sparse.csr_array((found.data, found.indices, found.indptr), (count, width))
+
+        terms = matrix(own.term_features, len(rows)) + sparse.csr_array(
+            (np.ones(len(known)), (known, len(names) + rows[known])), (len(rows), width)
+        )
+        shape = (len(self.texts), len(rows))
+        holds = sparse.csr_array((np.ones(len(own.held)), (own.holders, own.held)), shape)
+        parts = [
+            matrix(own.sentence_features, len(self.texts)) + holds @ terms,
+            -terms,
+            matrix({"same speaker again": 1}, self.speakers.max() + 1),
+            matrix({"question with its answer": 1}, len(own.questions)),
+        ]
+        stacked = sparse.vstack(parts, "csr", np.float32)
+        starts, features = stacked.indptr.astype(np.int64), stacked.indices.astype(np.int32)
+        return Sites(1, 0, starts, features, stacked.data)
+
+    def mask(self, size: int) -> Floats:
+        """A sentence of nothing but fillers and marks is never chosen."""
+        offset = np.zeros(size, np.float32)
+        offset[: len(self.texts)] = -np.inf
+        offset[self.description.holders] = 0
+        return offset
+
+    def summary(self, chosen: Ints) -> str:
+        return " ".join(self.texts[sentence].strip() for sentence in chosen)
+
+
+class RougeLabels(NamedTuple):
+    """The loss is how far a summary's ROUGE-1 and ROUGE-2 fall short of the oracle's."""
+
+    gold: Ints
+    source: Source
+    layout: Layout
+    references: Sequence[str]
+    gains: Floats
+    best: float
+
+    @staticmethod
+    def of(source: Source, space: SubsetSpace, references: Sequence[str]) -> "RougeLabels":
+        own, count = source.description, len(source.texts)
+        wanted = [np.isin(own.terms, terms_of(Words.of([words_of(r)]))[0]) for r in references]
+        worth = np.mean(wanted, axis=0)
+        gains = np.zeros(count + len(space.layout.group_starts) - 1)
+        gains[:count] = np.bincount(own.holders, worth[own.held], count)
+        gains[count : count + len(worth)] = -worth
+        prices = np.pad(own.lengths, (0, len(gains) - count))
+        found = [space.best(gains - p * prices + source.mask(len(gains))) for p in _ORACLE_PRICES]
+        qualities = [quality(source.summary(space.layout.chosen(p)), references) for p in found]
+        best = int(np.argmax(qualities))
+        size = space.budget + np.mean([len(words_of(each)) for each in references])
+        linear: Doubles = (gains - _ORACLE_PRICES[best] * prices) * _LOSS_SCALE / size
+        return RougeLabels(
+            found[best], source, space.layout, references, linear.astype("f4"), qualities[best]
+        )
+
+    def penalised(self, scores: Floats, scale: float) -> Floats:
+        """ROUGE is no sum over parts, but the terms shared with the references come close."""
+        return scores - np.float32(scale) * self.gains
+
+    def loss(self, parts: Ints) -> float:
+        own = quality(self.source.summary(self.layout.chosen(parts)), self.references)
+        return _LOSS_SCALE * max(self.best - own, 0.0)
+
+
+def quality(summary: str, references: Sequence[str]) -> float:
+    scores = rouge(summary, references)
+    return (scores["rouge1"] + scores["rouge2"]) / 2

@@ -1,0 +1,86 @@
+"""A classifier's features of text: words, beginnings of words, pairs, and what is negated."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from partwise.data.prose import words_of
+from partwise.features.words import Words, paired
+from partwise.linear.index import FeatureIndex, look_up, slots_for
+from partwise.runtime.arrays import Array, Floats, Ints, Keys
+
+# The t is that of "isn't". A model keeps the lists that it was trained with.
+NEGATIONS = """
+    not no never t without nothing cannot nor  nicht kein keine keinen nie ohne  niet geen nooit
+    ne pas jamais sans  nunca sin ni não nem sem  non senza  inte ikke aldrig  не нет ни без
+    لا لم لن ليس  không tidak bukan  不 没 沒 无 無 안 못
+""".split()  # noqa: SIM905
+CLAUSE_ENDS = [*".,;:!?\u3002\u3001\uff0c\uff01\uff1f\u060c\u0964", "but", "aber", "mais", "pero"]
+
+_NEGATED_WORDS, _PREFIX = 4, 4
+# From this many documents on, an n-gram that only one of them has is dropped.
+_ENOUGH_DOCUMENTS = 100
+
+
+class Occurrences(NamedTuple):
+    """The n-gram `keys[i]` occurs in the text `texts[i]`."""
+
+    texts: Ints
+    keys: Keys
+
+    @staticmethod
+    def of(texts: Sequence[str], negations: Sequence[str], ends: Sequence[str]) -> "Occurrences":
+        words = Words.of(words_of(text, marks=True) for text in texts)
+        owners, keys = words.owners.astype(np.int32), words.keys()
+        negated = _negated(words, negations, ends)
+        inside = np.flatnonzero(owners[1:] == owners[:-1])
+        kinds = [keys, paired(keys, negated), paired(words.keys(_PREFIX), negated + 2)]
+        return Occurrences(
+            np.concatenate([owners] * len(kinds) + [owners[inside]]),
+            np.concatenate([*kinds, paired(keys[inside], keys[inside + 1])]),
+        )
+
+
+class Vocabulary(NamedTuple):
+    """The n-grams that a model knows, each with the root of its inverse document frequency."""
+
+    keys: Keys
+    scales: Floats
+
+    @staticmethod
+    def of(found: Occurrences, documents: Ints) -> "Vocabulary":
+        """`documents[text]` is the document that a text is part of."""
+        index, count = FeatureIndex(), int(documents[-1]) + 1
+        columns = index.add(found.keys)
+        held = _marks(documents[found.texts], columns, (count, index.size))
+        frequencies = np.bincount(held.indices, minlength=index.size)
+        kept = frequencies > (count >= _ENOUGH_DOCUMENTS)
+        scales = np.sqrt(1 + np.log((count + 1) / (frequencies[kept] + 1)))
+        return Vocabulary(index.keys[kept], scales.astype(np.float32))
+
+    def matrix(self, found: Occurrences, holds: sparse.csr_array) -> sparse.csr_array:
+        """A row of length 1 for each node, given which texts it holds. Repeats do not count."""
+        columns = look_up(slots_for(self.keys), found.keys)
+        known = columns >= 0
+        rows = holds @ _marks(found.texts[known], columns[known], (holds.shape[1], len(self.keys)))
+        rows.sort_indices()
+        rows.data = self.scales[rows.indices]
+        lengths = np.sqrt(rows.power(2).sum(axis=1))
+        rows.data /= np.repeat(lengths, np.diff(rows.indptr))
+        return sparse.csr_array(rows)
+
+
+def _marks(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+
+
+def _negated(words: Words, negations: Sequence[str], ends: Sequence[str]) -> Ints:
+    """1 for the few words after a negation, up to the end of their clause."""
+    positions = np.arange(len(words.codes))
+    opens = words.among(frozenset(ends)) | (positions == words.starts[words.owners])
+    clause = np.maximum.accumulate(positions * opens)
+    negation = np.maximum.accumulate(np.where(words.among(frozenset(negations)), positions, -1))
+    before = np.append(-1, negation)[:-1]
+    return np.asarray((before >= clause) & (positions - before <= _NEGATED_WORDS), np.int64)

@@ -1,0 +1,105 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from support import MEETING
+
+import partwise as pw
+from partwise.data.prose import word_count
+from partwise.estimators.summarizing.problem import Source
+
+REVIEWS = [
+    "The battery lasts a long time. It came on Monday.",
+    "The battery lasts a long time. The screen is too dim outdoors.",
+    "My uncle has one. The screen is too dim.",
+]
+
+
+@pytest.mark.parametrize("inference", ["greedy", "knapsack", "exact"])
+def test_it_says_what_recurs_once_within_the_budget(inference):
+    (summary,) = pw.Summarizer(words=12, inference=inference).predict([REVIEWS])
+    assert summary.startswith("The battery lasts a long time. The screen is too dim")
+
+
+def test_documents_get_their_summary_and_the_leaves_in_order():
+    given = {"id": 1, "children": [{"children": [{"text": t} for t in r.split(". ")]} for r in REVIEWS]}
+    (document,) = pw.Summarizer(words=12, inference="exact").predict([given])
+    texts = [leaf["text"] for child in given["children"] for leaf in child["children"]]
+    assert document["selected"] == sorted(document["selected"])
+    assert document["summary"] == " ".join(texts[at] for at in document["selected"])
+    assert (document["id"], document["gap"], "summary" in given) == (1, 0, False)
+
+
+def test_a_query_focuses_it():
+    summarizer = pw.Summarizer(words=6)
+    assert summarizer.predict([REVIEWS], query="uncle") == ["My uncle has one."]
+    (own,) = summarizer.predict([{"text": " ".join(REVIEWS), "query": "Monday?"}])
+    assert own["summary"] == "It came on Monday."
+    with pytest.warns(pw.PartwiseWarning, match="no word of the query"):
+        summarizer.predict([REVIEWS], query="zebra")
+
+
+def test_a_transcript_loses_its_fillers_and_pairs_a_question_with_its_answer():
+    (document,) = pw.Summarizer(words=45).predict([{"text": MEETING}])
+    assert "remote control" in document["summary"]
+    assert not {"Um,", "Uh,", "Yeah.", "Ann:"} & set(document["summary"].split())
+    source = Source.of(document, None, 45)
+    (question,), (answer,) = source.description.questions, source.description.answers
+    assert (source.texts[question][:5], source.texts[answer][:5]) == ("Which", "A rec")
+
+
+def test_text_without_spaces():
+    text = "今天下雨。电池很耐用。我叔叔也买了。这个电池真的很耐用。电池耐用。"
+    (summary,) = pw.Summarizer(words=6).predict([text])
+    assert "耐用" in summary
+    assert word_count(summary) <= 6 < len(text)
+
+
+def test_training_learns_what_the_references_prefer(tmp_path):
+    random = np.random.default_rng(0)
+
+    def document():
+        one, other = (f"w{n}" for n in random.integers(1000, size=2))
+        wanted = f"We decided on {one}."
+        texts = [f"The weather was {other}.", wanted, f"The weather was so {other}."]
+        return {"children": [{"text": t} for t in random.permutation(texts)], "references": [wanted]}
+
+    train, test = [document() for _ in range(30)], [document() for _ in range(10)]
+    trained = pw.Summarizer().fit(train, dev=train[:5])
+    assert (trained.words_, trained.score(test)) == (4, 1)
+    assert pw.Summarizer(words=4).score(test) < 0.5
+    trained.save(tmp_path / "one.pw")
+    clone(trained).fit(train, dev=train[:5]).save(tmp_path / "two.pw")
+    assert (tmp_path / "one.pw").read_bytes() == (tmp_path / "two.pw").read_bytes()
+    for twin in (pw.load(tmp_path / "one.pw"), pickle.loads(pickle.dumps(trained))):
+        assert twin.predict(test) == trained.predict(test)
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (["Far more than two words."], r"X\[0\]: the shortest sentence has 5 words.*may have 2"),
+        (["One.", "\n"], r"X\[1\]: the document is empty"),
+        (["?!"], "no words"),
+        ([{"text": "One.", "query": 3}], "query must be a string"),
+        ("One text.", "must be a list"),
+    ],
+)
+def test_bad_input(X, message):
+    with pytest.raises(pw.PartwiseError, match=message):
+        pw.Summarizer(words=2).predict(X)
+
+
+def test_training_needs_references():
+    with pytest.raises(pw.PartwiseError, match='no document has "references"'):
+        pw.Summarizer().fit(REVIEWS)
+
+
+def test_real_meetings(corpora):
+    train, dev = (pw.read(corpora / f"summaries/meetings-{part}.jsonl") for part in ("train", "dev"))
+    untrained = pw.Summarizer(words=120)
+    trained = clone(untrained).fit(train[::2])
+    before, after = (pw.evaluate(dev, each.predict(dev), stem=True) for each in (untrained, trained))
+    assert before["rouge1"] > 0.24
+    assert after["rouge1"] > 0.27
