@@ -5,6 +5,7 @@ import itertools
 from functools import cache
 
 import numpy as np
+
 import partwise as pw
 from partwise.data.conllu import COLUMNS
 from partwise.data.corpus import as_corpus, as_table
@@ -85,7 +86,10 @@ def all_trees(length):
 def toy_reviews(count, seed):
     """Made-up reviews. A few sentences dissent, and "small" means what its review does."""
     random = np.random.default_rng(seed)
-    words = {"pos": ["great", "lovely", "solid", "small"], "neg": ["awful", "flimsy", "dull", "small"]}
+    words = {
+        "pos": ["great", "lovely", "solid", "small"],
+        "neg": ["awful", "flimsy", "dull", "small"],
+    }
 
     def sentence(label):
         word = random.choice(words[label])

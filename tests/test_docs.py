@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import blanked
+from support import MEETING, blanked, toy_reviews
 
 import partwise as pw
 from partwise.cli.main import run
@@ -24,6 +24,12 @@ def test_examples_run(page, tmp_path, monkeypatch, toy, toy_test):
     files = {"train": toy, "dev": toy_test[:30], "test": toy_test[30:], "five": toy[:5]}
     for name, corpus in (files | {"raw": blanked(toy, "head", "deprel")}).items():
         pw.write(corpus, f"{name}.conllu")
+    for name in ("reviews.jsonl", "reviews.csv"):
+        pw.write(toy_reviews(20, 0), name)
+    Path("meeting.txt").write_text(MEETING)
+    pw.write(
+        [{"text": MEETING, "references": ["They chose yellow rubber for it."]}], "meetings.jsonl"
+    )
     names = {}
     for language, code in examples(page):
         if language == "python":

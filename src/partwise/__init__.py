@@ -8,8 +8,11 @@ if TYPE_CHECKING:
     from partwise.data.formats import read, write
     from partwise.estimators.clusterer import Clusterer
     from partwise.estimators.document_classifier import DocumentClassifier
+    from partwise.estimators.graph_labeler import GraphLabeler
+    from partwise.estimators.graphs.shapes import grid_graph, multilabel_graphs
     from partwise.estimators.loading import load
     from partwise.estimators.parser import Parser
+    from partwise.estimators.structured_model import StructuredModel
     from partwise.estimators.summarizer import Summarizer
     from partwise.estimators.tagger import Tagger
     from partwise.metrics.evaluation import evaluate
@@ -21,14 +24,18 @@ __all__ = [
     "Clusterer",
     "Corpus",
     "DocumentClassifier",
+    "GraphLabeler",
     "Parser",
     "PartwiseError",
     "PartwiseWarning",
     "Sentence",
+    "StructuredModel",
     "Summarizer",
     "Tagger",
     "evaluate",
+    "grid_graph",
     "load",
+    "multilabel_graphs",
     "read",
     "write",
 ]
@@ -38,14 +45,18 @@ _HOMES = {
     "Clusterer": "estimators.clusterer",
     "Corpus": "data.corpus",
     "DocumentClassifier": "estimators.document_classifier",
+    "GraphLabeler": "estimators.graph_labeler",
     "Parser": "estimators.parser",
     "PartwiseError": "runtime.errors",
     "PartwiseWarning": "runtime.errors",
     "Sentence": "data.corpus",
+    "StructuredModel": "estimators.structured_model",
     "Summarizer": "estimators.summarizer",
     "Tagger": "estimators.tagger",
     "evaluate": "metrics.evaluation",
+    "grid_graph": "estimators.graphs.shapes",
     "load": "estimators.loading",
+    "multilabel_graphs": "estimators.graphs.shapes",
     "read": "data.formats",
     "write": "data.formats",
 }

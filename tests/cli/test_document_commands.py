@@ -60,9 +60,21 @@ def test_a_summarizer_is_trained_and_scored(partwise):
 @pytest.mark.parametrize(
     ("content", "line", "message"),
     [
-        ('{"text": "a"}\n{"text": \n', "train classifier x.jsonl -o m", "x.jsonl, line 2: this is not"),
-        ('{"children":[' * 60 + "]}" * 60, "summarize x.jsonl", "line 1: a document nests at most 50"),
-        ('\n{"text": "", "label": 1}', "train classifier x.jsonl -o m", "line 2: the document is empty"),
+        (
+            '{"text": "a"}\n{"text": \n',
+            "train classifier x.jsonl -o m",
+            "x.jsonl, line 2: this is not",
+        ),
+        (
+            '{"children":[' * 60 + "]}" * 60,
+            "summarize x.jsonl",
+            "line 1: a document nests at most 50",
+        ),
+        (
+            '\n{"text": "", "label": 1}',
+            "train classifier x.jsonl -o m",
+            "line 2: the document is empty",
+        ),
         ("text,stars\nGood.,5\n", "train classifier x.csv -o m", "x.csv: there are no labels"),
         ("a,b\nGood.,5\n", "train classifier x.csv -o m", "names no column 'text'"),
         ("\n", "summarize x.txt", "x.txt: the document is empty"),

@@ -23,7 +23,10 @@ def test_it_says_what_recurs_once_within_the_budget(inference):
 
 
 def test_documents_get_their_summary_and_the_leaves_in_order():
-    given = {"id": 1, "children": [{"children": [{"text": t} for t in r.split(". ")]} for r in REVIEWS]}
+    given = {
+        "id": 1,
+        "children": [{"children": [{"text": t} for t in r.split(". ")]} for r in REVIEWS],
+    }
     (document,) = pw.Summarizer(words=12, inference="exact").predict([given])
     texts = [leaf["text"] for child in given["children"] for leaf in child["children"]]
     assert document["selected"] == sorted(document["selected"])
@@ -63,7 +66,10 @@ def test_training_learns_what_the_references_prefer(tmp_path):
         one, other = (f"w{n}" for n in random.integers(1000, size=2))
         wanted = f"We decided on {one}."
         texts = [f"The weather was {other}.", wanted, f"The weather was so {other}."]
-        return {"children": [{"text": t} for t in random.permutation(texts)], "references": [wanted]}
+        return {
+            "children": [{"text": t} for t in random.permutation(texts)],
+            "references": [wanted],
+        }
 
     train, test = [document() for _ in range(30)], [document() for _ in range(10)]
     trained = pw.Summarizer().fit(train, dev=train[:5])
@@ -97,9 +103,13 @@ def test_training_needs_references():
 
 
 def test_real_meetings(corpora):
-    train, dev = (pw.read(corpora / f"summaries/meetings-{part}.jsonl") for part in ("train", "dev"))
+    train, dev = (
+        pw.read(corpora / f"summaries/meetings-{part}.jsonl") for part in ("train", "dev")
+    )
     untrained = pw.Summarizer(words=120)
     trained = clone(untrained).fit(train[::2])
-    before, after = (pw.evaluate(dev, each.predict(dev), stem=True) for each in (untrained, trained))
+    before, after = (
+        pw.evaluate(dev, each.predict(dev), stem=True) for each in (untrained, trained)
+    )
     assert before["rouge1"] > 0.24
     assert after["rouge1"] > 0.27

@@ -5,7 +5,8 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from partwise.metrics.rouge import NAMES, rouge
 
-WORDS = "the The cat cats running ran it's a_b 3.5 - . dying skies was generously \n".split(" ")
+PLAIN = "the The cat cats running ran it's a_b 3.5 - . dying skies was generously"
+WORDS = [*PLAIN.split(), "\n"]
 TEXTS = st.lists(st.sampled_from(WORDS), max_size=80).map(" ".join) | st.text(
     st.characters(codec="ascii")
 )

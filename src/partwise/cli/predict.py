@@ -56,6 +56,8 @@ def predict(
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
     check_output(output, [model, file])
     estimator = pw.load(model).set_params(n_jobs=jobs)
+    if type(estimator).__name__ in ("GraphLabeler", "StructuredModel"):
+        raise PartwiseError(f"{model}: a {type(estimator).__name__} reads no files; use Python")
     estimator.set_params(**given(language=language, encoder=encoder))
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     with progress.shown(not quiet):

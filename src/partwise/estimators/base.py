@@ -3,19 +3,24 @@
 import inspect
 import os
 from collections.abc import Mapping
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from partwise.data.model_file import write_model
 from partwise.runtime.arrays import Array
-from partwise.runtime.errors import PartwiseError, check_choice, check_count
+from partwise.runtime.errors import PartwiseError, check_choice, check_count, check_number
+
+if TYPE_CHECKING:
+    from partwise.learners.learner import Learner
 
 
 class Estimator:
     random_state: int | None
     n_jobs: int | None
+    # How to run is not part of the model: the file is the same for any number of threads.
+    _unsaved: ClassVar[tuple[str, ...]] = ("n_jobs", "verbose")
     # For an estimator of documents, the format in which it reads a plain text file by default.
     _plain_text: ClassVar[str | None] = None
 
@@ -32,11 +37,10 @@ class Estimator:
         """Write the fitted model as one file, which `partwise.load` opens."""
         self._check_fitted()
         fitted, arrays = self._export()
-        # How to run is not part of the model: the file is the same for any number of threads.
         parameters = {
             name: _plain(value)
             for name, value in self.get_params().items()
-            if name not in ("n_jobs", "verbose")
+            if name not in self._unsaved
         }
         description = {"estimator": type(self).__name__, "parameters": parameters, "fitted": fitted}
         write_model(path, description, arrays)
@@ -75,11 +79,21 @@ class Estimator:
             check_count(name, getattr(self, name), least)
 
     def _check_number(self, name: str, least: float, most: float, inclusive: bool = False) -> None:
-        value = getattr(self, name)
-        within = isinstance(value, Real) and least <= float(value) <= most
-        if self._is_given(name) and not (within and (inclusive or value != least)):
-            bound = f"{'at least' if inclusive else 'above'} {least:g}"
-            raise PartwiseError(f"{name} must be {bound} and at most {most:g}; got {value!r}")
+        if self._is_given(name):
+            check_number(name, getattr(self, name), least, most, inclusive)
+
+    def _learner(self, learners: Mapping[str, "Learner"]) -> tuple[str, "Learner"]:
+        """The learner that the parameters ask for, with its name. "auto" is the first."""
+        from partwise.estimators.choice import configured
+
+        options = {n: v for n, v in self.get_params().items() if n in ("C", "k", "iterations")}
+        check_choice("learner", name := self.get_params()["learner"], ("auto", *learners))
+        for count in options.keys() - {"C"}:
+            self._check_whole_number(count, 1)
+        self._check_number("C", 0, 1e6)
+        self._seed(), self._threads()
+        name = next(iter(learners)) if name == "auto" else name
+        return name, configured(name, learners[name], options)
 
     def _is_given(self, name: str) -> bool:
         return getattr(self, name) is not None or self._defaults()[name] is not None

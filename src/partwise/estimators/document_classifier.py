@@ -13,7 +13,7 @@ from partwise.data.documents import are_documents
 from partwise.data.labels import Label
 from partwise.data.nodes import DOCUMENT, Nodes
 from partwise.estimators.base import Estimator, dev_pair
-from partwise.estimators.choice import MARGIN_LEARNERS, configured
+from partwise.estimators.choice import MARGIN_LEARNERS
 from partwise.estimators.classifying.levels import (
     Known,
     allowed_labels,
@@ -98,7 +98,8 @@ class DocumentClassifier(Estimator):
 
     def fit(self, X: Any, y: Any = None, *, dev: Any = None) -> Self:
         """With `dev`, documents or a pair `(X, y)`, the iteration that is best there is kept."""
-        name, learner = self._learner()
+        name, learner = self._learner(_LEARNERS)
+        check_choice("joint", self.joint, (True, False))
         nodes = self._nodes(X, "X")
         levels, known = nodes.levels, known_labels(nodes, listed(y))
         if not any(known):
@@ -198,17 +199,6 @@ class DocumentClassifier(Estimator):
         name = os.fspath(self.encoder)
         # A folder's files may change, and another folder may have the same relative name.
         return Encoder.load(name) if Path(name).is_dir() else _encoder_named(name)
-
-    def _learner(self) -> tuple[str, Learner]:
-        check_choice("learner", self.learner, ("auto", *_LEARNERS))
-        check_choice("joint", self.joint, (True, False))
-        self._check_whole_number("iterations", 1)
-        self._check_whole_number("k", 1)
-        self._check_number("C", 0, 1e6)
-        self._seed(), self._threads()
-        name = "crf" if self.learner == "auto" else self.learner
-        options = {"C": self.C, "k": self.k, "iterations": self.iterations}
-        return name, configured(name, _LEARNERS[name], options)
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         fitted, arrays = self._model.export()

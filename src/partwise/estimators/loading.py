@@ -14,6 +14,8 @@ _MODULES = {
     "Clusterer": "clusterer",
     "DocumentClassifier": "document_classifier",
     "Summarizer": "summarizer",
+    "GraphLabeler": "graph_labeler",
+    "StructuredModel": "structured_model",
 }
 
 

@@ -11,7 +11,6 @@ from partwise.data.model_file import require, require_strings
 from partwise.data.nodes import Nodes
 from partwise.data.prose import word_count
 from partwise.estimators.base import Estimator, dev_pair
-from partwise.estimators.choice import configured
 from partwise.estimators.summarizing.defaults import WEIGHTS
 from partwise.estimators.summarizing.problem import RougeLabels, Source, quality
 from partwise.learners.mira import Mira
@@ -85,10 +84,7 @@ class Summarizer(Estimator):
         They are the documents' "references", or `y` has a text or a list of texts for each. With
         `dev`, documents or a pair `(X, y)`, the iteration that is best there is kept.
         """
-        check_choice("learner", self.learner, ("auto", "mira"))
-        self._check_whole_number("iterations", 1)
-        self._check_number("C", 0, 1e6)
-        learner = configured("mira", Mira(c=0.01), {"C": self.C, "iterations": self.iterations})
+        _, learner = self._learner({"mira": Mira(c=0.01)})
         documents, references = self._referenced(X, y, "X")
         words = self.words or round(np.mean([word_count(r) for own in references for r in own]))
         sources = [Source.of(document, None, words) for document in documents]

@@ -20,6 +20,7 @@ from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Reading, Se
 from partwise.estimators.tagging.raw_text import RawText
 from partwise.estimators.tagging.scoring import dev_scorer, score_of
 from partwise.estimators.tagging.supervision import Supervision
+from partwise.features.kernels import Kernel
 from partwise.features.lexicon import Lexicon
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.runtime import progress
@@ -56,6 +57,9 @@ class Tagger(Estimator):
         init: Where "em" starts with no labels: from word "classes", or at "random".
         classifier, beta: For "searn": "logistic" or "naive-bayes", and the share of the policy
             that each new classifier takes.
+        kernel: "linear", "poly" or "rbf", for input that is matrices.
+        gamma, degree: The kernel's settings. By default gamma fits the features' scale.
+        n_landmarks: How many training tokens the kernel is approximated by; 500 by default.
         warm_start: Let `fit` go on from the present weights.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
@@ -86,6 +90,10 @@ class Tagger(Estimator):
         init: str | None = None,
         classifier: str | None = None,
         beta: float | None = None,
+        kernel: str = "linear",
+        gamma: float | None = None,
+        degree: int | None = None,
+        n_landmarks: int | None = None,
         warm_start: bool = False,
         random_state: int | None = 0,
         n_jobs: int | None = None,
@@ -105,6 +113,10 @@ class Tagger(Estimator):
         self.init = init
         self.classifier = classifier
         self.beta = beta
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.n_landmarks = n_landmarks
         self.warm_start = warm_start
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -276,6 +288,7 @@ class Tagger(Estimator):
             )
             own_choice, earlier = self.templates is None and name != "em", None
             reading = raw.enriched(reading, own_choice) if raw else reading
+            reading = reading.with_kernel(self.get_params(), sample, seed)
         raw = raw if given.raw_size else None
         if not (name == "em" or (name == "searn" and raw)):
             if len(given.inputs) > 1 and given.raw_size and (goes_on or not reading.lexicon):
@@ -316,8 +329,8 @@ class Tagger(Estimator):
             "objective": self.objective_,
             "duality_gap": self.duality_gap_,
         }
-        lexicon = self._reading.lexicon
-        return fitted, self._model.export() | (lexicon.export() if lexicon else {})
+        extra = self._reading.lexicon or self._reading.kernel
+        return fitted, self._model.export() | (extra.export() if extra else {})
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
         classes = require_labels(fitted["classes"], fitting.MOST_LABELS)
@@ -325,7 +338,8 @@ class Tagger(Estimator):
         require(fitted["input"] in (WORDS, DICTS, ARRAYS), "input")
         templates = require_strings(fitted["templates"], "templates")
         lexicon = Lexicon.restore(arrays) if "lexicon.keys" in arrays else None
-        self._reading = Reading(fitted["input"], templates, int(fitted["width"]), lexicon)
+        kernel = Kernel.restore(arrays, width := int(fitted["width"]))
+        self._reading = Reading(fitted["input"], templates, width, lexicon, kernel)
         require(fitted["column"] not in self._reading.columns.values(), "column")
         kind = ChainModel if "links" in arrays else GreedyModel
         self._model, self._column = kind.restore(arrays, len(classes)), fitted["column"]

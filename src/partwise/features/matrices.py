@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from partwise.features.attributes import Attributes, valued
+from partwise.features.attributes import LARGEST_VALUE, Attributes, valued
+from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text
 
 
@@ -22,3 +23,27 @@ def matrix_attributes(matrices: Sequence[Any], bias: float = 1.0) -> Attributes:
     used, codes = np.unique(rows.indices, return_inverse=True)
     keys = hash_text(map(str, used.tolist()))[codes]
     return valued(rows.indptr.astype(np.int64), keys, rows.data)
+
+
+def feature_matrix(given: Any, name: str) -> Any:
+    """A dense or sparse matrix of finite numbers."""
+    from scipy import sparse
+
+    try:
+        is_sparse = sparse.issparse(given)
+        matrix = sparse.csr_array(given, dtype=np.float64) if is_sparse else np.asarray(given, "f8")
+    except (TypeError, ValueError):
+        raise PartwiseError(f"{name} must be a matrix of numbers") from None
+    if matrix.shape == (0,):
+        return np.zeros((0, 0))
+    if matrix.ndim != 2:
+        raise PartwiseError(
+            f"{name} must be a matrix with a row each; got the shape {matrix.shape}"
+        )
+    values = np.asarray(matrix.data if is_sparse else matrix)
+    if (faulty := ~(np.abs(values) <= LARGEST_VALUE)).any():
+        raise PartwiseError(
+            f"{name} hold {values[faulty][0]}; features must be finite, and at most "
+            f"{LARGEST_VALUE:g} in size"
+        )
+    return matrix

@@ -94,9 +94,10 @@ def _penalty(weights: Floats, start: Floats | None) -> float:
 
 
 def _most_violated(example: Example, target: Ints, weights: Floats) -> tuple[Constraint, float]:
-    costly = example.labels.penalised(example.score(weights), 1.0)
-    worst = Constraint.against(example, target, example.space.best(costly))
-    return worst, max(0.0, -worst.difference.dot(costly))
+    scores = example.score(weights)
+    rival = example.space.best(example.labels.penalised(scores, 1.0))
+    worst = Constraint.against(example, target, rival)
+    return worst, max(0.0, example.labels.loss(rival) - worst.difference.dot(scores))
 
 
 def _complete(problem: Problem, weights: Floats, random: np.random.Generator) -> list[Ints]:

@@ -32,8 +32,16 @@ class LinearModel(NamedTuple):
 
     def scores(self, starts: Ints, keys: Keys, values: Floats) -> Floats:
         """`scores[item, output]`, where item i has the features from `starts[i]` to the next."""
-        sites = Sites(self.weights.shape[1], 0, starts, look_up(slots_for(self.keys), keys), values)
-        return sites.score(self.weights.reshape(-1)).reshape(-1, sites.width)
+        return self.item_scorer()(starts, keys, values)
+
+    def item_scorer(self) -> Callable[[Ints, Keys, Floats], Floats]:
+        """`scores`, for many calls."""
+        slots, width = slots_for(self.keys), self.weights.shape[1]
+        # An unseen feature reads the first row, so there must be one.
+        flat = self.weights.reshape(-1) if len(self.keys) else np.zeros(width, np.float32)
+        return lambda starts, keys, values: (
+            Sites(width, 0, starts, look_up(slots, keys), values).score(flat).reshape(-1, width)
+        )
 
     def scorer(self) -> Callable[[Keys], Array]:
         """A function from features to the outputs' scores, for callers in Python."""

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class PartwiseError(ValueError):
@@ -20,6 +20,15 @@ def warn(message: str) -> None:
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in list(choices):
         raise PartwiseError(f"{name} must be one of {', '.join(map(str, choices))}; got {value!r}")
+
+
+def check_number(
+    name: str, value: object, least: float, most: float, inclusive: bool = False
+) -> None:
+    within = isinstance(value, Real) and least <= float(value) <= most
+    if not (within and (inclusive or value != least)):
+        bound = f"{'at least' if inclusive else 'above'} {least:g}"
+        raise PartwiseError(f"{name} must be {bound} and at most {most:g}; got {value!r}")
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:

@@ -19,7 +19,7 @@ from partwise.structures.hierarchy import hierarchy_space, previous_siblings
 # With more cells than this, a table of cliques has too many weights to learn, and is left out.
 _LARGEST_CLIQUE = 1000
 # A latent label starts out favouring the same one above or below it, which gives it its name.
-_AGREEMENT = 1.2
+_AGREEMENT = 0.8
 
 
 @dataclass(frozen=True)

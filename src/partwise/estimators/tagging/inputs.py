@@ -14,8 +14,9 @@ from partwise.data.labels import as_lists, placer
 from partwise.data.table import Column, Table
 from partwise.features.attributes import Attributes, FeatureError
 from partwise.features.dicts import dict_attributes
+from partwise.features.kernels import Kernel
 from partwise.features.lexicon import Lexicon
-from partwise.features.matrices import matrix_attributes
+from partwise.features.matrices import feature_matrix, matrix_attributes
 from partwise.features.properties import definition
 from partwise.features.window import Window, compile_window
 from partwise.runtime.arrays import Ints, offsets_of
@@ -82,6 +83,13 @@ class Reading:
     templates: Sequence[str] = ()
     width: int = 0
     lexicon: Lexicon | None = None
+    kernel: Kernel | None = None
+
+    def with_kernel(self, options: Mapping[str, Any], given: Sequences, seed: int) -> "Reading":
+        if self.kind != ARRAYS and options["kernel"] in ("poly", "rbf"):
+            raise PartwiseError(f"a kernel applies to arrays, and {given.name} holds {self.kind}")
+        matrices = self._matrices(given, True) if options["kernel"] in ("poly", "rbf") else []
+        return replace(self, kernel=Kernel.of(options, matrices, seed))
 
     @property
     def columns(self) -> dict[str, str]:
@@ -104,7 +112,8 @@ class Reading:
             window = Window(self.templates, self._checked(given), self.columns)
             return lambda run: window.attributes(given.offsets[run])
         if self.kind == ARRAYS:
-            given = replace(given, items=self._matrices(given))
+            matrices = self._matrices(given, self.kernel is not None)
+            given = replace(given, items=self.kernel.mapped(matrices) if self.kernel else matrices)
 
         def attributes(run: slice) -> Attributes:
             items = given.items[run.start : run.stop - 1]
@@ -129,7 +138,7 @@ class Reading:
                 )
         return given.table
 
-    def _matrices(self, given: Sequences) -> list[Any]:
+    def _matrices(self, given: Sequences, check_values: bool) -> list[Any]:
         matrices = []
         for number, (item, length) in enumerate(
             zip(given.items, np.diff(given.offsets), strict=True)
@@ -141,6 +150,8 @@ class Reading:
                 raise PartwiseError(expected) from error
             if length and matrix.shape != (length, self.width):
                 raise PartwiseError(f"{expected}; got {matrix.shape}")
+            if check_values and length:
+                matrix = feature_matrix(matrix, f"{given.name}[{number}]: the features")
             matrices.append(matrix if length else np.zeros((0, self.width)))
         return matrices
 

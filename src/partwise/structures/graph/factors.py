@@ -53,6 +53,8 @@ class Factors(NamedTuple):
 class GraphSpace(Space):
     """What every way of inference on a factor graph shares."""
 
+    converged: bool | None = True
+
     def __init__(self, factors: Factors) -> None:
         self.factors = factors
         self.own_tables = factors.tables[: len(factors.states)]
