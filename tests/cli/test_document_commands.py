@@ -49,6 +49,28 @@ def test_a_summary_names_the_file_line_and_speaker(partwise):
     assert partwise("summarize reviews.csv --words 4").startswith("reviews.csv:")
 
 
+def test_empty_rows_do_not_shift_a_summary(partwise):
+    Path("rows.csv").write_text(
+        "id,text\n1,\n2,The battery lasts long.\n3,Some other thing there.\n"
+    )
+    line = partwise("summarize rows.csv --query battery --words 4")
+    assert line == "rows.csv:3: The battery lasts long.\n"
+
+
+def test_a_short_transcript_keeps_all_that_has_content(partwise):
+    assert "A rechargeable battery" in (summary := partwise("summarize meeting.txt"))
+    assert "Yeah" not in summary
+
+
+def test_labels_go_to_the_column_that_was_trained_on_and_no_other(partwise):
+    Path("a.csv").write_text("Meinung,stars\n" + "It is great.,5\nIt is awful.,1\n" * 5)
+    partwise("train classifier a.csv --text-column meinung --label-column stars -o m.pw")
+    Path("b.csv").write_text("category,Meinung,stars\nphones,It is great.,1\n")
+    assert partwise("predict m.pw b.csv").splitlines()[1] == "phones,It is great.,5"
+    Path("b.csv").write_text("category,text\nphones,It is great.\n")
+    assert partwise("predict m.pw b.csv") == "category,text,label\nphones,It is great.,5\n"
+
+
 def test_a_summarizer_is_trained_and_scored(partwise):
     pw.write([{"text": MEETING, "references": ["Yellow rubber fits the colours."]}], "m.jsonl")
     partwise("train summarizer m.jsonl --words 6 -C 1 -o s.pw")
@@ -79,6 +101,7 @@ def test_a_summarizer_is_trained_and_scored(partwise):
         ("a,b\nGood.,5\n", "train classifier x.csv -o m", "names no column 'text'"),
         ("\n", "summarize x.txt", "x.txt: the document is empty"),
         ("Three words here.", "summarize x.txt --words 2", "raise --words"),
+        ('[\n {"text": "a"}\n]', "summarize x.json", "write one document a line"),
         ("Fine.", "summarize x.txt reviews.jsonl", "give one kind"),
     ],
 )

@@ -18,6 +18,10 @@ def test_a_long_list_without_full_stops_is_cut_at_its_lines():
     assert len(leaves("one more item here\n" * 40, "en")) == 40
 
 
+def test_a_long_wrapped_sentence_stays_whole():
+    assert len(leaves("one more item here\n" * 40 + "and so on.", "en")) == 1
+
+
 def test_a_transcript_has_speakers_and_turns_that_run_on():
     assert leaves(MEETING, "en", "m")[-3] == {
         "text": "The case of the remote control could be yellow rubber, which is cheap.",
@@ -27,7 +31,18 @@ def test_a_transcript_has_speakers_and_turns_that_run_on():
 
 
 @pytest.mark.parametrize(
-    "line", ["[00:01:02] {}: Hi.", "10:05 - {}: Hi.", "{} (0:05): Hi.", "{}\uff1aHi.", "{} : Hi."]
+    "line",
+    [
+        "[00:01:02] {}: Hi.",
+        "10:05 - {}: Hi.",
+        "{} (0:05): Hi.",
+        "{}\uff1aHi.",
+        "{} : Hi.",
+        "[10:01 AM] {}: Hi.",
+        "**{}:** Hi.",
+        "{} (Acme Corp): Hi.",
+        "7\n00:00:05.000 --> 00:00:08.000\n{}: Hi.",
+    ],
 )
 def test_forms_of_a_turn(line):
     found = leaves("\n".join(map(line.format, ["Dr. Ann Lee", "Bo"])), "en")

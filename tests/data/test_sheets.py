@@ -31,6 +31,11 @@ def test_tabs_without_quoting(tmp_path):
     assert [row["text"] for row in rows] == ['"Great" film', '"Oh no']
 
 
+def test_stray_quotes_swallow_no_rows(tmp_path):
+    rows = read(tmp_path, 'text\tlabel\n"Great.\tpos\nIt is bad.\tneg\nOnly 5"\tneg\n', "a.tsv")
+    assert [row["label"] for row in rows] == ["pos", "neg", "neg"]
+
+
 def test_a_column_file_with_a_header_stays_a_corpus(tmp_path):
     assert isinstance(read(tmp_path, "text\tlabel\nA\tDET\n\ncat\tNOUN\n", "a.tsv"), pw.Corpus)
 

@@ -14,7 +14,9 @@ from partwise.estimators.parsing.valence_training import valence_problem
 from partwise.features.valence import GO_FIRST, GO_LATER, STOP_FIRST, STOP_LATER, weight_shape
 from partwise.learners.contrastive import Contrastive
 from partwise.learners.em import expected_counts
+from partwise.learners.problem import Problem
 from partwise.runtime.arrays import offsets_of
+from partwise.runtime.checkpoints import Memory
 from partwise.structures.tree.space import tree_space
 
 SENTENCES = [(0,), (1, 0), (0, 0, 1), (1, 0, 1), (1, 0, 0, 1)]
@@ -76,17 +78,20 @@ def test_batches_count_as_single_sentences_do(model):
 def test_the_contrastive_objective_and_its_gradient(model, name):
     learner = Contrastive(l2=0.3, neighbourhoods=neighbourhoods(name, CODES, OFFSETS, TAGS))
     observed = valence_problem(model, TABLE, CODES, None).joined()
-    value, gradient = learner.objective(observed, model.weights)
+    shards = Problem(observed).shards(), Problem(learner.neighbourhoods).shards()
+    value, gradient = learner.objective(*shards, model.weights)
     wanted = sum(log_z(model, neighbours(name, s)) - log_z(model, [s]) for s in SENTENCES)
     assert value == pytest.approx(wanted + 0.3 * (model.weights**2).sum(), abs=1e-3)
     for step, slope in zip(0.02 * np.eye(len(gradient), dtype="f4"), gradient, strict=True):
-        above, below = (learner.objective(observed, model.weights + s)[0] for s in (step, -step))
+        above, below = (learner.objective(*shards, model.weights + s)[0] for s in (step, -step))
         assert (above - below) / 0.04 == pytest.approx(slope, abs=3e-3)
 
 
 @pytest.mark.parametrize("viterbi", [False, True])
 def test_em_raises_the_likelihood(model, viterbi):
     problem, start = valence_problem(model, TABLE, CODES, None), model.estimate(abs(model.weights))
-    values = [each().objective for each in model.em(1, viterbi).passes(problem, start, None)]
+    values = [
+        each().objective for each in model.em(1, viterbi).passes(problem, start, None, Memory())
+    ]
     assert values[-1] < values[0]
     assert (np.diff(values) < 1e-4).all()

@@ -22,6 +22,7 @@ from partwise.learners.perceptron import Perceptron
 from partwise.learners.problem import Example, Problem
 from partwise.linear.lbfgs import minimise
 from partwise.linear.sites import ALL_ONES, Sites
+from partwise.runtime.checkpoints import Memory
 from partwise.structures.space import Space, total
 
 
@@ -98,7 +99,7 @@ def test_the_svm_and_m3n_reach_the_optimum_of_the_whole_programme():
 def test_one_mira_step_separates_all_k_rivals_and_no_further():
     problem, weights = chains(3, 1)
     (example,) = problem.examples
-    next(Mira(k=27, c=1e6).passes(problem, weights, np.random.default_rng(0)))
+    next(Mira(k=27, c=1e6).passes(problem, weights, np.random.default_rng(0), Memory()))
     scores, gold = example.score(weights), example.labels.gold
     spare = [
         total(scores, gold) - total(scores, parts) - example.labels.loss(parts)

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import warnings
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -55,7 +56,8 @@ def run(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", PartwiseWarning)
-        warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
+        tell_once = cache(_tell)  # Each block of a long input may raise the same doubt.
+        warnings.showwarning = lambda message, *_, **__: tell_once(f"warning: {message}")
         try:
             app(arguments, prog_name="partwise")
         except PartwiseError as error:

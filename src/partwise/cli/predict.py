@@ -1,6 +1,8 @@
 """`partwise predict`."""
 
 import inspect
+from collections.abc import Callable
+from itertools import chain, islice
 from typing import Annotated, Any
 
 import typer
@@ -48,9 +50,10 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
-    from partwise.data.formats import read_documents
+    from partwise.data.formats import read_blocks, rendered
     from partwise.data.sheets import Titles
-    from partwise.runtime.files import check_output
+    from partwise.runtime.files import check_output, write_text
+    from partwise.runtime.threads import ordered_map
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
@@ -60,18 +63,26 @@ def predict(
         raise PartwiseError(f"{model}: a {type(estimator).__name__} reads no files; use Python")
     estimator.set_params(**given(language=language, encoder=encoder))
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
-    with progress.shown(not quiet):
-        if plain := estimator._plain_text:
-            titles = Titles(text_column, label_column)
-            items = read_documents(file, encoding, file_format, titles, plain)[0]
-        else:
-            items = pw.read(file, encoding=encoding, format=file_format)
-        if options.pop("k_best", None):
-            lists = estimator.predict_k_best(items, k_best, **options)
+    options.pop("k_best", None)
+    titles = Titles(text_column, label_column, estimator._titles)
+    blocks = read_blocks(file, encoding, file_format, titles, estimator._plain_text)
+    opening = list(islice(blocks, 2))
+    threads = estimator._threads()
+    if len(opening) > 1:  # Then threads take whole blocks, reading and writing included.
+        estimator.set_params(n_jobs=1)
+
+    def labelled(numbered: tuple[int, Callable[[], Any]]) -> list[str]:
+        if k_best:
+            lists = estimator.predict_k_best(numbered[1](), k_best, **options)
             predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
         else:
-            predicted = estimator.predict(items, **options)
-    pw.write(predicted, output, encoding=encoding)
+            predicted = estimator.predict(numbered[1](), **options)
+        return list(rendered(predicted, output, numbered[0] == 0))
+
+    with progress.shown(not quiet and len(opening) == 1):
+        work = enumerate(chain(opening, blocks))
+        pieces = ordered_map(labelled, work, threads if len(opening) > 1 else 1)
+        write_text(output, chain.from_iterable(pieces), encoding)
 
 
 def _offered(estimator: Any, **options: Any) -> dict[str, Any]:

@@ -58,11 +58,11 @@ def summarize(
     apart = {kind == "jsonl" for _, kind in read}
     if len(apart) > 1:
         raise PartwiseError("JSON Lines get a summary a line, and texts one in all; give one kind")
+    if apart == {False}:
+        texts = filter(None, (_sentences(each, summarizer.language) for each in documents))
+        documents = [Document.at(names, {"children": [{"children": own} for own in texts]})]
     if not documents:
         raise PartwiseError(f"{names}: the input is empty")
-    if apart == {False}:
-        children = [{"children": _sentences(each, summarizer.language)} for each in documents]
-        documents = [Document.at(names, {"children": children})]
     with progress.shown(not quiet):
         summarized = summarizer.predict(documents, query=query)
     if apart == {True} or suffix_of(output) in (".jsonl", ".json", ".csv", ".tsv"):

@@ -1,12 +1,23 @@
 """`partwise train parser` and `partwise train tagger`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import partwise as pw
 from partwise.cli.options import Column, Encoding, Jobs, Quiet, Seed
-from partwise.cli.training import Beta, Dev, Iterations, Model, Rivals, Slack, saving
+from partwise.cli.training import (
+    Beta,
+    Dev,
+    Iterations,
+    Model,
+    Resume,
+    Rivals,
+    Shards,
+    Slack,
+    saving,
+)
 
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus
@@ -64,6 +75,8 @@ def parser(
     slack: Slack = None,
     k: Rivals = None,
     iterations: Iterations = None,
+    shards: Shards = None,
+    resume: Resume = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
@@ -73,6 +86,7 @@ def parser(
     from partwise.runtime.files import check_output
 
     check_output(output, [prior])
+    rules = prior if Path(prior).is_file() else None
     model = pw.Parser(
         learner=learner,
         order=order,
@@ -86,10 +100,11 @@ def parser(
         neighborhood=neighborhood,
         beta=beta,
         iterations=iterations,
+        shards=shards,
         random_state=seed,
         n_jobs=jobs,
     )
-    _train(model, files, unlabeled, dev, output, encoding, quiet)
+    _train(model, files, unlabeled, dev, output, encoding, quiet, resume, rules)
 
 
 def tagger(
@@ -139,6 +154,11 @@ def tagger(
     slack: Slack = None,
     k: Rivals = None,
     iterations: Iterations = None,
+    shards: Shards = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to train on.")
+    ] = None,
+    resume: Resume = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
@@ -165,11 +185,24 @@ def tagger(
         init=init,
         classifier=classifier,
         beta=beta,
+        shards=shards,
+        scheduler=scheduler,
         random_state=seed,
         n_jobs=jobs,
     )
     entries = read_dictionary(dictionary, encoding) if dictionary else None
-    _train(model, files, unlabeled, dev, output, encoding, quiet, dictionary=entries)
+    _train(
+        model,
+        files,
+        unlabeled,
+        dev,
+        output,
+        encoding,
+        quiet,
+        resume,
+        dictionary,
+        dictionary=entries,
+    )
 
 
 def _train(
@@ -180,9 +213,14 @@ def _train(
     output: str,
     encoding: str,
     quiet: bool,
+    resume: bool,
+    other_input: str | None,
     **more: Any,
 ) -> None:
-    with saving(model, output, [*files, *(unlabeled or []), dev], quiet):
+    from partwise.runtime.shards import sharing_files
+
+    inputs = [*files, None, *(unlabeled or []), dev, other_input]
+    with saving(model, output, inputs, quiet, resume, encoding), sharing_files(encoding):
         model.fit(
             _read_all(files, encoding),
             unlabeled=_read_all(unlabeled, encoding) if unlabeled else None,
@@ -192,5 +230,8 @@ def _train(
 
 
 def _read_all(files: list[str], encoding: str) -> "Corpus":
-    first, *rest = (pw.Corpus(pw.read(file, encoding=encoding)) for file in files)
-    return sum(rest, first)
+    from partwise.data.corpus import as_corpus, as_table
+    from partwise.data.table import Table
+
+    tables = [as_table(pw.read(file, encoding=encoding)) for file in files]
+    return as_corpus(Table.concatenate(tables))

@@ -18,7 +18,7 @@ from partwise.cli.options import (
     TextColumn,
     given,
 )
-from partwise.cli.training import Dev, Iterations, Model, Rivals, Slack, saving
+from partwise.cli.training import Dev, Iterations, Model, Resume, Rivals, Slack, saving
 
 
 def classifier(
@@ -42,6 +42,7 @@ def classifier(
     slack: Slack = None,
     k: Rivals = None,
     iterations: Iterations = None,
+    resume: Resume = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
@@ -62,7 +63,7 @@ def classifier(
         **given(language=language),
     )
     reading = ("text", encoding, file_format, text_column, label_column)
-    with saving(model, output, [*files, dev], quiet):
+    with saving(model, output, [*files, dev], quiet, resume, reading):
         model.fit(_read_all(files, *reading), dev=_read_all([dev], *reading) if dev else None)
 
 
@@ -80,6 +81,7 @@ def summarizer(
     language: Language = None,
     slack: Slack = None,
     iterations: Iterations = None,
+    resume: Resume = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
@@ -96,7 +98,7 @@ def summarizer(
         **given(language=language),
     )
     reading = ("text", encoding, "jsonl")
-    with saving(model, output, [*files, dev], quiet):
+    with saving(model, output, [*files, dev], quiet, resume, reading):
         model.fit(_read_all(files, *reading), dev=_read_all([dev], *reading) if dev else None)
 
 
@@ -127,10 +129,16 @@ def clusterer(
 
 
 def _read_all(
-    files: list[str], plain: str, encoding: str, file_format: str | None, *titles: str | None
+    files: list[str],
+    plain: str,
+    encoding: str,
+    file_format: str | None,
+    text_column: str | None = None,
+    label_column: str | None = None,
 ) -> list[Any]:
     from partwise.data.formats import read_documents
     from partwise.data.sheets import Titles
 
-    each = (read_documents(file, encoding, file_format, Titles(*titles), plain) for file in files)
+    titles = Titles(text_column, label_column)
+    each = (read_documents(file, encoding, file_format, titles, plain) for file in files)
     return [document for documents, _ in each for document in documents]

@@ -18,10 +18,10 @@ def column_name(number: int) -> str:
     return "form" if number == 1 else f"column{number}"
 
 
-def parse_columns(lines: Iterable[str], source: str) -> Table:
+def parse_columns(lines: Iterable[str], source: str, first_line: int = 1) -> Table:
     # Whole lines repeat almost as much as words do, so each distinct one is split only once.
     rows = RowCollector(source, ["line"])
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         line = line.strip("\ufeff ")
         if not line.strip("\t "):
             rows.add_blank_line()

@@ -12,9 +12,9 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 
 
-def parse_conllu(lines: Iterable[str], source: str) -> Table:
+def parse_conllu(lines: Iterable[str], source: str, first_line: int = 1) -> Table:
     rows = RowCollector(source, COLUMNS)
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         line = line.lstrip("\ufeff ").rstrip(" \t")
         if not line:
             rows.add_blank_line()

@@ -33,9 +33,9 @@ class Document(dict[str, Any]):
         return Document.at(own or place, content, getattr(content, "sheet", None))
 
 
-def parse_documents(lines: Iterable[str], source: str) -> list[Document]:
+def parse_documents(lines: Iterable[str], source: str, first_line: int = 1) -> list[Document]:
     documents = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         if line := line.strip().removeprefix("\ufeff"):
             place = f"{source}, line {number}"
             try:
@@ -45,6 +45,8 @@ def parse_documents(lines: Iterable[str], source: str) -> list[Document]:
                 raise PartwiseError(
                     f"{place}: this is not JSON ({cause}); write one document a line"
                 ) from None
+            if isinstance(content, list):
+                raise PartwiseError(f"{place}: this is a JSON array; write one document a line")
             leaf_texts(content, place)
             documents.append(Document.at(place, content))
     return documents

@@ -14,13 +14,18 @@ _WORD = rf"{_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+"
 _WORDS = regex.compile(_WORD, regex.VERSION1)
 _WORDS_AND_MARKS = regex.compile(rf"{_WORD}|\S", regex.VERSION1)
 _BUDGET_WORD = regex.compile(rf"{_UNSPACED}[\p{{M}}\p{{P}}]*|[\S--{_UNSPACED}]+", regex.VERSION1)
-_TIME = r"[\[(]?[0-9]+(?::[0-9]{2})+(?:[.,][0-9]+)?[\])]?"
+_TIME = r"[\[(]?[0-9]+(?::[0-9]{2})+(?:[.,][0-9]+)?(?: ?[AaPp][Mm]\b)?[\])]?"
+_NAME = r"[^\s:\uff1a*]{1,30}"
+# A name of up to four words, perhaps in bold, with a time before it and a time or a role after it.
 _TURN = re.compile(
-    rf"\s*(?:{_TIME}[\s-]*)?((?:[^\s:\uff1a]+ ){{0,3}}?[^\s:\uff1a]{{1,30}})"
-    rf"(?: {_TIME})? ?(?::(?!//|[0-9])|\uff1a)(.*)"
+    rf"\s*(?:{_TIME}[\s-]*)?\**({_NAME}|(?![a-z])(?:{_NAME} ){{1,3}}?{_NAME})"
+    rf"(?: {_TIME}| \([^()]{{1,40}}\))?\** ?(?::(?!//|[0-9])|\uff1a)\**(.*)"
 )
-# A "sentence" of more words than this is a list without full stops, and is cut at its line ends.
-_RUN_ON = 100
+# The header, numbers and times of subtitles.
+_CUE = re.compile(rf"^(?:WEBVTT.*|(?:[0-9]+(\n))?{_TIME} --> .*)$", re.MULTILINE)
+_FULL_STOP = regex.compile(r"\p{Sentence_Terminal}\W*$")
+# A "sentence" of more words is a list, and is cut at its line ends. A full stop earns it more.
+_RUN_ON, _RUN_ON_WITH_STOP = 100, 300
 
 
 def words_of(text: str, marks: bool = False) -> list[str]:
@@ -43,7 +48,9 @@ def sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
     for piece in sentencex.segment(language, text.encode(errors="replace").decode()):
         lines = piece.split("\n")
         filled = [(at, words) for at, each in enumerate(lines) if (words := each.split())]
-        if len(filled) > 1 and word_count(piece) > _RUN_ON:
+        if len(filled) > 1 and word_count(piece) > (
+            _RUN_ON_WITH_STOP if _FULL_STOP.search(piece[-20:]) else _RUN_ON
+        ):
             yield from ((line + at, " ".join(words)) for at, words in filled)
         elif filled:
             yield line + filled[0][0], " ".join(piece.split())
@@ -56,7 +63,7 @@ def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
         {"text": sentence}
         | ({"speaker": speaker} if speaker else {})
         | ({"source": f"{source}:{first + line + 1}"} if source else {})
-        for first, speaker, words in _turns(text.replace("\ufeff", ""))
+        for first, speaker, words in _turns(_CUE.sub(r"\1", text.replace("\ufeff", "")))
         for line, sentence in sentences(words, language)
     ]
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from partwise.data.documents import Document, leaf_texts
@@ -21,15 +22,21 @@ _LONGEST_CELL = 2**31 - 1
 
 
 class Titles(NamedTuple):
-    """The columns that a user named."""
+    """The columns that a user named. For a model's input, `trained` has those of its training:
+    then no other column is taken for the label's, since it would be overwritten.
+    """
 
     text: str | None = None
     label: str | None = None
+    trained: Mapping[str, str] | None = None
 
     def find(self, role: str, header: Sequence[str]) -> list[int]:
         own = getattr(self, role)
         plain = [title.strip().casefold() for title in header]
-        for wanted in [own.strip().casefold()] if own else _USUAL_TITLES[role]:
+        usual = list(_USUAL_TITLES[role])
+        if self.trained is not None:
+            usual = [self.trained.get(role, role), *(usual if role == "text" else [role])]
+        for wanted in (title.strip().casefold() for title in ([own] if own else usual)):
             if wanted in plain:
                 return [at for at, title in enumerate(plain) if title == wanted]
         return []
@@ -56,8 +63,8 @@ def parse_sheet(lines: Sequence[str], source: str, titles: Titles) -> list[Docum
     found = header_of(lines, titles)
     if not found:
         raise PartwiseError(
-            f"{source}: the first row names no column {titles.text or 'text'!r}; add a header, or "
-            "name the column with --text-column"
+            f"{source}: the first row, {next(filter(str.strip, lines), ''):.60}, names no column "
+            f"{titles.text or 'text'!r}; start with a header, or name the column with --text-column"
         )
     delimiter, header = found
     keys = [
@@ -94,8 +101,8 @@ def render_sheet(documents: Sequence[Mapping[str, Any]], delimiter: str | None) 
     """With the columns and, by default, the delimiter that the first document was read with."""
     sheet = getattr(documents[0], "sheet", None) or Sheet(",", {})
     titles = dict(sheet.titles)
-    for key in ("id", "text", "label", "confidence", "summary"):
-        if key == "text" or any(key in document for document in documents):
+    for key in dict.fromkeys(chain(*documents, ["text"])):
+        if key != "children":
             titles.setdefault(key, key)
 
     def line(cells: list[Any]) -> str:
@@ -119,7 +126,9 @@ def _rows(lines: Sequence[str], delimiter: str, source: str) -> list[tuple[int, 
         for row in reader:
             rows.append((number, row))
             number = reader.line_num + 1
-        return rows
+        # A cell that has swallowed whole rows was opened by a stray quote.
+        if delimiter != "\t" or not any("\t" in c and "\n" in c for _, row in rows for c in row):
+            return rows
     if delimiter == "\t":  # Most programs but spreadsheets write tabs with no quoting at all.
         return [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
     raise PartwiseError(

@@ -2,13 +2,15 @@
 
 import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from partwise.data.model_file import write_model
+from partwise.runtime import progress, shards
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError, check_choice, check_count, check_number
 
@@ -20,9 +22,12 @@ class Estimator:
     random_state: int | None
     n_jobs: int | None
     # How to run is not part of the model: the file is the same for any number of threads.
-    _unsaved: ClassVar[tuple[str, ...]] = ("n_jobs", "verbose")
+    _unsaved: ClassVar[tuple[str, ...]] = ("n_jobs", "scheduler", "verbose")
     # For an estimator of documents, the format in which it reads a plain text file by default.
     _plain_text: ClassVar[str | None] = None
+
+    # The titles of the text and label columns of the sheet that it was trained on.
+    _titles: Mapping[str, str] = {}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._defaults()}
@@ -104,6 +109,16 @@ class Estimator:
                 f"the number of jobs must be 1 or more, or -1 for all cores; got {self.n_jobs!r}"
             )
         return self.n_jobs
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        """Progress, threads, and any cluster and shards, as the parameters ask."""
+        options = self.get_params()
+        if options.get("shards") is not None:
+            check_count("shards", options["shards"])
+        cores = shards.running(self._threads(), options.get("scheduler"), options.get("shards"))
+        with progress.shown(options["verbose"]), cores:
+            yield
 
     def _seed(self) -> int:
         if self.random_state is None:

@@ -102,11 +102,16 @@ class DocumentClassifier(Estimator):
         check_choice("joint", self.joint, (True, False))
         nodes = self._nodes(X, "X")
         levels, known = nodes.levels, known_labels(nodes, listed(y))
+        sheet = nodes.documents[0].sheet if nodes.items else None
+        titles = {
+            k: v for k, v in (sheet.titles if sheet else {}).items() if k in ("text", "label")
+        }
         if not any(known):
-            source = f"{nodes.place(0).rpartition(', line')[0] or 'X'}: " if nodes.items else ""
+            source = f"{nodes.place(0).partition(', line')[0]}: " if nodes.items else ""
+            column = f" in a column {titles['label']!r}" if "label" in titles else ""
             raise PartwiseError(
-                f'{source}there are no labels to train on; give documents a "label", or name a '
-                "sheet's column with --label-column"
+                f'{source}there are no labels{column} to train on; give documents a "label", or '
+                "name a sheet's column with --label-column"
             )
         classes, shares = label_sets(levels, known), labelled_shares(levels, known)
         if max(map(len, classes.values())) < 2:
@@ -128,6 +133,7 @@ class DocumentClassifier(Estimator):
                 problem, layout.start(shares), self._seed(), dev_score
             )
         self._model, self._weights, self.learner_ = model, result.weights, name
+        self._titles = titles
         return self
 
     def predict(self, X: Any, *, keep: bool = False, confidence: bool = False) -> Any:
@@ -202,11 +208,12 @@ class DocumentClassifier(Estimator):
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         fitted, arrays = self._model.export()
-        fitted |= {"learner": self.learner_, "iterations": self.n_iter_}
+        fitted |= {"learner": self.learner_, "iterations": self.n_iter_, "titles": self._titles}
         return fitted, arrays | rows_to_arrays(self._weights, self._model.layout.width, "nodes")
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
         self._model = Model.restore(fitted, arrays)
+        self._titles = {role: str(title) for role, title in fitted["titles"].items()}
         layout = self._model.layout
         self._weights = rows_from_arrays(arrays, "nodes", layout.rows, layout.width)
         self.learner_, self.n_iter_ = fitted["learner"], fitted["iterations"]

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from partwise.data.labels import TokenLabels
-from partwise.estimators.tagging.hmm import Multinomials, with_start
+from partwise.estimators.tagging.hmm import Multinomials
 from partwise.estimators.tagging.problem import Indexer, TrainingData
 from partwise.features.attributes import Attributes
 from partwise.learners.em import Em
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Floats, offsets_of
+from partwise.runtime.checkpoints import Memory
 from partwise.runtime.errors import PartwiseError
 from partwise.search.classifier import BIAS
 from partwise.search.tasks.mixture import searn_iterates
@@ -32,19 +33,19 @@ class Mixtures:
 
     @staticmethod
     def of(bags: Attributes, clusters: int) -> "Mixtures":
-        indexer = Indexer()
+        indexer = Indexer(clusters)
         indexer.add(bags._replace(starts=np.unique(bags.starts)))  # Empty documents tell nothing.
         keys, starts, rows, values = indexer.finish()
         count = len(starts) - 1
         documents = TokenLabels.unknown(count), np.arange(count + 1), np.ones(count)
         keys = np.append(BIAS, keys)
         return Mixtures(
-            with_start(TrainingData(range(clusters), *documents, keys, starts, rows, values))
+            TrainingData(range(clusters), *documents, keys, starts, rows, values).with_start()
         )
 
     def start(self, random: np.random.Generator, noise: float = _NOISE) -> LinearModel:
         data, clusters = self.data, len(self.data.classes)
-        totals = np.bincount(data.rows, data.values if len(data.values) else None) / clusters
+        totals = np.bincount(data.columns, data.values if len(data.values) else None) / clusters
         factors = 1 + noise * random.random((len(totals), data.width))
         counts = np.vstack([np.zeros((clusters, data.width)), totals[:, None] * factors])
         return self._model(self._family.estimate(counts.astype(np.float32)))
@@ -55,7 +56,7 @@ class Mixtures:
         weights[family.states * data.width :] = start.weights.reshape(-1)
         em = Em(tolerance=-np.inf, estimate=family.estimate, log_prior=family.log_prior)
         problem = data.problem(data.offsets[:-1])
-        passes = em.passes(problem, weights, np.random.default_rng(0))
+        passes = em.passes(problem, weights, np.random.default_rng(0), Memory())
         return (self._model(checkpoint().weights) for checkpoint in passes)
 
     def by_searn(self, start: LinearModel) -> Iterator[LinearModel]:
@@ -63,7 +64,7 @@ class Mixtures:
         if (data.values % 1).any():
             raise PartwiseError("the learner searn needs whole counts of words; use em")
         counts = data.values.astype(np.int64) if len(data.values) else np.ones_like(data.rows)
-        starts, keys = offsets_of(counts)[data.starts], np.repeat(data.keys[data.rows], counts)
+        starts, keys = offsets_of(counts)[data.starts], np.repeat(data.keys[data.columns], counts)
         return searn_iterates(starts, keys, start, len(data.classes), _SMOOTHING)
 
     @property

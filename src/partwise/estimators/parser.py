@@ -53,6 +53,7 @@ class Parser(Estimator):
         init: Where "em" and "contrastive" start: "harmonic", "random" or "uniform".
         viterbi: Let "em" count only each sentence's best tree.
         neighborhood: For "contrastive": "trans1" (the default), "delortrans1" or "length".
+        shards: Train "crf", "perceptron" and "mira" on this many parts at once, and mix them.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
@@ -79,6 +80,7 @@ class Parser(Estimator):
         init: str | None = None,
         viterbi: bool | None = None,
         neighborhood: str | None = None,
+        shards: int | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -96,6 +98,7 @@ class Parser(Estimator):
         self.init = init
         self.viterbi = viterbi
         self.neighborhood = neighborhood
+        self.shards = shards
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -117,7 +120,7 @@ class Parser(Estimator):
             raise PartwiseError("a parser reads its trees from X; pass raw text as unlabeled=")
         self._check_parameters()
         trees, raw = inputs.split_by_labels(as_table(X), as_table(unlabeled or []))
-        with progress.shown(self.verbose):
+        with self._training():
             self._fit(trees, raw, None if dev is None else as_table(dev))
         return self
 

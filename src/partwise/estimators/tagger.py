@@ -61,6 +61,8 @@ class Tagger(Estimator):
         gamma, degree: The kernel's settings. By default gamma fits the features' scale.
         n_landmarks: How many training tokens the kernel is approximated by; 500 by default.
         warm_start: Let `fit` go on from the present weights.
+        shards: Train "crf", "perceptron" and "mira" on this many parts at once, and mix them.
+        scheduler: The address of a Dask scheduler, or a `distributed.Client`, to train on.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
@@ -95,6 +97,8 @@ class Tagger(Estimator):
         degree: int | None = None,
         n_landmarks: int | None = None,
         warm_start: bool = False,
+        shards: int | None = None,
+        scheduler: Any = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -118,6 +122,8 @@ class Tagger(Estimator):
         self.degree = degree
         self.n_landmarks = n_landmarks
         self.warm_start = warm_start
+        self.shards = shards
+        self.scheduler = scheduler
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -141,14 +147,14 @@ class Tagger(Estimator):
         given, column = self._gather(X, y, sample_weight, unlabeled, self._goes_on(False))
         if dictionary is not None:
             given = given.with_dictionary(dictionary)
-        with progress.shown(self.verbose):
+        with self._training():
             self._fit(given, column, dev, one_pass=False)
         return self
 
     def partial_fit(self, X: Any, y: Any = None, *, sample_weight: Any = None) -> Self:
         """One more pass, over these sentences alone. They may bring new labels and features."""
         given, column = self._gather(X, y, sample_weight, None, self._goes_on(True))
-        with progress.shown(self.verbose):
+        with self._training():
             self._fit(given, column, None, one_pass=True)
         return self
 
@@ -272,6 +278,7 @@ class Tagger(Estimator):
         size = given.telling_size if dev is None else 0
         name, trainer = self._trainer(bool(given.labelled.any()), one_pass, size)
         classes = self._classes(given, column, name)
+        fitting.check_spread(name, trainer, self.shards, self.scheduler)
         raw = RawText(given, seed) if given.has_words else None
         if goes_on:
             if {name, self.learner_} & {"em", "searn"}:

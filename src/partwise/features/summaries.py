@@ -86,8 +86,10 @@ def describe(passage: Passage) -> Description:
     term_features = _term_features(
         frequency, is_pair, np.maximum(sizes[first], sizes[last]), share_in(is_aside), is_dialogue
     )
+    room = min(passage.budget / max(lengths.sum(), 1), 1)
     term_features |= {
-        "term near the query": np.sqrt(share_in(match) * frequency / frequency.max(initial=1))
+        "new long word, by room": room * ~is_pair * (sizes[first] > 4),
+        "term near the query": np.sqrt(share_in(match) * frequency / frequency.max(initial=1)),
     }
     is_question = np.array([bool(_QUESTION.search(text[-20:])) for text in texts])
     questions, answers = _exchanges(speakers, is_question, is_aside)
@@ -106,6 +108,7 @@ def describe(passage: Passage) -> Description:
         "late in the talk": scale * spoken * (order > count * 0.85),
         "fillers and notes": spoken * np.maximum(lengths - said, 0) / 10,
         "aside": is_aside,
+        "scrap": ~spoken & (said <= _SHORT_TURN),
         "question": is_question,
         "answer": np.isin(order, answers),
         "opens a turn": spoken & turn_starts,

@@ -6,11 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from partwise.learners.em import expected_counts
-from partwise.learners.learner import Checkpoint, Learner, Result
+from partwise.learners.em import summed_counts
+from partwise.learners.learner import Checkpoint, Learner, Result, descent
 from partwise.learners.problem import Example, Problem
 from partwise.linear.lbfgs import dot, minimise
 from partwise.runtime.arrays import Floats
+from partwise.runtime.checkpoints import Memory
+from partwise.runtime.shards import Shards
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,15 @@ class Contrastive(Learner):
     def needs(self) -> tuple[str, ...]:
         return ("marginals",)
 
-    def objective(self, observed: Sequence[Example], weights: Floats) -> tuple[float, Floats]:
-        everything, expected = expected_counts(self.neighbourhoods, weights)
-        own, wanted = expected_counts(observed, weights)
+    def objective(self, observed: Shards, around: Shards, weights: Floats) -> tuple[float, Floats]:
+        everything, expected = summed_counts(around, weights)
+        own, wanted = summed_counts(observed, weights)
         slope = expected - wanted + np.float32(2 * self.l2) * weights
         return everything - own + self.l2 * dot(weights, weights), slope
 
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        steps = minimise(partial(self.objective, problem.joined()), weights, self.tolerance, 3)
-        start = next(steps)
-        yield partial(Result, *next(steps, start))
-        yield from (partial(Result, *step) for step in steps)
+        objective = partial(self.objective, problem.shards(), Problem(self.neighbourhoods).shards())
+        steps = minimise(objective, weights, self.tolerance, 3, memory=memory)
+        yield from (partial(Result, *step) for step in descent(steps))

@@ -4,19 +4,21 @@ The loss of an example is log Z − log Z(the structures that agree with its lab
 labels that is the usual negative log likelihood, and with some the marginal one.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
 
-from partwise.learners.learner import Checkpoint, Learner, Result
-from partwise.learners.problem import Example, Problem
+from partwise.learners.learner import Checkpoint, Learner, Result, descent
+from partwise.learners.problem import Example, Problem, Shard
 from partwise.linear.adagrad import AdaGrad
 from partwise.linear.average import mean_over_time
 from partwise.linear.lbfgs import dot, minimise
 from partwise.linear.sites import ALL_ONES
+from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Floats, Ints
+from partwise.runtime.checkpoints import Memory
 from partwise.runtime.jit import kernel
 
 
@@ -49,25 +51,30 @@ class OnlineCrf(_Crf):
     `squares` are the accumulators of an earlier run to go on from; they are updated in place.
     """
 
+    is_online = True
+
     rate: float = 0.2
     cost: float = 0.0
     squares: Floats | None = None
 
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        width, time = problem.examples[0].sites.width, 0.0
+        width = problem.examples[0].sites.width
         squares = np.zeros(len(weights) // width, np.float32)
-        delays = np.zeros(len(weights), np.float32)
-        optimiser = AdaGrad(
-            width, self.rate, weights, delays, squares if self.squares is None else self.squares
-        )
-        while True:
+        squares = memory.setdefault("squares", squares if self.squares is None else self.squares)
+        delays = memory.kept("delays", lambda: np.zeros(len(weights), np.float32))
+        optimiser = AdaGrad(width, self.rate, weights, delays, squares)
+        for number in memory.passes():
+            time = float(number * len(problem.examples))
             for example in problem.shuffled(random):
                 _, gradient = loss_and_gradient(example, weights, self.cost)
                 example.sites.descend(optimiser, gradient, time)
                 time += 1
             yield partial(_averaged, optimiser, time)
+
+    def alone(self) -> "OnlineCrf":
+        return replace(self, squares=None)
 
 
 def _averaged(optimiser: AdaGrad, time: float) -> Result:
@@ -89,33 +96,49 @@ class BatchCrf(_Crf):
     tolerance: float = 1e-5
 
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        examples, gradient = problem.joined(), np.zeros(len(weights), np.float32)
-        free = _observed(examples, gradient)
+        shards = problem.shards()
+        free = reduce(np.union1d, shards.map(_observed, len(weights)))
+        # Only the free weights travel, and those others that are not 0.
+        fixed = weights.copy()
+        fixed[free] = 0
+        stay = Sparse(cells := np.flatnonzero(fixed), fixed[cells])
+        del fixed
 
         def result(point: Floats, value: float) -> Result:
             weights[free] = point
             return Result(weights, value)
 
         def objective(point: Floats) -> tuple[float, Floats]:
-            weights[free], loss, slope = point, 0.0, np.float32(2 * self.l2) * point
-            gradient[:] = 0
-            for example in examples:
-                part_loss, over_parts = loss_and_gradient(example, weights)
-                example.sites.add(gradient, over_parts, 1.0)
-                loss += part_loss
-            _add_cells(slope, gradient, free)
-            return loss + self.l2 * dot(point, point), slope
+            loss, slope = self.l2 * dot(point, point), np.float32(2 * self.l2) * point
+            for own_loss, own_slope in shards.map(_gradient, len(weights), stay, free, point):
+                loss += own_loss
+                slope += own_slope
+            return loss, slope
 
-        steps = minimise(objective, weights[free], self.tolerance, period=10, l1=self.l1)
-        start = next(steps)
-        yield partial(result, *next(steps, start))
-        yield from (partial(result, *step) for step in steps)
+        steps = minimise(objective, weights[free], self.tolerance, 10, self.l1, memory)
+        yield from (partial(result, *step) for step in descent(steps))
 
 
-def _observed(examples: Sequence[Example], counts: Floats) -> Ints:
-    for example in examples:
+def _gradient(
+    shard: Shard, size: int, stay: Sparse, free: Ints, point: Floats
+) -> tuple[float, Floats]:
+    if not shard.buffers:
+        shard.buffers.update(weights=np.zeros(size, "f4"), gradient=np.zeros(size, "f4"))
+        stay.add_to(shard.buffers["weights"], 1.0)
+    weights, gradient, loss = shard.buffers["weights"], shard.buffers["gradient"], 0.0
+    _set_cells(weights, gradient, free, point)
+    for example in shard.examples:
+        part_loss, over_parts = loss_and_gradient(example, weights)
+        example.sites.add(gradient, over_parts, 1.0)
+        loss += part_loss
+    return loss, gradient.take(free)
+
+
+def _observed(shard: Shard, size: int) -> Ints:
+    counts = np.zeros(size, np.float32)
+    for example in shard.examples:
         sites = example.sites._replace(values=ALL_ONES)
         _, allowed = example.expected_target(np.zeros(sites.size, np.float32))
         allowed[: sites.tied * sites.width] = 1
@@ -124,6 +147,6 @@ def _observed(examples: Sequence[Example], counts: Floats) -> Ints:
 
 
 @kernel
-def _add_cells(target: Floats, source: Floats, cells: Ints) -> None:
+def _set_cells(weights: Floats, gradient: Floats, cells: Ints, values: Floats) -> None:
     for entry in range(len(cells)):
-        target[entry] += source[np.uint64(cells[entry])]
+        weights[np.uint64(cells[entry])], gradient[np.uint64(cells[entry])] = values[entry], 0

@@ -7,9 +7,11 @@ from functools import partial
 import numpy as np
 
 from partwise.learners.learner import Checkpoint, Learner, Result
-from partwise.learners.problem import CostLabels, Example, Problem
+from partwise.learners.problem import CostLabels, Example, Problem, Shard
 from partwise.runtime.arrays import Floats
+from partwise.runtime.checkpoints import Memory
 from partwise.runtime.errors import warn
+from partwise.runtime.shards import Shards
 
 # Sums in float32 can lower the objective by this share of it with nothing wrong.
 _ROUNDING = 1e-5
@@ -37,21 +39,38 @@ class Em(Learner):
         return ("marginals",)
 
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        examples, previous = problem.examples if self.viterbi else problem.joined(), np.inf
-        if all(example.labels.gold is not None for example in examples):
-            weights = self.estimate(expected_counts(examples, weights)[1])
-        while True:
-            likelihood, counts = expected_counts(examples, weights, self.viterbi)
+        shards = (Problem(problem.examples) if self.viterbi else problem).shards()
+        if "estimate" not in memory and all(shards.map(_is_complete)):
+            weights = self.estimate(summed_counts(shards, weights)[1])
+        weights, previous = memory.setdefault("estimate", weights), memory.get("previous", np.inf)
+        for _ in memory.passes():
+            likelihood, counts = summed_counts(shards, weights, self.viterbi)
             objective = -likelihood - self.log_prior(weights)
             if objective - previous > _ROUNDING * abs(objective):
                 warn(f"EM lowered the log likelihood from {-previous:.8g} to {-objective:.8g}")
-            weights = self.estimate(counts)
+            weights = memory["estimate"] = self.estimate(counts)
             yield partial(Result, weights, objective)
             if previous - objective <= self.tolerance * abs(objective):
                 return
-            previous = objective
+            previous = memory["previous"] = objective
+
+
+def summed_counts(shards: Shards, weights: Floats, viterbi: bool = False) -> tuple[float, Floats]:
+    each = shards.map(_counts_of, weights, viterbi)
+    likelihood, counts = next(each)
+    for own_likelihood, own_counts in each:
+        likelihood, counts = likelihood + own_likelihood, counts + own_counts
+    return likelihood, counts
+
+
+def _counts_of(shard: Shard, weights: Floats, viterbi: bool) -> tuple[float, Floats]:
+    return expected_counts(shard.examples, weights, viterbi)
+
+
+def _is_complete(shard: Shard) -> bool:
+    return all(example.labels.gold is not None for example in shard.examples)
 
 
 def expected_counts(

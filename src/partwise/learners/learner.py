@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from partwise.learners.problem import Problem
-from partwise.runtime import progress
+from partwise.runtime import progress, shards
 from partwise.runtime.arrays import Floats
+from partwise.runtime.checkpoints import Memory, stage
 from partwise.runtime.stopping import Patience
 
 
@@ -29,6 +31,7 @@ Checkpoint = Callable[[], Result]
 class Learner:
     name: ClassVar[str]
     patience: ClassVar[int] = 3
+    is_online: ClassVar[bool] = False
 
     iterations: int = 10
 
@@ -37,10 +40,17 @@ class Learner:
         """The methods of a `Space`, beyond `best`, that this learner calls."""
         return ()
 
+    def alone(self) -> "Learner":
+        """This learner, without any array that it shares with its caller."""
+        return self
+
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        """Train from `weights`, which may be overwritten, and yield after each pass."""
+        """Train from `weights`, which may be overwritten, and yield after each pass.
+
+        All else that one pass leaves for the next is kept in `memory`.
+        """
         raise NotImplementedError
 
     def train(
@@ -53,16 +63,40 @@ class Learner:
         """The result, and its iteration: the last, or the best by `dev_score`."""
         for method in self.needs:
             problem.examples[0].space.require(method, f"the learner {self.name}")
-        patience, done = Patience(self.patience), 0
-        passes = self.passes(problem, weights, np.random.default_rng(seed))
+        return stage(partial(self._loop, problem, weights, seed, dev_score))
+
+    def _loop(
+        self,
+        problem: Problem,
+        weights: Floats,
+        seed: int,
+        dev_score: Callable[[Floats], float] | None,
+        memory: Memory,
+    ) -> tuple[Result, int]:
+        from partwise.learners.mixing import mixed_passes
+
+        weights, random = memory.setdefault("weights", weights), memory.generator(seed)
+        patience = memory.kept("patience", lambda: Patience(self.patience))
+        if self.is_online and (count := shards.current().mixing) > 1:
+            passes = mixed_passes(self, problem, count, random, memory)
+        else:
+            passes = self.passes(problem, weights, random, memory)
         with progress.bar("Training", self.iterations) as advance:
-            for checkpoint in islice(passes, self.iterations):
-                done += 1
+            advance(done := memory.get("done", 0))
+            for checkpoint in islice(passes, self.iterations - done):
+                memory["done"] = done = done + 1
                 advance(1)
                 if dev_score:
                     result = checkpoint()
                     if patience.is_best(dev_score(result.weights)):
-                        best = result._replace(weights=result.weights.copy())
+                        memory["best"] = result._replace(weights=result.weights.copy())
                     elif patience.is_over:
                         break
-        return (best, patience.best_iteration) if dev_score else (checkpoint(), done)
+        return (memory["best"], patience.best_iteration) if dev_score else (checkpoint(), done)
+
+
+def descent(steps: Iterator[tuple[Floats, float]]) -> Iterator[tuple[Floats, float]]:
+    """The steps of L-BFGS as passes: its start counts only if it never moves from there."""
+    start = next(steps)
+    yield next(steps, start)
+    yield from steps

@@ -10,10 +10,12 @@ import numpy as np
 from partwise.learners.constraints import Constraint
 from partwise.learners.learner import Checkpoint, Learner, Result
 from partwise.learners.mira import Mira
-from partwise.learners.problem import Example, Problem
+from partwise.learners.problem import Example, Problem, Shard
 from partwise.linear.average import Averaged
 from partwise.linear.lbfgs import dot
 from partwise.runtime.arrays import Floats, Ints
+from partwise.runtime.checkpoints import Memory
+from partwise.runtime.shards import Shards, Threads
 
 
 class Block(Protocol):
@@ -43,12 +45,18 @@ class MaxMargin(Learner):
         raise NotImplementedError
 
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        start = weights.copy() if weights.any() else None
-        targets = _complete(problem, weights, random)
-        blocks = [self.new_block() for _ in targets]
-        while True:
+        start = memory.kept("start", lambda: weights.copy() if weights.any() else None)
+        targets = memory.kept("targets", lambda: _complete(problem, weights, random))
+        blocks = memory.kept("blocks", lambda: [self.new_block() for _ in targets])
+        is_partial = any(example.labels.gold is None for example in problem.examples)
+        if not is_partial:
+            shards = problem.shards()
+        else:  # A joined example has no place for the targets that were filled in.
+            shards = Threads().hold([lambda: Shard(0, problem.examples, {})])
+        own_targets = targets if is_partial else None
+        for _ in memory.passes():
             average, slack = Averaged(weights), 0.0
             for number in random.permutation(len(targets)).tolist():
                 example = problem.examples[number]
@@ -60,7 +68,7 @@ class MaxMargin(Learner):
             dual = sum(block.margin for block in blocks) - penalty
             if start is not None:
                 dual -= dot(start, weights - start)
-            checkpoint = partial(self._result, problem, targets, average, start, dual)
+            checkpoint = partial(self._result, shards, own_targets, average, start, dual)
             yield checkpoint
             # The slack met along the way is a free guess at when an exact check is worth its pass.
             if self._is_close(penalty + self.c * slack, dual):
@@ -73,19 +81,24 @@ class MaxMargin(Learner):
 
     def _result(
         self,
-        problem: Problem,
-        targets: list[Ints],
+        shards: Shards,
+        targets: list[Ints] | None,
         average: Averaged,
         start: Floats | None,
         dual: float,
     ) -> Result:
         weights = average.mean()
-        slack = sum(
-            example.weight * _most_violated(example, target, weights)[1]
-            for example, target in zip(problem.examples, targets, strict=True)
-        )
+        slack = sum(shards.map(_slack, weights, targets))
         objective = _penalty(weights, start) + self.c * slack
         return Result(weights, objective, objective - dual)
+
+
+def _slack(shard: Shard, weights: Floats, targets: list[Ints] | None) -> float:
+    slack = 0.0
+    for number, example in enumerate(shard.examples):
+        target = targets[number] if targets else example.target(weights[:0])
+        slack += example.weight * _most_violated(example, target, weights)[1]
+    return slack
 
 
 def _penalty(weights: Floats, start: Floats | None) -> float:

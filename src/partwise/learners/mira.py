@@ -10,6 +10,7 @@ from partwise.learners.learner import Checkpoint, Learner, Result
 from partwise.learners.problem import Problem
 from partwise.linear.average import Averaged
 from partwise.runtime.arrays import Floats
+from partwise.runtime.checkpoints import Memory
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Mira(Learner):
     """
 
     name = "mira"
+    is_online = True
 
     k: int = 1
     c: float = 1.0
@@ -29,10 +31,10 @@ class Mira(Learner):
         return ("k_best",) if self.k > 1 else ()
 
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        average = Averaged(weights)
-        while True:
+        average = memory.kept("average", lambda: Averaged(weights))
+        for _ in memory.passes():
             for example in problem.shuffled(random):
                 scores, space = example.score(weights), example.space
                 target, costly = example.target(scores), example.labels.penalised(scores, 1.0)

@@ -10,6 +10,7 @@ from partwise.learners.problem import Problem
 from partwise.linear.average import Averaged
 from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Floats
+from partwise.runtime.checkpoints import Memory
 
 
 @dataclass(frozen=True)
@@ -17,12 +18,13 @@ class Perceptron(Learner):
     """After a mistake, add the target's features and subtract those of the guess."""
 
     name = "perceptron"
+    is_online = True
 
     def passes(
-        self, problem: Problem, weights: Floats, random: np.random.Generator
+        self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
-        average = Averaged(weights)
-        while True:
+        average = memory.kept("average", lambda: Averaged(weights))
+        for _ in memory.passes():
             for example in problem.shuffled(random):
                 scores = example.score(weights)
                 target, guess = example.target(scores), example.space.best(scores)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -11,6 +12,7 @@ from partwise.linear.sites import Sites
 from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Bools, Floats, Ints
 from partwise.runtime.jit import allocating_kernel, kernel
+from partwise.runtime.shards import Shards, Threads, current
 from partwise.structures.space import Space, total
 
 
@@ -138,18 +140,54 @@ class OnDemand(Sequence[Example]):
         return self.make(range(self.size)[number])
 
 
+class Shard(NamedTuple):
+    """`buffers` stay with the shard from one call to the next."""
+
+    number: int
+    examples: Sequence[Example]
+    buffers: dict[str, Floats]
+
+
 @dataclass(frozen=True)
 class Problem:
-    """`join` gives the same data as fewer, larger examples, for learners that only need sums."""
+    """`join` gives the same data as fewer, larger examples, for learners that only need sums.
+
+    `split` gives at most so many recipes that make the problem's pieces in another process.
+    """
 
     examples: Sequence[Example]
     join: Callable[[], Sequence[Example]] | None = None
+    split: Callable[[int], Sequence[Callable[[], "Problem"]]] | None = None
+
+    def shards(self, count: int | None = None) -> Shards:
+        """As many shards as asked for, of single examples; by default, for sums, joined ones."""
+        backend, joined = current().backend, count is None
+        if backend.workers and self.split:
+            recipes = self.split(count or 2 * backend.workers)
+            return backend.hold([partial(_made, *each, joined) for each in enumerate(recipes)])
+        examples = self.joined() if joined else self.examples
+        # Each shard pays for a sum as large as the weights, which few examples do not earn back.
+        count = count or (1 if len(examples) < 16 else 4 if len(examples) < 1000 else 16)
+        pieces = np.array_split(np.arange(len(examples)), min(count, max(len(examples), 1)))
+        held = [Shard(at, _some(examples, own.tolist()), {}) for at, own in enumerate(pieces)]
+        return (Threads(None) if backend.workers else backend).hold(
+            [partial(held.__getitem__, at) for at in range(len(held))]
+        )
 
     def joined(self) -> Sequence[Example]:
         return self.join() if self.join else self.examples
 
     def shuffled(self, random: np.random.Generator) -> Iterator[Example]:
         return map(self.examples.__getitem__, random.permutation(len(self.examples)).tolist())
+
+
+def _made(number: int, recipe: Callable[[], Problem], joined: bool) -> Shard:
+    problem = recipe()
+    return Shard(number, problem.joined() if joined else problem.examples, {})
+
+
+def _some(examples: Sequence[Example], numbers: list[int]) -> Sequence[Example]:
+    return OnDemand(len(numbers), lambda at: examples[numbers[at]])
 
 
 @allocating_kernel

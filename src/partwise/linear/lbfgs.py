@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from partwise.runtime.arrays import Array
+from partwise.runtime.checkpoints import Memory
 from partwise.runtime.jit import kernel
 from partwise.runtime.vectors import LANES, add, lane_sum, load, multiply
 
@@ -21,7 +22,12 @@ _BLOCK = 64
 
 
 def minimise(
-    objective: Objective, point: Array, tolerance: float, period: int = 1, l1: float = 0.0
+    objective: Objective,
+    point: Array,
+    tolerance: float,
+    period: int = 1,
+    l1: float = 0.0,
+    memory: Memory | None = None,
 ) -> Iterator[tuple[Array, float]]:
     """Yield the start, then each better point, with its value: objective + l1 × ‖point‖₁.
 
@@ -32,9 +38,10 @@ def minimise(
         value, gradient = objective(trial)
         return value + (l1 * float(np.abs(trial).sum(dtype=np.float64)) if l1 else 0), gradient
 
-    history: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
-    value, gradient = penalised(point)
-    values = [value]
+    memory = Memory() if memory is None else memory
+    history: deque[tuple[Array, Array, float]] = memory.setdefault("steps", deque(maxlen=_MEMORY))
+    point, value, gradient = memory.kept("position", lambda: (point, *penalised(point)))
+    values = memory.setdefault("values", [value])
     yield point, value
     while len(values) <= period or values[-1 - period] - value > tolerance * max(abs(value), 1):
         slope = _steepest_slope(point, gradient, l1) if l1 else gradient
@@ -54,10 +61,11 @@ def minimise(
             direction *= 0.5
         else:
             return
+        memory.is_whole()  # Here, so that a resumed run has a step left to take.
         change = trial_gradient - gradient
         if (curvature := dot(step, change)) > 0:
             history.append((step, change, curvature))
-        point, value, gradient = trial, trial_value, trial_gradient
+        point, value, gradient = memory["position"] = trial, trial_value, trial_gradient
         values.append(value)
         yield point, value
 

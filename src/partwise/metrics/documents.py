@@ -8,9 +8,26 @@ import numpy as np
 from partwise.data.documents import Document, references_of
 from partwise.data.nodes import DOCUMENT, Nodes
 from partwise.metrics.rouge import NAMES, rouge
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 
 Documents = Sequence[Mapping[str, Any]]
+
+
+def check_aligned(gold: Documents, predicted: Documents) -> None:
+    for number, (right, guessed) in enumerate(zip(gold, predicted, strict=True)):
+        if any(
+            right[key] != guessed[key]
+            for key in {"id", "text"} & right.keys() & guessed.keys()
+            if type(right[key]) is type(guessed[key])
+        ):
+            place = Document.copy_of(guessed, f"predicted[{number}]").place
+            warn(f"{place}: the gold document has another id or text; are both in one order?")
+            break
+    sheet = getattr(predicted[0], "sheet", None)
+    if sheet and sheet.titles.get("label") != "label" and "label" in sheet.titles.values():
+        warn(
+            f"the column {sheet.titles['label']!r} is scored, but the predictions may be in 'label'"
+        )
 
 
 def paired_labels(gold: Documents, predicted: Documents) -> dict[str, tuple[list[Any], list[Any]]]:

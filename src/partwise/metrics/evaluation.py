@@ -11,7 +11,7 @@ from partwise.data.labels import TokenLabels, check_same_shape, label_column
 from partwise.data.nodes import DOCUMENT
 from partwise.data.table import Table
 from partwise.metrics.attachment import attachment_scores
-from partwise.metrics.documents import paired_labels, summary_scores
+from partwise.metrics.documents import check_aligned, paired_labels, summary_scores
 from partwise.metrics.tagging import tagging_scores
 from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
@@ -98,6 +98,7 @@ def label_scores(gold: TokenLabels, predicted: TokenLabels, offsets: Ints) -> di
 def _document_scores(gold: Any, predicted: Any, stem: bool) -> dict[str, Any]:
     if not (are_documents(gold) and are_documents(predicted) and len(gold) == len(predicted)):
         raise PartwiseError("the gold and the predicted documents must be the same, in one order")
+    check_aligned(gold, predicted)
     if any("summary" in each for each in predicted) and any("references" in each for each in gold):
         return summary_scores(gold, predicted, stem)
     scores: dict[str, Any] = {}

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import os
 import secrets
@@ -10,12 +11,15 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from partwise.runtime.errors import PartwiseError
 
 File = str | os.PathLike[str] | IO[str] | IO[bytes]
+
+_CHUNK = 1 << 18
 
 _unfinished: set[Path] = set()
 
@@ -28,28 +32,65 @@ def name_of(file: File) -> str:
 
 def read_whole(file: File) -> str | bytes:
     """A file's bytes, or its text if it was opened as text."""
-    with _explained(name_of(file), "read"):
-        if not isinstance(file, str | os.PathLike):
-            return file.read()
-        if str(file) == "-":
-            return sys.stdin.buffer.read()
-        content = Path(file).read_bytes()
-        return gzip.decompress(content) if _is_gzip(file) else content
+    with _source(file) as stream:
+        return cast(str | bytes, stream.read())
+
+
+def digest_of(file: File) -> str:
+    with _source(file) as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def read_lines(file: File, encoding: str) -> list[str]:
+    return list(stream_lines(file, encoding))
+
+
+def stream_lines(file: File, encoding: str) -> Iterator[str]:
     """Lines without their ends. Not `splitlines`, which also cuts at U+2028 inside a word."""
     check_encoding(encoding)
+    return chain.from_iterable(_line_batches(file, encoding))
+
+
+def _line_batches(file: File, encoding: str) -> Iterator[list[str]]:
+    decode, ends = (
+        codecs.getincrementaldecoder(encoding)().decode,
+        io.IncrementalNewlineDecoder(None, True),
+    )
+    number, unfinished, last = 1, [""], False
     try:
-        content = read_whole(file)
-        text = content if isinstance(content, str) else content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        with _source(file) as stream:
+            while not last:
+                last = not (chunk := stream.read(_CHUNK))
+                text = ends.decode(chunk if isinstance(chunk, str) else decode(chunk, last), last)
+                first, *rest = text.split("\n")
+                unfinished.append(first)
+                if rest:
+                    yield ["".join(unfinished), *rest[:-1]]
+                    number, unfinished = number + len(rest), rest[-1:]
+    except UnicodeError as error:
+        number += (
+            error.object.count(b"\n", 0, error.start)
+            if isinstance(error, UnicodeDecodeError)
+            else 0
+        )
         raise PartwiseError(
-            f"{name_of(file)}, line {line}: this is not {error.encoding} text; name the file's "
-            "encoding with --encoding (encoding= in Python), such as cp1252 or utf-16"
+            f"{name_of(file)}, line {number}: this is not {getattr(error, 'encoding', encoding)} "
+            "text; name the file's encoding with --encoding (encoding= in Python), such as cp1252 "
+            "or utf-16"
         ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    yield ["".join(unfinished)]
+
+
+@contextmanager
+def _source(file: File) -> Iterator[Any]:
+    with _explained(name_of(file), "read"):
+        if not isinstance(file, str | os.PathLike):
+            yield file
+        elif str(file) == "-":
+            yield sys.stdin.buffer
+        else:
+            with gzip.open(file) if _is_gzip(file) else Path(file).open("rb") as stream:
+                yield stream
 
 
 def write_text(file: File, pieces: Iterable[str], encoding: str) -> None:

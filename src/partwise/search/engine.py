@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from partwise.runtime import progress
 from partwise.runtime.arrays import Doubles, Ints, batches, offsets_of
+from partwise.runtime.checkpoints import Memory, stage
 from partwise.runtime.jit import call_exactly
 from partwise.runtime.stopping import Patience
 from partwise.runtime.threads import ordered_map
@@ -71,14 +73,26 @@ class Searn:
         description: str = "Training",
     ) -> Trained:
         """With `dev_score`, stop after `patience` iterations without a gain, and keep the best."""
-        lengths = task.lengths()
         if groups is None:
-            groups = [Group(np.arange(len(lengths)), [1.0] * len(classifiers))]
-        random = np.random.default_rng(self.seed)
-        policy = best = Policy()
-        patience, kept = Patience(self.patience), 0
+            groups = [Group(np.arange(len(task.lengths())), [1.0] * len(classifiers))]
+        return stage(partial(self._loop, task, classifiers, groups, dev_score, description))
+
+    def _loop(
+        self,
+        task: Task | Separate,
+        classifiers: Sequence[Classifier],
+        groups: Sequence[Group],
+        dev_score: Callable[[Policy], float] | None,
+        description: str,
+        memory: Memory,
+    ) -> Trained:
+        lengths, random = task.lengths(), memory.generator(self.seed)
+        classifiers = memory.setdefault("classifiers", classifiers)
+        patience = memory.kept("patience", lambda: Patience(self.patience))
+        policy, best, kept = memory.get("policies", (Policy(), Policy(), 0))
         with progress.bar(description, self.iterations) as advance:
-            for iteration in range(1, self.iterations + 1):
+            advance(done := memory.get("passes", 0))
+            for number in islice(memory.passes(), self.iterations - done):
                 active = [group for group in groups if group.guided or policy.components]
                 total = sum(lengths[group.examples].sum() for group in active)
                 for group, batch, found in self._explore(task, policy, active, random):
@@ -91,9 +105,10 @@ class Searn:
                 learned = [c.finish(count) for c, count in zip(classifiers, counts, strict=True)]
                 policy = policy.mixed_with(learned, self.beta)
                 if not dev_score or patience.is_best(dev_score(policy.without_reference())):
-                    best, kept = policy.without_reference(), iteration
+                    best, kept = policy.without_reference(), number + 1
                 elif patience.is_over:
                     break
+                memory["policies"] = policy, best, kept
         return Trained(best, kept, patience.scores)
 
     def _explore(

@@ -10,7 +10,7 @@ import numpy as np
 from partwise.data.labels import Label
 from partwise.data.nodes import Nodes
 from partwise.runtime.arrays import Array
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 
 MOST_LABELS = 256
 
@@ -51,6 +51,8 @@ def label_sets(levels: Array, known: Known) -> dict[str, list[Label]]:
                 f"there are {len(labels):,} different {level} labels, and a classifier takes at "
                 f"most {MOST_LABELS}; check that the label column is the right one"
             )
+        if len({str(label).casefold() for label in labels}) < len(labels):
+            warn(f"some {level} labels differ only in letter case, and count as different ones")
         found[level] = sorted(labels)
     top = next(filter(None, found.values()))
     return {

@@ -49,6 +49,9 @@ def widths_of(graphs: list[Graph]) -> tuple[int, int]:
 
 def node_labels(y: Any, graphs: list[Graph], name: str) -> TokenLabels:
     """An array of any shape is read row by row, and its masked cells are unknown."""
+    y = y.toarray() if hasattr(y, "toarray") else y
+    if isinstance(y, np.ndarray) and y.dtype.kind == "f" and np.isin(y, (0, 1)).all():
+        y = y.astype(np.int64)
     if isinstance(y, str | Mapping) or not isinstance(y, Iterable):
         raise PartwiseError(f"{name} must have the labels of each graph's nodes; got {y!r:.60}")
     flat = [each.reshape(-1).tolist() if isinstance(each, np.ndarray) else each for each in y]

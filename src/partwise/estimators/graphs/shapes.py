@@ -19,7 +19,10 @@ def grid_graph(cells: ArrayLike, *, diagonals: bool = False) -> tuple[Doubles, I
     Edges lead right and down, and with `diagonals`, down to either side. Each direction has its
     own edge features: a bias, and the features of both ends.
     """
-    grid = np.asarray(cells)
+    try:
+        grid = np.asarray(cells)
+    except ValueError:
+        raise PartwiseError("the rows of a grid must be equally long") from None
     if grid.ndim not in (2, 3) or not grid.size:
         raise PartwiseError(f"a grid has the shape (rows, columns, features); got {grid.shape}")
     numbers = np.arange(grid.shape[0] * grid.shape[1]).reshape(grid.shape[:2])

@@ -14,6 +14,7 @@ from partwise.data.trees import head_column, heads_of
 from partwise.estimators.parsing import transitions
 from partwise.estimators.parsing.inputs import Roles
 from partwise.estimators.parsing.transitions import TransitionParser
+from partwise.runtime import checkpoints
 from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.threads import ordered_map
 
@@ -48,7 +49,8 @@ class Guides:
             ]
             return train(backward, table), np.concatenate(trees)
 
-        parsers, trees = zip(*ordered_map(one_way, (0, 1), n_jobs), strict=True)
+        with checkpoints.suspended():
+            parsers, trees = zip(*ordered_map(one_way, (0, 1), n_jobs), strict=True)
         return Guides(parsers), np.array(trees)
 
     def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:

@@ -11,6 +11,8 @@ WEIGHTS = {
     "late in the talk": 0.0,
     "fillers and notes": -0.5,
     "aside": -1.0,
+    "scrap": -1.0,
+    "new long word, by room": 0.6,
     "question": -0.3,
     "answer": 0.05,
     "question with its answer": 0.3,

@@ -102,7 +102,8 @@ def train_chain(
     if earlier:
         index = FeatureIndex()
         index.add(earlier.features.keys)
-        data = replace(data, rows=index.add(data.keys)[data.rows], keys=index.keys)
+        rows = index.add(data.keys)[data.columns] + np.int32(labels)
+        data = replace(data, rows=rows, keys=index.keys)
     weights = np.zeros((labels + len(data.keys), data.width), np.float32)
     squares = np.zeros(len(weights), np.float32)
     if earlier:

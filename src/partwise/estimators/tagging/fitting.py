@@ -12,11 +12,12 @@ from partwise.estimators.tagging.hmm import train_hmm
 from partwise.estimators.tagging.inputs import Reading
 from partwise.estimators.tagging.problem import Indexer, TrainingData
 from partwise.estimators.tagging.raw_text import RawText
+from partwise.estimators.tagging.source import Source
 from partwise.estimators.tagging.supervision import Supervision
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.learners.learner import Learner, Result
 from partwise.runtime.arrays import runs
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 
 MOST_LABELS = 2000
 
@@ -45,6 +46,16 @@ def default(name: str, tokens: int) -> Trainer:
     return replace(LEARNERS[name], iterations=min(max(900_000 // (tokens + 1), 4), 20))
 
 
+def check_spread(name: str, trainer: Trainer, shards: int | None, scheduler: object) -> None:
+    is_online = isinstance(trainer, Learner) and trainer.is_online
+    if shards is not None and not is_online:
+        warn(
+            "shards has an effect only on the online learners: crf by adagrad, perceptron and mira"
+        )
+    if scheduler is not None and not (is_online or isinstance(trainer, BatchCrf | Generative)):
+        raise PartwiseError(f"the learner {name} does not run on a cluster; use crf, or threads")
+
+
 def training_data(
     given: Supervision, reading: Reading, classes: Sequence[Label], keep_zeros: bool = False
 ) -> TrainingData:
@@ -53,12 +64,15 @@ def training_data(
             f"{given.inputs[0].name}: there are {len(classes):,} different labels, and a tagger "
             f"takes at most {MOST_LABELS:,}; check that the label column is the right one"
         )
-    indexer = Indexer()
+    indexer = Indexer(len(classes))
     for each in given.inputs:
         extract = reading.extractor(each, keep_zeros)
         for run in runs(each.offsets, 5 * BATCH):
             indexer.add(extract(run))
-    return TrainingData(classes, given.labels, given.offsets, given.weights, *indexer.finish())
+    source = Source.of(given.inputs, reading)
+    return TrainingData(
+        classes, given.labels, given.offsets, given.weights, *indexer.finish(), source
+    )
 
 
 def train(

@@ -11,6 +11,7 @@ from partwise.estimators.sampling import short_sentences
 from partwise.estimators.tagging.problem import TrainingData
 from partwise.features.attributes import Attributes
 from partwise.linear.model import LinearModel
+from partwise.runtime import shards
 from partwise.runtime.arrays import Array, Bools, Floats, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import kernel
@@ -75,10 +76,11 @@ class Greedy:
     ) -> tuple[GreedyModel, int]:
         """With `symbols`, a sentence of T tokens takes 2T steps: its labels, then its symbols."""
         _check_binary(data.values)
+        n_jobs = shards.current().n_jobs
         labels, labelled, lengths = len(data.classes), data.informative(), np.diff(data.offsets)
         task: Task = SequenceLabelling(
             data.starts,
-            data.keys[data.rows],
+            data.keys[data.columns],
             data.offsets,
             data.labels.codes.astype(np.int64),
             data.labels.options(data.classes),
@@ -86,11 +88,13 @@ class Greedy:
             np.ones((data.offsets[-1], labels), np.bool_),
             np.ones((labels, labels), np.bool_),
         )
-        searn = Searn(self.iterations or 6, self.beta or 1.0, None, seed=seed)
+        searn = Searn(self.iterations or 6, self.beta or 1.0, None, seed=seed, n_jobs=n_jobs)
         groups = [Group(labelled, (1.0, 1.0), sample_weight=data.sample_weight)]
         if symbols is not None:
             task = predict_self(task, LabelContext(), symbols, data.offsets)
-            searn = Searn(self.iterations or 8, self.beta or 0.5, log_loss=True, seed=seed)
+            searn = Searn(
+                self.iterations or 8, self.beta or 0.5, log_loss=True, seed=seed, n_jobs=n_jobs
+            )
             raw = np.setdiff1d(np.flatnonzero(lengths * data.sample_weight), labelled)
             raw = raw[short_sentences(lengths[raw], _MOST_RAW_WORDS)]
             weights = _RAW_WEIGHTS if len(labelled) else (1.0, 1.0)

@@ -14,7 +14,7 @@ from partwise.estimators.tagging.problem import TrainingData
 from partwise.learners.em import Em, expected_counts
 from partwise.learners.learner import Result
 from partwise.linear.model import LinearModel
-from partwise.runtime.arrays import Floats, Ints, first_items, offsets_of
+from partwise.runtime.arrays import Floats, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.vectors import padded
 
@@ -42,18 +42,6 @@ class Multinomials:
         return self.smoothing * float(table.sum(dtype=np.float64))
 
 
-def with_start(data: TrainingData) -> TrainingData:
-    """Give each first token one more attribute, in row 0. Its weights are those of the start."""
-    opens = first_items(data.offsets)
-    at = data.starts[:-1][opens]
-    return replace(
-        data,
-        starts=data.starts + offsets_of(opens),
-        rows=np.insert(data.rows + np.int32(1), at, 0),
-        values=np.insert(data.values, at, 1) if len(data.values) else data.values,
-    )
-
-
 def train_hmm(
     data: TrainingData,
     iterations: int,
@@ -67,7 +55,7 @@ def train_hmm(
     """
     if (data.values < 0).any():
         raise PartwiseError("the learner em counts its features, so none may be negative; use crf")
-    states, extended = len(data.classes), with_start(data)
+    states, extended = len(data.classes), data.with_start()
     family = Multinomials(states)
     counts = np.zeros((states + 1 + len(data.keys)) * data.width, np.float32)
     first = extended

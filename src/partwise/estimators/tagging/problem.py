@@ -1,28 +1,46 @@
 """A tagger's training data, and its form as a problem for the learners."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
 
 from partwise.data.labels import Label, TokenLabels
+from partwise.estimators.tagging.source import Reader, Source
 from partwise.features.attributes import Attributes
-from partwise.learners.problem import Example, Problem, SlotLabels
-from partwise.linear.index import FeatureIndex
+from partwise.learners.problem import Example, OnDemand, Problem, SlotLabels
+from partwise.linear.index import FeatureIndex, look_up, slots_for
 from partwise.linear.sites import ALL_ONES, Sites
-from partwise.runtime.arrays import Codes, Doubles, Floats, Ints, Keys, offsets_of
+from partwise.runtime.arrays import (
+    Codes,
+    Doubles,
+    Floats,
+    Ints,
+    Keys,
+    first_items,
+    offsets_of,
+    spans,
+)
+from partwise.runtime.errors import PartwiseError
 from partwise.runtime.vectors import padded
 from partwise.structures.chain.chain import ChainSpace
 
 # Tokens in a joined example: enough to hide Python's cost, and few enough to stay in the cache.
 _JOINED = 1000
+# An example takes about a kilobyte. Beyond this many, each is made when it is needed.
+_MOST_KEPT = 100_000
 
 
 @dataclass(frozen=True)
 class TrainingData:
-    """Token t has the features `keys[rows[starts[t] : starts[t + 1]]]`, with those `values`."""
+    """Token t has the features `rows[starts[t] : starts[t + 1]]`, with those `values`.
+
+    Weights have a row for the transitions from each label, then one for the start if `has_start`,
+    and then one for each of `keys`. `source` lets another process make the features again.
+    """
 
     classes: Sequence[Label]
     labels: TokenLabels
@@ -32,6 +50,25 @@ class TrainingData:
     starts: Ints
     rows: Codes
     values: Floats
+    source: Source | None = None
+    has_start: bool = False
+
+    @property
+    def columns(self) -> Codes:
+        """`rows`, counted from the first after the transitions."""
+        return self.rows - np.int32(len(self.classes))
+
+    def with_start(self) -> "TrainingData":
+        """Give each first token one more attribute, whose weights are those of the start."""
+        opens = first_items(self.offsets)
+        at = self.starts[:-1][opens]
+        return replace(
+            self,
+            starts=self.starts + offsets_of(opens),
+            rows=np.insert(self.rows + np.int32(1), at, len(self.classes)),
+            values=np.insert(self.values, at, 1) if len(self.values) else self.values,
+            has_start=True,
+        )
 
     @property
     def width(self) -> int:
@@ -43,9 +80,8 @@ class TrainingData:
         return np.flatnonzero((known > 0) & (self.sample_weight > 0))
 
     def problem(self, sentences: Ints) -> Problem:
-        """Weights have a row for the transitions from each label, and then one for each key."""
         count, width, offsets = len(self.classes), self.width, self.offsets
-        rows, known = self.rows + np.int32(count), self.labels.known()
+        known = self.labels.known()
         single, options = self.labels.single(self.classes), self.labels.options(self.classes)
         is_whole = np.diff(offsets_of(single < 0)[offsets]) == 0
         slots = (count + np.arange(np.diff(offsets).max() + _JOINED)) * width
@@ -65,7 +101,7 @@ class TrainingData:
                 tokens = np.flatnonzero(known[start:end])
                 at, label = np.nonzero(options[self.labels.codes[start + tokens]])
                 labels = SlotLabels(None, slots[tokens], width, slots[tokens[at]] + label)
-            sites = Sites(width, count, self.starts[start : end + 1], rows, self.values)
+            sites = Sites(width, count, self.starts[start : end + 1], self.rows, self.values)
             return Example(space, sites, labels, weights[first])
 
         def join() -> list[Example]:
@@ -79,23 +115,64 @@ class TrainingData:
             groups = pairwise([*cuts, len(sentences)])
             return [example(sentences[first], sentences[stop - 1] + 1) for first, stop in groups]
 
-        return Problem([example(number, number + 1) for number in sentences.tolist()], join)
+        def split(pieces: int) -> list[Callable[[], Problem]]:
+            return list(map(self._recipe, np.array_split(sentences, min(pieces, len(sentences)))))
+
+        numbers = sentences.tolist()
+        examples = OnDemand(len(numbers), lambda at: example(numbers[at], numbers[at] + 1))
+        return Problem(list(examples) if len(numbers) <= _MOST_KEPT else examples, join, split)
+
+    def _recipe(self, sentences: Ints) -> Callable[[], Problem]:
+        """Some sentences as a problem of their own, with their features or a way to read them."""
+        lengths = np.diff(self.offsets)[sentences]
+        tokens = spans(self.offsets[sentences], lengths)
+        sizes = np.diff(self.starts)[tokens]
+        entries = spans(self.starts[tokens], sizes)
+        piece = replace(
+            self,
+            labels=self.labels._replace(codes=self.labels.codes[tokens]),
+            offsets=offsets_of(lengths),
+            sample_weight=self.sample_weight[sentences],
+            starts=offsets_of(sizes),
+            rows=self.rows[entries],
+            values=self.values[entries] if len(self.values) else self.values,
+            source=None,
+        )
+        if read := self.source and self.source.reader(sentences):
+            bare = replace(piece, starts=piece.starts[:0], rows=piece.rows[:0], has_start=False)
+            return partial(_read_again, bare, read, self.has_start, zlib.crc32(piece.rows.data))
+        return partial(replace(piece, keys=self.keys[:0]).problem, np.arange(len(sentences)))
+
+
+def _read_again(bare: TrainingData, read: Reader, has_start: bool, checksum: int) -> Problem:
+    starts, keys, _ = read()
+    rows = look_up(slots_for(bare.keys), keys) + np.int32(len(bare.classes))
+    data = replace(bare, starts=starts, rows=rows)
+    fits = len(starts) == data.offsets[-1] + 1
+    data = data.with_start() if has_start and fits else data
+    if not fits or zlib.crc32(data.rows.data) != checksum:
+        raise PartwiseError(f"{read.name}: a worker's copy of this file differs; copy it again")
+    return data.problem(np.arange(len(data.offsets) - 1))
 
 
 class Indexer:
-    """Collects the attributes of a corpus, and numbers their keys."""
+    """Collects the attributes of a corpus, and numbers their keys from `first_row`."""
 
-    def __init__(self) -> None:
-        self._index = FeatureIndex()
-        self._batches: list[tuple[Ints, Codes, Floats]] = []
+    def __init__(self, first_row: int) -> None:
+        self._index, self._first_row = FeatureIndex(), np.int32(first_row)
+        # The rows are most of a large run's memory. A bytearray grows without a second copy.
+        self._rows = bytearray()
+        self._batches: list[tuple[Codes, int, Floats]] = []
 
     def add(self, batch: Attributes) -> None:
-        self._batches.append((np.diff(batch.starts), self._index.add(batch.keys), batch.values))
+        self._rows += (self._index.add(batch.keys) + self._first_row).data
+        self._batches.append((np.diff(batch.starts).astype("i4"), len(batch.keys), batch.values))
 
     def finish(self) -> tuple[Keys, Ints, Codes, Floats]:
-        sizes, rows, values = zip(*self._batches, strict=True)
+        sizes, counts, values = zip(*self._batches, strict=True)
         filled = ALL_ONES
         if any(map(len, values)):
-            pairs = zip(rows, values, strict=True)
-            filled = np.concatenate([v if len(v) else np.ones(len(r), "f4") for r, v in pairs])
-        return self._index.keys, offsets_of(np.concatenate(sizes)), np.concatenate(rows), filled
+            pairs = zip(counts, values, strict=True)
+            filled = np.concatenate([v if len(v) else np.ones(n, "f4") for n, v in pairs])
+        rows = np.frombuffer(self._rows, np.int32)
+        return self._index.keys, offsets_of(np.concatenate(sizes)), rows, filled

@@ -107,6 +107,8 @@ class Subset(Structure[None]):
         if count and (sizes.dtype.kind not in "iu" or not 0 <= sizes.min() <= sizes.max() < 2**31):
             raise PartwiseError("lengths must be whole numbers from 0 up, and below 2³¹")
         ends = np.nonzero(np.triu(shared, 1))
+        if not len(ends[0]) and np.tril(shared, -1).any():
+            raise PartwiseError("pairs are read above the diagonal, and these lie below; transpose")
         groups = np.tile(np.arange(len(ends[0])), 2)
         layout = Layout.of(sizes, np.concatenate(ends), groups, len(ends[0]))
         self._space = SubsetSpace(layout, budget, inference, time_limit)

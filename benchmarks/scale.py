@@ -1,0 +1,152 @@
+"""Cores, growth and clusters: python benchmarks/scale.py cores|growth|large|cluster
+
+Repeating a corpus stands in for a larger one, so the vocabulary does not grow with it.
+"""
+
+import sys
+import time
+from functools import partial
+
+import numpy as np
+from graphs import snakes
+from harness import PARTWISE, data, measure, print_table, scratch
+
+import partwise as pw
+from partwise.linear.lbfgs import dot
+from partwise.runtime.threads import ordered_map
+
+
+def seconds(function, *arguments):
+    started = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - started
+
+
+def repeated(name, times):
+    path = scratch(f"{times}-{name.replace('/', '-')}")
+    with path.open("wb") as stream:
+        stream.writelines([data(name).read_bytes()] * times)
+    return path
+
+
+def arithmetic(n_jobs):
+    """Work in the cache that shares nothing: the most that this machine's second core can give."""
+    vector = np.ones(50_000, np.float32)
+    list(ordered_map(lambda _: [dot(vector, vector) for _ in range(300)], range(100), n_jobs))
+
+
+def cores():
+    chunks, english = pw.read(data("conll2000/train.txt")), pw.read(data("ud/en/train.conllu"))
+    words, short = [each.words for each in english], pw.read(data("wsj10/raw.conllu"))
+    pw.Tagger(iterations=1).fit(chunks).save(tagger := scratch("cores-tagger.pw"))
+    pw.Parser().fit(english[:600]).save(parser := scratch("cores-parser.pw"))
+
+    def predict(model, file, n_jobs):
+        measure(*PARTWISE, "predict", model, file, "-o", scratch("out"), "--jobs", n_jobs)
+
+    runs = {
+        "arithmetic alone": arithmetic,
+        "CRF by L-BFGS, conll2000, 25 passes": lambda n: pw.Tagger(
+            l2=1, iterations=25, n_jobs=n
+        ).fit(chunks),
+        "EM, 45 states, ud/en, 20 passes": lambda n: pw.Tagger(
+            n_classes=45, init="random", iterations=20, n_jobs=n
+        ).fit(words),
+        "Searn with roll-outs, wsj10, 5 passes": lambda n: pw.Parser(
+            learner="searn", prior="none", iterations=5, n_jobs=n
+        ).fit(short),
+        "predict, parser, 200,000 words": partial(predict, parser, data("ud/en/train.conllu")),
+        "predict, tagger, 2 million words": partial(
+            predict, tagger, repeated("conll2000/train.txt", 10)
+        ),
+    }
+    for name, run in runs.items():
+        two, one, again = (seconds(run, n_jobs) for n_jobs in (2, 1, 2))  # The first compiles.
+        print_table(
+            {name: {"one, s": one, "two, s": min(two, again), "ratio": one / min(two, again)}}
+        )
+
+
+def growth():
+    english, (grids, cells) = pw.read(data("ud/en/train.conllu")), snakes("train")
+    reviews = pw.read(data("sentiment/movies.jsonl"))[:60]
+    meetings = pw.read(data("summaries/meetings-train.jsonl"))[:4]
+    cases = {
+        "Tagger": (pw.Tagger(iterations=4), [list(english[:2000])]),
+        "Parser": (pw.Parser(iterations=3), [list(english[:250])]),
+        "DocumentClassifier": (pw.DocumentClassifier(), [reviews]),
+        "Clusterer": (pw.Clusterer(iterations=10), [reviews]),
+        "Summarizer": (pw.Summarizer(words=120), [meetings]),
+        "GraphLabeler": (pw.GraphLabeler(), [grids[:6], cells[:6]]),
+    }
+    rows = {}
+    for name, (model, given) in cases.items():
+        model.set_params(n_jobs=1).fit(*given).predict(given[0])
+        times = [
+            (seconds(model.fit, *(own * n for own in given)), seconds(model.predict, given[0] * n))
+            for n in (1, 10)
+        ]
+        tokens = 10 * sum(map(size_of, given[0]))
+        rows[name] = {
+            "tokens": tokens,
+            "fit, µs a token": 1e6 * times[1][0] / tokens,
+            "times that of a tenth": times[1][0] / times[0][0],
+            "predict, µs a token": 1e6 * times[1][1] / tokens,
+            "times a tenth's": times[1][1] / times[0][1],
+        }
+    print_table(rows)
+
+
+def size_of(item):
+    if isinstance(item, dict):
+        return sum(len(child["text"].split()) for child in item["children"])
+    return len(item[0] if isinstance(item, tuple) else item)
+
+
+def large():
+    model, rows = scratch("large.pw"), {}
+    file = repeated("ud/en/train.conllu", 49)
+    cost = measure(*PARTWISE, "train", "tagger", file, "-o", model, "--iterations", 1)
+    rows["train tagger, 10 million words, one pass"] = cost._asdict()
+    for times in (1, 10):
+        file = repeated("ud/en/train.conllu", times)
+        cost = measure(*PARTWISE, "predict", model, file, "-o", scratch("out"))
+        rows[f"predict, {times} × 200,000 words"] = cost._asdict()
+    print_table(rows)
+
+
+def cluster():
+    from distributed import LocalCluster
+
+    test, model, rows = pw.read(data("conll2000/test.txt")), scratch("cluster.pw"), {}
+    choices = [
+        ["--l2", 1, "--iterations", 15],
+        ["--learner", "em", "--iterations", 5, "--unlabeled", data("conll2000/test.txt")],
+    ]
+    choices += [["--learner", name] for name in ("crf", "perceptron", "mira")]
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as workers:
+        for options in choices:
+            row = rows[" ".join(map(str, options[:2]))] = {}
+            for where, more in (
+                ("here", []),
+                ("workers", ["--scheduler", workers.scheduler_address]),
+            ):
+                cost = measure(
+                    *PARTWISE,
+                    "train",
+                    "tagger",
+                    data("conll2000/train.txt"),
+                    "-o",
+                    model,
+                    *options,
+                    *more,
+                )
+                tagger = pw.load(model)
+                row[f"F1, {where}"] = 100 * pw.evaluate(test, tagger.predict(test))["f1"]
+                row[f"seconds, {where}"] = cost.seconds
+                row |= {f"objective, {where}": tagger.objective_} if tagger.objective_ else {}
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    {"cores": cores, "growth": growth, "large": large, "cluster": cluster}[sys.argv[1]]()

@@ -1,0 +1,40 @@
+"""A stream of lines, cut into blocks that can be read each on its own."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+# About this many characters make a block: enough to hide what each costs to set up.
+BLOCK_SIZE = 2_000_000
+
+_STEP = 100
+
+
+def cut(lines: Iterator[str], by_sentences: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each block, with the number of its first line. There is always one.
+
+    A short last block joins the one before, since it may hold comments and no sentence.
+    """
+    first, held = 1, _block(lines, by_sentences)
+    while following := _block(lines, by_sentences):
+        if 2 * _size(following) < BLOCK_SIZE:
+            held += following
+        else:
+            yield first, held
+            first, held = first + len(held), following
+    yield first, held
+
+
+def _block(lines: Iterator[str], by_sentences: bool) -> list[str]:
+    block: list[str] = []
+    size = 0
+    while size < BLOCK_SIZE and (more := list(islice(lines, _STEP))):
+        block += more
+        size += _size(more)
+    while by_sentences and block and block[-1].strip() and (more := list(islice(lines, 1))):
+        block += more
+    return block
+
+
+def _size(lines: list[str]) -> int:
+    """A line costs memory beyond its characters."""
+    return sum(map(len, lines)) + 20 * len(lines)

@@ -1,0 +1,53 @@
+"""Iterative parameter mixing (McDonald, Hall and Mann 2010): an online learner over shards."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from partwise.learners.learner import Checkpoint, Learner, Result
+from partwise.learners.problem import Problem, Shard
+from partwise.runtime.arrays import Floats, Ints
+from partwise.runtime.checkpoints import Memory
+
+
+def mixed_passes(
+    learner: Learner, problem: Problem, count: int, random: np.random.Generator, memory: Memory
+) -> Iterator[Checkpoint]:
+    """Each shard takes one pass from the same weights, and their changes are merged.
+
+    A weight moves by the mean over the shards that moved it. A mean over all of them would shrink
+    every rare feature's step by the number of shards.
+    """
+    shards, weights, learner = problem.shards(count), memory["weights"], learner.alone()
+    total = memory.kept("total", lambda: np.zeros_like(weights))
+    for number in memory.passes():
+        seed, squares = int(random.integers(2**62)), memory.get("squares")
+        last, mean, movers = np.zeros((3, len(weights)), np.float32)
+        for cells, to_last, to_mean, more in shards.map(_one_pass, learner, weights, squares, seed):
+            last[cells] += to_last
+            mean[cells] += to_mean
+            movers[cells] += 1
+            if more is not None:
+                memory["squares"] = memory.get("squares", 0) + more
+        np.maximum(movers, 1, out=movers)
+        total += weights + mean / movers
+        weights += last / movers
+        yield partial(_mean, total, number + 1)
+
+
+def _mean(total: Floats, passes: int) -> Result:
+    return Result(total / np.float32(passes))
+
+
+def _one_pass(
+    shard: Shard, learner: Learner, start: Floats, squares: Floats | None, seed: int
+) -> tuple[Ints, Floats, Floats, Any]:
+    """The weights that moved, how far by the end and on average, and the growth of `squares`."""
+    weights, memory = start.copy(), Memory({} if squares is None else {"squares": squares.copy()})
+    random = np.random.default_rng([seed, shard.number])
+    mean = next(learner.passes(Problem(shard.examples), weights, random, memory))().weights
+    cells = np.flatnonzero((weights != start) | (mean != start))
+    more = memory["squares"] - (0 if squares is None else squares) if "squares" in memory else None
+    return cells, weights[cells] - start[cells], mean[cells] - start[cells], more

@@ -1,0 +1,124 @@
+"""Shards on the workers of a Dask cluster.
+
+Everything that a worker has is the result of a task, never scattered data, so the scheduler can
+make it again on another worker. That is all it takes to outlive one.
+"""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError
+
+Result = TypeVar("Result")
+
+_CONNECT_SECONDS, _ALONE_SECONDS = 5, 60
+
+
+@dataclass(frozen=True)
+class Cluster:
+    client: Any
+    workers: int
+    held: Sequence[Any] = ()
+
+    def hold(self, recipes: Sequence[Callable[[], Any]]) -> "Cluster":
+        addresses = sorted(self.client.nthreads()) or [None]
+        held = [
+            self._submit(partial(_Resident, recipe), workers=addresses[at % len(addresses)])
+            for at, recipe in enumerate(recipes)
+        ]
+        return replace(self, held=held)
+
+    def map(self, function: Callable[..., Result], *common: Any) -> Iterator[Result]:
+        call = self._submit(partial(_bound, function, common))
+        for future in [self._submit(_apply, call, shard) for shard in self.held]:
+            yield self._awaited(future)
+
+    def _submit(self, *task: Any, workers: str | None = None) -> Any:
+        place = {"workers": [workers], "allow_other_workers": True} if workers else {}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # Weights are large.
+            return self.client.submit(*task, pure=False, **place)
+
+    def _awaited(self, future: Any) -> Any:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        attended = time.monotonic()
+        while time.monotonic() - attended < _ALONE_SECONDS:
+            try:
+                try:
+                    return future.result(timeout=_CONNECT_SECONDS)
+                except TimeoutError:
+                    attended = time.monotonic() if self.client.nthreads() else attended
+            except (CancelledError, KilledWorker, OSError) as error:
+                raise PartwiseError(f"the cluster failed: {error}") from error
+        raise PartwiseError(f"the cluster has had no worker for {_ALONE_SECONDS} s; start one")
+
+
+@contextmanager
+def connected(scheduler: Any) -> Iterator[Cluster]:
+    """From an address, or a `distributed.Client`, which is left open."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise PartwiseError(
+            "a cluster needs Dask; install partwise with its extra: [dask]"
+        ) from None
+    if not isinstance(scheduler, Client) and not (scheduler and isinstance(scheduler, str)):
+        raise PartwiseError(f"scheduler must be an address or a Client; got {scheduler!r:.60}")
+    with ExitStack() as stack:
+        try:
+            client = scheduler
+            if isinstance(scheduler, str):
+                opened = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+                client = stack.enter_context(opened)
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise PartwiseError(
+                f"cannot reach a scheduler with workers at {scheduler}: {error}"
+            ) from None
+        versions = client.run(_version_reader())
+        for address, version in versions.items():
+            if version != (own := _version_reader()()):
+                has = f"partwise {version}" if version else "no partwise"
+                raise PartwiseError(
+                    f"the worker {address} has {has}, and this is {own}; install the same there"
+                )
+        progress.say(f"Connected to {len(versions)} workers.")
+        yield Cluster(client, len(versions))
+
+
+class _Resident:
+    """It claims to be huge, so that Dask brings the weights to it and not the other way round."""
+
+    def __init__(self, recipe: Callable[[], Any]) -> None:
+        self.shard = recipe()
+
+    def __sizeof__(self) -> int:
+        return 1 << 28
+
+
+def _bound(function: Callable[..., Any], common: tuple[Any, ...]) -> Callable[[Any], Any]:
+    return lambda shard: function(shard, *common)
+
+
+def _apply(call: Callable[[Any], Any], resident: _Resident) -> Any:
+    return call(resident.shard)
+
+
+def _version_reader() -> Callable[[], str | None]:
+    # An inner function travels as code, so it runs on a worker that lacks this module.
+    def version() -> str | None:
+        try:
+            return str(__import__("partwise").__version__)
+        except ImportError:
+            return None
+
+    return version
