@@ -12,7 +12,6 @@ from graphs import snakes
 from harness import PARTWISE, data, measure, print_table, scratch
 
 import partwise as pw
-from partwise.linear.lbfgs import dot
 from partwise.runtime.threads import ordered_map
 
 
@@ -31,13 +30,13 @@ def repeated(name, times):
 
 def arithmetic(n_jobs):
     """Work in the cache that shares nothing: the most that this machine's second core can give."""
-    vector = np.ones(50_000, np.float32)
-    list(ordered_map(lambda _: [dot(vector, vector) for _ in range(300)], range(100), n_jobs))
+    vector = np.arange(50_000.0)
+    list(ordered_map(lambda _: np.sin(vector).sum(), range(2000), n_jobs))
 
 
 def cores():
     chunks, english = pw.read(data("conll2000/train.txt")), pw.read(data("ud/en/train.conllu"))
-    words, short = [each.words for each in english], pw.read(data("wsj10/raw.conllu"))
+    words = [each.words for each in english]
     pw.Tagger(iterations=1).fit(chunks).save(tagger := scratch("cores-tagger.pw"))
     pw.Parser().fit(english[:600]).save(parser := scratch("cores-parser.pw"))
 
@@ -49,12 +48,12 @@ def cores():
         "CRF by L-BFGS, conll2000, 25 passes": lambda n: pw.Tagger(
             l2=1, iterations=25, n_jobs=n
         ).fit(chunks),
-        "EM, 45 states, ud/en, 20 passes": lambda n: pw.Tagger(
-            n_classes=45, init="random", iterations=20, n_jobs=n
+        "EM, 45 states, ud/en, 50 passes": lambda n: pw.Tagger(
+            n_classes=45, init="random", iterations=50, n_jobs=n
         ).fit(words),
-        "Searn with roll-outs, wsj10, 5 passes": lambda n: pw.Parser(
-            learner="searn", prior="none", iterations=5, n_jobs=n
-        ).fit(short),
+        "Searn with roll-outs, ud/en, 3 passes": lambda n: pw.Parser(
+            learner="searn", prior="none", iterations=3, n_jobs=n
+        ).fit(english[:5], unlabeled=english[5:]),
         "predict, parser, 200,000 words": partial(predict, parser, data("ud/en/train.conllu")),
         "predict, tagger, 2 million words": partial(
             predict, tagger, repeated("conll2000/train.txt", 10)

@@ -113,3 +113,13 @@ which is cheap.
 Ann: Uh, mm-hmm.
 Bob: Yellow rubber fits the company colours.
 """
+
+
+class TwoWords:
+    """Choose the two most important words."""
+
+    def parts(self, words):
+        return {at: [word] for at, word in enumerate(words)}
+
+    def best(self, words, scores):
+        return sorted(scores, key=scores.get)[-2:]

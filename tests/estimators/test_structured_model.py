@@ -1,17 +1,8 @@
 import numpy as np
 import pytest
+from support import TwoWords
 
 import partwise as pw
-
-
-class TwoWords:
-    """Choose the two most important words."""
-
-    def parts(self, words):
-        return {at: [word] for at, word in enumerate(words)}
-
-    def best(self, words, scores):
-        return sorted(scores, key=scores.get)[-2:]
 
 
 class AllOrNothing(TwoWords):

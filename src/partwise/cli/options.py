@@ -9,7 +9,7 @@ Encoding = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Threads to use (default: all cores). Results do not change."),
+    typer.Option(metavar="N", help="Cores to use (default: all cores). Results do not change."),
 ]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The seed of all random choices.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Report no progress.")]

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from itertools import chain, islice
 from typing import Annotated, Any
 
@@ -50,10 +51,10 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
-    from partwise.data.formats import read_blocks, rendered
+    from partwise.data.formats import read_blocks
     from partwise.data.sheets import Titles
     from partwise.runtime.files import check_output, write_text
-    from partwise.runtime.threads import ordered_map
+    from partwise.runtime.helpers import helped_map
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
@@ -66,23 +67,33 @@ def predict(
     options.pop("k_best", None)
     titles = Titles(text_column, label_column, estimator._titles)
     blocks = read_blocks(file, encoding, file_format, titles, estimator._plain_text)
-    opening = list(islice(blocks, 2))
-    threads = estimator._threads()
-    if len(opening) > 1:  # Then threads take whole blocks, reading and writing included.
+    opening, jobs = list(islice(blocks, 3)), estimator._threads()
+    label = partial(_labelled, estimator, k_best, options, output)
+    work = enumerate(chain(opening, blocks))
+    # A long input is shared out by whole blocks, their reading and writing included.
+    if is_long := len(opening) == 3:
         estimator.set_params(n_jobs=1)
-
-    def labelled(numbered: tuple[int, Callable[[], Any]]) -> list[str]:
-        if k_best:
-            lists = estimator.predict_k_best(numbered[1](), k_best, **options)
-            predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
-        else:
-            predicted = estimator.predict(numbered[1](), **options)
-        return list(rendered(predicted, output, numbered[0] == 0))
-
     with progress.shown(not quiet and len(opening) == 1):
-        work = enumerate(chain(opening, blocks))
-        pieces = ordered_map(labelled, work, threads if len(opening) > 1 else 1)
+        pieces = helped_map(label, work, jobs) if is_long else map(label, work)
         write_text(output, chain.from_iterable(pieces), encoding)
+
+
+def _labelled(
+    estimator: Any,
+    k_best: int | None,
+    options: dict[str, Any],
+    output: str,
+    block: tuple[int, Callable[[], Any]],
+) -> list[str]:
+    from partwise.data.formats import rendered
+
+    number, parse = block
+    if k_best:
+        lists = estimator.predict_k_best(parse(), k_best, **options)
+        predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
+    else:
+        predicted = estimator.predict(parse(), **options)
+    return list(rendered(predicted, output, number == 0))
 
 
 def _offered(estimator: Any, **options: Any) -> dict[str, Any]:

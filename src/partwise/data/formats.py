@@ -80,7 +80,8 @@ def read_blocks(
     if opened.format in ("sheet", "text"):
         return iter([opened.whole])
     blocks = cut(opened.lines, by_sentences=opened.format in ("conllu", "columns"))
-    return (partial(opened.parsed, lines, first) for first, lines in blocks)
+    parse = opened._replace(lines=iter(())).parsed  # Without the open file, it pickles.
+    return (partial(parse, lines, first) for first, lines in blocks)
 
 
 class _Opened(NamedTuple):
