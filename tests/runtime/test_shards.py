@@ -32,3 +32,9 @@ def test_sums_over_shards_are_the_sums_over_all(options, toy, monkeypatch):
 def test_mixed_learners_come_close_to_sequential_ones(estimator, learner, toy, toy_test):
     one, mixed = (estimator(learner=learner, shards=n).fit(toy).score(toy_test) for n in (1, 3))
     assert mixed > one - 0.03
+
+
+def test_a_corpus_read_in_pieces_gives_the_same_model(toy, monkeypatch):
+    whole = pw.Tagger(iterations=2).fit(toy).predict_marginals(toy[:5])
+    monkeypatch.setattr("partwise.estimators.tagging.fitting._PIECE", 100)
+    assert pw.Tagger(iterations=2).fit(toy).predict_marginals(toy[:5]) == whole

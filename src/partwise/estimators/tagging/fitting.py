@@ -20,6 +20,8 @@ from partwise.runtime.arrays import runs
 from partwise.runtime.errors import PartwiseError, warn
 
 MOST_LABELS = 2000
+# Templates keep about 100 bytes for each token that they read, so they read this many at a time.
+_PIECE = 500_000
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,9 @@ def training_data(
         )
     indexer = Indexer(len(classes))
     for each in given.inputs:
-        extract = reading.extractor(each, keep_zeros)
-        for run in runs(each.offsets, 5 * BATCH):
-            indexer.add(extract(run))
+        for extract, offsets in reading.extractors(each, keep_zeros, _PIECE):
+            for run in runs(offsets, 5 * BATCH):
+                indexer.add(extract(run))
     source = Source.of(given.inputs, reading)
     return TrainingData(
         classes, given.labels, given.offsets, given.weights, *indexer.finish(), source

@@ -1,6 +1,6 @@
 """The kinds of input that a tagger takes, and how each becomes attributes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -19,7 +19,7 @@ from partwise.features.lexicon import Lexicon
 from partwise.features.matrices import feature_matrix, matrix_attributes
 from partwise.features.properties import definition
 from partwise.features.window import Window, compile_window
-from partwise.runtime.arrays import Ints, offsets_of
+from partwise.runtime.arrays import Ints, offsets_of, runs
 from partwise.runtime.errors import PartwiseError
 
 WORDS, DICTS, ARRAYS = "words", "feature dicts", "arrays"
@@ -97,6 +97,18 @@ class Reading:
         roles = sorted({definition(name)[0] for name in compile_window(tuple(self.templates))[0]})
         return {role: "form" if role == "word" else role for role in roles}
 
+    def extractors(
+        self, given: Sequences, keep_zeros: bool, size: int
+    ) -> Iterator[tuple[Extractor, Ints]]:
+        """One for each run of about `size` words, with that run's offsets."""
+        if not (given.kind == self.kind == WORDS and given.size > size):
+            yield self.extractor(given, keep_zeros), given.offsets
+            return
+        table = self._words(given)
+        for run in runs(given.offsets, size):
+            piece = table.take(np.arange(run.start, run.stop - 1))
+            yield self._window(piece), piece.offsets
+
     def extractor(self, given: Sequences, keep_zeros: bool = False) -> Extractor:
         """A zero changes no score, but CRFsuite counts it as seeing the feature with that label."""
         if given.kind is None:
@@ -107,10 +119,7 @@ class Reading:
                 f"{given.name}: this tagger reads {self.kind}, and was given {given.kind}"
             )
         if self.kind == WORDS:
-            if self.lexicon:
-                given = replace(given, table=self.lexicon.added_to(given.table))
-            window = Window(self.templates, self._checked(given), self.columns)
-            return lambda run: window.attributes(given.offsets[run])
+            return self._window(self._words(given))
         if self.kind == ARRAYS:
             matrices = self._matrices(given, self.kernel is not None)
             given = replace(given, items=self.kernel.mapped(matrices) if self.kernel else matrices)
@@ -128,7 +137,13 @@ class Reading:
 
         return attributes
 
-    def _checked(self, given: Sequences) -> Table:
+    def _window(self, table: Table) -> Extractor:
+        window = Window(self.templates, table, self.columns)
+        return lambda run: window.attributes(table.offsets[run])
+
+    def _words(self, given: Sequences) -> Table:
+        if self.lexicon:
+            given = replace(given, table=self.lexicon.added_to(given.table))
         for name in self.columns.values():
             if name not in given.table.columns or (name != "form" and not given.table.has(name)):
                 remedy = "" if given.is_corpus else "; give each token as a tuple of its columns"
