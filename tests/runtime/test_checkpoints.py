@@ -118,6 +118,7 @@ def test_a_checkpoint_of_something_else_is_refused_and_kept(capsys):
         return capsys.readouterr().err
 
     saves_of(line, 2)
+    assert run(f"{line} --learner typo".split()) == 1
     assert "other data, other settings" in refusal("--seed 1")
     stage = Path("m.pw.checkpoint/stage-1")
     stage.write_bytes(stage.read_bytes()[:-1])

@@ -1,5 +1,6 @@
 """The `partwise` command. Commands import the library only when they run, so `--help` is quick."""
 
+import gc
 import os
 import sys
 import threading
@@ -72,6 +73,7 @@ def main() -> None:
     # Python hears Ctrl-C only between calls, and one call into the compiler can take seconds. So
     # the command runs on a second thread, and this one does nothing but listen.
     statuses: list[int] = []
+    gc.set_threshold(100_000)  # Reading makes a list for each line, and no cycles among them.
     worker = threading.Thread(target=lambda: statuses.append(run(sys.argv[1:])), daemon=True)
     try:
         worker.start()

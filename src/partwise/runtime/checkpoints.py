@@ -83,12 +83,16 @@ class Memory(dict[str, Any]):
 
 
 class _Run:
-    def __init__(self, folder: Path, fingerprint: str) -> None:
+    def __init__(self, folder: Path, fingerprint: str, resume: bool) -> None:
+        self._is_ours = (
+            resume  # Otherwise what the folder holds stays until there is something new.
+        )
         self.folder, self.fingerprint, self.stages = folder, fingerprint, count(1)
         self._due, self._failed = time.monotonic() + LEAST_SECONDS, False
 
     def load(self, stage: int) -> dict[str, Any]:
-        if not (path := self.folder / f"stage-{stage}").exists():
+        path = self.folder / f"stage-{stage}"
+        if not (self._is_ours and path.exists()):
             return {}
         try:
             with path.open("rb") as stream:
@@ -104,6 +108,9 @@ class _Run:
         if self._failed or (self._due > (started := time.monotonic()) and not at_once):
             return
         try:
+            if not self._is_ours:
+                shutil.rmtree(self.folder, ignore_errors=True)
+            self._is_ours = True
             self.folder.mkdir(exist_ok=True)
             with output(self.folder / "run") as stream:
                 stream.write(self.fingerprint.encode())
@@ -134,7 +141,6 @@ def kept_in(folder: Path, fingerprint: str, resume: bool) -> Iterator[None]:
     if (marker := folder / "run").is_file():
         if not resume:
             progress.say(f"Starting anew; --resume would have gone on from {folder}.")
-            shutil.rmtree(folder)
         elif marker.read_bytes() != fingerprint.encode():
             raise PartwiseError(
                 f"{folder}: this checkpoint is from other data, other settings or another "
@@ -146,7 +152,7 @@ def kept_in(folder: Path, fingerprint: str, resume: bool) -> Iterator[None]:
         raise PartwiseError(f"{folder}: this is in the way of checkpoints; move it")
     elif resume:
         progress.say(f"There is no checkpoint in {folder}, so training starts from the beginning.")
-    with _using(_Run(folder, fingerprint)):
+    with _using(_Run(folder, fingerprint, resume)):
         yield
     with suppress(OSError):
         shutil.rmtree(folder)

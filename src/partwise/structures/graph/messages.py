@@ -15,6 +15,8 @@ from partwise.structures.graph.junction import drawn, highest, normalise
 
 # No message says "never", so that it can be divided out of a belief again.
 _FLOOR = 1e-100
+# An outward message need not sum to 1. Below this, a factor's product of them cannot overflow.
+_HEAVY = 1e4
 
 
 class Wiring(NamedTuple):
@@ -113,10 +115,12 @@ def propagate(
             belief[state] = state == best
         for slot in slots:
             message = inward[wiring.boxes[slot] :]
-            reply = outward[wiring.boxes[slot] :][:states]
+            reply, mass = outward[wiring.boxes[slot] :][:states], 0.0
             for state in range(states):
                 reply[state] = belief[state] / message[state]
-            _rescale(reply)
+                mass += reply[state]
+            if mass > _HEAVY:
+                _rescale(reply)
     return change
 
 
