@@ -169,14 +169,20 @@ def test_bad_input(X, y, message):
 def test_an_encoder_knows_words_that_training_never_saw(tmp_path):
     from huggingface_hub import hf_hub_download
 
+    try:
+        network, tokenizer = (
+            hf_hub_download(ENCODER, f) for f in ("onnx/model.onnx", "tokenizer.json")
+        )
+    except OSError as error:
+        pytest.skip(f"needs {ENCODER} from Hugging Face: {error}")
     texts = ["It is wonderful.", "It is awful.", "I love it.", "I hate it."] * 3
     model = pw.DocumentClassifier(encoder=ENCODER).fit(texts, ["pos", "neg"] * 6)
     model.save(tmp_path / "model.pw")
     loaded, unseen = pw.load(tmp_path / "model.pw"), ["Fantastic!", "Terrible!", "Lovely!"]
     assert loaded.encoder == ENCODER
     assert loaded.predict(unseen).tolist() == ["pos", "neg", "pos"]
-    (tmp_path / "model.onnx").symlink_to(hf_hub_download(ENCODER, "onnx/model.onnx"))
-    content = Path(hf_hub_download(ENCODER, "tokenizer.json")).read_bytes()
+    (tmp_path / "model.onnx").symlink_to(network)
+    content = Path(tokenizer).read_bytes()
     (tmp_path / "tokenizer.json").write_bytes(content)
     moved = loaded.set_params(encoder=tmp_path, n_jobs=1)
     assert (moved.predict_proba(unseen) == model.predict_proba(unseen)).all()

@@ -73,6 +73,12 @@ class Nodes:
     def texts(self) -> list[str]:
         return [leaf.get("text", "") for leaf in self.leaves]
 
+    @property
+    def titles(self) -> dict[str, str]:
+        """Those of the text and label columns, if the documents came from a sheet."""
+        sheet = self.documents[0].sheet if self.documents else None
+        return {k: v for k, v in sheet.titles.items() if k in ("text", "label")} if sheet else {}
+
     def place(self, node: int) -> str:
         return self.documents[np.searchsorted(self.offsets, node, "right") - 1].place
 

@@ -17,6 +17,7 @@ from partwise.estimators.choice import MARGIN_LEARNERS
 from partwise.estimators.classifying.levels import (
     Known,
     allowed_labels,
+    check_labelled,
     known_labels,
     label_sets,
     labelled_shares,
@@ -30,7 +31,7 @@ from partwise.learners.learner import Learner
 from partwise.linear.model import rows_from_arrays, rows_to_arrays
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Doubles, Floats
-from partwise.runtime.errors import PartwiseError, check_choice, warn
+from partwise.runtime.errors import PartwiseError, check_choice
 
 _LEARNERS: dict[str, Learner] = {"crf": OnlineCrf(iterations=15, rate=0.3), **MARGIN_LEARNERS}
 
@@ -102,21 +103,9 @@ class DocumentClassifier(Estimator):
         check_choice("joint", self.joint, (True, False))
         nodes = self._nodes(X, "X")
         levels, known = nodes.levels, known_labels(nodes, listed(y))
-        sheet = nodes.documents[0].sheet if nodes.items else None
-        titles = {
-            k: v for k, v in (sheet.titles if sheet else {}).items() if k in ("text", "label")
-        }
-        if not any(known):
-            source = f"{nodes.place(0).partition(', line')[0]}: " if nodes.items else ""
-            column = f" in a column {titles['label']!r}" if "label" in titles else ""
-            raise PartwiseError(
-                f'{source}there are no labels{column} to train on; give documents a "label", or '
-                "name a sheet's column with --label-column"
-            )
+        check_labelled(nodes, known)
         classes, shares = label_sets(levels, known), labelled_shares(levels, known)
-        if max(map(len, classes.values())) < 2:
-            warn(f"the only label is {classes[DOCUMENT][0]!r}, so nothing else will be predicted")
-        with progress.shown(self.verbose):
+        with self._training():
             encoder = self._encoder()
             encoded = encoder.vectors(nodes.texts, self._threads()) if encoder else None
             reading, features = Reading.fit(nodes, encoded)
@@ -133,7 +122,7 @@ class DocumentClassifier(Estimator):
                 problem, layout.start(shares), self._seed(), dev_score
             )
         self._model, self._weights, self.learner_ = model, result.weights, name
-        self._titles = titles
+        self._titles = nodes.titles
         return self
 
     def predict(self, X: Any, *, keep: bool = False, confidence: bool = False) -> Any:

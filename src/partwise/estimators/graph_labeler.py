@@ -125,7 +125,7 @@ class GraphLabeler(Estimator):
             for at in used:
                 example(at).space.require(method, f"X[{at}]: the learner {name}")
         counts = dict(Counter(methods[at] for at in used))
-        with progress.shown(self.verbose):
+        with self._training():
             ways = ", ".join(f"{count:,} by {method}" for method, count in counts.items())
             progress.say(f"Training by {name} on {len(used):,} graphs: {ways}.")
             result, self.n_iter_ = learner.train(

@@ -25,7 +25,7 @@ from partwise.estimators.parsing.valence_training import STARTS
 from partwise.metrics.evaluation import evaluate
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Ints
-from partwise.runtime.errors import PartwiseError, check_choice, check_count
+from partwise.runtime.errors import PartwiseError, check_choice, check_count, warn
 
 _KINDS: dict[str, Any] = {
     "graph": GraphParser,
@@ -175,6 +175,8 @@ class Parser(Estimator):
         check_choice("projective", self.projective, (None, True, False))
         for name in ("iterations", "samples", "k"):
             self._check_whole_number(name, 1)
+        if self.shards is not None and self.learner not in ("auto", "crf", "perceptron", "mira"):
+            warn(f"shards has no effect on the learner {self.learner}")
         self._check_number("beta", 0, 1)
         self._check_number("C", 0, 1e6)
         self._seed(), self._threads()

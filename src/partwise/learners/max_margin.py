@@ -15,7 +15,7 @@ from partwise.linear.average import Averaged
 from partwise.linear.lbfgs import dot
 from partwise.runtime.arrays import Floats, Ints
 from partwise.runtime.checkpoints import Memory
-from partwise.runtime.shards import Shards, Threads
+from partwise.runtime.shards import Shards
 
 
 class Block(Protocol):
@@ -50,12 +50,10 @@ class MaxMargin(Learner):
         start = memory.kept("start", lambda: weights.copy() if weights.any() else None)
         targets = memory.kept("targets", lambda: _complete(problem, weights, random))
         blocks = memory.kept("blocks", lambda: [self.new_block() for _ in targets])
-        is_partial = any(example.labels.gold is None for example in problem.examples)
-        if not is_partial:
-            shards = problem.shards()
+        if all(example.labels.gold is not None for example in problem.examples):
+            shards, filled_in = problem.shards(), None
         else:  # A joined example has no place for the targets that were filled in.
-            shards = Threads().hold([lambda: Shard(0, problem.examples, {})])
-        own_targets = targets if is_partial else None
+            shards, filled_in = problem.shards(1), targets
         for _ in memory.passes():
             average, slack = Averaged(weights), 0.0
             for number in random.permutation(len(targets)).tolist():
@@ -68,7 +66,7 @@ class MaxMargin(Learner):
             dual = sum(block.margin for block in blocks) - penalty
             if start is not None:
                 dual -= dot(start, weights - start)
-            checkpoint = partial(self._result, shards, own_targets, average, start, dual)
+            checkpoint = partial(self._result, shards, filled_in, average, start, dual)
             yield checkpoint
             # The slack met along the way is a free guess at when an exact check is worth its pass.
             if self._is_close(penalty + self.c * slack, dual):
@@ -96,7 +94,8 @@ class MaxMargin(Learner):
 def _slack(shard: Shard, weights: Floats, targets: list[Ints] | None) -> float:
     slack = 0.0
     for number, example in enumerate(shard.examples):
-        target = targets[number] if targets else example.target(weights[:0])
+        target = targets[number] if targets else example.labels.gold
+        assert target is not None
         slack += example.weight * _most_violated(example, target, weights)[1]
     return slack
 

@@ -161,18 +161,16 @@ class Problem:
 
     def shards(self, count: int | None = None) -> Shards:
         """As many shards as asked for, of single examples; by default, for sums, joined ones."""
-        backend, joined = current().backend, count is None
-        if backend.workers and self.split:
-            recipes = self.split(count or 2 * backend.workers)
-            return backend.hold([partial(_made, *each, joined) for each in enumerate(recipes)])
+        cluster, joined = current().cluster, count is None
+        if cluster and self.split:
+            recipes = self.split(count or 2 * cluster.workers)
+            return cluster.hold([partial(_made, *each, joined) for each in enumerate(recipes)])
         examples = self.joined() if joined else self.examples
         # Each shard pays for a sum as large as the weights, which few examples do not earn back.
         count = count or (1 if len(examples) < 16 else 4 if len(examples) < 1000 else 16)
         pieces = np.array_split(np.arange(len(examples)), min(count, max(len(examples), 1)))
         held = [Shard(at, _some(examples, own.tolist()), {}) for at, own in enumerate(pieces)]
-        return (Threads(None) if backend.workers else backend).hold(
-            [partial(held.__getitem__, at) for at in range(len(held))]
-        )
+        return Threads(current().n_jobs if len(held) > 1 else 1, held)
 
     def joined(self) -> Sequence[Example]:
         return self.join() if self.join else self.examples

@@ -7,8 +7,7 @@ So neither does any sum.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from partwise.runtime.threads import ordered_map, serial_blas
 
@@ -20,38 +19,32 @@ class Shards(Protocol):
         """`function(shard, *common)` for each shard. It must leave `common` as it is."""
 
 
-class Backend(Protocol):
+class Workers(Protocol):
     @property
-    def workers(self) -> int:
-        """The number of other processes. If there are any, recipes must be small, and pickle."""
+    def workers(self) -> int: ...
 
     def hold(self, recipes: Sequence[Callable[[], Any]]) -> Shards:
-        """Make each shard where it will be used, and keep it there."""
+        """Make each shard in another process, and keep it there. The recipes must pickle."""
 
 
-@dataclass(frozen=True)
-class Threads:
-    n_jobs: int | None = 1
-    held: Sequence[Any] = ()
-    workers = 0
-
-    def hold(self, recipes: Sequence[Callable[[], Any]]) -> Shards:
-        return Threads(self.n_jobs if len(recipes) > 1 else 1, [recipe() for recipe in recipes])
+class Threads(NamedTuple):
+    n_jobs: int | None
+    held: Sequence[Any]
 
     def map(self, function: Callable[..., Result], *common: Any) -> Iterator[Result]:
         return ordered_map(lambda shard: function(shard, *common), self.held, self.n_jobs)
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """Where sums run, and over how many shards online learners mix their weights."""
 
-    backend: Backend
-    mixing: int = 1
     n_jobs: int | None = 1
+    cluster: Workers | None = None
+    mixing: int = 1
 
 
-_setting = ContextVar("setting", default=Setting(Threads()))  # noqa: B039
+_ONE_THREAD = Setting()
+_setting = ContextVar("setting", default=_ONE_THREAD)
 _encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 current = _setting.get
@@ -61,13 +54,13 @@ encoding_of_shared_files = _encoding.get
 @contextmanager
 def running(n_jobs: int | None, scheduler: Any = None, mixing: int | None = None) -> Iterator[None]:
     with ExitStack() as stack:
-        backend: Backend = Threads(n_jobs)
+        cluster = None
         if scheduler is not None:
             from partwise.runtime.cluster import connected
 
-            backend = stack.enter_context(connected(scheduler))
+            cluster = stack.enter_context(connected(scheduler))
         stack.enter_context(serial_blas())
-        setting = Setting(backend, mixing or backend.workers or 1, n_jobs)
+        setting = Setting(n_jobs, cluster, mixing or (cluster.workers if cluster else 1))
         stack.callback(_setting.reset, _setting.set(setting))
         yield
 

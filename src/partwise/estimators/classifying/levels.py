@@ -30,6 +30,18 @@ def known_labels(nodes: Nodes, y: Any = None) -> Known:
     return [nothing if each is None else _choice(each, nodes, at) for at, each in enumerate(given)]
 
 
+def check_labelled(nodes: Nodes, known: Known) -> None:
+    if not (labels := set().union(*known)):
+        source = f"{nodes.place(0).partition(', line')[0]}: " if nodes.items else ""
+        column = f" in a column {nodes.titles['label']!r}" if "label" in nodes.titles else ""
+        raise PartwiseError(
+            f'{source}there are no labels{column} to train on; give documents a "label", or name '
+            "a sheet's column with --label-column"
+        )
+    if len(labels) == 1:
+        warn(f"the only label is {labels.pop()!r}, so nothing else will be predicted")
+
+
 def labelled_shares(levels: Array, known: Known) -> dict[str, float]:
     """For each level, in order of appearance, the share of its nodes with something known."""
     labelled = np.array(list(map(bool, known)))
