@@ -120,6 +120,15 @@ def test_negation_and_text_without_spaces():
     assert model.predict(["不太好", "太好", "不太差", "太差"]).tolist() == [0, 1, 1, 0]
 
 
+@pytest.mark.parametrize("length", [19, 20])
+def test_the_end_of_a_long_text_counts_more(length):
+    filler = ["So it goes."] * (length - 2)
+    X = [["Good.", *filler, "Bad."], ["Bad.", *filler, "Good."]]
+    model = pw.DocumentClassifier(joint=False, iterations=50).fit(X * 5, [0, 1] * 5)
+    ends_badly, ends_well = model.predict_proba(X)[:, 1]
+    assert ends_well > 0.5 > ends_badly if length == 20 else ends_well == ends_badly
+
+
 def test_vectors_count_on_any_scale_and_on_any_level():
     values = np.random.default_rng(0).uniform(0, 1e6, 60)
     leaves = [{"children": [{"text": "Same.", "vector": [v, 1]}]} for v in values]

@@ -1,4 +1,4 @@
-"""A classifier's features of text: words, beginnings of words, pairs, and what is negated."""
+"""A classifier's features: words, their beginnings, pairs and triples, and what is negated."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ NEGATIONS = """
 """.split()  # noqa: SIM905
 CLAUSE_ENDS = [*".,;:!?\u3002\u3001\uff0c\uff01\uff1f\u060c\u0964", "but", "aber", "mais", "pero"]
 
-_NEGATED_WORDS, _PREFIX = 4, 4
+_NEGATED_WORDS, _PREFIX, _STRESS = 4, 4, 0.5
 # From this many documents on, an n-gram that only one of them has is dropped.
 _ENOUGH_DOCUMENTS = 100
 
@@ -37,9 +37,10 @@ class Occurrences(NamedTuple):
         negated = _negated(words, negations, ends)
         inside = np.flatnonzero(owners[1:] == owners[:-1])
         kinds = [keys, paired(keys, negated), paired(words.keys(_PREFIX), negated + 2)]
+        pairs, longer = paired(keys[inside], keys[inside + 1]), np.flatnonzero(np.diff(inside) == 1)
         return Occurrences(
-            np.concatenate([owners] * len(kinds) + [owners[inside]]),
-            np.concatenate([*kinds, paired(keys[inside], keys[inside + 1])]),
+            np.concatenate([owners] * len(kinds) + [owners[inside], owners[inside[longer]]]),
+            np.concatenate([*kinds, pairs, paired(pairs[longer], keys[inside[longer] + 2])]),
         )
 
 
@@ -60,13 +61,21 @@ class Vocabulary(NamedTuple):
         scales = np.sqrt(1 + np.log((count + 1) / (frequencies[kept] + 1)))
         return Vocabulary(index.keys[kept], scales.astype(np.float32))
 
-    def matrix(self, found: Occurrences, holds: sparse.csr_array) -> sparse.csr_array:
-        """A row of length 1 for each node, given which texts it holds. Repeats do not count."""
+    def matrix(
+        self, found: Occurrences, holds: sparse.csr_array, stresses: sparse.csr_array
+    ) -> sparse.csr_array:
+        """A row of length 1 for each node, given which texts it holds and which it stresses.
+
+        Repeats do not count.
+        """
         columns = look_up(slots_for(self.keys), found.keys)
         known = columns >= 0
-        rows = holds @ _marks(found.texts[known], columns[known], (holds.shape[1], len(self.keys)))
+        marks = _marks(found.texts[known], columns[known], (holds.shape[1], len(self.keys)))
+        held, stressed = holds @ marks, stresses @ marks
+        held.data[:], stressed.data[:] = 1, _STRESS
+        rows = held + stressed
         rows.sort_indices()
-        rows.data = self.scales[rows.indices]
+        rows.data *= self.scales[rows.indices]
         lengths = np.sqrt(rows.power(2).sum(axis=1))
         rows.data /= np.repeat(lengths, np.diff(rows.indptr))
         return sparse.csr_array(rows)

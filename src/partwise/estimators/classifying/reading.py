@@ -18,6 +18,8 @@ from partwise.runtime.errors import PartwiseError
 _PLACES, _PLACE_SCALE = 6, 0.2
 # A node with children has one label to learn from where its sentences have many.
 _PARENT_SCALE = 3.0
+# In sentences.
+_LONG_TEXT = 20
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Reading:
         kind = nodes.is_leaf.astype(np.int64)
         standard = np.nan_to_num((dense - self.centres[kind]) / self.spreads[kind])
         blocks = [sparse.csr_array(standard.clip(-LARGEST_VALUE, LARGEST_VALUE))]
-        blocks.append(self.vocabulary.matrix(found, holds))
+        blocks.append(self.vocabulary.matrix(found, holds, _endings(holds)))
         for block in blocks:
             block.data *= np.repeat(np.where(kind, 1, _PARENT_SCALE), np.diff(block.indptr))
         places = np.eye(_PLACES, dtype=np.float32)[_places(nodes.parents)] * _PLACE_SCALE
@@ -102,6 +104,15 @@ def _holds(nodes: Nodes) -> sparse.csr_array:
         above, leaves = (each[nodes.parents[above] >= 0] for each in (nodes.parents[above], leaves))
     rows, columns = np.hstack(pairs).astype(np.int32)
     return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+
+
+def _endings(holds: sparse.csr_array) -> sparse.csr_array:
+    """Like `holds`, for the last third of each long text, which is where it comes to a verdict."""
+    nodes, leaves = holds.nonzero()
+    counts = np.diff(holds.indptr)[nodes]
+    remaining = holds.indptr[nodes + 1] - np.arange(len(nodes))
+    late = (counts >= _LONG_TEXT) & (3 * remaining <= counts)
+    return sparse.csr_array((holds.data[late], (nodes[late], leaves[late])), holds.shape)
 
 
 def _places(parents: Ints) -> Ints:
