@@ -54,9 +54,11 @@ def cores():
         "Searn with roll-outs, ud/en, 3 passes": lambda n: pw.Parser(
             learner="searn", prior="none", iterations=3, n_jobs=n
         ).fit(english[:5], unlabeled=english[5:]),
-        "predict, parser, 200,000 words": partial(predict, parser, data("ud/en/train.conllu")),
-        "predict, tagger, 2 million words": partial(
-            predict, tagger, repeated("conll2000/train.txt", 10)
+        "predict, parser, 400,000 words": partial(
+            predict, parser, repeated("ud/en/train.conllu", 2)
+        ),
+        "predict, tagger, 6 million words": partial(
+            predict, tagger, repeated("conll2000/train.txt", 30)
         ),
     }
     for name, run in runs.items():

@@ -19,7 +19,7 @@ class TestExactSubset(Contract):
     offers = ()
 
     def make(self, relevance, pairs):
-        return Subset(relevance, pairs, LENGTHS[: len(relevance)], BUDGET)
+        return Subset(relevance, np.triu(pairs), LENGTHS[: len(relevance)], BUDGET)
 
     def shapes(self, size):
         return [(size,), (size, size)]
@@ -73,6 +73,11 @@ def test_the_time_limit_gives_a_good_subset_and_its_gap():
     assert stopped.gap > 0
     assert stopped.score >= Subset(*problem, inference="greedy").solve().score
     assert Subset([1, 2], np.zeros((2, 2)), [1, 1], 1).solve()[1:] == (2, 0)
+
+
+def test_pairs_on_the_wrong_side_of_the_diagonal():
+    with pytest.raises(PartwiseError, match="transpose"):
+        Subset([1, 2], [[0, 0], [-5, 0]], [1, 1], 2)
 
 
 def test_a_budget_below_the_shortest_item():
