@@ -38,7 +38,8 @@ def test_blocks_give_what_the_whole_file_does(toy, options):
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv"])
 def test_documents_stream_too(suffix):
-    pw.write(reviews := toy_reviews(30, 0), "in.jsonl")
+    reviews = toy_reviews(30, 0)
+    pw.write([*reviews[:-1], {"user": "only here", **reviews[-1]}], "in.jsonl")
     pw.DocumentClassifier().fit(reviews).save("m.pw")
     assert run(f"predict m.pw in.jsonl -o whole.{suffix}".split()) == 0
     in_small_blocks(f"predict m.pw in.jsonl -o cut.{suffix}")

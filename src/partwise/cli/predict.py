@@ -66,10 +66,10 @@ def predict(
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     options.pop("k_best", None)
     titles = Titles(text_column, label_column, estimator._titles)
-    blocks = read_blocks(file, encoding, file_format, titles, estimator._plain_text)
+    blocks = read_blocks(file, encoding, file_format, titles, estimator._plain_text, output)
     opening, jobs = list(islice(blocks, 3)), estimator._threads()
     label = partial(_labelled, estimator, k_best, options, output)
-    work = enumerate(chain(opening, blocks))
+    work = chain(opening, blocks)
     # A long input is shared out by whole blocks, their reading and writing included.
     if is_long := len(opening) == 3:
         estimator.set_params(n_jobs=1)
@@ -83,17 +83,16 @@ def _labelled(
     k_best: int | None,
     options: dict[str, Any],
     output: str,
-    block: tuple[int, Callable[[], Any]],
+    parse: Callable[[], Any],
 ) -> list[str]:
     from partwise.data.formats import rendered
 
-    number, parse = block
     if k_best:
         lists = estimator.predict_k_best(parse(), k_best, **options)
         predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
     else:
         predicted = estimator.predict(parse(), **options)
-    return list(rendered(predicted, output, number == 0))
+    return list(rendered(predicted, output))
 
 
 def _offered(estimator: Any, **options: Any) -> dict[str, Any]:

@@ -52,15 +52,15 @@ def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> N
     write_text(file, rendered(listed(sentences), name_of(file)), encoding)
 
 
-def rendered(items: Any, name: str, is_first: bool = True) -> Iterator[str]:
-    """The text of an output with this name, or of a later piece of it."""
+def rendered(items: Any, name: str) -> Iterator[str]:
+    """The text of an output with this name."""
     suffix = suffix_of(name)
     if not are_documents(items):
         return render_rows(as_table(items))
     if getattr(items[0], "sheet", None) and not suffix.startswith(".json"):
-        return islice(render_sheet(items, "\t" if suffix == ".tsv" else None), not is_first, None)
+        return render_sheet(items, "\t" if suffix == ".tsv" else None)
     if suffix in _DELIMITERS:
-        return islice(render_sheet(items, _DELIMITERS[suffix]), not is_first, None)
+        return render_sheet(items, _DELIMITERS[suffix])
     return render_documents(items)
 
 
@@ -73,11 +73,14 @@ def read_documents(
 
 
 def read_blocks(
-    file: File, encoding: str, format: str | None, titles: Titles, plain: str | None
+    file: File, encoding: str, format: str | None, titles: Titles, plain: str | None, output: str
 ) -> Iterator[Callable[[], Any]]:
-    """A file in pieces, each as a function that parses it. With `plain`, they hold documents."""
+    """A file in pieces, each as a function that parses it. With `plain`, they hold documents.
+
+    A sheet's columns depend on all its documents, so an `output` of that kind gets one piece.
+    """
     opened = _opened(file, encoding, format, titles, plain)
-    if opened.format in ("sheet", "text"):
+    if opened.format in ("sheet", "text") or (plain and suffix_of(output) in _DELIMITERS):
         return iter([opened.whole])
     blocks = cut(opened.lines, by_sentences=opened.format in ("conllu", "columns"))
     parse = opened._replace(lines=iter(())).parsed  # Without the open file, it pickles.
