@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from partwise.estimators.summarizer import Summarizer
     from partwise.estimators.tagger import Tagger
     from partwise.metrics.evaluation import evaluate
+    from partwise.reports.picture import show
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
+    from partwise.suggesting.suggestions import suggest
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Clusterer",
@@ -37,6 +39,8 @@ __all__ = [
     "load",
     "multilabel_graphs",
     "read",
+    "show",
+    "suggest",
     "write",
 ]
 
@@ -58,6 +62,8 @@ _HOMES = {
     "load": "estimators.loading",
     "multilabel_graphs": "estimators.graphs.shapes",
     "read": "data.formats",
+    "show": "reports.picture",
+    "suggest": "suggesting.suggestions",
     "write": "data.formats",
 }
 

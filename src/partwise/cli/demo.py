@@ -20,7 +20,6 @@ def demo(
     """Train parsers from no, five and all trees, and compare them."""
     from partwise.experiments.supervision import compare_supervision, hold_out
     from partwise.experiments.toy_grammar import toy_treebank
-    from partwise.reports.text_tree import draw_tree
 
     if treebank:
         corpus, origin = pw.read(treebank, encoding=encoding), treebank
@@ -33,4 +32,4 @@ def demo(
         name += " + rules" * (parser.prior_ != "none")
         print(f"  {name:<30}{pw.evaluate(test, parsed)['uas']:>7.1%} of heads right", flush=True)
     example = min(parsed, key=lambda sentence: abs(len(sentence) - 9))
-    print(f"\nA test sentence, parsed by the last model:\n\n{draw_tree(example)}")
+    print(f"\nA test sentence, parsed by the last model:\n\n{pw.show(example)}")

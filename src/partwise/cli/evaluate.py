@@ -1,12 +1,13 @@
 """`partwise evaluate`."""
 
 import json
+from functools import partial
 from typing import Annotated
 
 import typer
 
 import partwise as pw
-from partwise.cli.options import Column, Encoding, LabelColumn, TextColumn
+from partwise.cli.options import Column, Encoding, LabelColumn, Seed, TextColumn
 
 
 def evaluate(
@@ -15,18 +16,35 @@ def evaluate(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print unrounded fractions as JSON.")
     ] = False,
+    by_label: Annotated[
+        bool, typer.Option("--by-label", help="Add precision, recall and F1 for each label.")
+    ] = False,
+    confusions: Annotated[
+        bool, typer.Option("--confusions", help="Add the labels most often mixed up.")
+    ] = False,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Another system's labels, for a paired bootstrap."),
+    ] = None,
     column: Column = None,
     stem: Annotated[
         bool, typer.Option("--stem", help="Reduce English words to their stems for ROUGE.")
     ] = False,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
+    seed: Seed = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold labels."""
-    truth, guess = (
-        pw.read(file, encoding=encoding, text_column=text_column, label_column=label_column)
-        for file in (gold, predicted)
+    read = partial(pw.read, encoding=encoding, text_column=text_column, label_column=label_column)
+    scores = pw.evaluate(
+        read(gold),
+        read(predicted),
+        column=column,
+        stem=stem,
+        by_label=by_label,
+        confusions=confusions,
+        against=read(against) if against else None,
+        random_state=seed,
     )
-    scores = pw.evaluate(truth, guess, column=column, stem=stem)
     print(json.dumps(scores) if as_json else scores)

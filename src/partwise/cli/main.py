@@ -11,7 +11,19 @@ from typing import Annotated
 import typer
 
 import partwise
-from partwise.cli import demo, evaluate, predict, reproduce, summarize, train, train_documents
+from partwise.cli import (
+    curve,
+    demo,
+    evaluate,
+    inspect,
+    predict,
+    reproduce,
+    show,
+    suggest,
+    summarize,
+    train,
+    train_documents,
+)
 from partwise.runtime.errors import PartwiseError, PartwiseWarning
 
 app = typer.Typer(
@@ -31,6 +43,10 @@ app.add_typer(trainers, name="train")
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(summarize.summarize)
+app.command()(show.show)
+app.command()(suggest.suggest)
+app.command()(curve.curve)
+app.command()(inspect.inspect)
 app.add_typer(reproduce.app, name="reproduce")
 app.command()(demo.demo)
 

@@ -26,7 +26,7 @@ Format = Annotated[
     typer.Option(
         "--format",
         metavar="NAME",
-        help="conllu, columns, jsonl, sheet, text or lines (default: by the file).",
+        help="conllu, columns, jsonl, sheet, text, lines or tokens (default: by the file).",
     ),
 ]
 TextColumn = Annotated[
@@ -43,6 +43,23 @@ Encoder = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="An ONNX sentence encoder: a folder or Hugging Face name."),
 ]
+
+
+Tagger = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="A tagger that cuts text into words, and tags it."),
+]
+Unlabeled = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE", help="Raw text, or a folder; labels are ignored. May be repeated."
+    ),
+]
+Plot = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="PLOT", help="A .png, .svg or .pdf file.")
+]
+RunCount = Annotated[int, typer.Option("--runs", metavar="N", min=1, help="Runs to average.")]
+SavedModel = Annotated[str, typer.Argument(metavar="MODEL", help="A file from `partwise train`.")]
 
 
 def given(**options: Any) -> dict[str, Any]:

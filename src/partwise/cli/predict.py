@@ -18,17 +18,20 @@ from partwise.cli.options import (
     Language,
     Output,
     Quiet,
+    SavedModel,
+    Tagger,
     TextColumn,
     given,
 )
+from partwise.cli.sentences import load_tagger, model_input
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
 
 def predict(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A file from `partwise train`.")],
+    model: SavedModel,
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="The sentences or documents to label.")
+        str, typer.Argument(metavar="FILE", help="Sentences, text or documents; or a folder.")
     ],
     output: Output = "-",
     keep: Annotated[
@@ -41,6 +44,7 @@ def predict(
     confidence: Annotated[
         bool, typer.Option("--confidence", help="Add each label's probability.")
     ] = False,
+    tagger: Tagger = None,
     file_format: Format = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
@@ -51,28 +55,32 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
-    from partwise.data.formats import read_blocks
+    from partwise.data.formats import Reading, read_blocks
     from partwise.data.sheets import Titles
     from partwise.runtime.files import check_output, write_text
     from partwise.runtime.helpers import helped_map
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
-    check_output(output, [model, file])
+    check_output(output, [model, file, tagger])
     estimator = pw.load(model).set_params(n_jobs=jobs)
-    if type(estimator).__name__ in ("GraphLabeler", "StructuredModel"):
+    if not estimator._reads_files:
         raise PartwiseError(f"{model}: a {type(estimator).__name__} reads no files; use Python")
-    estimator.set_params(**given(language=language, encoder=encoder))
+    plain = estimator._plain_text
+    estimator.set_params(**given(language=language if plain else None, encoder=encoder))
+    first = load_tagger(tagger, jobs, estimator)
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     options.pop("k_best", None)
     titles = Titles(text_column, label_column, estimator._titles)
-    blocks = read_blocks(file, encoding, file_format, titles, estimator._plain_text, output)
+    reading = Reading(encoding, file_format, titles, plain, language or "en")
+    blocks = read_blocks(file, reading, output)
     opening, jobs = list(islice(blocks, 3)), estimator._threads()
-    label = partial(_labelled, estimator, k_best, options, output)
+    label = partial(_labelled, estimator, first, file_format, k_best, options, output)
     work = chain(opening, blocks)
     # A long input is shared out by whole blocks, their reading and writing included.
     if is_long := len(opening) == 3:
-        estimator.set_params(n_jobs=1)
+        for each in filter(None, (estimator, first)):
+            each.set_params(n_jobs=1)
     with progress.shown(not quiet and len(opening) == 1):
         pieces = helped_map(label, work, jobs) if is_long else map(label, work)
         write_text(output, chain.from_iterable(pieces), encoding)
@@ -80,18 +88,24 @@ def predict(
 
 def _labelled(
     estimator: Any,
+    tagger: Any,
+    file_format: str | None,
     k_best: int | None,
     options: dict[str, Any],
     output: str,
-    parse: Callable[[], Any],
+    parse: Callable[..., Any],
 ) -> list[str]:
     from partwise.data.formats import rendered
 
+    items = model_input(parse, file_format, estimator, tagger)
+    if tagger:
+        confidence = "confidence" in options and tagger._has_confidences
+        items = tagger.predict(items, keep="keep" in options, confidence=confidence)
     if k_best:
-        lists = estimator.predict_k_best(parse(), k_best, **options)
+        lists = estimator.predict_k_best(items, k_best, **options)
         predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
     else:
-        predicted = estimator.predict(parse(), **options)
+        predicted = estimator.predict(items, **options)
     return list(rendered(predicted, output))
 
 

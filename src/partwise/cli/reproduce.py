@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoding, Jobs, Seed
+from partwise.cli.options import Encoding, Jobs, Plot, RunCount, Seed, Unlabeled
 
 if TYPE_CHECKING:
     from partwise.experiments.short_sentences import Split
@@ -17,13 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-RunCount = Annotated[int, typer.Option("--runs", metavar="N", min=1, help="Runs to average.")]
 Treebank = Annotated[str, typer.Argument(metavar="TREEBANK", help="CoNLL-U or CoNLL-X with trees.")]
 Test = Annotated[
     str | None, typer.Option(metavar="FILE", help="Trees to test on (default: every tenth).")
-]
-Unlabeled = Annotated[
-    list[str] | None, typer.Option(metavar="FILE", help="More tagged text. May be repeated.")
 ]
 MaxWords = Annotated[
     int, typer.Option(metavar="N", min=2, max=20, help="The longest sentences to keep.")
@@ -68,9 +64,7 @@ def table2(
 @app.command()
 def figure3(
     treebank: Treebank,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="PLOT", help="A .png, .svg or .pdf file.")
-    ] = "figure3.png",
+    output: Plot = "figure3.png",
     test: Test = None,
     unlabeled: Unlabeled = None,
     max_words: MaxWords = 10,
@@ -84,7 +78,7 @@ def figure3(
     from partwise.experiments.runs import Runs, row, spread
     from partwise.reports.curves import check_can_plot, plot_curves
 
-    check_can_plot(output)
+    check_can_plot(output := str(output))
     split, widths = _split(treebank, test, unlabeled, max_words, encoding), (18, 11, 14, 10)
     print(f"{split}\nHeads right, in percent, over {runs} runs. No prior is used.\n")
     print(row(("", "sentences", "test", "iterations"), widths))

@@ -13,7 +13,9 @@ from partwise.runtime.errors import PartwiseError
 def summarize(
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="Texts, transcripts or CSV; or JSON Lines."),
+        typer.Argument(
+            metavar="FILE...", help="Texts, transcripts or CSV, or a folder; or JSON Lines."
+        ),
     ],
     words: Annotated[
         int | None,
@@ -41,10 +43,11 @@ def summarize(
 
     All the files give one summary. In JSON Lines, each line gets its own.
     """
+    from partwise.data.detection import suffix_of
     from partwise.data.documents import Document
-    from partwise.data.formats import read_documents, suffix_of
+    from partwise.data.formats import Reading, opened
     from partwise.data.sheets import Titles
-    from partwise.runtime.files import check_output, name_of, write_text
+    from partwise.runtime.files import check_output, files_in, name_of, write_text
 
     check_output(output, [*files, model])
     summarizer = pw.load(model) if model else pw.Summarizer()
@@ -52,10 +55,12 @@ def summarize(
         raise PartwiseError(f"{model}: this is a {type(summarizer).__name__}, not a summarizer")
     options = given(words=words, inference=inference, time_limit=time_limit, language=language)
     summarizer.set_params(**options)
-    read = [read_documents(f, encoding, file_format, Titles(text_column), "text") for f in files]
-    documents = [document for own, _ in read for document in own]
+    documents, apart = [], set()
+    for file in files_in(files):
+        source = opened(file, Reading(encoding, file_format, Titles(text_column), "text"))
+        documents += [document for block in source.all() for document in block]
+        apart.add(source.format == "jsonl")
     names = ", ".join(map(name_of, files))
-    apart = {kind == "jsonl" for _, kind in read}
     if len(apart) > 1:
         raise PartwiseError("JSON Lines get a summary a line, and texts one in all; give one kind")
     if apart == {False}:

@@ -1,12 +1,24 @@
 """`partwise train parser` and `partwise train tagger`."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 import partwise as pw
-from partwise.cli.options import Column, Encoding, Jobs, Quiet, Seed
+from partwise.cli.options import (
+    Column,
+    Encoding,
+    Format,
+    Jobs,
+    Language,
+    Quiet,
+    Seed,
+    Tagger,
+    Unlabeled,
+)
+from partwise.cli.sentences import load_tagger, training_input
 from partwise.cli.training import (
     Beta,
     Dev,
@@ -19,9 +31,6 @@ from partwise.cli.training import (
     saving,
 )
 
-if TYPE_CHECKING:
-    from partwise.data.corpus import Corpus
-
 
 def parser(
     files: Annotated[
@@ -29,10 +38,7 @@ def parser(
         typer.Argument(metavar="FILE...", help="CoNLL-U or CoNLL-X, with all, some or no heads."),
     ],
     output: Model,
-    unlabeled: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Tagged text; any heads are ignored. May be repeated."),
-    ] = None,
+    unlabeled: Unlabeled = None,
     dev: Dev = None,
     learner: Annotated[
         str,
@@ -42,6 +48,14 @@ def parser(
             "left-branching or right-branching.",
         ),
     ] = "auto",
+    tagger: Tagger = None,
+    jackknife: Annotated[
+        bool | None,
+        typer.Option(
+            "--jackknife/--no-jackknife",
+            help="Train on predicted tags, not gold ones (default: with --tagger).",
+        ),
+    ] = None,
     order: Annotated[
         int | None, typer.Option(metavar="N", help="1 scores arcs, and 2 adjacent siblings too.")
     ] = None,
@@ -76,6 +90,8 @@ def parser(
     k: Rivals = None,
     iterations: Iterations = None,
     shards: Shards = None,
+    file_format: Format = None,
+    language: Language = None,
     resume: Resume = False,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -95,6 +111,7 @@ def parser(
         C=slack,
         k=k,
         prior=prior,
+        jackknife=jackknife,
         init=init,
         viterbi=viterbi or None,
         neighborhood=neighborhood,
@@ -104,7 +121,13 @@ def parser(
         random_state=seed,
         n_jobs=jobs,
     )
-    _train(model, files, unlabeled, dev, output, encoding, quiet, resume, rules)
+    inputs = [*files, None, *(unlabeled or []), dev, rules, tagger]
+    reading = (encoding, file_format, language)
+    with saving(model, output, inputs, quiet, resume, reading):
+        first = load_tagger(tagger, jobs, model)
+        given, raw = training_input(model, files, unlabeled, first, *reading)
+        held_out = pw.read(dev, encoding=encoding) if dev else None
+        model.fit(given, unlabeled=raw, dev=held_out, tagger=first)
 
 
 def tagger(
@@ -113,10 +136,7 @@ def tagger(
         typer.Argument(metavar="FILE...", help="CoNLL-U or column files; _ is an unknown label."),
     ],
     output: Model,
-    unlabeled: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="More text; any labels are ignored. May be repeated."),
-    ] = None,
+    unlabeled: Unlabeled = None,
     dev: Dev = None,
     learner: Annotated[
         str,
@@ -158,6 +178,8 @@ def tagger(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to train on.")
     ] = None,
+    file_format: Format = None,
+    language: Language = None,
     resume: Resume = False,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -167,6 +189,7 @@ def tagger(
     """Train a tagger for parts of speech, chunks, entities or other labels of tokens."""
     from partwise.data.formats import read_dictionary
     from partwise.runtime.files import check_output, read_lines
+    from partwise.runtime.shards import sharing_files
 
     check_output(output, [templates, dictionary])
     lines = read_lines(templates, encoding) if templates else []
@@ -191,47 +214,14 @@ def tagger(
         n_jobs=jobs,
     )
     entries = read_dictionary(dictionary, encoding) if dictionary else None
-    _train(
-        model,
-        files,
-        unlabeled,
-        dev,
-        output,
-        encoding,
-        quiet,
-        resume,
-        dictionary,
-        dictionary=entries,
+    entries = read_dictionary(dictionary, encoding) if dictionary else None
+    inputs, reading = (
+        [*files, None, *(unlabeled or []), dev, dictionary],
+        (encoding, file_format, language),
     )
-
-
-def _train(
-    model: "pw.Parser | pw.Tagger",
-    files: list[str],
-    unlabeled: list[str] | None,
-    dev: str | None,
-    output: str,
-    encoding: str,
-    quiet: bool,
-    resume: bool,
-    other_input: str | None,
-    **more: Any,
-) -> None:
-    from partwise.runtime.shards import sharing_files
-
-    inputs = [*files, None, *(unlabeled or []), dev, other_input]
-    with saving(model, output, inputs, quiet, resume, encoding), sharing_files(encoding):
-        model.fit(
-            _read_all(files, encoding),
-            unlabeled=_read_all(unlabeled, encoding) if unlabeled else None,
-            dev=_read_all([dev], encoding) if dev else None,
-            **more,
-        )
-
-
-def _read_all(files: list[str], encoding: str) -> "Corpus":
-    from partwise.data.corpus import as_corpus, as_table
-    from partwise.data.table import Table
-
-    tables = [as_table(pw.read(file, encoding=encoding)) for file in files]
-    return as_corpus(Table.concatenate(tables))
+    # A worker reads a file again only if it needs no more than its encoding for that.
+    sharing = nullcontext() if file_format else sharing_files(encoding)
+    with saving(model, output, inputs, quiet, resume, reading), sharing:
+        given, raw = training_input(model, files, unlabeled, None, *reading)
+        held_out = pw.read(dev, encoding=encoding) if dev else None
+        model.fit(given, unlabeled=raw, dev=held_out, dictionary=entries)

@@ -135,10 +135,8 @@ def _read_all(
     file_format: str | None,
     text_column: str | None = None,
     label_column: str | None = None,
-) -> list[Any]:
-    from partwise.data.formats import read_documents
+) -> Any:
+    from partwise.data.formats import Reading, read_all
     from partwise.data.sheets import Titles
 
-    titles = Titles(text_column, label_column)
-    each = (read_documents(file, encoding, file_format, titles, plain) for file in files)
-    return [document for documents, _ in each for document in documents]
+    return read_all(files, Reading(encoding, file_format, Titles(text_column, label_column), plain))

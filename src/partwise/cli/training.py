@@ -56,9 +56,9 @@ def saving(
     model's parameters, the `inputs`, and the options of `reading` them.
     """
     from partwise.runtime.checkpoints import kept_in
-    from partwise.runtime.files import check_output
+    from partwise.runtime.files import check_output, files_in
 
-    started = time.perf_counter()
+    started, inputs = time.perf_counter(), files_in(inputs)
     check_output(output, inputs)
     with progress.shown(not quiet), ExitStack() as stack:
         is_file = output != "-" and (Path(output).is_file() or not Path(output).exists())

@@ -1,7 +1,7 @@
 """What a prediction may carry beside its labels: confidences, and a rank among alternatives."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,8 +10,9 @@ import numpy as np
 from partwise.data.columns import column_name
 from partwise.data.corpus import Sentence
 from partwise.data.table import UNKNOWN, Column, Table
-from partwise.runtime.arrays import Array, Ints, offsets_of
+from partwise.runtime.arrays import Array, Doubles, Ints, offsets_of
 
+HEAD_CONFIDENCE, TAG_CONFIDENCE = "HeadConfidence", "TagConfidence"
 _STEPS = 1000
 _SENTENCE_ID = re.compile(r"^(# sent_id\s*=\s*\S+)", re.MULTILINE)
 _OWN_COMMENTS = re.compile(r"^# (rank|probability|score) = .*\n", re.MULTILINE)
@@ -24,33 +25,66 @@ def with_confidences(table: Table, confidences: Array, key: str) -> Table:
     column = Column(np.rint(np.clip(confidences, 0, 1) * _STEPS).astype(np.int32), numerals)
     if not table.is_conllu:
         return table.with_columns({column_name(len(table.columns) + 1): column})
+    return with_misc(table, key, column)
+
+
+def confidences_of(table: Table, key: str) -> Doubles:
+    """Undo `with_confidences`. A token without one gets NaN."""
+    item = re.compile(rf"(?:^|\|){key}=(0\.[0-9]+|1\.0+)(?:\||$)")
+    column = table.columns["misc" if table.is_conllu else column_name(len(table.columns))]
+    found = (item.search(cell if table.is_conllu else f"{key}={cell}") for cell in column.values)
+    return np.array([float(match[1]) if match else np.nan for match in found])[column.codes]
+
+
+def with_misc(table: Table, key: str, values: Column) -> Table:
+    """`key=value` in MISC, in place of an earlier one. An empty value leaves none."""
 
     def others(misc: str) -> str:
         items = [item for item in misc.split("|") if item.partition("=")[0] not in (UNKNOWN, key)]
-        return "|".join([*filter(None, items), f"{key}="])
+        return "|".join(filter(None, items))
 
-    starts = table.columns["misc"].map(others).strings()
-    return table.with_columns({"misc": Column.of(map(str.__add__, starts, column.strings()))})
+    kept, width = table.columns["misc"].map(others), len(values.values)
+    pairs, codes = np.unique(kept.codes * np.int64(width) + values.codes, return_inverse=True)
+    added = [value and f"{key}={value}" for value in values.values]
+    items = ((kept.values[pair // width], added[pair % width]) for pair in pairs.tolist())
+    cells = Column.of("|".join(filter(None, own)) or UNKNOWN for own in items)
+    return table.with_columns({"misc": cells.take(codes)})
+
+
+def with_comments(text: str, comments: str) -> str:
+    """What stands before a sentence's first word, with more comments after those that it has."""
+    # A multi-word token's line may stand in this text, and comments must come before it.
+    own = re.match(r"(?:[^0-9\n].*\n|\n)*", text)
+    cut = own.end() if own else 0
+    return f"{text[:cut]}{comments}{text[cut:]}"
+
+
+def without_document_marks(text: str) -> str:
+    return _DOCUMENT_MARKS.sub("", text)
 
 
 def ranked(
-    table: Table, counts: Ints, name: str, values: Sequence[float]
+    table: Table,
+    found: Sequence[Sequence[tuple[Ints, float]]],
+    labelled: Callable[[Table, Ints], Table],
 ) -> list[list[tuple[Sentence, float]]]:
-    """Group a table that has `counts[i]` alternatives of sentence i in a row.
+    """A sentence for each alternative, whose codes `labelled` writes into a table.
 
-    Each gets comments with its rank and value. Later ranks get IDs of their own, as UD requires.
+    Each gets comments with its rank and probability, and later ranks the new IDs that UD asks for.
     """
+    if not found:
+        return []
+    counts = np.array(list(map(len, found)))
+    codes, values = zip(*(pair for each in found for pair in each), strict=True)
+    table = labelled(table.take(np.repeat(np.arange(len(found)), counts)), np.concatenate(codes))
     bounds, firsts = offsets_of(counts), table.offsets[:-1]
     ranks = np.arange(len(table)) - np.repeat(bounds[:-1], counts) + 1
     before = table.before.strings()
     for token, rank, value in zip(firsts.tolist(), ranks.tolist(), values, strict=True):
         text = _OWN_COMMENTS.sub("", before[token])
         if rank > 1:
-            text = _SENTENCE_ID.sub(rf"\1-rank{rank}", _DOCUMENT_MARKS.sub("", text))
-        # A multi-word token's line may stand in this text, and comments must come before it.
-        comments = re.match(r"(?:[^0-9\n].*\n|\n)*", text)
-        cut = comments.end() if comments else 0
-        before[token] = f"{text[:cut]}# rank = {rank}\n# {name} = {value:.6g}\n{text[cut:]}"
+            text = _SENTENCE_ID.sub(rf"\1-rank{rank}", without_document_marks(text))
+        before[token] = with_comments(text, f"# rank = {rank}\n# probability = {value:.6g}\n")
     table = replace(table, before=Column.of(before))
     pairs = [(Sentence(table, number), value) for number, value in enumerate(values)]
     return [pairs[start:stop] for start, stop in pairwise(bounds.tolist())]

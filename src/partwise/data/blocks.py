@@ -1,6 +1,6 @@
 """A stream of lines, cut into blocks that can be read each on its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 # About this many characters make a block: enough to hide what each costs to set up.
@@ -9,13 +9,14 @@ BLOCK_SIZE = 2_000_000
 _STEP = 100
 
 
-def cut(lines: Iterator[str], by_sentences: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each block, with the number of its first line. There is always one.
+def cut(lines: Iterator[str], may_end: Callable[[str], bool]) -> Iterator[tuple[int, list[str]]]:
+    """Each block, with the number of its first line. There is always one. It ends on a line
+    on which one `may_end`.
 
     A short last block joins the one before, since it may hold comments and no sentence.
     """
-    first, held = 1, _block(lines, by_sentences)
-    while following := _block(lines, by_sentences):
+    first, held = 1, _block(lines, may_end)
+    while following := _block(lines, may_end):
         if 2 * _size(following) < BLOCK_SIZE:
             held += following
         else:
@@ -24,13 +25,13 @@ def cut(lines: Iterator[str], by_sentences: bool) -> Iterator[tuple[int, list[st
     yield first, held
 
 
-def _block(lines: Iterator[str], by_sentences: bool) -> list[str]:
+def _block(lines: Iterator[str], may_end: Callable[[str], bool]) -> list[str]:
     block: list[str] = []
     size = 0
     while size < BLOCK_SIZE and (more := list(islice(lines, _STEP))):
         block += more
         size += _size(more)
-    while by_sentences and block and block[-1].strip() and (more := list(islice(lines, 1))):
+    while block and not may_end(block[-1]) and (more := list(islice(lines, 1))):
         block += more
     return block
 

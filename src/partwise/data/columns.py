@@ -49,7 +49,8 @@ def _split(table: Table) -> Table:
         counts[codes] != width,
         lambda token: (
             f"this row has {counts[codes[token]]} columns and most have {width}; write _ for an "
-            "unknown value, and put tabs between columns if a word holds a space"
+            "unknown value, and put tabs between columns if a word holds a space; if this is "
+            "running text, say --format text"
         ),
     )
     columns = {

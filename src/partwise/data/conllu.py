@@ -1,26 +1,37 @@
 """CoNLL-U, and CoNLL-X, which has the same ten columns."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from unicodedata import normalize
+
+import numpy as np
 
 from partwise.data.rows import RowCollector
-from partwise.data.table import UNKNOWN, Table
-from partwise.data.trees import check_heads
+from partwise.data.table import UNKNOWN, Column, Table
+from partwise.data.trees import check_heads, head_column
+from partwise.runtime.arrays import Ints
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
+NO_SPACE = "SpaceAfter=No"
+# What a spreadsheet makes of the range 1-2.
+_DATE = re.compile(
+    r"[0-9]+[-. ]+[^\W0-9]{3,}\.?|[^\W0-9]{3,}[-. ]+[0-9]+|[0-9]+([-/.][0-9]+){2}|[0-9]{5}"
+)
+_RANGE = re.compile(r"^([0-9]{1,6})-([0-9]{1,6})\t([^\t\n]*)\t(.*)", re.MULTILINE)
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 
 
 def parse_conllu(lines: Iterable[str], source: str, first_line: int = 1) -> Table:
     rows = RowCollector(source, COLUMNS)
-    for number, line in enumerate(lines, first_line):
-        line = line.lstrip("\ufeff ").rstrip(" \t")
+    for number, whole in enumerate(lines, first_line):
+        line = whole.lstrip("\ufeff ").rstrip(" \t")
         if not line:
             rows.add_blank_line()
         elif line[0] == "#":
             rows.add_before_next(line)
-        elif len(cells := line.split("\t")) != len(COLUMNS):
+        elif len(cells := line.split("\t")) != len(COLUMNS) and not _filled_up(cells, whole):
             raise rows.error(number, _explain_ragged(line, len(cells)))
         elif cells[0].isdigit() or not _NOT_A_WORD.fullmatch(cells[0]):
             if cells[0] == "1":  # Files joined by `cat` may lack the blank line between them.
@@ -36,9 +47,54 @@ def parse_conllu(lines: Iterable[str], source: str, first_line: int = 1) -> Tabl
     return table
 
 
+def conllu_of(forms: Column, offsets: Ints, name: str) -> Table:
+    """Sentences of which only the words are known."""
+    table = Table.of(
+        dict.fromkeys(COLUMNS, Column.constant(UNKNOWN, len(forms.codes))), offsets, name
+    )
+    return table.with_columns({"id": head_column(table.positions()), "form": forms})
+
+
+def as_conllu(table: Table) -> Table:
+    """Of a column file, the words alone."""
+    if table.is_conllu:
+        return table
+    words = conllu_of(table.columns["form"], table.offsets, table.name)
+    return replace(words, files=table.files, lines=table.lines)
+
+
+def multiword_tokens(table: Table) -> Iterator[tuple[int, int, str, str]]:
+    """Each one's first word, the word after its last, its text, and the rest of its line."""
+    matches = list(map(_RANGE.search, table.before.values))
+    ends, codes = table.per_token(table.offsets[1:]), table.before.codes
+    for word in np.flatnonzero(np.array(list(map(bool, matches)), np.bool_)[codes]).tolist():
+        match = matches[codes[word]]
+        if match and word + 1 < (stop := word + 1 + int(match[2]) - int(match[1])) <= ends[word]:
+            yield word, stop, match[3], match[4]
+
+
+def spelled(table: Table) -> Iterator[str]:
+    """Each sentence as it was written, but for its spaces."""
+    forms = (
+        table.columns["form"].map(lambda form: "".join(normalize("NFC", form).split())).strings()
+    )
+    for first, stop, token, _ in multiword_tokens(table):
+        forms[first:stop] = [normalize("NFC", token)] + [""] * (stop - first - 1)
+    return ("".join(forms[start:stop]) for start, stop in table.bounds())
+
+
+def _filled_up(cells: list[str], line: str) -> bool:
+    """Whether the line is short only of empty cells at its end, which are then added."""
+    if is_short := len(cells) < len(COLUMNS) <= line.count("\t") + 1:
+        cells += [UNKNOWN] * (len(COLUMNS) - len(cells))
+    return is_short
+
+
 def _explain_ragged(line: str, found: int) -> str:
     if len(line.split()) >= len(COLUMNS) > found and "\t" not in line and line[0].isdigit():
         return "the columns are separated by spaces, and CoNLL-U needs tabs"
+    if "\t" not in line and max(line.count(","), line.count(";")) >= len(COLUMNS) - 1:
+        return "the columns are separated by commas or semicolons; save the file with tabs"
     return (
         f"a CoNLL-U row has 10 tab-separated columns, and this has {found}; "
         "write _ for an empty one, and start a comment with #"
@@ -63,6 +119,11 @@ def _check_ids(table: Table) -> None:
         column.indices_in(numerals) != expected,
         lambda token: (
             f"the ID is {column.at(token)!r} where {expected[token]} is expected; "
-            "number the words of each sentence 1, 2, 3 and so on"
+            + (
+                "if a spreadsheet has turned a range such as 1-2 into a date, import the file "
+                "there again with every column as text"
+                if _DATE.fullmatch(column.at(token))
+                else "number the words of each sentence 1, 2, 3 and so on"
+            )
         ),
     )

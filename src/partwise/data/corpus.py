@@ -3,6 +3,7 @@
 import operator
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from typing import Any, SupportsIndex, overload
 
 import numpy as np
@@ -12,6 +13,8 @@ from partwise.data.documents import are_documents
 from partwise.data.rows import render_rows
 from partwise.data.table import UNKNOWN, Table
 from partwise.runtime.errors import PartwiseError, check_choice
+
+_SHOWN = 5
 
 
 class Sentence:
@@ -58,6 +61,9 @@ class Sentence:
     def __repr__(self) -> str:
         return f"<Sentence {' '.join(self.words)!r}>"
 
+    def _repr_html_(self) -> str:
+        return _as_html(self)
+
 
 class Corpus(Sequence[Sentence]):
     """An unchangeable sequence of sentences. Slices, lists of indices and `+` give new ones."""
@@ -87,6 +93,14 @@ class Corpus(Sequence[Sentence]):
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} sentences, {self._table.size:,} words>"
+
+    def _repr_html_(self) -> str:
+        return _as_html(self)
+
+
+def _as_html(sentences: Sentence | Corpus) -> str:
+    """For notebooks. Pictures are a layer above, so they are reached by their public name."""
+    return str(import_module("partwise").show(sentences, n=_SHOWN)._repr_html_())
 
 
 def listed(items: Any) -> Any:

@@ -74,6 +74,12 @@ def leaf_texts(node: Any, place: str, depth: int = 0) -> list[str]:
     return [node["text"]]
 
 
+def has_labels(node: Mapping[str, Any]) -> bool:
+    """On the node itself, or on any below it."""
+    children = node["children"] if isinstance(node.get("children"), list) else []
+    return node.get("label") is not None or any(map(has_labels, children))
+
+
 def references_of(document: Mapping[str, Any], place: str) -> list[str]:
     given = document.get("references")
     texts = [] if given is None else [given] if isinstance(given, str) else given

@@ -1,31 +1,38 @@
-"""Which format a file is in, and reading and writing it."""
+"""Reading and writing files, in whichever format they have."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from partwise.data.blocks import cut
 from partwise.data.columns import parse_columns
-from partwise.data.conllu import parse_conllu
+from partwise.data.conllu import as_conllu, parse_conllu
 from partwise.data.corpus import as_corpus, as_table, listed
+from partwise.data.detection import DELIMITERS, first_row, format_of, suffix_of
 from partwise.data.documents import Document, are_documents, parse_documents, render_documents
-from partwise.data.rows import render_rows
-from partwise.data.sheets import Titles, header_of, parse_sheet, render_sheet
-from partwise.data.table import UNKNOWN
-from partwise.runtime.errors import PartwiseError, check_choice
-from partwise.runtime.files import File, name_of, read_lines, stream_lines, write_text
+from partwise.data.prose import ends_sentence
+from partwise.data.rows import is_from_spreadsheet, render_rows, unquoted
+from partwise.data.running_text import TEXT_FORMATS, Conventions, parse_text
+from partwise.data.sheets import Titles, parse_sheet, render_sheet
+from partwise.data.table import UNKNOWN, Table
+from partwise.runtime.errors import PartwiseError, check_choice, warn
+from partwise.runtime.files import File, files_in, name_of, stream_lines, write_text
 
-FORMATS = ("conllu", "columns", "jsonl", "sheet", "text", "lines")
-
-# An ID and most of the columns, so that a faulty first row is still reported as CoNLL-U.
-_CONLLU_ROW = re.compile(r"[0-9]+([-.][0-9]+)?([ \t]+[^ \t]+){6}")
-_DOCUMENT = re.compile(r'\{ *"[^"]+" *:')
+FORMATS = ("conllu", "columns", "jsonl", "sheet", *TEXT_FORMATS)
+_TOKEN_FORMATS = ("conllu", "columns")
 # The lines by which a format is told.
 _HEAD = 1000
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+
+
+class Reading(NamedTuple):
+    """How to read. With `plain`, every file gives documents, and plain text has that format."""
+
+    encoding: str = "utf-8"
+    format: str | None = None
+    titles: Titles = Titles()
+    plain: str | None = None
+    language: str = "en"
 
 
 def read(
@@ -35,13 +42,25 @@ def read(
     format: str | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
+    language: str = "en",
+    tagger: Any = None,
 ) -> Any:
-    """Read a path or an open file. The path `-` is standard input, and `.gz` works.
+    """Read a path, a folder or an open file. The path `-` is standard input, and `.gz` works.
 
     The formats "conllu" and "columns" give a `Corpus`, and "jsonl" and "sheet" (CSV or TSV) a list
     of dicts. By default the name and the first row decide.
+
+    Plain text gives a `Corpus` too: "text" is split into sentences by the rules of `language`,
+    "lines" has a sentence a line, and so has "tokens", with spaces between all its words. A
+    `tagger` cuts the text into words as its treebank did, and tags them.
     """
-    return _opened(file, encoding, format, Titles(text_column, label_column), None).whole()
+    reading = Reading(encoding, format, Titles(text_column, label_column), None, language)
+    if tagger is None:
+        return read_all([file], reading)
+    if not hasattr(tagger, "_segmenter"):
+        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
+    table = as_table(read_all([file], reading, tagger._segmenter))
+    return tagger.predict(as_corpus(as_conllu(table)))
 
 
 def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> None:
@@ -59,85 +78,44 @@ def rendered(items: Any, name: str) -> Iterator[str]:
         return render_rows(as_table(items))
     if getattr(items[0], "sheet", None) and not suffix.startswith(".json"):
         return render_sheet(items, "\t" if suffix == ".tsv" else None)
-    if suffix in _DELIMITERS:
-        return render_sheet(items, _DELIMITERS[suffix])
+    if suffix in DELIMITERS:
+        return render_sheet(items, DELIMITERS[suffix])
     return render_documents(items)
 
 
-def read_documents(
-    file: File, encoding: str, format: str | None, titles: Titles, plain: str
-) -> tuple[list[Document], str]:
-    """A file's documents, and its format. One that shows no other has the `plain` format."""
-    opened = _opened(file, encoding, format, titles, plain)
-    return opened.whole(), opened.format
+def read_all(
+    files: Sequence[File],
+    reading: Reading,
+    conventions: Conventions | None = None,
+    words_suffice: bool = False,
+) -> Any:
+    """Several files and folders as one corpus, or as one list of documents.
+
+    If `words_suffice`, files may differ in their columns, and then only the words are kept.
+    """
+    each = [piece for file in files_in(files) for piece in opened(file, reading).all(conventions)]
+    if all(isinstance(piece, list) for piece in each):
+        return list(chain.from_iterable(each))
+    tables = list(map(as_table, each))
+    if words_suffice and len({table.format for table in tables if len(table)}) > 1:
+        tables = [table.words_alone() for table in tables]
+    return as_corpus(Table.concatenate(tables))
 
 
-def read_blocks(
-    file: File, encoding: str, format: str | None, titles: Titles, plain: str | None, output: str
-) -> Iterator[Callable[[], Any]]:
-    """A file in pieces, each as a function that parses it. With `plain`, they hold documents.
+def read_blocks(file: File, reading: Reading, output: str) -> Iterator[Callable[..., Any]]:
+    """A file or folder in pieces, each as a function that parses it, given any conventions.
 
     A sheet's columns depend on all its documents, so an `output` of that kind gets one piece.
     """
-    opened = _opened(file, encoding, format, titles, plain)
-    if opened.format in ("sheet", "text") or (plain and suffix_of(output) in _DELIMITERS):
-        return iter([opened.whole])
-    blocks = cut(opened.lines, by_sentences=opened.format in ("conllu", "columns"))
-    parse = opened._replace(lines=iter(())).parsed  # Without the open file, it pickles.
-    return (partial(parse, lines, first) for first, lines in blocks)
-
-
-class _Opened(NamedTuple):
-    name: str
-    format: str
-    titles: Titles
-    as_documents: bool
-    lines: Iterator[str]
-
-    def whole(self) -> Any:
-        return self.parsed(self.lines, 1)
-
-    def parsed(self, lines: Iterable[str], first: int) -> Any:
-        name, format = self.name, self.format
-        if format == "jsonl":
-            return parse_documents(lines, name, first)
-        if format == "sheet":
-            return parse_sheet(list(lines), name, self.titles)
-        if format == "text":
-            return [Document.at(name, {"text": "\n".join(lines).replace("\ufeff", "")})]
-        if format == "lines":
-            texts = enumerate((line.strip().removeprefix("\ufeff") for line in lines), first)
-            return [Document.at(f"{name}, line {at}", {"text": t}) for at, t in texts if t]
-        parse = parse_conllu if format == "conllu" else parse_columns
-        corpus = as_corpus(parse(lines, name, first))
-        if self.as_documents:
-            return [Document.at(name, {"text": " ".join(each.words)}) for each in corpus]
-        return corpus
-
-
-def _opened(
-    file: File, encoding: str, format: str | None, titles: Titles, plain: str | None
-) -> _Opened:
-    offered = [each for each in FORMATS if each != "columns"] if plain else FORMATS[:4]
-    check_choice("format", format, (None, *offered))
-    name, rest = name_of(file), stream_lines(file, encoding)
-    head = list(islice(rest, _HEAD))
-    while not _first_row(head[-_HEAD:]) and (more := list(islice(rest, _HEAD))):
-        head += more
-    if format is None:
-        format = _format_of(name, head, titles)
-        if plain and (format == "columns" or (format == "conllu" and "\t" not in _first_row(head))):
-            format = plain
-        if plain and format != "jsonl" and suffix_of(name) in _DELIMITERS:
-            # Where a line is a document anyway, a table needs no header.
-            is_table = header_of(head, titles) or plain != "lines" or any(titles[:2])
-            format = "sheet" if is_table else plain
-    return _Opened(name, format, titles, bool(plain), chain(head, rest))
+    files = files_in([file])
+    if reading.plain and (len(files) > 1 or suffix_of(output) in DELIMITERS):
+        return iter([partial(read_all, files, reading)])
+    return chain.from_iterable(opened(each, reading).blocks() for each in files)
 
 
 def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
     """A word and one of its labels on each line. `A|B` gives several."""
-    table = parse_columns(read_lines(file, encoding), name_of(file))
+    table = as_table(read_all([file], Reading(encoding, "columns")))
     if table.size and len(table.columns) != 2:
         raise PartwiseError(f"{table.name}: a dictionary has a word and a label on each line")
     dictionary: dict[str, set[str]] = {}
@@ -146,35 +124,69 @@ def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
     return dictionary
 
 
-def suffix_of(name: str) -> str:
-    return PurePath(name.lower().removesuffix(".gz")).suffix
+class Opened(NamedTuple):
+    name: str
+    format: str
+    reading: Reading
+    lines: Iterator[str]
+
+    def all(self, conventions: Conventions | None = None) -> list[Any]:
+        """The whole file, in one piece unless splitting it into words takes much memory."""
+        if self.format in TEXT_FORMATS:
+            return [parse(conventions) for parse in self.blocks()]
+        return [self._parsed(self.lines, 1)]
+
+    def blocks(self) -> Iterator[Callable[..., Any]]:
+        parse = self._replace(lines=iter(()))._parsed  # Without the open file, it pickles.
+        if self.format == "sheet" or (self.format == "text" and self.reading.plain):
+            return iter([partial(parse, list(self.lines), 1)])
+        return (partial(parse, lines, first) for first, lines in cut(self.lines, self._may_end))
+
+    def _may_end(self, line: str) -> bool:
+        if self.format == "text":
+            return not line.strip() or ends_sentence(line, self.reading.language)
+        return not (self.format in _TOKEN_FORMATS and line.strip())
+
+    def _parsed(
+        self, lines: Iterable[str], first: int, conventions: Conventions | None = None
+    ) -> Any:
+        name, format, reading = self.name, self.format, self.reading
+        if format == "jsonl":
+            return parse_documents(lines, name, first)
+        if format == "sheet":
+            return parse_sheet(list(lines), name, reading.titles)
+        if format in _TOKEN_FORMATS:
+            parse = parse_conllu if format == "conllu" else parse_columns
+            corpus = as_corpus(parse(lines, name, first))
+            if reading.plain:
+                return [Document.at(name, {"text": " ".join(each.words)}) for each in corpus]
+            return corpus
+        if not reading.plain:
+            return as_corpus(parse_text(lines, name, first, format, reading.language, conventions))
+        if format == "text":
+            return [Document.at(name, {"text": "\n".join(lines).replace("\ufeff", "")})]
+        texts = enumerate((line.strip().removeprefix("\ufeff") for line in lines), first)
+        return [Document.at(f"{name}, line {at}", {"text": t}) for at, t in texts if t]
 
 
-def _first_row(lines: Sequence[str]) -> str:
-    stripped = (line.strip("\ufeff \t") for line in lines)
-    return next((line for line in stripped if line and line[0] != "#"), "")
+def opened(file: File, reading: Reading) -> Opened:
+    unfit = ("columns", "tokens") if reading.plain else ()
+    check_choice("format", reading.format, (None, *(f for f in FORMATS if f not in unfit)))
+    name, rest = name_of(file), stream_lines(file, reading.encoding)
+    head = list(islice(rest, _HEAD))
+    while not first_row(head[-_HEAD:]) and (more := list(islice(rest, _HEAD))):
+        head += more
+    format = reading.format or format_of(name, head, reading.titles, reading.plain)
+    if format in TEXT_FORMATS and not reading.plain and suffix_of(name) == ".conllu":
+        format = "conllu"  # So that one --format serves for a treebank and the text beside it.
+    if format == "columns" and not reading.format and _is_one_line_of_words(head):
+        warn(f"{name} is read as one row of columns; if it is running text, say --format text")
+    lines: Iterator[str] = chain(head, rest)
+    if format in _TOKEN_FORMATS and is_from_spreadsheet(head):
+        lines = map(unquoted, lines)
+    return Opened(name, format, reading, lines)
 
 
-def _format_of(name: str, lines: Sequence[str], titles: Titles) -> str:
-    first, suffix = _first_row(lines), suffix_of(name)
-    if (
-        suffix == ".jsonl"
-        or (suffix == ".json" and first.startswith(("[", "{")))
-        or _DOCUMENT.match(first)
-    ):
-        return "jsonl"
-    if suffix == ".conllu" or not first or _CONLLU_ROW.match(first):
-        return "conllu"
-    delimiter, header = header_of(lines, titles) or ("", [])
-    if delimiter == "\t":  # A column file may have a header too, but it has sentences.
-        is_sheet = bool(titles.find("label", header)) and _has_phrases(lines)
-    else:
-        is_sheet = bool(titles.find("label", header) or (header and suffix == ".csv"))
-    return "sheet" if is_sheet or any(titles[:2]) else "columns"
-
-
-def _has_phrases(lines: Sequence[str]) -> bool:
-    """Whether many rows hold a space, or none is set off by a blank line."""
-    filled = [at for at, line in enumerate(lines) if line.strip()]
-    spaced = sum(" " in lines[at].strip() for at in filled)
-    return 10 * spaced > len(filled) or filled[-1] - filled[0] < len(filled)
+def _is_one_line_of_words(lines: Sequence[str]) -> bool:
+    filled = list(filter(str.strip, lines))
+    return len(filled) == 1 and "\t" not in filled[0] and len(filled[0].split()) > 3

@@ -14,7 +14,7 @@ from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import name_of, output, read_whole
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _METADATA_KEY = "partwise"
 

@@ -9,11 +9,11 @@ from typing import Any
 import regex
 
 # In these scripts a character counts as a word. Saved models depend on how words are cut.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WORD = rf"{_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD = rf"{UNSPACED}\p{{M}}*|[\w--{UNSPACED}]+"
 _WORDS = regex.compile(_WORD, regex.VERSION1)
 _WORDS_AND_MARKS = regex.compile(rf"{_WORD}|\S", regex.VERSION1)
-_BUDGET_WORD = regex.compile(rf"{_UNSPACED}[\p{{M}}\p{{P}}]*|[\S--{_UNSPACED}]+", regex.VERSION1)
+_BUDGET_WORD = regex.compile(rf"{UNSPACED}[\p{{M}}\p{{P}}]*|[\S--{UNSPACED}]+", regex.VERSION1)
 _TIME = r"[\[(]?[0-9]+(?::[0-9]{2})+(?:[.,][0-9]+)?(?: ?[AaPp][Mm]\b)?[\])]?"
 _NAME = r"[^\s:\uff1a*]{1,30}"
 # A name of up to four words, perhaps in bold, with a time before it and a time or a role after it.
@@ -36,7 +36,12 @@ def words_of(text: str, marks: bool = False) -> list[str]:
 
 def word_count(text: str) -> int:
     """What lies between spaces, as for `wc -w`; in scripts without spaces, the characters."""
-    return len(text.split() if text.isascii() else _BUDGET_WORD.findall(text))
+    return len(text.split() if text.isascii() else breakable(text))
+
+
+def breakable(text: str) -> list[str]:
+    """The stretches between which a line may break."""
+    return _BUDGET_WORD.findall(text)
 
 
 def sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
@@ -55,6 +60,13 @@ def sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
         elif filled:
             yield line + filled[0][0], " ".join(piece.split())
         line += len(lines) - 1
+
+
+def ends_sentence(line: str, language: str) -> bool:
+    """Whether a sentence would end with this line, whatever word came next."""
+    if not _FULL_STOP.search(line[-20:]):
+        return False
+    return all(list(sentences(f"{line}\n{word}", language))[-1][0] for word in ("Word", "word"))
 
 
 def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:

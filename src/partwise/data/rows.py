@@ -1,5 +1,6 @@
 """What the formats with a token on each line share: collecting rows, and writing them back."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from partwise.runtime.errors import PartwiseError
 
 # Strings are turned into codes, and back, this many tokens at a time, to bound memory.
 _BLOCK = 20_000
+_QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")++)"(?![^\t])')
 
 
 class RowCollector:
@@ -66,8 +68,8 @@ class RowCollector:
         return Table(
             {name: builder.finish() for name, builder in self._columns.items()},
             np.array([*self._starts, size], np.int64),
-            _mostly_empty(self._before, size),
-            _mostly_empty(self._after, size),
+            Column.mostly_empty(self._before, size),
+            Column.mostly_empty(self._after, size),
             Column.constant(self.source, size),
             np.array(self._lines, np.int32),
             self.source,
@@ -93,7 +95,14 @@ def render_rows(table: Table) -> Iterator[str]:
         yield "".join(pieces)
 
 
-def _mostly_empty(texts: dict[int, str], size: int) -> Column:
-    positions = np.zeros(size, np.int32)
-    positions[list(texts)] = np.arange(1, len(texts) + 1)
-    return Column.of(["", *texts.values()]).take(positions)
+def is_from_spreadsheet(lines: Sequence[str]) -> bool:
+    """A spreadsheet saves a blank line as a row of tabs, and puts some comments in quotes."""
+    bare = (line.lstrip("\ufeff") for line in lines)
+    return any(line.startswith('"# ') or set(line) == {"\t"} for line in bare)
+
+
+def unquoted(line: str) -> str:
+    """A line without the quotes that a spreadsheet puts around a cell with a comma or a quote."""
+    if '"' not in line:
+        return line
+    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line.lstrip("\ufeff"))

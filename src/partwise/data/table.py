@@ -1,9 +1,9 @@
 """A corpus as flat integer columns plus sentence offsets."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,12 @@ class Column(NamedTuple):
     @staticmethod
     def constant(value: str, size: int) -> "Column":
         return Column(np.zeros(size, np.int32), [value])
+
+    @staticmethod
+    def mostly_empty(texts: Mapping[int, str], size: int) -> "Column":
+        positions = np.zeros(size, np.int32)
+        positions[list(texts)] = np.arange(1, len(texts) + 1)
+        return Column.of(["", *texts.values()]).take(positions)
 
     @staticmethod
     def concatenate(columns: Sequence["Column"]) -> "Column":
@@ -135,6 +141,10 @@ class Table:
     def lengths(self) -> Ints:
         return np.diff(self.offsets)
 
+    def bounds(self) -> Iterator[tuple[int, int]]:
+        """Each sentence's first token, and the one after its last."""
+        return pairwise(self.offsets.tolist())
+
     def per_token(self, per_sentence: Array) -> Array:
         return np.repeat(per_sentence, self.lengths)
 
@@ -152,6 +162,16 @@ class Table:
 
     def with_columns(self, columns: Mapping[str, Column]) -> "Table":
         return replace(self, columns={**self.columns, **columns})
+
+    def blanked(self, names: Iterable[str]) -> "Table":
+        return self.with_columns(dict.fromkeys(names, Column.constant(UNKNOWN, self.size)))
+
+    def words_alone(self) -> "Table":
+        return replace(
+            Table.of({"form": self.columns["form"]}, self.offsets, self.name),
+            files=self.files,
+            lines=self.lines,
+        )
 
     def take(self, sentences: Array) -> "Table":
         lengths = self.lengths[sentences]

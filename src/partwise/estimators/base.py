@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from partwise.data.model_file import write_model
+from partwise.estimators.notes import Notes
 from partwise.runtime import progress, shards
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError, check_choice, check_count, check_number
@@ -28,6 +29,8 @@ class Estimator:
 
     # The titles of the text and label columns of the sheet that it was trained on.
     _titles: Mapping[str, str] = {}
+    _reads_files: ClassVar[bool] = True
+    _notes = Notes()
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._defaults()}
@@ -48,7 +51,7 @@ class Estimator:
             if name not in self._unsaved
         }
         description = {"estimator": type(self).__name__, "parameters": parameters, "fitted": fitted}
-        write_model(path, description, arrays)
+        write_model(path, description | {"notes": self._notes._asdict()}, arrays)
 
     def __repr__(self) -> str:
         defaults = self._defaults()
@@ -62,6 +65,10 @@ class Estimator:
         from sklearn.utils import InputTags, Tags, TargetTags
 
         return Tags(None, TargetTags(required=False), input_tags=InputTags(two_d_array=False))
+
+    def _particulars(self) -> dict[str, Any]:
+        """For `partwise inspect`, what the fitted attributes do not say."""
+        return {}
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The fitted state, as JSON and arrays."""
@@ -87,16 +94,22 @@ class Estimator:
         if self._is_given(name):
             check_number(name, getattr(self, name), least, most, inclusive)
 
+    def _check_shared_parameters(self) -> None:
+        """Those that mean the same to every estimator that has them."""
+        for name in self._defaults():
+            if name in ("iterations", "k", "samples", "shards"):
+                self._check_whole_number(name, 1)
+            elif name in ("C", "beta"):
+                self._check_number(name, 0, 1e6 if name == "C" else 1)
+        self._seed(), self._threads()
+
     def _learner(self, learners: Mapping[str, "Learner"]) -> tuple[str, "Learner"]:
         """The learner that the parameters ask for, with its name. "auto" is the first."""
         from partwise.estimators.choice import configured
 
         options = {n: v for n, v in self.get_params().items() if n in ("C", "k", "iterations")}
         check_choice("learner", name := self.get_params()["learner"], ("auto", *learners))
-        for count in options.keys() - {"C"}:
-            self._check_whole_number(count, 1)
-        self._check_number("C", 0, 1e6)
-        self._seed(), self._threads()
+        self._check_shared_parameters()
         name = next(iter(learners)) if name == "auto" else name
         return name, configured(name, learners[name], options)
 
@@ -114,8 +127,7 @@ class Estimator:
     def _training(self) -> Iterator[None]:
         """Progress, threads, and any cluster and shards, as the parameters ask."""
         options = self.get_params()
-        if options.get("shards") is not None:
-            check_count("shards", options["shards"])
+        self._check_shared_parameters()
         cores = shards.running(self._threads(), options.get("scheduler"), options.get("shards"))
         with progress.shown(options["verbose"]), cores:
             yield

@@ -12,8 +12,10 @@ from partwise.data.documents import are_documents
 from partwise.data.model_file import require
 from partwise.estimators.base import Estimator
 from partwise.estimators.mixtures import Mixtures
+from partwise.estimators.notes import Notes
 from partwise.features.attributes import Attributes
 from partwise.features.bags import Bags
+from partwise.features.naming import Strongest, largest
 from partwise.linear.model import LinearModel
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Doubles, Ints
@@ -64,8 +66,8 @@ class Clusterer(Estimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         check_choice("learner", self.learner, ("auto", "em", "searn"))
         self._check_whole_number("n_clusters", 2)
-        self._check_whole_number("iterations", 1)
-        random, _ = np.random.default_rng(self._seed()), self._threads()
+        self._check_shared_parameters()
+        random = np.random.default_rng(self._seed())
         bags, clusters = Bags.of(X), int(self.n_clusters)
         filled = int((np.diff(bags.attributes.starts) > 0).sum())
         if clusters > min(filled, _MOST_CLUSTERS):
@@ -85,7 +87,9 @@ class Clusterer(Estimator):
             self._clusters, self._width = clusters, bags.width
             self.learner_ = "searn" if self.learner == "searn" else "em"
             self.labels_ = _joint(self._model, bags.attributes, clusters).argmax(axis=1)
-            self.top_words_ = _top_words(self._model, clusters, bags.words)
+            telling = _telling_words(self._model, clusters, bags.words)
+            self._notes = Notes({"documents": filled}, telling)
+            self.top_words_ = [[word for word, _ in own[:_TOP_WORDS]] for own in telling.values()]
             for at, size in enumerate(np.bincount(self.labels_, minlength=clusters)):
                 progress.say(f"  C{at + 1}, {size:,} documents: {' '.join(self.top_words_[at])}")
         return self
@@ -160,9 +164,11 @@ def _joint(model: LinearModel, bags: Attributes, clusters: int) -> Doubles:
     return np.asarray(model.scores(*bags).astype(np.float64) + model.weights[0])[:, :clusters]
 
 
-def _top_words(model: LinearModel, clusters: int, words: Mapping[int, str]) -> list[list[str]]:
+def _telling_words(model: LinearModel, clusters: int, words: Mapping[int, str]) -> Strongest:
     """The words that add most to each cluster's divergence from the mean of the others."""
     chances = np.exp(model.weights[1:, :clusters].astype(np.float64))
     others = (chances.sum(axis=1, keepdims=True) - chances) / (clusters - 1)
-    order = np.argsort(-np.sqrt(chances) * np.log(chances / others), axis=0)[:_TOP_WORDS]
-    return [[words[key] for key in model.keys[1 + top].tolist() if words] for top in order.T]
+    return {
+        f"C{number}": largest(own, lambda at: words[int(model.keys[1 + at])]) if words else []
+        for number, own in enumerate((np.sqrt(chances) * np.log(chances / others)).T, 1)
+    }

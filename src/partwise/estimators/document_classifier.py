@@ -25,6 +25,7 @@ from partwise.estimators.classifying.levels import (
 from partwise.estimators.classifying.model import Decoded, Model
 from partwise.estimators.classifying.problem import Hierarchies, Layout
 from partwise.estimators.classifying.reading import Reading
+from partwise.estimators.notes import Notes
 from partwise.features.encoder import Encoder
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.learner import Learner
@@ -123,6 +124,10 @@ class DocumentClassifier(Estimator):
             )
         self._model, self._weights, self.learner_ = model, result.weights, name
         self._titles = nodes.titles
+        sizes = {"documents": len(nodes.documents), "sentences": len(nodes.leaves)}
+        self._notes = Notes(
+            sizes | {"known labels": sum(map(bool, known))}, model.strongest(result.weights, nodes)
+        )
         return self
 
     def predict(self, X: Any, *, keep: bool = False, confidence: bool = False) -> Any:
@@ -194,6 +199,9 @@ class DocumentClassifier(Estimator):
         name = os.fspath(self.encoder)
         # A folder's files may change, and another folder may have the same relative name.
         return Encoder.load(name) if Path(name).is_dir() else _encoder_named(name)
+
+    def _particulars(self) -> dict[str, Any]:
+        return {f"{level} labels": labels for level, labels in self.level_classes_.items()}
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         fitted, arrays = self._model.export()

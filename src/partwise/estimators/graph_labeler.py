@@ -14,6 +14,7 @@ from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.choice import MARGIN_LEARNERS
 from partwise.estimators.graphs.inputs import Graph, graphs_of, node_labels, node_offsets, widths_of
 from partwise.estimators.graphs.problem import Layout, rows_of
+from partwise.estimators.notes import Notes
 from partwise.features.kernels import Kernel
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.learner import Learner
@@ -71,6 +72,7 @@ class GraphLabeler(Estimator):
     """
 
     learner_: str
+    _reads_files = False
 
     def __init__(
         self,
@@ -136,6 +138,10 @@ class GraphLabeler(Estimator):
             )
             self._model, self._weights, self.learner_ = model, result.weights, name
             self.inference_ = counts
+            sizes = {"graphs": len(used), "labelled nodes": int(labels.known().sum())}
+            self._notes = Notes(
+                sizes, {} if kernel else model.layout.strongest(self._weights, classes)
+            )
             decoded = self._decoded(methods, example, self._weights, name == "crf")
             self.converged_ = float(np.mean([decoded[at][1] for at in used]))
         return self

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from partwise.data.model_file import damaged, read_model
+from partwise.estimators.notes import Notes
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import name_of
 
@@ -31,6 +32,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     try:
         estimator = make(**description["parameters"])
         estimator._restore(description["fitted"], arrays)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        estimator._notes = Notes.restore(description.get("notes", {}))
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         raise damaged(name_of(path)) from error
     return estimator

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-import numpy as np
-
-from partwise.data.annotations import ranked, with_confidences
+from partwise.data.annotations import HEAD_CONFIDENCE, ranked, with_confidences
+from partwise.data.conllu import as_conllu
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.model_file import require, require_strings
 from partwise.data.table import Table
 from partwise.data.trees import head_column, heads_of
 from partwise.estimators.base import Estimator
+from partwise.estimators.notes import Notes
 from partwise.estimators.parsing import choice, inputs
 from partwise.estimators.parsing.baselines import Baseline
 from partwise.estimators.parsing.graph import GraphParser
@@ -20,6 +20,7 @@ from partwise.estimators.parsing.neighbourhoods import NEIGHBOURHOODS
 from partwise.estimators.parsing.pins import check_pins
 from partwise.estimators.parsing.prior_choice import check_prior, choose_prior
 from partwise.estimators.parsing.request import Attacher, Request
+from partwise.estimators.parsing.strongest import strongest_of
 from partwise.estimators.parsing.transitions import TransitionParser
 from partwise.estimators.parsing.valence_training import STARTS
 from partwise.metrics.evaluation import evaluate
@@ -46,6 +47,8 @@ class Parser(Estimator):
         features: "paper" (tags only), "rich" (also words, lemmas and morphology), or "auto".
         prior: Linguistic rules: "universal", "none", or the path of a file of rules. "auto" gives
             the universal ones to the learner "auto", if trees are few and the tags suit them.
+        jackknife: Train on predicted tags, for a parser that will get those. It then reads only
+            words and tags. The default is True if `fit` is given a tagger.
         iterations: Passes over the data. The default depends on the labels.
         beta: The share of Searn's policy that each new classifier takes, above 0 and at most 1.
         samples: Roll-outs for each action in a sentence without a tree.
@@ -72,6 +75,7 @@ class Parser(Estimator):
         projective: bool | None = None,
         features: str = "auto",
         prior: str | os.PathLike[str] = "auto",
+        jackknife: bool | None = None,
         iterations: int | None = None,
         beta: float | None = None,
         samples: int | None = None,
@@ -90,6 +94,7 @@ class Parser(Estimator):
         self.projective = projective
         self.features = features
         self.prior = prior
+        self.jackknife = jackknife
         self.iterations = iterations
         self.beta = beta
         self.samples = samples
@@ -110,18 +115,30 @@ class Parser(Estimator):
         *,
         unlabeled: Iterable[Sentence] | None = None,
         dev: Iterable[Sentence] | None = None,
+        tagger: Any = None,
     ) -> Self:
         """Learn from `X`, whose sentences may have all, some or none of their heads.
 
         `unlabeled` is more tagged text, whose heads are ignored. With `dev`, training stops when
         the attachment score there has stopped rising, and the best iteration is kept.
+
+        `tagger` is the `Tagger` whose output the parser will get. It tags the raw text and `dev`,
+        and the parser learns from words and that column of tags alone.
         """
         if y is not None:
             raise PartwiseError("a parser reads its trees from X; pass raw text as unlabeled=")
         self._check_parameters()
-        trees, raw = inputs.split_by_labels(as_table(X), as_table(unlabeled or []))
+        text, held_out = as_table(unlabeled or []), None if dev is None else as_table(dev)
+        trees, raw = inputs.split_by_labels(
+            as_table(X), text if tagger is None else as_conllu(text)
+        )
         with self._training():
-            self._fit(trees, raw, None if dev is None else as_table(dev))
+            if self.jackknife or tagger is not None:
+                from partwise.estimators.parsing.predicted_tags import as_tagged
+
+                tagging = tagger, self.jackknife, self._seed()
+                trees, raw, held_out = as_tagged(trees, raw, held_out, *tagging)
+            self._fit(trees, raw, held_out)
         return self
 
     def predict(
@@ -137,7 +154,7 @@ class Parser(Estimator):
             if confidence:
                 searcher = self._searcher("marginals", "giving confidences")
                 heads, chances = searcher.parse_with_confidences(table, self._roles, keep, n_jobs)
-                table = with_confidences(table, chances, "HeadConfidence")
+                table = with_confidences(table, chances, HEAD_CONFIDENCE)
             else:
                 heads = self._attacher.parse(table, self._roles, keep, n_jobs)
             return as_corpus(self._labelled(table, heads, keep))
@@ -150,13 +167,7 @@ class Parser(Estimator):
         table, searcher = self._checked(X, keep), self._searcher("k_best", "listing the k best")
         with progress.shown(self.verbose):
             found = searcher.k_best(table, self._roles, keep, int(k), self._threads())
-            if not found:
-                return []
-            counts = np.array(list(map(len, found)))
-            trees, chances = zip(*(pair for each in found for pair in each), strict=True)
-            copies = table.take(np.repeat(np.arange(len(found)), counts))
-            parsed = self._labelled(copies, np.concatenate(trees), keep)
-        return ranked(parsed, counts, "probability", chances)
+            return ranked(table, found, lambda copies, heads: self._labelled(copies, heads, keep))
 
     def score(self, X: Iterable[Sentence], y: None = None) -> float:
         """LAS on `X`, or UAS if either `X` or the training trees had no relations."""
@@ -169,17 +180,13 @@ class Parser(Estimator):
         check_choice("features", self.features, ("auto", "paper", "rich"))
         check_prior(self.prior)
         check_choice("init", self.init, (None, *STARTS))
-        check_choice("viterbi", self.viterbi, (None, True, False))
+        for name in ("viterbi", "projective", "jackknife"):
+            check_choice(name, getattr(self, name), (None, True, False))
         check_choice("neighborhood", self.neighborhood, (None, *NEIGHBOURHOODS))
         check_choice("order", self.order, (None, 1, 2))
-        check_choice("projective", self.projective, (None, True, False))
-        for name in ("iterations", "samples", "k"):
-            self._check_whole_number(name, 1)
         if self.shards is not None and self.learner not in ("auto", "crf", "perceptron", "mira"):
             warn(f"shards has no effect on the learner {self.learner}")
-        self._check_number("beta", 0, 1)
-        self._check_number("C", 0, 1e6)
-        self._seed(), self._threads()
+        self._check_shared_parameters()
 
     def _fit(self, trees: Table, raw: Table, dev: Table | None) -> None:
         options, seed, n_jobs = self.get_params(), self._seed(), self._threads()
@@ -200,6 +207,16 @@ class Parser(Estimator):
         self._roles = inputs.roles_for([*attacher.templates, *self._labeller.templates], roles)
         self.learner_, self.features_, self.n_iter_ = learner, features, iterations
         self.supervision_ = request.supervision
+        sizes = {"sentences with heads": len(trees), "known heads": inputs.known_heads(trees)}
+        self._notes = Notes(
+            sizes | {"words of raw text": raw.size if len(request.raw) else 0},
+            strongest_of(attacher, self._labeller, trees, request.raw, roles),
+        )
+
+    @property
+    def _has_confidences(self) -> bool:
+        design = getattr(self._attacher, "design", None)
+        return bool(design and (design.projective or design.order == 1))
 
     def _checked(self, X: Iterable[Sentence], keep: bool) -> Table:
         self._check_fitted()
@@ -224,6 +241,13 @@ class Parser(Estimator):
         pinned = keep & table.columns["head"].known() & table.columns["deprel"].known()
         relations = self._labeller.label(table, self._roles, heads, pinned, self._threads())
         return table.with_columns({"head": head_column(heads), "deprel": relations})
+
+    def _particulars(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"reads": sorted(set(self._roles.values()))}
+        if isinstance(graph := self._attacher, GraphParser):
+            found |= {"order": graph.design.order, "projective": graph.design.projective}
+            found["guiding parsers"] = len(graph.guides.parsers)
+        return found | {"relations": self._labeller.relations}
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         attacher, attacher_arrays = self._attacher.export()

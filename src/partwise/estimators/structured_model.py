@@ -8,8 +8,10 @@ import numpy as np
 
 from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.choice import MARGIN_LEARNERS
+from partwise.estimators.notes import Notes
 from partwise.features.attributes import Attributes, FeatureError
-from partwise.features.dicts import dict_attributes
+from partwise.features.dicts import dict_attributes, dict_names
+from partwise.features.naming import strongest
 from partwise.learners.problem import CostLabels, Example, Problem
 from partwise.linear.index import FeatureIndex
 from partwise.linear.model import LinearModel
@@ -17,9 +19,12 @@ from partwise.linear.sites import Sites
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints
 from partwise.runtime.errors import PartwiseError
+from partwise.runtime.hashing import hash_text
 from partwise.structures.space import Space, total
 
 _LEARNERS = {"mira": MARGIN_LEARNERS["mira"], **MARGIN_LEARNERS}
+# The examples among whose features the strongest are named.
+_SAMPLE = 20
 
 
 class StructuredModel(Estimator):
@@ -47,6 +52,7 @@ class StructuredModel(Estimator):
     """
 
     _unsaved = (*Estimator._unsaved, "structure")
+    _reads_files = False
 
     def __init__(
         self,
@@ -70,8 +76,8 @@ class StructuredModel(Estimator):
     def fit(self, X: Iterable[Any], y: Iterable[Iterable[Hashable]], *, dev: Any = None) -> Self:
         """With `dev`, a pair `(X, y)`, the iteration whose `score` is best there is kept."""
         name, learner = self._learner(_LEARNERS)
-        index, examples = FeatureIndex(), []
-        for space, (starts, keys, values), labels in self._labelled(X, y, "X"):
+        index, examples, labelled = FeatureIndex(), [], self._labelled(X, y, "X")
+        for space, (starts, keys, values), labels in labelled:
             examples.append(Example(space, Sites(1, 0, starts, index.add(keys), values), labels))
 
         def model(weights: Floats) -> LinearModel:
@@ -87,6 +93,10 @@ class StructuredModel(Estimator):
                 (lambda weights: scorer(model(weights))) if scorer else None,
             )
         self._model, self.learner_ = model(result.weights), name
+        sample = (self.structure.parts(space.x) for space, *_ in labelled[:_SAMPLE])
+        names = dict_names(features for parts in sample for features in parts.values())
+        named = strongest(self._model, ["parts"], hash_text(names), names.__getitem__)
+        self._notes = Notes({"examples": len(examples)}, named)
         return self
 
     def predict(self, X: Iterable[Any]) -> list[list[Hashable]]:

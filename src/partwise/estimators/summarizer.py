@@ -11,8 +11,10 @@ from partwise.data.model_file import require, require_strings
 from partwise.data.nodes import Nodes
 from partwise.data.prose import word_count
 from partwise.estimators.base import Estimator, dev_pair
+from partwise.estimators.notes import Notes
 from partwise.estimators.summarizing.defaults import WEIGHTS
 from partwise.estimators.summarizing.problem import RougeLabels, Source, quality
+from partwise.features.naming import largest
 from partwise.learners.mira import Mira
 from partwise.learners.problem import Example, Problem
 from partwise.linear.index import slots_for
@@ -104,6 +106,8 @@ class Summarizer(Estimator):
             result, self.n_iter_ = learner.train(Problem(examples), start, self._seed(), dev_score)
         self._names, self._terms, self._weights = names, terms, result.weights
         self.learner_, self.words_ = "mira", int(words)
+        named = largest(result.weights[: len(names)], names.__getitem__)
+        self._notes = Notes({"documents": len(sources)}, {"what counts for a sentence": named})
         return self
 
     def predict(self, X: Any, *, query: str | None = None) -> Any:

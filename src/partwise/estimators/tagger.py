@@ -5,13 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from partwise.data.annotations import ranked, with_confidences
+from partwise.data.annotations import TAG_CONFIDENCE, ranked, with_confidences
 from partwise.data.chunks import SCHEMES, Chunks
 from partwise.data.corpus import as_corpus
 from partwise.data.labels import Label, label_column
 from partwise.data.model_file import require, require_labels, require_strings
+from partwise.data.table import Table
 from partwise.estimators.base import Estimator
-from partwise.estimators.choice import configured
+from partwise.estimators.notes import Notes
 from partwise.estimators.tagging import fitting, layout
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.decoding import Decoder, Model
@@ -19,13 +20,15 @@ from partwise.estimators.tagging.greedy import GreedyModel
 from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Reading, Sequences
 from partwise.estimators.tagging.raw_text import RawText
 from partwise.estimators.tagging.scoring import dev_scorer, score_of
+from partwise.estimators.tagging.segmenter import Segmenter
+from partwise.estimators.tagging.strongest import strongest_of
 from partwise.estimators.tagging.supervision import Supervision
 from partwise.features.kernels import Kernel
 from partwise.features.lexicon import Lexicon
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, first_items
-from partwise.runtime.errors import PartwiseError, check_choice, check_count, warn
+from partwise.runtime.errors import PartwiseError, check_choice, check_count
 from partwise.search.recipes import CLASSIFIERS
 
 # AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
@@ -74,6 +77,7 @@ class Tagger(Estimator):
     classes_: list[Label]
     _model: Model
     _reading: Reading
+    _segmenter: Segmenter | None = None
 
     def __init__(
         self,
@@ -169,9 +173,11 @@ class Tagger(Estimator):
             path = decoder.best()
             chances = decoder.marginals()[np.arange(given.size), path] if confidence else None
         if given.is_corpus:
-            table = layout.with_labels(given.table, self._target(given), decoder.classes, path)
+            table = layout.with_labels(
+                given.table, self._target(given.table), decoder.classes, path
+            )
             if chances is not None:
-                table = with_confidences(table, chances, "TagConfidence")
+                table = with_confidences(table, chances, TAG_CONFIDENCE)
             return as_corpus(table)
         labels: list[Any] = layout.named(decoder.classes, path)
         if chances is not None:
@@ -190,19 +196,19 @@ class Tagger(Estimator):
         check_count("k", k)
         given, decoder = self._decoder(X, keep)
         found = decoder.k_best(int(k))
-        if not (given.is_corpus and found):
+        if not given.is_corpus:
             return [[(layout.named(decoder.classes, p), c) for p, c in each] for each in found]
-        counts = np.array(list(map(len, found)))
-        paths, chances = zip(*(pair for each in found for pair in each), strict=True)
-        copies = given.table.take(np.repeat(np.arange(len(found)), counts))
-        path = np.concatenate(paths)
-        table = layout.with_labels(copies, self._target(given), decoder.classes, path)
-        return [list(each) for each in ranked(table, counts, "probability", chances)]
+        column, classes = self._target(given.table), decoder.classes
+        return ranked(
+            given.table,
+            found,
+            lambda copies, path: layout.with_labels(copies, column, classes, path),
+        )
 
     def score(self, X: Any, y: Any = None) -> float:
         """The share of known labels that are predicted right; for induced classes, many-to-one."""
         given, decoder = self._decoder(X, False)
-        gold = layout.labels_of(given, y, self._target(given), self.alternatives)
+        gold = layout.labels_of(given, y, self._target(given.table), self.alternatives)
         return score_of(gold, decoder, given, prefer_f1=False)
 
     def _decoder(self, X: Any, keep: Any) -> tuple[Sequences, Decoder]:
@@ -212,7 +218,7 @@ class Tagger(Estimator):
             raise PartwiseError("keep=True needs a corpus; with lists, pass the labels as keep")
         if keep is not False and keep is not None:
             lists = None if keep is True else keep
-            pins = layout.labels_of(given, lists, self._target(given), self.alternatives)
+            pins = layout.labels_of(given, lists, self._target(given.table), self.alternatives)
         # Files hold text, whatever the labels were in training.
         classes = list(map(str, self.classes_)) if keep is True else self.classes_
         extract = self._reading.extractor(given)
@@ -220,32 +226,18 @@ class Tagger(Estimator):
             self._model, classes, self.scheme_, given, extract, pins, self._threads()
         )
 
-    def _target(self, given: Sequences) -> str:
-        return layout.target_column(given.table, self._column, self._reading)
+    def _target(self, table: Table) -> str:
+        return layout.target_column(table, self._column, self._reading)
 
-    def _trainer(self, has_labels: bool, one_pass: bool, size: int) -> tuple[str, fitting.Trainer]:
+    def _check_parameters(self) -> None:
         check_choice("learner", self.learner, ("auto", *fitting.LEARNERS))
         check_choice("solver", self.solver, ("auto", "adagrad", "lbfgs"))
-        for name in ("iterations", "k", "n_classes"):
-            self._check_whole_number(name, 1)
         check_choice("init", self.init, (None, "classes", "random"))
         check_choice("classifier", self.classifier, (None, *CLASSIFIERS))
+        self._check_whole_number("n_classes", 1)
         self._check_number("n_classes", 0, fitting.MOST_LABELS)
-        self._check_number("beta", 0, 1)
-        self._check_number("C", 0, 1e6)
         self._check_number("l1", 0, 1e6, inclusive=True)
         self._check_number("l2", 0, 1e6, inclusive=True)
-        self._seed(), self._threads()
-        name = self.learner if self.learner != "auto" else "crf" if has_labels else "em"
-        penalised = self.solver == "auto" and (self.l1, self.l2) != (None, None)
-        batch = name == "crf" and (self.solver == "lbfgs" or penalised)
-        options = {
-            n: getattr(self, n) for n in ("l1", "l2", "C", "k", "init", "classifier", "beta")
-        }
-        options["iterations"] = 1 if one_pass else self.iterations
-        return name, configured(
-            name, fitting.LBFGS if batch else fitting.default(name, size), options
-        )
 
     def _gather(
         self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, goes_on: bool
@@ -257,50 +249,30 @@ class Tagger(Estimator):
         if sample is None:
             raise PartwiseError(f"{given.name}: there are no sentences to train on")
         column = label_column(sample.table, self.column) if sample.is_corpus else None
-        column = self._target(given) if goes_on and given.is_corpus else column
+        column = self._target(given.table) if goes_on and given.is_corpus else column
         labels = layout.labels_of(given, y, column, self.alternatives)
         return Supervision.of(inputs, labels, sample_weight), column
 
-    def _classes(self, given: Supervision, column: str | None, name: str) -> list[Label]:
-        if given.labelled.any():
-            if self.n_classes is not None:
-                warn("n_classes has no effect where there are labels")
-            return given.labels.classes()
-        if self.n_classes is None or not (name == "em" or (name == "searn" and given.has_words)):
-            raise PartwiseError(
-                f"{given.inputs[0].name}: there are no labels{f' in {column}' if column else ''}; "
-                "give some, or induce classes with the learner auto and --classes (n_classes=)"
-            )
-        return [f"C{number + 1}" for number in range(self.n_classes)]
-
     def _fit(self, given: Supervision, column: str | None, dev: Any, one_pass: bool) -> None:
-        goes_on, seed = self._goes_on(one_pass), self._seed()
-        size = given.telling_size if dev is None else 0
-        name, trainer = self._trainer(bool(given.labelled.any()), one_pass, size)
-        classes = self._classes(given, column, name)
-        fitting.check_spread(name, trainer, self.shards, self.scheduler)
-        raw = RawText(given, seed) if given.has_words else None
+        self._check_parameters()
+        goes_on, seed, options = self._goes_on(one_pass), self._seed(), self.get_params()
+        options |= {"iterations": 1} if one_pass else {}
+        name, trainer = fitting.trainer_for(options, given, dev is not None)
+        classes = fitting.classes_for(given, column, name, self.n_classes)
+        raw, earlier = RawText(given, seed) if given.has_words else None, None
         if goes_on:
-            if {name, self.learner_} & {"em", "searn"}:
-                raise PartwiseError(
-                    "em and searn cannot go on from earlier weights; use crf, or fit anew"
-                )
-            assert isinstance(self._model, ChainModel)
-            classes = given.labels.classes(self.classes_)
-            reading, earlier = self._reading, self._model.relabelled(self.classes_, classes)
+            classes, reading = given.labels.classes(self.classes_), self._reading
+            earlier = self._earlier(name).relabelled(self.classes_, classes)
         else:
-            sample = next(each for each in given.inputs if each.size)
-            reading = layout.choose_reading(
-                sample, given.labels, column, self.templates, name == "em"
-            )
-            own_choice, earlier = self.templates is None and name != "em", None
-            reading = raw.enriched(reading, own_choice) if raw else reading
-            reading = reading.with_kernel(self.get_params(), sample, seed)
-        raw = raw if given.raw_size else None
+            reading = fitting.reading_for(options, given, column, name, raw, seed)
+        raw, raw_size = raw if given.raw_size else None, given.raw_size
         if not (name == "em" or (name == "searn" and raw)):
-            if len(given.inputs) > 1 and given.raw_size and (goes_on or not reading.lexicon):
-                progress.say(_RAW_TEXT_UNUSED)
+            if goes_on or not reading.lexicon:
+                if len(given.inputs) > 1 and given.raw_size:
+                    progress.say(_RAW_TEXT_UNUSED)
+                raw_size = 0
             given = given.without_raw_input()
+
         scheme = Chunks(classes).scheme_of(given.labels.single(classes), first_items(given.offsets))
         dev_score = None
         if dev is not None:
@@ -319,12 +291,44 @@ class Tagger(Estimator):
         self.objective_, self.duality_gap_ = result[1:] if result else (None, None)
         if self.duality_gap_ is not None:
             progress.say(f"Objective {self.objective_:.6g}, duality gap {self.duality_gap_:.3g}.")
+        if not goes_on:
+            self._segmenter = Segmenter.train(given.sample.table)
+        # Naming features would cost a small batch of `partial_fit` more than its training does.
+        named = {} if one_pass else strongest_of(model, classes, reading, given.sample)
+        self._notes = Notes(given.sizes | {"words of raw text": raw_size}, named)
+
+    def _earlier(self, learner: str) -> ChainModel:
+        if {learner, self.learner_} & {"em", "searn"} or not isinstance(self._model, ChainModel):
+            raise PartwiseError(
+                "em and searn cannot go on from earlier weights; use crf, or fit anew"
+            )
+        return self._model
+
+    @property
+    def _has_confidences(self) -> bool:
+        return isinstance(self._model, ChainModel)
+
+    @property
+    def _wants_columns(self) -> bool:
+        """Whether its labels have no place in CoNLL-U."""
+        return bool(self.scheme_) or str(self._column).startswith("column")
 
     def _goes_on(self, one_pass: bool) -> bool:
         return (one_pass or self.warm_start) and self.__sklearn_is_fitted__()
 
+    def _particulars(self) -> dict[str, Any]:
+        reading = self._reading
+        found: dict[str, Any] = {
+            "predicts": self._column,
+            "reads": reading.kind,
+            "labels": self.classes_,
+        }
+        found |= {"templates": len(reading.templates), "word classes": bool(reading.lexicon)}
+        found["cuts words as its treebank"] = bool(self._segmenter)
+        return {name: value for name, value in found.items() if value}
+
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        fitted = {
+        fitted: dict[str, Any] = {
             "learner": self.learner_,
             "classes": self.classes_,
             "scheme": self.scheme_,
@@ -337,7 +341,8 @@ class Tagger(Estimator):
             "duality_gap": self.duality_gap_,
         }
         extra = self._reading.lexicon or self._reading.kernel
-        return fitted, self._model.export() | (extra.export() if extra else {})
+        fitted["segmenter"], gaps = self._segmenter.export() if self._segmenter else (None, {})
+        return fitted, self._model.export() | (extra.export() if extra else {}) | gaps
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
         classes = require_labels(fitted["classes"], fitting.MOST_LABELS)
@@ -353,3 +358,5 @@ class Tagger(Estimator):
         self.classes_, self.scheme_, self.learner_ = classes, fitted["scheme"], fitted["learner"]
         self.n_iter_, self.objective_ = fitted["iterations"], fitted["objective"]
         self.duality_gap_ = fitted["duality_gap"]
+        if fitted.get("segmenter"):  # Files before format 3 have none.
+            self._segmenter = Segmenter.restore(fitted["segmenter"], arrays)

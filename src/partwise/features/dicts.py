@@ -1,7 +1,7 @@
 """Features as python-crfsuite and sklearn-crfsuite take them: a dict or a list for each token."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count
 from numbers import Real
@@ -25,6 +25,11 @@ def dict_attributes(items: Sequence[Any]) -> Attributes:
         except (TypeError, RecursionError) as error:
             raise FeatureError(number, str(error)) from None
     return _from_pairs(flat)
+
+
+def dict_names(items: Iterable[Any]) -> list[str]:
+    """The distinct features. Each one's key is the hash of its name."""
+    return list(dict.fromkeys(name for item in items for name, _ in _flatten("", item)))
 
 
 def _from_pairs(items: Sequence[Any]) -> Attributes:

@@ -44,6 +44,17 @@ class Occurrences(NamedTuple):
         )
 
 
+def ngram_names(text: str, negations: Sequence[str], ends: Sequence[str]) -> dict[int, str]:
+    """What each key of a text stands for."""
+    words = words_of(text, marks=True)
+    negated = _negated(Words.of([words]), negations, ends)
+    states = [", negated" if each else ", not negated" for each in negated]
+    names = [*words, *map(str.__add__, words, states)]
+    names += [f"{word[:_PREFIX]}…{state}" for word, state in zip(words, states, strict=True)]
+    names += [" ".join(words[at : at + n]) for n in (2, 3) for at in range(len(words) + 1 - n)]
+    return dict(zip(Occurrences.of([text], negations, ends).keys.tolist(), names, strict=True))
+
+
 class Vocabulary(NamedTuple):
     """The n-grams that a model knows, each with the root of its inverse document frequency."""
 

@@ -90,6 +90,12 @@ def definition(name: str) -> tuple[str, View]:
     )
 
 
+def text_of(name: str, cell: str) -> str:
+    """A property's value, given the text in the column that it reads."""
+    points, starts, stops = definition(name)[1](_Vocabulary([cell]))
+    return "".join(map(chr, points[starts[0] : stops[0]]))
+
+
 def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]) -> Keys:
     """`values[1 + token, property]`. Row 0, all zeros, stands for a token that is not there.
 

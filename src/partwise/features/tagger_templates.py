@@ -33,6 +33,18 @@ WORD_CLASSES = split_templates("""
     class9[0], class1[-1], class1[1], class4[-1], class4[1]
 """)
 
+# For the gap after a piece of text. column2 is what Unicode's rules make of each gap.
+GAPS = tuple(
+    f"column2[0] {template}"
+    for template in split_templates("""
+        shape[0], shape[1], shape[0] shape[1], word[0], word[1], word[-1], word[2]
+        word[0] word[1], word[0] shape[1], shape[0] word[1], suffix2[0] word[1]
+        word[-1] word[0], word[1] word[2], word[-1] word[0] word[1], word[0] word[1] word[2]
+        shape[-1] column2[-1] word[0] shape[1], shape[0] word[1] column2[1] shape[2]
+        column2[-1] word[0] word[1] column2[1], word[1] column2[1] column2[2] shape[2]
+    """)
+)
+
 # A generative model takes its features to be independent, so it gets few, and no neighbours.
 _EMITTED = split_templates("word[0], suffix2[0] shape[0]")
 

@@ -1,22 +1,25 @@
 """Attachment scores, as the CoNLL 2018 shared task defines them for equal tokenisations."""
 
-from partwise.data.table import Column, Table
+from partwise.data.table import UNKNOWN, Table
 from partwise.data.trees import NO_HEAD, heads_of
+from partwise.metrics.evidence import Evidence, Paired
 
 
-def attachment_scores(gold: Table, predicted: Table) -> dict[str, float]:
+def attachment_scores(gold: Table, predicted: Table, evidence: Evidence) -> dict[str, float]:
     """UAS and LAS over the words with a gold head, punctuation included and subtypes ignored."""
     heads = heads_of(gold)
     scored, attached = heads != NO_HEAD, heads == heads_of(predicted)
-    if not scored.any():
-        return {}
-    scores = {"uas": float(attached[scored].mean())}
-    scored &= gold.columns["deprel"].known()
-    if scored.any():
-        relations = [table.columns["deprel"].map(_universal) for table in (gold, predicted)]
-        scores["las"] = float((attached & Column.equal(*relations))[scored].mean())
+    scores = {"uas": evidence.share("uas", attached & scored, scored, gold.offsets)}
+    if (scored := scored & gold.columns["deprel"].known()).any():
+        columns = [table.columns["deprel"].map(main_relation) for table in (gold, predicted)]
+        names = sorted({*columns[0].values, *columns[1].values} - {UNKNOWN})
+        truth, guess = (column.indices_in(names) for column in columns)
+        scored &= truth >= 0
+        right = scored & attached & (truth == guess)
+        scores["las"] = evidence.share("las", right, scored, gold.offsets)
+        evidence.labels["relation"] = Paired(names, truth[scored], guess[scored], right[scored])
     return scores
 
 
-def _universal(relation: str) -> str:
+def main_relation(relation: str) -> str:
     return relation.partition(":")[0]

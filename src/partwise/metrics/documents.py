@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.documents import Document, references_of
+from partwise.data.documents import Document, has_labels, references_of
 from partwise.data.nodes import DOCUMENT, Nodes
+from partwise.metrics.evidence import Evidence
 from partwise.metrics.rouge import NAMES, rouge
 from partwise.runtime.errors import PartwiseError, warn
 
@@ -30,29 +31,38 @@ def check_aligned(gold: Documents, predicted: Documents) -> None:
         )
 
 
-def paired_labels(gold: Documents, predicted: Documents) -> dict[str, tuple[list[Any], list[Any]]]:
-    """The gold and the predicted labels, for each level that has gold ones."""
+def paired_labels(
+    gold: Documents, predicted: Documents
+) -> dict[str, tuple[list[Any], list[Any], list[int]]]:
+    """The gold and the predicted labels and their documents, for each level that has gold ones."""
     tops = [each.get("label") for each in gold], [each.get("label") for each in predicted]
-    found = {DOCUMENT: tops} if any(label is not None for label in tops[0]) else {}
+    found = (
+        {DOCUMENT: (*tops, list(range(len(gold))))}
+        if any(label is not None for label in tops[0])
+        else {}
+    )
     # A clusterer's names are none of the gold labels, and it leaves those below as they were.
     if not found or set(map(str, tops[0])) & set(map(str, tops[1])):
         for number, pair in enumerate(zip(gold, predicted, strict=True)):
-            if _has_labels_below(pair[0]):
+            if has_labels({"children": pair[0].get("children")}):
                 place = Document.copy_of(pair[1], f"predicted[{number}]").place
                 right, guessed = (Nodes.of([Document.at(place, d)], "", "en") for d in pair)
                 if not np.array_equal(right.parents, guessed.parents):
                     raise PartwiseError(f"{place}: the gold document has other sentences")
                 for node, level in enumerate(right.levels.tolist()):
                     if node and right.items[node].get("label") is not None:
-                        own = found.setdefault(level, ([], []))
+                        own = found.setdefault(level, ([], [], []))
                         own[0].append(right.items[node]["label"])
                         own[1].append(guessed.items[node].get("label"))
+                        own[2].append(number)
     if not found:
         raise PartwiseError("there are no gold labels, or references and summaries, to score")
     return found
 
 
-def summary_scores(gold: Documents, predicted: Documents, stem: bool) -> dict[str, float]:
+def summary_scores(
+    gold: Documents, predicted: Documents, stem: bool, evidence: Evidence
+) -> dict[str, float]:
     each = []
     for number, (right, guessed) in enumerate(zip(gold, predicted, strict=True)):
         if references := references_of(right, Document.copy_of(right, f"gold[{number}]").place):
@@ -62,9 +72,6 @@ def summary_scores(gold: Documents, predicted: Documents, stem: bool) -> dict[st
             each.append(rouge(guessed["summary"], references, stem))
     if not each:
         raise PartwiseError('there are no "references" to score against')
-    return {name: float(np.mean([scores[name] for scores in each])) for name in NAMES}
-
-
-def _has_labels_below(node: Mapping[str, Any]) -> bool:
-    children = node["children"] if isinstance(node.get("children"), list) else []
-    return any(child.get("label") is not None or _has_labels_below(child) for child in children)
+    for name in NAMES:
+        evidence.tallies[name] = np.array([scores[name] for scores in each]), np.ones(len(each))
+    return {name: float(evidence.tallies[name][0].mean()) for name in NAMES}

@@ -7,18 +7,21 @@ import numpy as np
 
 from partwise.data.chunks import Chunks
 from partwise.metrics.clustering import clustering_scores
+from partwise.metrics.evidence import Evidence, Paired, precision_and_recall, scores_by_label
 from partwise.runtime.arrays import Ints, first_items
 
 
 def tagging_scores(
-    labels: Sequence[object], gold: Ints, predicted: Ints, offsets: Ints
+    labels: Sequence[object], gold: Ints, predicted: Ints, offsets: Ints, evidence: Evidence
 ) -> dict[str, Any]:
     """Scores of two lists of codes into `labels`, where −1 is an unknown label.
 
     Spans are scored if the labels are chunks, in the sentences whose gold labels are all known.
     """
     known = gold >= 0
-    scores: dict[str, Any] = {"accuracy": float((gold == predicted)[known].mean())}
+    same = known & (gold == predicted)
+    scores: dict[str, Any] = {"accuracy": evidence.share("accuracy", same, known, offsets)}
+    evidence.labels["label"] = Paired(labels, gold[known], predicted[known], same[known])
     scores |= clustering_scores(gold[known], predicted[known] + 1)
     if not Chunks([labels[code] for code in np.unique(gold[known])]).are_chunks:
         return scores
@@ -32,18 +35,8 @@ def tagging_scores(
     gold_at[gold_spans[0]] = np.stack(gold_spans[1:], 1)
     right = (gold_at[spans[0]] == np.stack(spans[1:], 1)).all(axis=1)
     kinds = (spans[2][right], spans[2], gold_spans[2])
-    counts = np.stack([np.bincount(kind, minlength=len(chunks.kinds)) for kind in kinds], 1)
-    by_label = {
-        kind: {**_precision_and_recall(*row), "spans": row[2]}
-        for kind, row in zip(chunks.kinds, counts.tolist(), strict=True)
-        if any(row)
-    }
-    return scores | _precision_and_recall(*counts.sum(axis=0).tolist()) | {"by_label": by_label}
-
-
-def _precision_and_recall(right: int, predicted: int, gold: int) -> dict[str, float]:
-    return {
-        "precision": right / max(predicted, 1),
-        "recall": right / max(gold, 1),
-        "f1": 2 * right / max(predicted + gold, 1),
-    }
+    starts = [np.flatnonzero(whole)[each] for each in (spans[0][right], spans[0], gold_spans[0])]
+    hits, *sizes = (np.bincount(each, minlength=len(gold)) for each in starts)
+    evidence.share("f1", 2 * hits, sizes[0] + sizes[1], offsets)
+    scores |= precision_and_recall(*map(len, kinds))
+    return scores | {"by_label": scores_by_label(chunks.kinds, kinds, "spans")}

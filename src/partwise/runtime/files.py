@@ -13,11 +13,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, TypeVar, cast
 
 from partwise.runtime.errors import PartwiseError
 
 File = str | os.PathLike[str] | IO[str] | IO[bytes]
+
+Named = TypeVar("Named")
 
 _CHUNK = 1 << 18
 
@@ -28,6 +30,25 @@ def name_of(file: File) -> str:
     if isinstance(file, str | os.PathLike):
         return "standard input" if str(file) == "-" else str(file)
     return str(getattr(file, "name", "<open file>"))
+
+
+def files_in(given: Iterable[Named]) -> list[Named | str]:
+    """A folder stands for all the files below it that are not hidden, in order of their names."""
+    files: list[Named | str] = []
+    for each in given:
+        if (
+            isinstance(each, str | os.PathLike)
+            and str(each) not in ("", "-")
+            and Path(each).is_dir()
+        ):
+            below = (path for path in Path(each).rglob("*") if path.is_file())
+            shown = [p for p in below if not any(n[0] == "." for n in p.relative_to(each).parts)]
+            if not shown:
+                raise PartwiseError(f"{each}: this folder holds no files")
+            files += map(str, sorted(shown))
+        else:
+            files.append(each)
+    return files
 
 
 def read_whole(file: File) -> str | bytes:
@@ -130,7 +151,8 @@ def check_output(path: str | os.PathLike[str], inputs: Iterable[str | None] = ()
             raise PartwiseError(f"{path}: the folder {target.parent} does not exist; create it")
         if _is_device(target):
             return
-        if target.exists() and any(Path(n).exists() and target.samefile(n) for n in inputs if n):
+        read = files_in(filter(None, inputs)) if target.exists() else []
+        if any(Path(name).exists() and target.samefile(name) for name in read):
             raise PartwiseError(f"{path}: this is also an input; choose another name for output")
         with _temporary_beside(target.resolve()) as probe:
             probe.touch()

@@ -18,6 +18,16 @@ def shown(wanted: bool = True) -> Iterator[None]:
         _shown.reset(token)
 
 
+@contextmanager
+def hidden() -> Iterator[None]:
+    """For many small runs, whose messages would only repeat."""
+    token = _shown.set(False)
+    try:
+        yield
+    finally:
+        _shown.reset(token)
+
+
 def notice(message: str) -> None:
     """Say something whether or not progress was asked for."""
     print(message, file=sys.stderr, flush=True)

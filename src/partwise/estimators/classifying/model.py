@@ -17,13 +17,18 @@ from partwise.estimators.classifying.levels import (
 from partwise.estimators.classifying.problem import Hierarchies, Layout
 from partwise.estimators.classifying.reading import Reading
 from partwise.features.encoder import Encoder
+from partwise.features.naming import Strongest, spread_sample, strongest
+from partwise.features.ngrams import Occurrences, ngram_names
 from partwise.learners.problem import Problem
+from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Array, Doubles, Floats, Ints, runs
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
 
 # About this many cells of junction trees are decoded at once.
 _BATCH_CELLS = 500_000
+# In characters.
+_SAMPLE = 200_000
 
 
 class Decoded(NamedTuple):
@@ -91,6 +96,24 @@ class Model:
             return Decoded(hierarchies.kept, np.concatenate(labels), np.concatenate(chances))
 
         return decode
+
+    def strongest(self, weights: Floats, nodes: Nodes) -> Strongest:
+        """Each label's n-grams, among those of a sample of the sentences."""
+        layout, reading, texts = self.layout, self.reading, nodes.texts
+        texts = [texts[at] for at in spread_sample(np.array(list(map(len, texts))), _SAMPLE)]
+        lists, keys = (reading.negations, reading.clause_ends), reading.vocabulary.keys
+        sample, found = Occurrences.of(texts, *lists), Strongest()
+
+        def name(at: int) -> str:
+            return ngram_names(texts[sample.texts[at]], *lists)[int(sample.keys[at])]
+
+        levels = weights.reshape(-1, layout.width)[layout.tied :]
+        for (level, labels), rows in zip(
+            layout.classes.items(), np.split(levels, len(layout.classes)), strict=True
+        ):
+            model = LinearModel(keys, rows[len(rows) - len(keys) :])
+            found |= strongest(model, [f"{level}: {each}" for each in labels], sample.keys, name)
+        return found
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         fitted, arrays = self.reading.export()

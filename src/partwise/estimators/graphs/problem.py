@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from partwise.estimators.graphs.inputs import Graph
+from partwise.features.naming import Strongest, largest
 from partwise.linear.sites import Sites
 from partwise.runtime.arrays import Codes, Floats, Ints
 from partwise.runtime.errors import PartwiseError
@@ -63,6 +64,24 @@ class Layout:
     def sites(self, nodes: Rows, edges: Rows) -> Sites:
         """They repeat each edge's features for every label, so they are made when needed."""
         return Sites(self.width, 0, *_expanded(*nodes, *edges, self.labels, 1 + self.node_width))
+
+    def strongest(self, weights: Floats, classes: Sequence[object]) -> Strongest:
+        table = weights.reshape(-1, self.width)[:, : self.labels]
+        nodes, edges = np.split(table, [1 + self.node_width])
+
+        def column(at: int) -> str:
+            return f"column {at - 1}" if at else "bias"
+
+        def of_edge(at: int) -> str:
+            feature, first, second = (
+                at // self.labels**2,
+                at // self.labels % self.labels,
+                at % self.labels,
+            )
+            return f"{classes[first]} to {classes[second]}, {column(feature)}"
+
+        found = {str(c): largest(own, column) for c, own in zip(classes, nodes.T, strict=True)}
+        return found | {"edges": largest(edges.reshape(-1), of_edge)}
 
     def _factors(self, graph: Graph) -> Factors:
         tables = (graph.size + np.arange(len(graph.edges)) * self.labels) * self.width

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from partwise.data.model_file import require
-from partwise.data.table import UNKNOWN, Column, Table
+from partwise.data.table import Table
 from partwise.data.trees import heads_of
 from partwise.estimators.parsing.inputs import Roles
 from partwise.estimators.parsing.pins import enforce_pins
@@ -35,7 +35,7 @@ class Baseline:
 
     def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
         if self.kind == "random":
-            raw = table.with_columns({"head": Column.constant(UNKNOWN, table.size)})
+            raw = table.blanked(["head"])
             heads = predict(arc_eager_task(raw, roles, []), Policy(), seed=self.seed, n_jobs=n_jobs)
         elif self.kind == "left-branching":
             heads = (table.positions() + 1) % (table.per_token(table.lengths) + 1)

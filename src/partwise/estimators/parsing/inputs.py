@@ -31,8 +31,7 @@ def split_by_labels(given: Table, unlabeled: Table) -> tuple[Table, Table]:
     check_sentences(unlabeled)
     labelled = given.per_sentence(heads_of(given) != NO_HEAD) > 0
     raw = Table.concatenate([given.take(np.flatnonzero(~labelled)), unlabeled])
-    blank = Column.constant(UNKNOWN, raw.size)
-    return given.take(np.flatnonzero(labelled)), raw.with_columns({"head": blank, "deprel": blank})
+    return given.take(np.flatnonzero(labelled)), raw.blanked(["head", "deprel"])
 
 
 def known_heads(table: Table) -> int:
@@ -80,7 +79,7 @@ def check_sentences(table: Table) -> None:
     if not table.is_conllu:
         raise PartwiseError(
             f"{table.name}: a parser reads CoNLL-U, with 10 tab-separated columns, and this is "
-            f"{table.format}"
+            f"{table.format}; for plain text, say --format text and name a --tagger"
         )
     lengths = table.per_token(table.lengths)
     table.refuse(
@@ -100,7 +99,7 @@ def check_columns(table: Table, roles: Roles) -> None:
     if tags and set(tags) <= set(missing):
         raise PartwiseError(
             f"{table.name}: this model needs part-of-speech tags in {_listed(tags, 'or')}, "
-            "and the input has none there; tag it first"
+            "and the input has none there; tag it first, or name a tagger with --tagger"
         )
     if missing:
         warn(
@@ -130,7 +129,7 @@ def check_raw_text(raw: Table, trees: Table, roles: Roles) -> None:
         if not any(map(text.has, TAG_COLUMNS)):
             raise PartwiseError(
                 f"{name}: sentences without trees need part-of-speech tags in UPOS or XPOS; tag "
-                "them first"
+                "them first, or name a tagger with --tagger"
             )
         model = model if len(model) else text
         pair = model.columns[column], text.columns[column]
@@ -145,12 +144,17 @@ def check_raw_text(raw: Table, trees: Table, roles: Roles) -> None:
 def check_tags(table: Table, roles: Roles, known: Sequence[str]) -> None:
     """Warn of tags from another set than the model's."""
     tags = table.columns[column := roles["tag"]]
-    if known and table.has(column) and share_among(tags, known) < _LEAST_SHARED:
+    if known and table.has(column) and not are_among(tags, known):
         strangers = sorted(set(tags.compact().values) - {UNKNOWN, *known})[:3]
         warn(
             f"{table.name}: the model has not seen most of the tags in {column.upper()}, such as "
             f"{' '.join(strangers)}; tag the input as the training data was"
         )
+
+
+def are_among(tags: Column, known: Sequence[str]) -> bool:
+    """Whether the tags are of the same set as the known ones."""
+    return share_among(tags, known) >= _LEAST_SHARED
 
 
 def share_among(tags: Column, known: Sequence[str]) -> float:

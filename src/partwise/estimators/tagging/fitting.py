@@ -1,15 +1,17 @@
 """Which learner a tagger gets, and what it is trained on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from partwise.data.labels import Label
-from partwise.estimators.choice import MARGIN_LEARNERS
+from partwise.estimators.choice import MARGIN_LEARNERS, configured
 from partwise.estimators.tagging.chain_model import ChainModel, train_chain
 from partwise.estimators.tagging.decoding import BATCH, Model
 from partwise.estimators.tagging.greedy import Greedy
 from partwise.estimators.tagging.hmm import train_hmm
 from partwise.estimators.tagging.inputs import Reading
+from partwise.estimators.tagging.layout import choose_reading
 from partwise.estimators.tagging.problem import Indexer, TrainingData
 from partwise.estimators.tagging.raw_text import RawText
 from partwise.estimators.tagging.source import Source
@@ -38,7 +40,7 @@ LEARNERS: dict[str, Trainer] = {
     "searn": Greedy(),
     "em": Generative(),
 }
-LBFGS = BatchCrf()
+_OPTIONS = ("l1", "l2", "C", "k", "init", "classifier", "beta", "iterations")
 
 
 def default(name: str, tokens: int) -> Trainer:
@@ -48,14 +50,52 @@ def default(name: str, tokens: int) -> Trainer:
     return replace(LEARNERS[name], iterations=min(max(900_000 // (tokens + 1), 4), 20))
 
 
-def check_spread(name: str, trainer: Trainer, shards: int | None, scheduler: object) -> None:
+def trainer_for(
+    options: Mapping[str, Any], given: Supervision, has_dev: bool
+) -> tuple[str, Trainer]:
+    name, solver = options["learner"], options["solver"]
+    name = name if name != "auto" else "crf" if given.labelled.any() else "em"
+    penalised = solver == "auto" and (options["l1"], options["l2"]) != (None, None)
+    batch = name == "crf" and (solver == "lbfgs" or penalised)
+    usual = BatchCrf() if batch else default(name, 0 if has_dev else given.telling_size)
+    trainer = configured(name, usual, {option: options[option] for option in _OPTIONS})
     is_online = isinstance(trainer, Learner) and trainer.is_online
-    if shards is not None and not is_online:
+    if options["shards"] is not None and not is_online:
         warn(
             "shards has an effect only on the online learners: crf by adagrad, perceptron and mira"
         )
-    if scheduler is not None and not (is_online or isinstance(trainer, BatchCrf | Generative)):
+    if options["scheduler"] is not None and not (is_online or batch or name == "em"):
         raise PartwiseError(f"the learner {name} does not run on a cluster; use crf, or threads")
+    return name, trainer
+
+
+def classes_for(
+    given: Supervision, column: str | None, learner: str, n_classes: int | None
+) -> list[Label]:
+    if given.labelled.any():
+        if n_classes is not None:
+            warn("n_classes has no effect where there are labels")
+        return given.labels.classes()
+    if n_classes is None or not (learner == "em" or (learner == "searn" and given.has_words)):
+        raise PartwiseError(
+            f"{given.inputs[0].name}: there are no labels{f' in {column}' if column else ''}; "
+            "give some, or induce classes with the learner auto and --classes (n_classes=)"
+        )
+    return [f"C{number + 1}" for number in range(n_classes)]
+
+
+def reading_for(
+    options: Mapping[str, Any],
+    given: Supervision,
+    column: str | None,
+    learner: str,
+    raw: RawText | None,
+    seed: int,
+) -> Reading:
+    templates, generative = options["templates"], learner == "em"
+    reading = choose_reading(given.sample, given.labels, column, templates, generative)
+    reading = raw.enriched(reading, templates is None and not generative) if raw else reading
+    return reading.with_kernel(options, given.sample, seed)
 
 
 def training_data(

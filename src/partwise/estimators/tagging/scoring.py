@@ -10,13 +10,14 @@ from partwise.estimators.tagging import layout
 from partwise.estimators.tagging.decoding import Decoder, Model
 from partwise.estimators.tagging.inputs import Reading, Sequences
 from partwise.metrics.evaluation import label_scores
+from partwise.metrics.evidence import Evidence
 from partwise.runtime.errors import PartwiseError
 
 
 def score_of(gold: TokenLabels, decoder: Decoder, given: Sequences, prefer_f1: bool) -> float:
     """Accuracy, or many-to-one for induced classes, which share no name with the labels."""
     guess = TokenLabels(decoder.best(), [frozenset([label]) for label in decoder.classes])
-    scores = label_scores(gold, guess, given.offsets)
+    scores = label_scores(gold, guess, given.offsets, Evidence())
     if decoder.classes[0] == "C1" and set(decoder.classes).isdisjoint(gold.classes()):
         return float(scores["many_to_one"])
     return float(scores["f1" if prefer_f1 and "f1" in scores else "accuracy"])

@@ -55,6 +55,16 @@ class Supervision:
         return max(size - int((self.labels.single(["O"]) == 0).sum()), size // 3)
 
     @property
+    def sizes(self) -> dict[str, int]:
+        known = int(self.labels.known().sum())
+        return {"sentences with labels": int(self.labelled.sum()), "labelled tokens": known}
+
+    @property
+    def sample(self) -> Sequences:
+        """The first input that has any tokens."""
+        return next(each for each in self.inputs if each.size)
+
+    @property
     def has_words(self) -> bool:
         return all(each.kind in (WORDS, None) for each in self.inputs)
 

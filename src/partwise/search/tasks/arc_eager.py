@@ -26,6 +26,7 @@ from partwise.search.task import FINISHED
 
 MOVES = 4
 SHIFT, REDUCE, LEFT_ARC, RIGHT_ARC = range(MOVES)
+MOVE_NAMES = ("shift", "reduce", "s0 depends on n0", "n0 depends on s0")
 ANCHORS = ("s0", "n0")
 
 # A state is the top of the stack, the next word of the buffer, and a forest.

@@ -1,0 +1,95 @@
+"""`partwise curve`."""
+
+from typing import Annotated, Any
+
+import typer
+
+import partwise as pw
+from partwise.cli.options import (
+    Column,
+    Encoding,
+    Format,
+    Jobs,
+    LabelColumn,
+    Language,
+    Plot,
+    RunCount,
+    Seed,
+    Tagger,
+    TextColumn,
+    Unlabeled,
+    given,
+)
+from partwise.cli.sentences import load_tagger, training_input
+from partwise.runtime.errors import PartwiseError, check_choice, warn
+
+
+def curve(
+    task: Annotated[str, typer.Argument(metavar="TASK", help="parser, tagger or classifier.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The labels so far.")],
+    output: Plot = None,
+    unlabeled: Unlabeled = None,
+    dev: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Labels to test on (default: a fifth).")
+    ] = None,
+    sizes: Annotated[
+        str | None, typer.Option(metavar="N,N", help="Sentences or documents to train on.")
+    ] = None,
+    runs: RunCount = 3,
+    learner: Annotated[str, typer.Option(metavar="NAME", help="As for train.")] = "auto",
+    column: Column = None,
+    tagger: Tagger = None,
+    file_format: Format = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    language: Language = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Accuracy against the number of labels, with and without raw text."""
+    from partwise.data.formats import Reading, read_all
+    from partwise.data.sheets import Titles
+    from partwise.experiments.learning_curve import LearningCurve, curves_of, outlook
+    from partwise.experiments.runs import Runs, row, spread
+    from partwise.reports.curves import check_can_plot, plot_curves
+
+    kinds = {"parser": "Parser", "tagger": "Tagger", "classifier": "DocumentClassifier"}
+    check_choice("the task", task, kinds)
+    if output:
+        check_can_plot(output)
+    model = getattr(pw, kinds[task])(learner=learner, n_jobs=jobs).set_params(
+        **given(column=column)
+    )
+    first, wanted, raw = load_tagger(tagger, 1, model), _numbers(sizes), None
+    reading = Reading(encoding)
+    if task == "classifier":
+        if unlabeled:
+            warn("a classifier does not learn from raw text")
+        reading = Reading(encoding, file_format, Titles(text_column, label_column), "text")
+        labelled: Any = read_all(files, reading)
+        model.set_params(**given(language=language))
+    else:
+        labelled, raw = training_input(
+            model, files, unlabeled, first, encoding, file_format, language
+        )
+    study = LearningCurve(model, labelled, raw, read_all([dev], reading) if dev else None, first)
+    unit, widths = "documents" if task == "classifier" else "sentences", (11, 10, 15, 15)
+    points = []
+    for size in study.sizes(wanted):
+        points.append(point := study.point(size, Runs(runs, seed, model._threads())))
+        if len(points) == 1:
+            print(f"{study.measure} on {study.tested:,} other {unit}, over {runs} run(s).\n")
+            print(row((unit, "words" * bool(point.words), *point.scores, "")[:4], widths))
+        cells = (f"{size:,}", f"{point.words:,}" if point.words else "")
+        print(row((*cells, *map(spread, point.scores.values()), "")[:4], widths), flush=True)
+    print("", *outlook(points, unit), sep="\n")
+    if output:
+        plot_curves(curves_of(points), {}, (f"labelled {unit}", f"{study.measure}, %"), output)
+
+
+def _numbers(text: str | None) -> list[int] | None:
+    try:
+        return None if text is None else [int(each) for each in text.split(",")]
+    except ValueError:
+        raise PartwiseError(f"--sizes takes numbers such as 10,50,200; got {text!r}") from None

@@ -1,0 +1,64 @@
+"""How commands get sentences for taggers and parsers, from annotated files or plain text."""
+
+from collections.abc import Callable
+from typing import Any
+
+import partwise as pw
+from partwise.runtime.errors import PartwiseError, warn
+
+
+def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
+    """The model of `--tagger`, which prepares the input of another."""
+    if path is None:
+        return None
+    tagger = pw.load(path)
+    if not isinstance(tagger, pw.Tagger):
+        raise PartwiseError(f"{path}: this is a {type(tagger).__name__}, not a tagger")
+    if served._plain_text:
+        raise PartwiseError(f"a {type(served).__name__} does not take --tagger")
+    if tagger.scheme_:
+        warn(f"{path} predicts spans, and --tagger is meant for parts of speech")
+    return tagger.set_params(n_jobs=jobs)
+
+
+def model_input(read: Callable[[Any], Any], format: str | None, model: Any, tagger: Any) -> Any:
+    """What `read` gives, with text cut into words as the tagger's treebank was.
+
+    Text becomes CoNLL-U, unless the model's labels have no place there.
+    """
+    from partwise.data.conllu import as_conllu
+    from partwise.data.corpus import as_corpus, as_table
+    from partwise.data.running_text import TEXT_FORMATS
+
+    items = read(getattr(tagger or model, "_segmenter", None))
+    if tagger:
+        return as_corpus(as_conllu(as_table(items)))
+    if format in TEXT_FORMATS and getattr(model, "_wants_columns", False):
+        return as_corpus(as_table(items).words_alone())
+    return items
+
+
+def training_input(
+    model: "pw.Parser | pw.Tagger",
+    files: list[str],
+    unlabeled: list[str] | None,
+    tagger: Any,
+    encoding: str,
+    format: str | None,
+    language: str | None,
+) -> tuple[Any, Any]:
+    """The training files and the raw text. A format describes the raw text, if there is any."""
+    from partwise.data.corpus import as_table
+    from partwise.data.formats import Reading, read_all
+    from partwise.data.running_text import TEXT_FORMATS
+    from partwise.estimators.tagging.segmenter import Segmenter
+
+    reading = Reading(encoding, format, language=language or "en")
+    conventions = tagger and tagger._segmenter
+    given = read_all(files, Reading(encoding) if unlabeled else reading, conventions)
+    if not unlabeled:
+        return given, None
+    if format in TEXT_FORMATS and not tagger:
+        conventions = Segmenter.train(as_table(given))
+    words_suffice = bool(tagger) or isinstance(model, pw.Tagger)
+    return given, read_all(unlabeled, reading, conventions, words_suffice)

@@ -1,0 +1,48 @@
+"""`partwise show`."""
+
+import os
+import sys
+from functools import partial
+from typing import Annotated
+
+import typer
+
+import partwise as pw
+from partwise.cli.options import Column, Encoding, LabelColumn, TextColumn
+from partwise.runtime.errors import check_choice
+
+
+def show(
+    file: Annotated[
+        str,
+        typer.Argument(metavar="FILE", help="Trees, tags, or labelled or summarized documents."),
+    ],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="OUT", help="An .html, .svg or .txt file.")
+    ] = "-",
+    gold: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The right labels, to mark differences.")
+    ] = None,
+    count: Annotated[
+        int | None, typer.Option("-n", metavar="N", min=1, help="Show only the first N.")
+    ] = None,
+    style: Annotated[
+        str | None,
+        typer.Option("--as", metavar="NAME", help="text, svg or html (default: by OUT)."),
+    ] = None,
+    column: Column = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Draw labels in the terminal, as SVG, or as one HTML page."""
+    from partwise.reports.picture import STYLES, style_for
+    from partwise.runtime.files import check_output, write_text
+
+    style = style or ("text" if output == "-" else style_for(output))
+    check_choice("--as", style, STYLES)
+    check_output(output, [file, gold])
+    read = partial(pw.read, encoding=encoding, text_column=text_column, label_column=label_column)
+    picture = pw.show(read(file), gold=read(gold) if gold else None, column=column, n=count)
+    coloured = output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    write_text(output, [picture._drawn(style, coloured)], "utf-8")

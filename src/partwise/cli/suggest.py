@@ -1,0 +1,59 @@
+"""`partwise suggest`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+import partwise as pw
+from partwise.cli.options import (
+    Encoding,
+    Format,
+    Jobs,
+    Language,
+    Output,
+    Quiet,
+    SavedModel,
+    Tagger,
+)
+from partwise.cli.sentences import load_tagger, model_input
+from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError
+
+
+def suggest(
+    model: SavedModel,
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Sentences or text, or a folder.")
+    ],
+    count: Annotated[
+        int, typer.Option("-n", metavar="N", min=1, help="How many sentences to suggest.")
+    ] = 20,
+    output: Output = "-",
+    annotated: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Sentences that are done already. May be repeated."),
+    ] = None,
+    tagger: Tagger = None,
+    file_format: Format = None,
+    language: Language = None,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Choose the sentences most worth annotating next, and pre-annotate them."""
+    from partwise.data.formats import Reading, read_all
+    from partwise.runtime.files import check_output
+
+    check_output(output, [model, *files, *(annotated or []), tagger])
+    estimator = pw.load(model).set_params(n_jobs=jobs)
+    if not isinstance(estimator, pw.Parser | pw.Tagger):
+        kind = type(estimator).__name__
+        raise PartwiseError(f"{model}: suggest takes a parser or a tagger, not a {kind}")
+    first = load_tagger(tagger, jobs, estimator)
+    done = read_all(annotated, Reading(encoding), words_suffice=True) if annotated else None
+    read = partial(read_all, files, Reading(encoding, file_format, language=language or "en"))
+    with progress.shown(not quiet):
+        pool = model_input(read, file_format, estimator, first)
+        chosen = pw.suggest(estimator, pool, count, tagger=first, annotated=done)
+    pw.write(chosen, output, encoding=encoding)

@@ -1,0 +1,58 @@
+"""Which format a file is in, by its name and its first lines."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from partwise.data.sheets import Titles, header_of
+
+DELIMITERS = {".csv": ",", ".tsv": "\t"}
+# An ID and most of the columns, so that a faulty first row is still reported as CoNLL-U.
+_CONLLU_ROW = re.compile(r"[0-9]+([-.][0-9]+)?([ \t]+[^ \t]+){6}")
+_DOCUMENT = re.compile(r'\{ *"[^"]+" *:')
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+def first_row(lines: Sequence[str]) -> str:
+    stripped = (line.strip("\ufeff \t") for line in lines)
+    return next((line for line in stripped if line and not line.startswith(("#", '"# '))), "")
+
+
+def format_of(name: str, lines: Sequence[str], titles: Titles, plain: str | None) -> str:
+    """Where documents are wanted, a file that shows no other format has the `plain` one."""
+    format = _apparent(name, lines, titles)
+    if plain and format != "jsonl" and suffix_of(name) in DELIMITERS:
+        # Where a line is a document anyway, a table needs no header.
+        is_table = header_of(lines, titles) or plain != "lines" or any(titles[:2])
+        return "sheet" if is_table else plain
+    if plain and (format == "columns" or (format == "conllu" and "\t" not in first_row(lines))):
+        return plain
+    return format
+
+
+def _apparent(name: str, lines: Sequence[str], titles: Titles) -> str:
+    first, suffix = first_row(lines), suffix_of(name)
+    if (
+        suffix == ".jsonl"
+        or (suffix == ".json" and first.startswith(("[", "{")))
+        or _DOCUMENT.match(first)
+    ):
+        return "jsonl"
+    if suffix == ".conllu" or not first or _CONLLU_ROW.match(first):
+        return "conllu"
+    delimiter, header = header_of(lines, titles) or ("", [])
+    if delimiter == "\t":  # A column file may have a header too, but it has sentences.
+        is_sheet = bool(titles.find("label", header)) and _has_phrases(lines)
+    else:
+        is_sheet = bool(titles.find("label", header) or (header and suffix == ".csv"))
+    return "sheet" if is_sheet or any(titles[:2]) else "columns"
+
+
+def _has_phrases(lines: Sequence[str]) -> bool:
+    """Whether many rows hold a space, or none is set off by a blank line."""
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    spaced = sum(" " in lines[at].strip() for at in filled)
+    return 10 * spaced > len(filled) or filled[-1] - filled[0] < len(filled)

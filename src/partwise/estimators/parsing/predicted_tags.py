@@ -1,0 +1,42 @@
+"""A parser's training data, made like the input that it will get from a tagger."""
+
+from typing import Any
+
+from partwise.data.corpus import as_corpus, as_table
+from partwise.data.table import Table
+from partwise.estimators.parsing import inputs
+from partwise.estimators.tagger import Tagger
+from partwise.estimators.tagging.jackknife import jackknifed
+from partwise.runtime import checkpoints, progress
+from partwise.runtime.errors import PartwiseError
+
+
+def as_tagged(
+    trees: Table, raw: Table, dev: Table | None, tagger: Any, jackknife: bool | None, seed: int
+) -> tuple[Table, Table, Table | None]:
+    """Each with only its words and one column of tags: a tagger gives no lemmas or features."""
+    tagger = _default_tagger(trees, raw, seed) if tagger is None else tagger
+    if not isinstance(tagger, Tagger):
+        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
+    tagger._check_fitted()
+    if (column := tagger._target(trees)) not in inputs.TAG_COLUMNS:
+        raise PartwiseError(f"the tagger predicts {column.upper()}; a parser needs UPOS or XPOS")
+    others = set(inputs.INPUT_COLUMNS) - {"form", column}
+
+    def tagged(table: Table) -> Table:
+        return as_table(tagger.predict(as_corpus(table))).blanked(others)
+
+    if not inputs.are_among(trees.columns[column], list(map(str, tagger.classes_))):
+        trees = tagged(trees)
+    elif jackknife is not False:
+        progress.say("Tagging each fifth of the trees by a tagger that is trained on the others.")
+        trees = jackknifed(trees, column, tagger._reading, seed)
+    return trees.blanked(others), tagged(raw), None if dev is None else tagged(dev)
+
+
+def _default_tagger(trees: Table, raw: Table, seed: int) -> Tagger:
+    if not any(map(trees.has, inputs.TAG_COLUMNS)):
+        raise PartwiseError(f"{trees.name}: jackknifing needs trees with tags in UPOS or XPOS")
+    tagger = Tagger(column=inputs.choose_roles(trees)["tag"], random_state=seed)
+    with checkpoints.suspended():
+        return tagger.fit(as_corpus(trees), unlabeled=as_corpus(raw))

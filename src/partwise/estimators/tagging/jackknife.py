@@ -1,0 +1,38 @@
+"""Tags as a tagger would get them wrong: each sentence's from a model that has not seen it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from partwise.data.corpus import as_corpus
+from partwise.data.labels import TokenLabels
+from partwise.data.table import Table
+from partwise.estimators.tagging import fitting, layout
+from partwise.estimators.tagging.decoding import Decoder
+from partwise.estimators.tagging.inputs import Reading, Sequences
+from partwise.estimators.tagging.supervision import Supervision
+from partwise.runtime import checkpoints, shards
+
+_FOLDS = 5
+
+
+def jackknifed(table: Table, column: str, reading: Reading, seed: int) -> Table:
+    """The folds are stretches of the corpus, so that each is as new as another text would be."""
+    labels = TokenLabels.of_column(table.columns[column])
+    given, classes = Supervision.of([_sequences(table)], labels, None), labels.classes()
+    if (count := int(given.labelled.sum())) < 2:
+        return table
+    data = fitting.training_data(given, reading, classes)
+    folds = np.maximum(np.cumsum(given.labelled) - 1, 0) * min(_FOLDS, count) // count
+    learner, paths = fitting.default("crf", table.size), []
+    with checkpoints.suspended(), shards.running(1):
+        for fold in range(folds[-1] + 1):
+            others = replace(data, sample_weight=1.0 * (folds != fold))
+            model = fitting.train(learner, others, None, None, seed, None)[0]
+            own = _sequences(table.take(np.flatnonzero(folds == fold)))
+            paths.append(Decoder(model, classes, None, own, reading.extractor(own)).best())
+    return layout.with_labels(table, column, classes, np.concatenate(paths))
+
+
+def _sequences(table: Table) -> Sequences:
+    return Sequences.of(as_corpus(table), table.name)

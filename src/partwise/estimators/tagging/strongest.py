@@ -1,0 +1,68 @@
+"""A tagger's strongest features, named from a sample of its training data."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from partwise.data.labels import Label
+from partwise.data.table import Column, Table
+from partwise.estimators.tagging.chain_model import ChainModel
+from partwise.estimators.tagging.decoding import Model
+from partwise.estimators.tagging.inputs import DICTS, WORDS, Reading, Sequences
+from partwise.features.dicts import dict_names
+from partwise.features.lexicon import Lexicon
+from partwise.features.naming import Strongest, filled_in, largest, spread_sample, strongest
+from partwise.runtime.hashing import hash_text
+
+_WORDS, _DICTS = 20_000, 3000
+
+
+def strongest_of(
+    model: Model, classes: Sequence[Label], reading: Reading, given: Sequences
+) -> Strongest:
+    linear = model.features if isinstance(model, ChainModel) else model.policy.latest[0]
+    named, lengths = partial(strongest, linear, classes), np.diff(given.offsets)
+    found: Strongest = {}
+    if reading.kind == WORDS:
+        table, count = given.table.take(spread_sample(lengths, _WORDS)), len(reading.templates)
+        sample = Sequences(given.name, WORDS, table.offsets, table)
+        keys, roles = reading.extractor(sample)(slice(0, len(table) + 1)).keys, reading.columns
+        table = _with_classes_named(table, reading.lexicon) if reading.lexicon else table
+        sentences = table.per_token(np.arange(len(table)))
+
+        def name(entry: int) -> str:
+            token, template = divmod(entry, count)
+            inside = range(*table.offsets[sentences[token] : sentences[token] + 2])
+
+            def token_at(place: str) -> int:
+                return other if (other := token + int(place)) in inside else -1
+
+            return filled_in(reading.templates[template], table, roles, token_at)
+
+        found = named(keys, name)
+    elif reading.kind == DICTS:
+        names = dict_names(t for at in spread_sample(lengths, _DICTS) for t in given.items[at])
+        found = named(hash_text(names), names.__getitem__)
+    elif not reading.kernel:
+        keys = hash_text(map(str, range(reading.width + 1)))
+        found = named(keys, lambda at: f"column {at - 1}" if at else "bias")
+    if isinstance(model, ChainModel):
+        found["one label after another"] = largest(
+            model.links[:-1].reshape(-1),
+            lambda at: f"{classes[at // len(classes)]} {classes[at % len(classes)]}",
+        )
+    return found
+
+
+def _with_classes_named(table: Table, lexicon: Lexicon) -> Table:
+    """A word class goes by its commonest words."""
+    words, classes = table.columns["form"].compact(), lexicon.look_up(table) + 1
+    firsts = np.unique(words.codes, return_index=True)[1]
+    order, columns = np.argsort(-np.bincount(words.codes), kind="stable"), {}
+    for number, own in enumerate(classes.T, 1):
+        ranked = own[firsts[order]]
+        members = (order[ranked == each][:3] for each in range(own.max() + 1))
+        names = [f"{{{' '.join(words.values[word] for word in each)} …}}" for each in members]
+        columns[f"class{number}"] = Column(own.astype(np.int32), names)
+    return table.with_columns(columns)

@@ -1,0 +1,130 @@
+"""Accuracy against the number of labels, to tell how many more are worth making."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from partwise.data.corpus import Corpus, as_table
+from partwise.data.documents import has_labels
+from partwise.data.labels import label_column
+from partwise.estimators.base import Estimator
+from partwise.estimators.parser import Parser
+from partwise.estimators.tagger import Tagger
+from partwise.experiments.runs import Runs
+from partwise.metrics.evaluation import evaluate
+from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError
+
+ALONE, WITH_RAW_TEXT = "labels alone", "with raw text"
+_FEWEST, _POINTS, _MOST_TESTED = 5, 6, 1000
+
+
+class Point(NamedTuple):
+    """The scores, in percent, of runs on `size` labelled items, which had `words` on average."""
+
+    size: int
+    words: int | None
+    scores: dict[str, list[float]]
+
+
+class LearningCurve:
+    """Each run shuffles the labelled items, and trains on ever more of them.
+
+    Without `dev`, each run first sets another fifth aside. Without `raw`, the labelled sentences
+    that a model does not get stand in for raw text.
+    """
+
+    def __init__(self, model: Estimator, given: Any, raw: Any, dev: Any, tagger: Any) -> None:
+        self._model, self._dev, self._tagger = model, dev, tagger
+        labelled = _are_labelled(model, given)
+        self._labelled = _some(given, np.flatnonzero(labelled))
+        self._raw = raw
+        if isinstance(given, Corpus) and raw is None:
+            self._raw = given[np.flatnonzero(~labelled).tolist()]
+        self._has_own_raw = bool(self._raw) or not isinstance(given, Corpus)
+        count = len(self._labelled)
+        self.tested = len(dev) if dev is not None else min(count // 5, _MOST_TESTED)
+        self.most = count - self.tested * (dev is None)
+        self.measure = "accuracy"
+        if self.most < 2 * _FEWEST - 2 or not self.tested:
+            raise PartwiseError(
+                f"a curve needs {2 * _FEWEST} labelled sentences or documents, and some to test "
+                f"on; there are {count}"
+            )
+
+    def sizes(self, wanted: Sequence[int] | None) -> list[int]:
+        if wanted and not 0 < min(wanted) <= max(wanted) <= self.most:
+            raise PartwiseError(f"--sizes must be from 1 to {self.most:,}, all that there is")
+        steps = min(int(math.log2(self.most / _FEWEST)) + 1, _POINTS)
+        usual = np.geomspace(self.most, min(_FEWEST, self.most // 2), max(steps, 2)).round()
+        return sorted(set(wanted or map(int, usual)))
+
+    def point(self, size: int, runs: Runs) -> Point:
+        with progress.hidden():
+            words, scores = zip(*runs.of(lambda seed: self._run(size, seed)), strict=True)
+        each = {name: [own[name] for own in scores] for name in scores[0]}
+        return Point(size, round(float(np.mean(words))) or None, each)
+
+    def _run(self, size: int, seed: int) -> tuple[int, dict[str, float]]:
+        order = np.random.default_rng(seed).permutation(len(self._labelled))
+        train = _some(self._labelled, order[:size])
+        test = _some(self._labelled, order[self.most :]) if self._dev is None else self._dev
+        raw = self._raw if self._has_own_raw else _some(self._labelled, order[size : self.most])
+        scores = {ALONE: self._score(train, None, test, seed)}
+        if raw:
+            scores[WITH_RAW_TEXT] = self._score(train, raw, test, seed)
+        return as_table(train).size if isinstance(train, Corpus) else 0, scores
+
+    def _score(self, train: Any, raw: Any, test: Any, seed: int) -> float:
+        model: Any = type(self._model)(**self._model.get_params())
+        model.set_params(random_state=seed, n_jobs=1)
+        if not isinstance(model, Parser | Tagger):
+            return 100 * float(model.fit(train).score(test))
+        if isinstance(model, Parser) and self._tagger:
+            # The given tagger may have seen the test sentences, and has seen more than `train`.
+            tagger = Tagger(column=self._tagger._target(as_table(train)), random_state=seed)
+            tagger.set_params(n_jobs=1).fit(train, unlabeled=raw)
+            parsed = model.fit(train, unlabeled=raw, tagger=tagger).predict(tagger.predict(test))
+        else:
+            parsed = model.fit(train, unlabeled=raw).predict(test)
+        is_parser = isinstance(model, Parser)
+        scores = evaluate(test, parsed, column=None if is_parser else model.get_params()["column"])
+        key = next(filter(scores.__contains__, ("las", "uas") if is_parser else ("f1", "accuracy")))
+        self.measure = key if key == "accuracy" else key.upper()
+        return 100 * float(scores[key])
+
+
+def outlook(points: Sequence[Point], unit: str) -> Iterator[str]:
+    """What twice the labels might give, if the last step's fall in errors went on."""
+    if len(points) < 2:
+        return
+    before, last = points[-2:]
+    errors = [100 - max(map(np.mean, point.scores.values())) for point in (before, last)]
+    if not 0 < errors[1] < errors[0]:
+        yield f"From {before.size:,} to {last.size:,} {unit}, the score did not rise."
+        return
+    shrink = (errors[1] / errors[0]) ** (1 / math.log2(last.size / before.size))
+    guesses = [f"{last.size * 2**n:,} about {100 - errors[1] * shrink**n:.0f}" for n in (1, 2)]
+    yield f"Twice the {unit} last removed {1 - shrink:.0%} of the errors."
+    yield f"At that rate, {guesses[0].replace(' ', ' would give ', 1)}, and {guesses[1]}."
+
+
+def curves_of(points: Sequence[Point]) -> Mapping[str, dict[int, list[float]]]:
+    names = dict.fromkeys(name for point in points for name in point.scores)
+    return {name: {p.size: p.scores[name] for p in points if name in p.scores} for name in names}
+
+
+def _are_labelled(model: Estimator, given: Any) -> Any:
+    if not isinstance(model, Parser | Tagger):
+        return np.array([has_labels(document) for document in given], np.bool_)
+    table = as_table(given)
+    column = "head" if isinstance(model, Parser) else label_column(table, model.column)
+    if column not in table.columns:
+        return np.zeros(len(table), np.bool_)
+    return table.per_sentence(table.columns[column].known()) > 0
+
+
+def _some(items: Any, numbers: Any) -> Any:
+    return items[numbers] if isinstance(items, Corpus) else [items[at] for at in numbers]

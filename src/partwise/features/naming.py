@@ -1,0 +1,55 @@
+"""Readable names for a model's strongest features. Keys are hashes, so a sample supplies them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from partwise.data.table import Table
+from partwise.features.properties import definition, text_of
+from partwise.features.templates import atoms_of
+from partwise.linear.index import look_up, slots_for
+from partwise.linear.model import LinearModel
+from partwise.runtime.arrays import Array, Ints, Keys
+
+# Under each heading, names with their weights, the largest first.
+Strongest = dict[str, list[tuple[str, float]]]
+MOST_NAMED = 20
+
+
+def largest(weights: Array, name: Callable[[int], str]) -> list[tuple[str, float]]:
+    used = np.flatnonzero(weights)
+    top = used[np.argsort(-weights[used], kind="stable")[:MOST_NAMED]]
+    return [(name(at), round(float(weights[at]), 3)) for at in top.tolist()]
+
+
+def strongest(
+    model: LinearModel, headings: Sequence[object], keys: Keys, name: Callable[[int], str]
+) -> Strongest:
+    """For each output, among the features in `keys`. `name` takes a position there."""
+    found, positions = look_up(slots_for(model.keys), keys), np.full(len(model.keys) + 1, -1)
+    positions[found] = np.arange(len(keys))
+    rows = np.flatnonzero(positions[:-1] >= 0)
+    named, weights = cache(lambda at: name(int(positions[rows[at]]))), model.weights[rows].T
+    return {str(each): largest(own, named) for each, own in zip(headings, weights, strict=False)}
+
+
+def spread_sample(lengths: Ints, size: int) -> Ints:
+    """Items from all over a corpus, about this long in all."""
+    return np.arange(0, len(lengths), max(int(lengths.sum()) // size, 1))
+
+
+def filled_in(
+    template: str, table: Table, roles: Mapping[str, str], token_at: Callable[[str], int]
+) -> str:
+    """A template with its values: `word[-1]=the suffix2[0]=ly`. Token −1 is not there."""
+
+    def value(name: str, token: int) -> str:
+        if token < 0:
+            return "<none>"
+        word, role = table.columns["form"].at(token), definition(name)[0]
+        text = table.columns[roles[role]].at(token)
+        return text_of(name, word if (role, text) == ("lemma", "_") else text)
+
+    atoms = atoms_of(template)
+    return " ".join(f"{name}[{at}]={value(name, token_at(at))}" for name, at in atoms) or template

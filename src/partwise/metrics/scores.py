@@ -1,0 +1,73 @@
+"""Scores as users get them: a dict that prints as tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from partwise.runtime.printable import printable
+
+_TITLES = {
+    "uas": "UAS",
+    "las": "LAS",
+    "f1": "F1",
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "sentence_accuracy": "sentence accuracy",
+    "many_to_one": "many-to-one",
+    "v_measure": "V-measure",
+}
+
+
+class Scores(dict[str, Any]):
+    """Unrounded fractions, and counts, by name. Printing gives tables in percent.
+
+    `many_to_one` and `v_measure` are printed only if the labels look like induced classes.
+    """
+
+    def __str__(self) -> str:
+        induced = self.get("many_to_one", 0) > 2 * self.get("accuracy", 0)
+        hidden = () if induced else ("many_to_one", "v_measure")
+        plain = {k: v for k, v in self.items() if not (k in hidden or isinstance(v, dict | list))}
+        tables = [_table([[_TITLES.get(name, name), value] for name, value in plain.items()])]
+        for name, content in self.items():
+            if content and isinstance(content, dict | list):
+                rows: Any = (
+                    _comparison
+                    if name == "against"
+                    else _by_label
+                    if isinstance(content, dict)
+                    else _confusions
+                )
+                tables.append(_table(list(rows(name, content))))
+        return "\n\n".join(tables)
+
+
+def _by_label(name: str, content: Mapping[str, Mapping[str, float]]) -> Iterator[list[Any]]:
+    heading = "" if name == "by_label" else name.removeprefix("by_").replace("_", " ")
+    yield [heading, *(_TITLES.get(each, each) for each in next(iter(content.values())))]
+    yield from ([label, *scores.values()] for label, scores in content.items())
+
+
+def _confusions(name: str, content: Sequence[Mapping[str, Any]]) -> Iterator[list[Any]]:
+    yield [f"{name.replace('_', ' ')}: gold → predicted", "count"]
+    yield from ([f"{each['gold']} → {each['predicted']}", each["count"]] for each in content)
+
+
+def _comparison(name: str, content: Mapping[str, Mapping[str, float]]) -> Iterator[list[Any]]:
+    yield ["against", "other", "lead", "95% from", "to", "p"]
+    for score, found in content.items():
+        *percents, p = found.values()
+        yield [_TITLES.get(score, score), *percents, f"{p:.3f}" if p >= 0.001 else "< 0.001"]
+
+
+def _table(rows: Sequence[Sequence[Any]]) -> str:
+    width = max([12, *(len(row[0]) for row in rows)])
+    return "\n".join(
+        printable(f"{first:<{width}}{''.join(map(_cell, rest))}") for first, *rest in rows
+    )
+
+
+def _cell(value: float | str) -> str:
+    if isinstance(value, float):
+        return f"{100 * value:>10.2f}"
+    return f"{value:>10}" if isinstance(value, str) else f"{value:>10,}"

@@ -1,0 +1,76 @@
+"""Scenes as HTML that needs no other file and runs no script."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from partwise.reports.scenes import Label, Passage, Scene, Tree, heading, runs_right_to_left
+from partwise.reports.svg import CROSSING, FAINT, GOLD, INK, WRONG, draw_tree, tint
+
+# Every rule starts with the class, so that a notebook's own page is left alone.
+_STYLE = f"""<style>
+.partwise {{ background: white; color: {INK}; font: 16px/1.9 sans-serif; padding: 4px 12px }}
+.partwise section {{ border-top: 1px solid #e4e7eb; padding: 8px 0; content-visibility: auto;
+  contain-intrinsic-size: auto 200px }}
+.partwise header, .partwise footer {{ color: {FAINT}; font-size: 13px }}
+.partwise p {{ margin: 2px 0; max-width: 60em; overflow-wrap: anywhere; text-align: start }}
+.partwise .tree {{ overflow-x: auto }}
+.partwise svg {{ display: block; max-width: none }}
+.partwise mark {{ color: inherit; background: none; border-radius: 4px; padding: 2px 4px;
+  -webkit-box-decoration-break: clone; box-decoration-break: clone }}
+.partwise .wrong {{ outline: 1.5px solid {WRONG} }}
+.partwise small {{ font-size: 11px; margin-inline-start: 4px; font-weight: bold; color: #52606d }}
+.partwise .gold {{ color: {GOLD} }}
+</style>"""
+_KEY = (
+    f"<footer>Dotted: under 80% sure. "
+    f'<span style="color:{CROSSING}">Violet: a crossing arc.</span> '
+    f'<span style="color:{WRONG}">Red: not as in the gold file.</span> '
+    f'<span class="gold">Green: what that has.</span></footer>'
+)
+
+
+def as_fragment(scenes: Iterable[Scene], note: str = "") -> str:
+    scenes = list(scenes)
+    key = _KEY if any(isinstance(scene, Tree) for scene in scenes) else ""
+    sections = "\n".join("".join(_section(scene)) for scene in scenes)
+    footer = note and f"<footer>{escape(note)}</footer>"
+    # The last two keep a notebook from reading $ as mathematics.
+    classes = "partwise tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}">{_STYLE}{key}\n{sections}{footer}</div>\n'
+
+
+def as_page(scenes: Iterable[Scene], note: str = "") -> str:
+    return (
+        '<!DOCTYPE html>\n<html><head><meta charset="utf-8">\n'
+        '<meta http-equiv="Content-Security-Policy" '
+        "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>partwise</title></head><body>\n{as_fragment(scenes, note)}</body></html>\n"
+    )
+
+
+def _section(scene: Scene) -> Iterator[str]:
+    direction = "rtl" if runs_right_to_left(scene.text) else "ltr"
+    whole = _marked("", scene.label) if isinstance(scene, Passage) else ""
+    yield f"<section><header>{escape(heading(scene))} {whole}</header>"
+    if isinstance(scene, Tree):
+        yield f'<p dir="{direction}">{escape(scene.text)}</p>'
+        yield f'<div class="tree" dir="{direction}" tabindex="0">{draw_tree(scene).svg()}</div>'
+    else:
+        yield f'<p dir="{direction}">'
+        for at, (text, label, opens_line) in enumerate(scene.stretches):
+            yield (
+                f'</p><p dir="{direction}">' * (opens_line and at > 0) + _marked(text, label) + " "
+            )
+        yield "</p>"
+    yield "</section>"
+
+
+def _marked(text: str, label: Label) -> str:
+    if not (label.caption or label.correction):
+        return escape(text)
+    style = f' style="background:{tint(label)}"' * bool(label.name)
+    style += ' class="wrong"' * bool(label.correction)
+    caption = label.caption and f"<small><bdi>{escape(label.caption)}</bdi></small>"
+    gold = label.correction and f'<small class="gold"><bdi>{escape(label.correction)}</bdi></small>'
+    return f"<mark{style}>{escape(text)}{caption}{gold}</mark>"

@@ -1,0 +1,106 @@
+"""What a picture shows, whatever it is drawn in: a tree, or a passage of labelled stretches."""
+
+import unicodedata
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+# Below this, a confidence is written out.
+_SURE = 0.995
+_HUES = {"pos": 130, "neg": 5, "neu": 215, "summary": 50}
+
+
+class Label(NamedTuple):
+    """`gold` is given only where it differs."""
+
+    name: str = ""
+    confidence: float | None = None
+    gold: str | None = None
+
+    @property
+    def caption(self) -> str:
+        if self.confidence is None or not self.confidence < _SURE:
+            return self.name
+        return f"{self.name} {self.confidence:.0%}".strip()
+
+    @property
+    def correction(self) -> str:
+        return "" if self.gold is None else f"gold: {self.gold or 'none'}"
+
+    @property
+    def hue(self) -> int:
+        key = self.name.lower().removesuffix("itive").removesuffix("ative").removesuffix("tral")
+        return _HUES.get(key, zlib.crc32(self.name.encode()) * 47 % 360)
+
+
+class Word(NamedTuple):
+    """Heads count from 1. `gold_head` is given if the head or the `relation` differs."""
+
+    form: str
+    tag: Label
+    head: int | None
+    relation: Label
+    gold_head: int | None = None
+
+
+class Tree(NamedTuple):
+    title: str
+    words: Sequence[Word]
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.form for word in self.words)
+
+    @property
+    def differences(self) -> int:
+        return sum((w.tag.gold is not None) + (w.gold_head is not None) for w in self.words)
+
+    def crossing(self) -> set[int]:
+        """The words whose arc spans a word that hangs from outside it."""
+        heads = [word.head for word in self.words]
+        return {
+            word
+            for word, head in enumerate(heads, 1)
+            if head
+            for low, high in [sorted((word, head))]
+            if any(h is not None and not low <= h <= high for h in heads[low : high - 1])
+        }
+
+
+class Stretch(NamedTuple):
+    text: str
+    label: Label = Label()
+    opens_line: bool = False
+
+
+class Passage(NamedTuple):
+    """`label` is that of the whole."""
+
+    title: str
+    stretches: Sequence[Stretch]
+    label: Label = Label()
+
+    @property
+    def text(self) -> str:
+        return " ".join(stretch.text for stretch in self.stretches)
+
+    @property
+    def differences(self) -> int:
+        labels = [self.label, *(stretch.label for stretch in self.stretches)]
+        return sum(label.gold is not None for label in labels)
+
+
+Scene = Tree | Passage
+
+
+def heading(scene: Scene) -> str:
+    count = scene.differences
+    return scene.title + f" · {count} difference{'s' * (count > 1)}" * bool(count)
+
+
+def runs_right_to_left(text: Iterable[str]) -> bool:
+    """By most of its letters, since a sentence may start with a foreign name."""
+    if isinstance(text, str) and text.isascii():
+        return False
+    kinds = list(map(unicodedata.bidirectional, text))
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")

@@ -1,0 +1,135 @@
+"""Sentences as scenes: trees where they have heads, and otherwise tags or spans."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from partwise.data.annotations import HEAD_CONFIDENCE, TAG_CONFIDENCE, confidences_of
+from partwise.data.chunks import Chunks
+from partwise.data.labels import label_column
+from partwise.data.table import UNKNOWN, Column, Table
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.metrics.attachment import main_relation
+from partwise.metrics.evaluation import check_same_words
+from partwise.reports.scenes import Label, Passage, Scene, Stretch, Tree, Word
+from partwise.runtime.arrays import first_items
+from partwise.runtime.printable import printable
+
+_ID = re.compile(r"^# sent_id\s*=?\s*(\S.*)", re.MULTILINE)
+
+
+def sentence_scenes(
+    table: Table, gold: Table | None, column: str | int | None, most: int | None
+) -> Iterator[Scene]:
+    if gold is not None:
+        check_same_words(gold, table)
+    first = np.arange(len(table))[:most]
+    table, gold = table.take(first), gold and gold.take(first)
+    table, chances = _without_confidences(table)
+    name = _tag_column(table, column)
+    tags, gold_tags = _cells(table, name), _cells(gold, name) if gold else None
+    if gold and not gold.is_conllu:
+        gold = _without_confidences(gold)[0]
+        gold_tags = _cells(gold, _tag_column(gold, column))
+    labels, forms = _labels(tags, chances, gold_tags), _cells(table, "form", keep_unknown=True)
+    words = _words(table, gold, forms, labels) if table.has("head") else None
+    spans = None if words else _spans(table, tags, chances, gold_tags)
+    for number, (start, stop) in enumerate(table.bounds(), 1):
+        found = _ID.search(table.before.at(start))
+        title = printable(f"{number}. {found[1]}" if found else f"{number}.")
+        if words:
+            yield Tree(title, words[start:stop])
+        elif spans is None:
+            yield Passage(title, list(map(Stretch, forms[start:stop], labels[start:stop])))
+        else:
+            cuts = [at for at in range(start, stop) if at in spans]
+            ends = pairwise([*cuts, stop])
+            yield Passage(title, [Stretch(" ".join(forms[a:b]), spans[a]) for a, b in ends])
+
+
+def _without_confidences(table: Table) -> tuple[Table, list[float]]:
+    """In a column file, they stand where the labels would be looked for."""
+    chances = confidences_of(table, TAG_CONFIDENCE)
+    if not table.is_conllu:
+        if len(table.columns) > 2 and not np.isnan(chances).any():
+            table = replace(table, columns=dict(list(table.columns.items())[:-1]))
+        else:
+            chances[:] = np.nan
+    return table, chances.tolist()
+
+
+def _tag_column(table: Table, column: str | int | None) -> str:
+    if column is None and table.is_conllu and not table.has("upos"):
+        return "xpos"
+    return label_column(table, column)
+
+
+def _cells(table: Table, name: str, keep_unknown: bool = False) -> list[str]:
+    column = table.columns.get(name, Column.constant(UNKNOWN, table.size))
+    return column.map(lambda c: printable(c) if c != UNKNOWN or keep_unknown else "").strings()
+
+
+def _labels(names: list[str], chances: list[float], gold: list[str] | None) -> list[Label]:
+    return [
+        Label(name, chance, right if right and right != name else None)
+        for name, chance, right in zip(names, chances, gold or names, strict=True)
+    ]
+
+
+def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]) -> list[Word]:
+    """Relations differ as `evaluate` has it: not by their subtypes."""
+    gold = gold if gold and gold.is_conllu else table
+    heads, gold_heads = heads_of(table).tolist(), heads_of(gold).tolist()
+    relations, gold_relations = _cells(table, "deprel"), _cells(gold, "deprel")
+    words = []
+    for at, chance in enumerate(confidences_of(table, HEAD_CONFIDENCE).tolist()):
+        own, right = relations[at], gold_relations[at]
+        is_renamed = right and own != right and main_relation(own) != main_relation(right)
+        differs = gold_heads[at] != NO_HEAD and (gold_heads[at] != heads[at] or is_renamed)
+        relation = Label(own, chance, right if differs else None)
+        head = None if heads[at] == NO_HEAD else heads[at]
+        words.append(Word(forms[at], tags[at], head, relation, gold_heads[at] if differs else None))
+    return words
+
+
+def _spans(
+    table: Table, tags: list[str], chances: list[float], gold: list[str] | None
+) -> dict[int, Label] | None:
+    """If the tags are chunks, the label of the stretch that starts at each of some tokens.
+
+    A span is as sure as its least sure token. Gold spans cut the stretches outside every span.
+    """
+    known = [right or own for right, own in zip(gold or tags, tags, strict=True)]
+    codes, names = Column.of(tag or "O" for tag in (*tags, *known))
+    if not (chunks := Chunks(names)).are_chunks:
+        return None
+    opens, found = first_items(table.offsets), []
+    for half in np.split(codes.astype(np.int64), 2):
+        firsts, lasts, kinds = (each.tolist() for each in chunks.spans(half, opens))
+        found.append(
+            {
+                a: (b + 1, chunks.kinds[k] or "span")
+                for a, b, k in zip(firsts, lasts, kinds, strict=True)
+            }
+        )
+    own, right = found
+    covered = {token for first, (stop, _) in own.items() for token in range(first, stop)}
+    cuts = {*np.flatnonzero(opens).tolist(), *own, *(stop for stop, _ in own.values()), table.size}
+    cuts |= {end for first, (stop, _) in right.items() for end in (first, stop)} - covered
+    forms, spans = table.columns["form"], {}
+    in_gold = {token: first for first, (stop, _) in right.items() for token in range(first, stop)}
+    for start, stop in pairwise(sorted(cuts)):
+        kind = own[start][1] if start in own else ""
+        touched = dict.fromkeys(in_gold[at] for at in range(start, stop) if at in in_gold)
+        correction = ", ".join(
+            right[first][1]
+            + f" ({' '.join(forms.strings(first, right[first][0]))})"
+            * ((first, right[first][0]) != (start, stop))
+            for first in touched
+        )
+        chance = min(chances[start:stop]) if kind else None
+        spans[start] = Label(kind, chance, None if correction == kind else printable(correction))
+    return spans

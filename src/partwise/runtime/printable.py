@@ -1,0 +1,10 @@
+"""Users' text, made harmless to a terminal and well formed in XML."""
+
+import re
+
+# Controls, which could move a cursor; marks that turn the rest of a line around; half characters.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda unsafe: " " if unsafe[0].isspace() else "\ufffd", text)

@@ -1,0 +1,1 @@
+"""Which sentences are worth annotating next."""

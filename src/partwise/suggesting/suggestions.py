@@ -1,0 +1,166 @@
+"""`suggest`: the sentences to annotate next, pre-annotated, with their doubtful tokens marked."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from partwise.data.annotations import (
+    HEAD_CONFIDENCE,
+    TAG_CONFIDENCE,
+    confidences_of,
+    with_comments,
+    with_misc,
+    without_document_marks,
+)
+from partwise.data.conllu import as_conllu, spelled
+from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
+from partwise.data.table import Column, Table
+from partwise.estimators.parser import Parser
+from partwise.estimators.tagger import Tagger
+from partwise.features.properties import hash_properties
+from partwise.runtime import progress
+from partwise.runtime.arrays import Array, Doubles, Ints, batches, spans
+from partwise.runtime.errors import PartwiseError, check_count, warn
+from partwise.suggesting.variety import Variety
+
+# Nobody wants to annotate more in one piece, and it is seldom one sentence.
+_LONGEST = 200
+# Parsing is slow, so it is spent on the sentences that look best without it.
+_MOST_WORDS_PARSED = 80_000
+_BATCH = 200_000
+# A label is marked if its probability is below this.
+_SURE = 0.8
+_OWN_COMMENTS = re.compile(r"^# (suggestion|doubtful) = .*\n", re.MULTILINE)
+
+
+def suggest(
+    model: Parser | Tagger,
+    X: Iterable[Sentence],
+    n: int = 20,
+    *,
+    tagger: Tagger | None = None,
+    annotated: Iterable[Sentence] | None = None,
+) -> Corpus:
+    """The `n` sentences of `X` that are most worth annotating for a parser or tagger, best first.
+
+    They have the model's labels, with the doubtful ones marked. Labels in `X` are ignored.
+    A `tagger` tags `X` for a parser, and its doubts count too. Sentences that are `annotated`
+    already are left out, and what they hold counts for less.
+    """
+    check_count("n", n)
+    tagger, parser = _stages(model, tagger)
+    pool, done = as_table(X), as_table(annotated or [])
+    pool = _candidates(as_conllu(pool) if tagger and parser else pool, done)
+    if not len(pool):
+        raise PartwiseError(f"{pool.name}: there is no sentence left to suggest")
+    progress.say(f"Ranking {len(pool):,} sentences, of {pool.size:,} words.")
+    doubts, sentences = np.zeros(pool.size), np.arange(len(pool))
+    if tagger:
+        pool, doubts = _doubts(tagger, pool, TAG_CONFIDENCE)
+    variety = Variety(_traits(pool, done, parser), pool.offsets)
+    if parser:
+        if pool.size > _MOST_WORDS_PARSED:
+            sentences = _shortlist(variety.ranking(doubts + 0.5, sentences), pool.lengths, n)
+        tokens = spans(pool.offsets[sentences], pool.lengths[sentences])
+        doubts[tokens] += _doubts(parser, pool.take(sentences), HEAD_CONFIDENCE)[1]
+    chosen = np.array(list(islice(variety.ranking(doubts, sentences), n)))
+    return as_corpus(_marked(pool.take(chosen), tagger, parser))
+
+
+def _stages(model: Any, tagger: Any) -> tuple[Tagger | None, Parser | None]:
+    if not isinstance(model, Parser | Tagger):
+        raise PartwiseError(f"suggest takes a parser or a tagger, not a {type(model).__name__}")
+    if tagger is not None and not (isinstance(tagger, Tagger) and isinstance(model, Parser)):
+        raise PartwiseError("tagger must be a Tagger, and goes only with a parser")
+    for each in filter(None, (model, tagger)):
+        each._check_fitted()
+        if not each._has_confidences:
+            warn(f"this {type(each).__name__} gives no confidences, so only variety counts for it")
+    return (tagger, model) if isinstance(model, Parser) else (model, None)
+
+
+def _candidates(pool: Table, done: Table) -> Table:
+    """Each sentence once, whichever way its words are cut."""
+    seen, kept = set(spelled(done)), []
+    for number, text in enumerate(spelled(pool)):
+        if text not in seen:
+            seen.add(text)
+            kept.append(number)
+    numbers = np.array(kept, np.int64)
+    return pool.take(numbers[pool.lengths[numbers] <= _LONGEST])
+
+
+def _doubts(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doubles]:
+    """The table with the model's labels, and from 0 to 1 how much it doubts each."""
+    labelled, doubts = [], []
+    for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
+        own, chances = _predicted(model, table.take(batch), key)
+        labelled.append(own)
+        # Models from few labels are too sure, and the root spreads their small doubts.
+        doubts.append(np.sqrt(1.001 - np.nan_to_num(chances, nan=0.5)))
+    if isinstance(model, Tagger) and table.is_conllu:
+        column = model._target(table)
+        tags = Column.concatenate([each.columns[column] for each in labelled])
+        table = table.with_columns({column: tags})
+    return table, np.concatenate(doubts)
+
+
+def _predicted(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doubles]:
+    """With NaN for the probabilities of a model that has none."""
+    labelled = as_table(model.predict(as_corpus(table), confidence=model._has_confidences))
+    if not model._has_confidences:
+        return labelled, np.full(table.size, np.nan)
+    chances = confidences_of(labelled, key)
+    if not labelled.is_conllu:  # Once corrected, the file must have its labels last.
+        labelled = replace(labelled, columns=dict(list(labelled.columns.items())[:-1]))
+    return labelled, chances
+
+
+def _traits(pool: Table, done: Table, parser: Parser | None) -> Iterator[tuple[Array, Array]]:
+    """Of each kind, those of the pool's tokens and those of the annotated ones."""
+
+    def hashed(table: Table, name: str, column: str) -> Array:
+        if column not in table.columns:
+            return np.zeros(0, np.uint64)
+        return hash_properties(table, {name: column}, [name])[1:, 0]
+
+    def in_context(table: Table, column: str) -> Array:
+        if not len(tags := hashed(table, "tag", column)):
+            return tags
+        first = table.positions() == 1
+        before, after = np.roll(tags, 1) * ~first, np.roll(tags * ~first, -1)
+        return np.asarray(before * np.uint64(3) + tags * np.uint64(5) + after * np.uint64(7))
+
+    yield hashed(pool, "word", "form"), hashed(done, "word", "form")
+    if parser:
+        column = parser._roles["tag"]
+        yield in_context(pool, column), in_context(done, column)
+
+
+def _shortlist(ranking: Iterator[int], lengths: Ints, least: int) -> Ints:
+    chosen, size = [], 0
+    for sentence in ranking:
+        chosen.append(sentence)
+        if (size := size + lengths[sentence]) >= _MOST_WORDS_PARSED and len(chosen) >= least:
+            break
+    return np.sort(chosen)
+
+
+def _marked(table: Table, tagger: Tagger | None, parser: Parser | None) -> Table:
+    doubtful = np.zeros(table.size, np.int32)
+    for model, key, bit in ((tagger, TAG_CONFIDENCE, 1), (parser, HEAD_CONFIDENCE, 2)):
+        if model:
+            table, chances = _predicted(model, table, key)
+            doubtful += bit * (chances < _SURE)
+    if table.is_conllu:
+        table = with_misc(table, "Doubtful", Column(doubtful, ["", "Tag", "Head", "Head,Tag"]))
+    before = table.before.strings()
+    for rank, (start, stop) in enumerate(table.bounds(), 1):
+        words = " ".join(map(str, 1 + np.flatnonzero(doubtful[start:stop]))) or "none"
+        own = _OWN_COMMENTS.sub("", without_document_marks(before[start]))
+        before[start] = with_comments(own, f"# suggestion = {rank}\n# doubtful = {words}\n")
+    return replace(table, before=Column.of(before))
