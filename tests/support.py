@@ -2,7 +2,10 @@
 
 import io
 import itertools
+import json
+import re
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +14,7 @@ from partwise.data.conllu import COLUMNS
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.table import Column
 
+RELEASED = Path(__file__).parent / "released" / "models"
 SAMPLE = """\
 # sent_id = 1
 # text = Don't go #1
@@ -123,3 +127,29 @@ class TwoWords:
 
     def best(self, words, scores):
         return sorted(scores, key=scores.get)[-2:]
+
+
+def written(sentence):
+    """A sentence's text, from its tokens and their SpaceAfter."""
+    text, covered = "", 0
+    for row in (line.split("\t") for line in str(sentence).split("\n") if line[:1].isdigit()):
+        first, _, last = row[0].partition("-")
+        if int(first) > covered:
+            text += row[1] + " " * ("SpaceAfter=No" not in row[9])
+            covered = int(last or first)
+    return text
+
+
+def predictions_of(model, released):
+    """What a model makes of a released model's input, and what that one made of it."""
+    (record,) = {*released.parent.glob(f"{released.stem}.*")} - {released}
+    if record.suffix == ".json":  # Models that read no files: their input, and their output.
+        X, expected = json.loads(record.read_text("utf-8"))
+        if isinstance(model, pw.StructuredModel):
+            model.set_params(structure=TwoWords())
+        return [list(each) for each in model.predict(X)], expected
+    expected = pw.read(record)
+    if released.stem.endswith("_text"):  # It also cut the text into words.
+        text = "\n".join(re.findall("^# text = (.*)", record.read_text("utf-8"), re.M))
+        return pw.read(io.StringIO(text), format="lines", tagger=model), expected
+    return model.predict(expected), expected

@@ -111,7 +111,7 @@ def test_it_stops_on_dev_and_keeps_the_best():
     trained = Searn(iterations=5, patience=2).train(
         Copy(BITS), [LogisticRegression()], dev_score=lambda policy: next(scores)
     )
-    assert trained.dev_scores == [0.1, 0.5, 0.4, 0.3]
+    assert list(scores) == [0.9]
     assert trained.iterations == len(trained.policy.components) == 2
 
 

@@ -53,7 +53,7 @@ def parser(
         bool | None,
         typer.Option(
             "--jackknife/--no-jackknife",
-            help="Train on predicted tags, not gold ones (default: with --tagger).",
+            help="Train on predicted tags too (default: with --tagger and many trees).",
         ),
     ] = None,
     order: Annotated[
@@ -86,6 +86,9 @@ def parser(
         typer.Option(metavar="NAME", help="For contrastive: trans1, delortrans1 or length."),
     ] = None,
     beta: Beta = None,
+    samples: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="For searn: roll-outs for each action.")
+    ] = None,
     slack: Slack = None,
     k: Rivals = None,
     iterations: Iterations = None,
@@ -116,6 +119,7 @@ def parser(
         viterbi=viterbi or None,
         neighborhood=neighborhood,
         beta=beta,
+        samples=samples,
         iterations=iterations,
         shards=shards,
         random_state=seed,

@@ -26,10 +26,10 @@ def parse_columns(lines: Iterable[str], source: str, first_line: int = 1) -> Tab
         if not line.strip("\t "):
             rows.add_blank_line()
         elif line[0] == "#" and _COMMENT.match(line):
-            rows.add_before_next(line)
+            rows.add_before_next(line.rstrip("\t "))
         elif line[0] in "-dD" and _DOCUMENT_START.match(line):
             rows.in_sentence = False
-            rows.add_before_next(line)
+            rows.add_before_next(line.rstrip("\t "))
         else:
             rows.add_row(number, [line])
     return _split(rows.finish())

@@ -10,7 +10,7 @@ import numpy as np
 
 from partwise.data.columns import column_name
 from partwise.data.table import UNKNOWN, Column, Table
-from partwise.runtime.arrays import Array, Bools, Ints, offsets_of
+from partwise.runtime.arrays import Array, Bools, Ints, offsets_of, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice
 
 Label = str | int
@@ -65,6 +65,10 @@ class TokenLabels(NamedTuple):
 
     def known(self) -> Bools:
         return np.array(list(map(bool, self.choices)), np.bool_)[self.codes]
+
+    def informative(self, offsets: Ints, weights: Array) -> Bools:
+        """The sentences that have a label and a weight."""
+        return np.asarray((sums_within(offsets, self.known()) > 0) & (weights > 0))
 
     def single(self, classes: Sequence[Label]) -> Ints:
         """Each token's position in `classes`, or −1 unless its label is certain."""

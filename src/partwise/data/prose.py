@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import regex
@@ -24,6 +25,12 @@ _TURN = re.compile(
 # The header, numbers and times of subtitles.
 _CUE = re.compile(rf"^(?:WEBVTT.*|(?:[0-9]+(\n))?{_TIME} --> .*)$", re.MULTILINE)
 _FULL_STOP = regex.compile(r"\p{Sentence_Terminal}\W*$")
+_ENCLOSING = regex.compile(r"""["'`\p{Pi}\p{Pf}\p{Ps}\p{Pe}]""")
+# With what it closes, unless the sentence goes on in lower case. Only ASCII stops need a space.
+_STOP = regex.compile(
+    r"""(?<!\p{Sentence_Terminal})\p{Sentence_Terminal}++"""
+    r"""(?:(?<![!-~])["'\p{Pf}\p{Pe}]*+\s*+|\s++|["'\p{Pi}\p{Pf}\p{Pe}]++\s++(?!\p{Ll}))"""
+)
 # A "sentence" of more words is a list, and is cut at its line ends. A full stop earns it more.
 _RUN_ON, _RUN_ON_WITH_STOP = 100, 300
 
@@ -44,13 +51,10 @@ def breakable(text: str) -> list[str]:
     return _BUDGET_WORD.findall(text)
 
 
-def sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
+def sentences(text: str, language: str, inside_quotes: bool = False) -> Iterator[tuple[int, str]]:
     """Each sentence on one line, with the number of line ends before it."""
-    import sentencex
-
     line = 0
-    # sentencex cannot take the half characters that JSON can hold.
-    for piece in sentencex.segment(language, text.encode(errors="replace").decode()):
+    for piece in (_segments_inside_quotes if inside_quotes else _segments)(text, language):
         lines = piece.split("\n")
         filled = [(at, words) for at, each in enumerate(lines) if (words := each.split())]
         if len(filled) > 1 and word_count(piece) > (
@@ -66,7 +70,30 @@ def ends_sentence(line: str, language: str) -> bool:
     """Whether a sentence would end with this line, whatever word came next."""
     if not _FULL_STOP.search(line[-20:]):
         return False
-    return all(list(sentences(f"{line}\n{word}", language))[-1][0] for word in ("Word", "word"))
+    texts = (f"{line.rstrip()}\n{word}" for word in ("Word", "word", "1"))
+    return all(list(sentences(text, language, inside_quotes=True))[-1][0] for text in texts)
+
+
+def _segments(text: str, language: str) -> list[str]:
+    import sentencex
+
+    # sentencex cannot take the half characters that JSON can hold.
+    return list(sentencex.segment(language, text.encode(errors="replace").decode()))
+
+
+def _segments_inside_quotes(text: str, language: str) -> Iterator[str]:
+    """sentencex keeps a quotation whole, and so all that follows a stray quote or bracket.
+
+    Here it is asked about each stop alone, and sees none of those.
+    """
+    start = 0
+    for stop in _STOP.finditer(text):
+        left = _ENCLOSING.sub("", text[max(start, stop.start() - 40) : stop.end()])
+        right = _ENCLOSING.sub("", text[stop.end() : stop.end() + 20])
+        if len(left) in accumulate(map(len, _segments(left + right, language))):
+            yield text[start : stop.end()]
+            start = stop.end()
+    yield text[start:]
 
 
 def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:

@@ -61,7 +61,7 @@ def _running(lines: Iterable[tuple[int, str]], language: str) -> Iterator[_Sente
         if is_filled:
             numbers, texts = zip(*paragraph, strict=True)
             flat, end = " ".join(texts), 0
-            for line, text in sentences("\n".join(texts), language):
+            for line, text in sentences("\n".join(texts), language, inside_quotes=True):
                 end = flat.find(text, end) + len(text)
                 yield _Sentence(numbers[line], text, flat[end : end + 1] in ("", " "))
 

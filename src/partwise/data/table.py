@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Array, Bools, Codes, Ints, offsets_of, spans
+from partwise.runtime.arrays import Array, Bools, Codes, Ints, offsets_of, spans, sums_within
 from partwise.runtime.errors import PartwiseError
 
 UNKNOWN = "_"
@@ -150,7 +150,7 @@ class Table:
 
     def per_sentence(self, per_token: Array) -> Ints:
         """The sum over each sentence."""
-        return np.diff(offsets_of(per_token)[self.offsets])
+        return sums_within(self.offsets, per_token)
 
     def positions(self) -> Ints:
         """Each token's position in its sentence, from 1."""

@@ -14,6 +14,7 @@ from partwise.estimators.notes import Notes
 from partwise.runtime import progress, shards
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError, check_choice, check_count, check_number
+from partwise.runtime.seeds import seed_of
 
 if TYPE_CHECKING:
     from partwise.learners.learner import Learner
@@ -97,6 +98,8 @@ class Estimator:
     def _check_shared_parameters(self) -> None:
         """Those that mean the same to every estimator that has them."""
         for name in self._defaults():
+            if getattr(self, name) is None:
+                continue
             if name in ("iterations", "k", "samples", "shards"):
                 self._check_whole_number(name, 1)
             elif name in ("C", "beta"):
@@ -133,10 +136,7 @@ class Estimator:
             yield
 
     def _seed(self) -> int:
-        if self.random_state is None:
-            return int(np.random.default_rng().integers(2**62))
-        self._check_whole_number("random_state", 0)
-        return int(self.random_state)
+        return seed_of(self.random_state)
 
 
 def dev_pair(dev: Any) -> tuple[Any, Any]:

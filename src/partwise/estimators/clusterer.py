@@ -22,7 +22,7 @@ from partwise.runtime.arrays import Array, Doubles, Ints
 from partwise.runtime.errors import PartwiseError, check_choice
 from partwise.search.classifier import BIAS
 
-_MOST_CLUSTERS, _RESTARTS, _TOP_WORDS = 1000, 3, 10
+_MOST_CLUSTERS, _ITERATIONS, _RESTARTS, _TOP_WORDS = 1000, 50, 3, 10
 # Training ends when no document's probability of a cluster moves by more than this.
 _SETTLED = 1e-3
 
@@ -51,7 +51,7 @@ class Clusterer(Estimator):
         *,
         n_clusters: int = 8,
         learner: str = "auto",
-        iterations: int = 50,
+        iterations: int | None = _ITERATIONS,
         random_state: int | None = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -133,7 +133,7 @@ class Clusterer(Estimator):
         self, iterates: Iterator[LinearModel], bags: Attributes
     ) -> tuple[float, int, LinearModel]:
         chances, done = np.zeros(1), 0
-        for model in islice(iterates, self.iterations):
+        for model in islice(iterates, self.iterations or _ITERATIONS):
             joint, done = _joint(model, bags, self.n_clusters), done + 1
             previous, chances = chances, softmax(joint, axis=1)
             # Clusters start nearly equal, and at first they also move little.

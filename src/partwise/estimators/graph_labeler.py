@@ -166,7 +166,7 @@ class GraphLabeler(Estimator):
     def _predicted(self, X: Any, keep: Any, as_chances: bool) -> list[Doubles]:
         self._check_fitted()
         graphs = graphs_of(X, "X", self._model.widths)
-        pins = None if keep is None else node_labels(keep, graphs, "keep")
+        pins = None if keep is None or keep is False else node_labels(keep, graphs, "keep")
         if pins and (unseen := set(pins.classes()) - set(self.classes_)):
             raise PartwiseError(f"keep has the label {min(unseen)!r}, which training never saw")
         methods, example = self._examples(self._model, graphs, pins, "X")

@@ -47,8 +47,8 @@ class Parser(Estimator):
         features: "paper" (tags only), "rich" (also words, lemmas and morphology), or "auto".
         prior: Linguistic rules: "universal", "none", or the path of a file of rules. "auto" gives
             the universal ones to the learner "auto", if trees are few and the tags suit them.
-        jackknife: Train on predicted tags, for a parser that will get those. It then reads only
-            words and tags. The default is True if `fit` is given a tagger.
+        jackknife: Train on predicted tags too, for a parser that will get those. It then reads only
+            words and tags. By default it does if `fit` is given a tagger and 5,000 heads.
         iterations: Passes over the data. The default depends on the labels.
         beta: The share of Searn's policy that each new classifier takes, above 0 and at most 1.
         samples: Roll-outs for each action in a sentence without a tree.
@@ -132,13 +132,14 @@ class Parser(Estimator):
         trees, raw = inputs.split_by_labels(
             as_table(X), text if tagger is None else as_conllu(text)
         )
+        sizes = {"sentences with heads": len(trees), "known heads": inputs.known_heads(trees)}
         with self._training():
             if self.jackknife or tagger is not None:
                 from partwise.estimators.parsing.predicted_tags import as_tagged
 
                 tagging = tagger, self.jackknife, self._seed()
                 trees, raw, held_out = as_tagged(trees, raw, held_out, *tagging)
-            self._fit(trees, raw, held_out)
+            self._fit(trees, raw, held_out, sizes)
         return self
 
     def predict(
@@ -188,7 +189,7 @@ class Parser(Estimator):
             warn(f"shards has no effect on the learner {self.learner}")
         self._check_shared_parameters()
 
-    def _fit(self, trees: Table, raw: Table, dev: Table | None) -> None:
+    def _fit(self, trees: Table, raw: Table, dev: Table | None, sizes: dict[str, int]) -> None:
         options, seed, n_jobs = self.get_params(), self._seed(), self._threads()
         raw = choice.useful_raw_text(self.learner, trees, raw)
         roles = inputs.choose_roles(trees if len(trees) else raw)
@@ -207,7 +208,6 @@ class Parser(Estimator):
         self._roles = inputs.roles_for([*attacher.templates, *self._labeller.templates], roles)
         self.learner_, self.features_, self.n_iter_ = learner, features, iterations
         self.supervision_ = request.supervision
-        sizes = {"sentences with heads": len(trees), "known heads": inputs.known_heads(trees)}
         self._notes = Notes(
             sizes | {"words of raw text": raw.size if len(request.raw) else 0},
             strongest_of(attacher, self._labeller, trees, request.raw, roles),

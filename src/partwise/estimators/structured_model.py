@@ -153,9 +153,8 @@ class StructuredModel(Estimator):
         return _OwnSpace(self.structure, x, list(parts), place), attributes
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        return {"learner": self.learner_, "iterations": self.n_iter_}, self._model.to_arrays(
-            "parts"
-        )
+        fitted = {"learner": self.learner_, "iterations": self.n_iter_}
+        return fitted, self._model.to_arrays("parts")
 
     def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
         self._model = LinearModel.from_arrays(arrays, "parts", 1)

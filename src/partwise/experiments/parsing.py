@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partwise.data.table import Table
-from partwise.data.trees import NO_HEAD, heads_of
 from partwise.estimators.parser import Parser
 from partwise.estimators.parsing import choice, transitions
-from partwise.estimators.parsing.request import Fitted, Request
+from partwise.estimators.parsing.request import Fitted, Request, heads_right
 from partwise.estimators.parsing.valence import Valence
 from partwise.estimators.parsing.valence_training import first_weights, valence_parser
 from partwise.experiments.runs import Runs, row, spread
@@ -122,6 +121,4 @@ def _fit(system: System, split: Split, trees: Table, raw: Table, seed: int) -> F
 
 
 def _accuracy(fitted: Fitted, split: Split, gold: Table) -> float:
-    heads = heads_of(gold)
-    right = fitted.attacher.parse(gold, split.roles, False, 1) == heads
-    return 100 * float(right[heads != NO_HEAD].mean())
+    return 100 * heads_right(fitted.attacher, gold, split.roles, 1)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from partwise.data.conllu import spelled
 from partwise.data.corpus import Corpus, as_table
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import head_column, heads_of
@@ -80,9 +81,5 @@ def shortened(table: Table, column: str, longest: int) -> Table:
 
 
 def _new_sentences(text: Table, known: Table) -> Table:
-    def sentences(table: Table) -> list[tuple[str, ...]]:
-        words = table.columns["form"]
-        return [tuple(words.strings(*table.offsets[at : at + 2])) for at in range(len(table))]
-
-    seen = set(sentences(known))
-    return text.take(np.flatnonzero([each not in seen for each in sentences(text)]))
+    seen = set(spelled(known))
+    return text.take(np.flatnonzero([each not in seen for each in spelled(text)]))

@@ -8,6 +8,7 @@ from partwise.runtime.arrays import Array, Floats, Ints, Keys
 
 # Beyond this, products of values and weights could overflow float32.
 LARGEST_VALUE = 1e9
+VALUE_RULE = f"features must be finite, and at most {LARGEST_VALUE:g} in size"
 
 
 class Attributes(NamedTuple):
@@ -39,7 +40,6 @@ def valued(starts: Ints, keys: Keys, values: Array) -> Attributes:
         entry = int(faulty.argmax())
         raise FeatureError(
             int(np.searchsorted(starts, entry, "right")) - 1,
-            f"a feature is {values[entry]}; features must be finite, and at most "
-            f"{LARGEST_VALUE:g} in size",
+            f"a feature is {values[entry]}; {VALUE_RULE}",
         )
     return Attributes(starts, keys, values.astype(np.float32))

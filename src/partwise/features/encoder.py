@@ -10,7 +10,7 @@ import numpy as np
 
 from partwise.runtime import progress
 from partwise.runtime.arrays import Floats, Ints, batches
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, missing_extra
 from partwise.runtime.threads import ordered_map
 
 _TOKENIZER, _NETWORKS = "tokenizer.json", ("onnx/model.onnx", "model.onnx")
@@ -33,10 +33,8 @@ class Encoder:
             import onnxruntime
             from huggingface_hub import hf_hub_download
             from tokenizers import Tokenizer, Truncation
-        except ImportError as error:
-            raise PartwiseError(
-                f"an encoder needs {error.name}; install partwise with its extra: [encoder]"
-            ) from None
+        except ImportError:
+            raise missing_extra("an encoder", "encoder") from None
         try:
             if Path(name).is_dir():
                 networks = [Path(name, each) for each in _NETWORKS]

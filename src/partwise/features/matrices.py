@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from partwise.features.attributes import LARGEST_VALUE, Attributes, valued
+from partwise.features.attributes import LARGEST_VALUE, VALUE_RULE, Attributes, valued
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text
 
@@ -42,8 +42,5 @@ def feature_matrix(given: Any, name: str) -> Any:
         )
     values = np.asarray(matrix.data if is_sparse else matrix)
     if (faulty := ~(np.abs(values) <= LARGEST_VALUE)).any():
-        raise PartwiseError(
-            f"{name} hold {values[faulty][0]}; features must be finite, and at most "
-            f"{LARGEST_VALUE:g} in size"
-        )
+        raise PartwiseError(f"{name} hold {values[faulty][0]}; {VALUE_RULE}")
     return matrix

@@ -14,13 +14,16 @@ from partwise.runtime.arrays import Array, Ints, Keys
 
 # Under each heading, names with their weights, the largest first.
 Strongest = dict[str, list[tuple[str, float]]]
-MOST_NAMED = 20
+_MOST_NAMED = 20
 
 
 def largest(weights: Array, name: Callable[[int], str]) -> list[tuple[str, float]]:
-    used = np.flatnonzero(weights)
-    top = used[np.argsort(-weights[used], kind="stable")[:MOST_NAMED]]
-    return [(name(at), round(float(weights[at]), 3)) for at in top.tolist()]
+    used, found = np.flatnonzero(weights), dict[str, float]()
+    for at in used[np.argsort(-weights[used], kind="stable")]:
+        found.setdefault(name(int(at)), round(float(weights[at]), 3))
+        if len(found) == _MOST_NAMED:
+            break
+    return list(found.items())
 
 
 def strongest(

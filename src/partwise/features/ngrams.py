@@ -45,12 +45,13 @@ class Occurrences(NamedTuple):
 
 
 def ngram_names(text: str, negations: Sequence[str], ends: Sequence[str]) -> dict[int, str]:
-    """What each key of a text stands for."""
+    """What each key of a text stands for. A word, and the word not negated, share a name."""
     words = words_of(text, marks=True)
     negated = _negated(Words.of([words]), negations, ends)
-    states = [", negated" if each else ", not negated" for each in negated]
+    states = [", negated" if each else "" for each in negated]
     names = [*words, *map(str.__add__, words, states)]
-    names += [f"{word[:_PREFIX]}…{state}" for word, state in zip(words, states, strict=True)]
+    stems = [word[:_PREFIX] + "…" * (len(word) >= _PREFIX) for word in words]
+    names += map(str.__add__, stems, states)
     names += [" ".join(words[at : at + n]) for n in (2, 3) for at in range(len(words) + 1 - n)]
     return dict(zip(Occurrences.of([text], negations, ends).keys.tolist(), names, strict=True))
 

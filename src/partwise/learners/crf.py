@@ -124,16 +124,20 @@ class BatchCrf(_Crf):
 def _gradient(
     shard: Shard, size: int, stay: Sparse, free: Ints, point: Floats
 ) -> tuple[float, Floats]:
-    if not shard.buffers:
-        shard.buffers.update(weights=np.zeros(size, "f4"), gradient=np.zeros(size, "f4"))
-        stay.add_to(shard.buffers["weights"], 1.0)
-    weights, gradient, loss = shard.buffers["weights"], shard.buffers["gradient"], 0.0
+    try:
+        weights, gradient = shard.spare.pop()
+    except IndexError:
+        weights, gradient = np.zeros((2, size), np.float32)
+        stay.add_to(weights, 1.0)
+    loss = 0.0
     _set_cells(weights, gradient, free, point)
     for example in shard.examples:
         part_loss, over_parts = loss_and_gradient(example, weights)
         example.sites.add(gradient, over_parts, 1.0)
         loss += part_loss
-    return loss, gradient.take(free)
+    slope = gradient.take(free)
+    shard.spare.append((weights, gradient))
+    return loss, slope
 
 
 def _observed(shard: Shard, size: int) -> Ints:

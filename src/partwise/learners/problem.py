@@ -141,11 +141,11 @@ class OnDemand(Sequence[Example]):
 
 
 class Shard(NamedTuple):
-    """`buffers` stay with the shard from one call to the next."""
+    """`spare` holds buffers between calls. The shards of one process share it."""
 
     number: int
     examples: Sequence[Example]
-    buffers: dict[str, Floats]
+    spare: list[tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,8 @@ class Problem:
         # Each shard pays for a sum as large as the weights, which few examples do not earn back.
         count = count or (1 if len(examples) < 16 else 4 if len(examples) < 1000 else 16)
         pieces = np.array_split(np.arange(len(examples)), min(count, max(len(examples), 1)))
-        held = [Shard(at, _some(examples, own.tolist()), {}) for at, own in enumerate(pieces)]
+        spare: list[tuple[Floats, Floats]] = []
+        held = [Shard(at, _some(examples, own.tolist()), spare) for at, own in enumerate(pieces)]
         return Threads(current().n_jobs if len(held) > 1 else 1, held)
 
     def joined(self) -> Sequence[Example]:
@@ -181,7 +182,7 @@ class Problem:
 
 def _made(number: int, recipe: Callable[[], Problem], joined: bool) -> Shard:
     problem = recipe()
-    return Shard(number, problem.joined() if joined else problem.examples, {})
+    return Shard(number, problem.joined() if joined else problem.examples, [])
 
 
 def _some(examples: Sequence[Example], numbers: list[int]) -> Sequence[Example]:

@@ -16,7 +16,8 @@ from partwise.metrics.evidence import Evidence
 from partwise.metrics.scores import Scores
 from partwise.metrics.tagging import tagging_scores
 from partwise.runtime.arrays import Ints
-from partwise.runtime.errors import PartwiseError, check_count
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.seeds import seed_of
 
 
 def evaluate(
@@ -28,7 +29,7 @@ def evaluate(
     by_label: bool = False,
     confusions: bool = False,
     against: Iterable[Any] | None = None,
-    random_state: int = 0,
+    random_state: int | None = 0,
 ) -> Scores:
     """Score predictions against gold labels: corpora, documents, or lists of lists of labels.
 
@@ -47,9 +48,8 @@ def evaluate(
         if confusions:
             scores[f"{kind}_confusions"] = paired.confusions()
     if against is not None:
-        check_count("random_state", random_state, 0)
         _scores(gold, listed(against), column or scores.get("tags"), stem, other := Evidence())
-        if not (found := evidence.against(other, random_state)):
+        if not (found := evidence.against(other, seed_of(random_state))):
             raise PartwiseError("the two systems have no score in common")
         scores["against"] = found
     return scores

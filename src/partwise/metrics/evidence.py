@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Array, Bools, Ints, offsets_of
+from partwise.runtime.arrays import Array, Bools, Ints, sums_within
 
 _RESAMPLES, _COMMONEST = 2000, 10
 
@@ -46,7 +46,7 @@ class Evidence:
 
     def share(self, name: str, right: Array, total: Array, offsets: Ints) -> float:
         """Record a score from its counts for each token, and return it."""
-        sums = [np.diff(offsets_of(each)[offsets]) for each in (right, total)]
+        sums = [sums_within(offsets, each) for each in (right, total)]
         self.tallies[name] = sums[0], sums[1]
         return int(sums[0].sum()) / max(int(sums[1].sum()), 1)
 

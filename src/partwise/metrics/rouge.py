@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise
 
 from partwise.data.prose import words_of
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import missing_extra
 
 NAMES = ("rouge1", "rouge2", "rougeL")
 
@@ -54,8 +54,6 @@ def _stemmer() -> Callable[[str], str]:
     try:
         from nltk.stem.porter import PorterStemmer
     except ImportError:
-        raise PartwiseError(
-            "stemming needs NLTK; install partwise with its extra: [stem]"
-        ) from None
+        raise missing_extra("stemming", "stem") from None
     stem = PorterStemmer().stem
     return cache(lambda word: stem(word) if len(word) > 3 else word)

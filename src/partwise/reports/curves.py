@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from partwise.runtime.errors import PartwiseError, check_choice
+from partwise.runtime.errors import check_choice, missing_extra
 from partwise.runtime.files import check_output, output
 
 
@@ -15,7 +15,7 @@ def check_can_plot(path: str) -> None:
     check_choice(f"{path}: a plot's ending", Path(path).suffix.lower(), (".png", ".svg", ".pdf"))
     check_output(path)
     if not find_spec("matplotlib"):
-        raise PartwiseError("plots need matplotlib; run: pip install 'partwise[plots]'")
+        raise missing_extra("a plot", "plots")
 
 
 def plot_curves(

@@ -23,8 +23,7 @@ def document_scenes(documents: Sequence[Node], gold: Sequence[Node] | None) -> I
         place = Document.copy_of(document, f"X[{number - 1}]").place
         stretches = list(_stretches(document, right, place))
         if "summary" in document:
-            # Without the numbers of its sentences, a summary can only stand beside them.
-            texts = [] if _selected(document) else [("summary", str(document["summary"]))]
+            texts = [("summary", str(document["summary"]))]
             texts += [("reference", text) for text in references_of(right, place)]
             stretches[:0] = [Stretch(printable(t), Label(name), True) for name, t in texts]
         yield Passage(printable(title), stretches, _label(document, right))
@@ -47,7 +46,7 @@ def _stretches(document: Node, gold: Node, place: str) -> Iterator[Stretch]:
         turn = f"{name}: " if name is not None and name != speaker else ""
         speaker = speaker if name is None else name
         if nodes.is_leaf[at]:
-            label = Label("summary") if leaf in selected else label
+            label = Label("chosen") if leaf in selected else label
             yield Stretch(printable(turn + node.get("text", "")), label, is_new or bool(turn))
             leaf, is_new = leaf + 1, False
         elif is_new := not (turn or label.name or label.gold):

@@ -13,6 +13,7 @@ _STYLE = f"""<style>
   contain-intrinsic-size: auto 200px }}
 .partwise header, .partwise footer {{ color: {FAINT}; font-size: 13px }}
 .partwise p {{ margin: 2px 0; max-width: 60em; overflow-wrap: anywhere; text-align: start }}
+.partwise p[dir=rtl] {{ margin-left: auto }}
 .partwise .tree {{ overflow-x: auto }}
 .partwise svg {{ display: block; max-width: none }}
 .partwise mark {{ color: inherit; background: none; border-radius: 4px; padding: 2px 4px;

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 # Below this, a confidence is written out.
 _SURE = 0.995
-_HUES = {"pos": 130, "neg": 5, "neu": 215, "summary": 50}
+_HUES = {"pos": 130, "neg": 5, "neu": 215, "summary": 50, "chosen": 50}
+_HUES |= {"per": 270, "loc": 150, "org": 35, "misc": 195}
 
 
 class Label(NamedTuple):

@@ -55,8 +55,11 @@ def draw_tree(tree: Tree) -> Drawing:
     ]
     edge, centres = float(_MARGIN), [0.0]
     for word, captions in zip(words, below, strict=True):
-        labels = [word.relation.caption, word.relation.gold or "", *captions]
-        room = max(_width(word.form, _WORD), *(_width(each, _SMALL) + 8 for each in labels)) + 14
+        # The arc to a neighbour must be longer than its label.
+        on_arcs = (
+            _width(each or "", _SMALL) + 16 for each in (word.relation.caption, word.relation.gold)
+        )
+        room = 14 + max(_width(word.form, _WORD), *on_arcs, *(_width(c, _SMALL) for c in captions))
         centres.append(edge + room / 2)
         edge += room
     width, rtl = edge + _MARGIN, runs_right_to_left(tree.text)

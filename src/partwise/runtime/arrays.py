@@ -21,6 +21,11 @@ def offsets_of(lengths: ArrayLike) -> Ints:
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
 
 
+def sums_within(offsets: Ints, counts: Array) -> Ints:
+    """The sum of the counts over each run."""
+    return np.diff(offsets_of(counts)[offsets])
+
+
 def spans(starts: Array, lengths: Array) -> Ints:
     """The ranges `start .. start + length`, end to end."""
     offsets = offsets_of(lengths)

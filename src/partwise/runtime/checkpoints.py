@@ -84,9 +84,8 @@ class Memory(dict[str, Any]):
 
 class _Run:
     def __init__(self, folder: Path, fingerprint: str, resume: bool) -> None:
-        self._is_ours = (
-            resume  # Otherwise what the folder holds stays until there is something new.
-        )
+        # Without `resume`, what the folder holds stays until there is something new.
+        self._is_ours = resume
         self.folder, self.fingerprint, self.stages = folder, fingerprint, count(1)
         self._due, self._failed = time.monotonic() + LEAST_SECONDS, False
 

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, missing_extra
 
 Result = TypeVar("Result")
 
@@ -68,9 +68,7 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
     try:
         from distributed import Client
     except ImportError:
-        raise PartwiseError(
-            "a cluster needs Dask; install partwise with its extra: [dask]"
-        ) from None
+        raise missing_extra("a cluster", "dask") from None
     if not isinstance(scheduler, Client) and not (scheduler and isinstance(scheduler, str)):
         raise PartwiseError(f"scheduler must be an address or a Client; got {scheduler!r:.60}")
     with ExitStack() as stack:

@@ -17,6 +17,12 @@ def warn(message: str) -> None:
     warnings.warn(message, PartwiseWarning, stacklevel=3)
 
 
+def missing_extra(user: str, extra: str) -> PartwiseError:
+    return PartwiseError(
+        f'{user} needs the extra {extra}; in a clone of partwise, run: pip install ".[{extra}]"'
+    )
+
+
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in list(choices):
         raise PartwiseError(f"{name} must be one of {', '.join(map(str, choices))}; got {value!r}")

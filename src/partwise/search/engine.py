@@ -40,11 +40,10 @@ class Group(NamedTuple):
 
 
 class Trained(NamedTuple):
-    """The learned mixture, without the initial policy, and each iteration's score on dev data."""
+    """The learned mixture, without the initial policy."""
 
     policy: Policy
     iterations: int
-    dev_scores: list[float]
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class Searn:
                 elif patience.is_over:
                     break
                 memory["policies"] = policy, best, kept
-        return Trained(best, kept, patience.scores)
+        return Trained(best, kept)
 
     def _explore(
         self,

@@ -22,8 +22,9 @@ from partwise.data.table import Column, Table
 from partwise.estimators.parser import Parser
 from partwise.estimators.tagger import Tagger
 from partwise.features.properties import hash_properties
+from partwise.features.words import paired
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Doubles, Ints, batches, spans
+from partwise.runtime.arrays import Doubles, Ints, Keys, batches, spans
 from partwise.runtime.errors import PartwiseError, check_count, warn
 from partwise.suggesting.variety import Variety
 
@@ -61,10 +62,10 @@ def suggest(
     doubts, sentences = np.zeros(pool.size), np.arange(len(pool))
     if tagger:
         pool, doubts = _doubts(tagger, pool, TAG_CONFIDENCE)
-    variety = Variety(_traits(pool, done, parser), pool.offsets)
+    variety = Variety(zip(_traits(pool, parser), _traits(done, parser), strict=True), pool.offsets)
     if parser:
         if pool.size > _MOST_WORDS_PARSED:
-            sentences = _shortlist(variety.ranking(doubts + 0.5, sentences), pool.lengths, n)
+            sentences = _shortlist(variety.ranking(doubts + 0.25, sentences), pool.lengths, n)
         tokens = spans(pool.offsets[sentences], pool.lengths[sentences])
         doubts[tokens] += _doubts(parser, pool.take(sentences), HEAD_CONFIDENCE)[1]
     chosen = np.array(list(islice(variety.ranking(doubts, sentences), n)))
@@ -95,13 +96,14 @@ def _candidates(pool: Table, done: Table) -> Table:
 
 
 def _doubts(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doubles]:
-    """The table with the model's labels, and from 0 to 1 how much it doubts each."""
+    """The table with the model's labels, and how much it doubts each."""
     labelled, doubts = [], []
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
         own, chances = _predicted(model, table.take(batch), key)
         labelled.append(own)
-        # Models from few labels are too sure, and the root spreads their small doubts.
-        doubts.append(np.sqrt(1.001 - np.nan_to_num(chances, nan=0.5)))
+        # This peaks at a half: what a model cannot make anything of is mostly noise.
+        chances = np.nan_to_num(chances, nan=0.5)
+        doubts.append(np.sqrt(0.001 + chances * (1 - chances)))
     if isinstance(model, Tagger) and table.is_conllu:
         column = model._target(table)
         tags = Column.concatenate([each.columns[column] for each in labelled])
@@ -120,25 +122,14 @@ def _predicted(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, D
     return labelled, chances
 
 
-def _traits(pool: Table, done: Table, parser: Parser | None) -> Iterator[tuple[Array, Array]]:
-    """Of each kind, those of the pool's tokens and those of the annotated ones."""
-
-    def hashed(table: Table, name: str, column: str) -> Array:
-        if column not in table.columns:
-            return np.zeros(0, np.uint64)
-        return hash_properties(table, {name: column}, [name])[1:, 0]
-
-    def in_context(table: Table, column: str) -> Array:
-        if not len(tags := hashed(table, "tag", column)):
-            return tags
-        first = table.positions() == 1
-        before, after = np.roll(tags, 1) * ~first, np.roll(tags * ~first, -1)
-        return np.asarray(before * np.uint64(3) + tags * np.uint64(5) + after * np.uint64(7))
-
-    yield hashed(pool, "word", "form"), hashed(done, "word", "form")
+def _traits(table: Table, parser: Parser | None) -> Iterator[Keys]:
+    """Each token's word and, for a parser, its tag with one and with both of its neighbours'."""
+    yield hash_properties(table, {"word": "form"}, ["word"])[1:, 0]
     if parser:
-        column = parser._roles["tag"]
-        yield in_context(pool, column), in_context(done, column)
+        tags = hash_properties(as_conllu(table), parser._roles, ["tag"])[1:, 0]
+        first = table.positions() == 1
+        yield (pairs := paired(tags, np.roll(tags, 1) * ~first))
+        yield paired(pairs, np.roll(tags * ~first, -1))
 
 
 def _shortlist(ranking: Iterator[int], lengths: Ints, least: int) -> Ints:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.table import Table
 from partwise.estimators.parsing import inputs
@@ -9,6 +11,9 @@ from partwise.estimators.tagger import Tagger
 from partwise.estimators.tagging.jackknife import jackknifed
 from partwise.runtime import checkpoints, progress
 from partwise.runtime.errors import PartwiseError
+
+# With fewer, jackknifing doubles the time and gains nothing.
+_FEWEST_HEADS = 5000
 
 
 def as_tagged(
@@ -28,9 +33,11 @@ def as_tagged(
 
     if not inputs.are_among(trees.columns[column], list(map(str, tagger.classes_))):
         trees = tagged(trees)
-    elif jackknife is not False:
+    elif jackknife or (jackknife is None and inputs.known_heads(trees) >= _FEWEST_HEADS):
         progress.say("Tagging each fifth of the trees by a tagger that is trained on the others.")
-        trees = jackknifed(trees, column, tagger._reading, seed)
+        # Predicted tags alone teach less than gold ones. Both together teach more than either.
+        both = Table.concatenate([trees, jackknifed(trees, column, tagger._reading, seed)])
+        trees = both.take(np.arange(len(both)).reshape(2, -1).T.reshape(-1))
     return trees.blanked(others), tagged(raw), None if dev is None else tagged(dev)
 
 

@@ -58,10 +58,9 @@ class Request:
         if (dev := self.dev) is None:
             return None
         inputs.check_dev(dev, inputs.roles_for(templates, self.roles))
-        gold = heads_of(dev)
+        return lambda attacher: heads_right(attacher, dev, self.roles, self.n_jobs)
 
-        def score(attacher: Attacher) -> float:
-            right = attacher.parse(dev, self.roles, False, self.n_jobs) == gold
-            return float(right[gold != NO_HEAD].mean())
 
-        return score
+def heads_right(attacher: Attacher, gold: Table, roles: Roles, n_jobs: int | None) -> float:
+    heads = heads_of(gold)
+    return float((attacher.parse(gold, roles, False, n_jobs) == heads)[heads != NO_HEAD].mean())

@@ -36,7 +36,7 @@ class Source:
     @staticmethod
     def of(document: Mapping[str, Any], query: str | None, budget: int) -> "Source":
         nodes = Nodes.of([document], "X", "")
-        place, leaves = nodes.place(0), nodes.leaves
+        place, texts = nodes.place(0), nodes.texts
         query = document.get("query") or "" if query is None else query
         if not isinstance(query, str):
             raise PartwiseError(f"{place}: a query must be a string; got {query!r:.60}")
@@ -48,7 +48,6 @@ class Source:
             speakers.append(above if own is None else names.setdefault(str(own), len(names) - 1))
         of_leaves = np.array(speakers)[nodes.is_leaf]
         sources = np.cumsum((nodes.depths == 1) & ~nodes.is_leaf)[nodes.is_leaf]
-        texts = [leaf.get("text", "") for leaf in leaves]
         description = describe(Passage(texts, of_leaves, sources, query, budget))
         if not len(description.terms):
             raise PartwiseError(f"{place}: the document has no words to summarize")

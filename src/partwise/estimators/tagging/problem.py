@@ -23,6 +23,7 @@ from partwise.runtime.arrays import (
     first_items,
     offsets_of,
     spans,
+    sums_within,
 )
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.vectors import padded
@@ -75,15 +76,13 @@ class TrainingData:
         return padded(len(self.classes))
 
     def informative(self) -> Ints:
-        """The sentences that have a label and a weight."""
-        known = np.diff(offsets_of(self.labels.known())[self.offsets])
-        return np.flatnonzero((known > 0) & (self.sample_weight > 0))
+        return np.flatnonzero(self.labels.informative(self.offsets, self.sample_weight))
 
     def problem(self, sentences: Ints) -> Problem:
         count, width, offsets = len(self.classes), self.width, self.offsets
         known = self.labels.known()
         single, options = self.labels.single(self.classes), self.labels.options(self.classes)
-        is_whole = np.diff(offsets_of(single < 0)[offsets]) == 0
+        is_whole = sums_within(offsets, single < 0) == 0
         slots = (count + np.arange(np.diff(offsets).max() + _JOINED)) * width
         bounds, whole, weights = offsets.tolist(), is_whole.tolist(), self.sample_weight.tolist()
         one_sequence = cache(lambda length: ChainSpace(count, np.array([0, length])))

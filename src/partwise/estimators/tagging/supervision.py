@@ -45,8 +45,7 @@ class Supervision:
 
     @cached_property
     def labelled(self) -> Bools:
-        """The sentences that have a label and a weight."""
-        return (np.diff(offsets_of(self.labels.known())[self.offsets]) > 0) & (self.weights > 0)
+        return self.labels.informative(self.offsets, self.weights)
 
     @property
     def telling_size(self) -> int:

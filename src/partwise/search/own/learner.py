@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints, offsets_of
-from partwise.runtime.errors import PartwiseError, check_count
+from partwise.runtime.errors import PartwiseError, check_count, check_number
+from partwise.runtime.seeds import seed_of
 from partwise.search import engine
 from partwise.search.own.examples import OwnExamples
 from partwise.search.policy import Policy
@@ -51,15 +51,15 @@ class Searn:
     beta: float | None = None
     samples: int = 1
     classifier: Any = "logistic"
-    random_state: int = 0
+    random_state: int | None = 0
     verbose: bool = False
     _policy: Policy | None = field(default=None, init=False, repr=False)
 
     def fit(self, examples: Iterable[Any]) -> Self:
-        for name, least in (("iterations", 1), ("samples", 1), ("random_state", 0)):
-            check_count(name, getattr(self, name), least)
-        if not (self.beta is None or (isinstance(self.beta, Real) and 0 < self.beta <= 1)):
-            raise PartwiseError(f"beta must be above 0 and at most 1; got {self.beta!r}")
+        check_count("iterations", self.iterations)
+        check_count("samples", self.samples)
+        check_number("beta", 1 if self.beta is None else self.beta, 0, 1)
+        seed = seed_of(self.random_state)
         if not (examples := list(examples)):
             raise PartwiseError("there are no examples to train on")
         predicts_self = hasattr(examples[0], "observed") or hasattr(examples[0], "clues")
@@ -70,9 +70,9 @@ class Searn:
             self.beta or (0.5 if rolls_out else 1.0),
             int(self.samples) if rolls_out else None,
             log_loss=predicts_self,
-            seed=self.random_state,
+            seed=seed,
         )
-        classifiers = base_classifiers(self.classifier, predicts_self, self.random_state)
+        classifiers = base_classifiers(self.classifier, predicts_self, seed)
         groups = groups_for(task.labelled(), len(examples), (0.1, 0.1)) if predicts_self else None
         with progress.shown(self.verbose):
             policy = searn.train(task, classifiers, groups).policy

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from partwise.runtime.arrays import Doubles, Ints, offsets_of
 from partwise.runtime.errors import PartwiseError, check_choice, check_count, check_number
+from partwise.runtime.seeds import seed_of
 from partwise.structures.graph.approximate import Effort, GibbsSpace, LoopySpace, MeanFieldSpace
 from partwise.structures.graph.exact import MOST_CELLS, ExactSpace
 from partwise.structures.graph.factors import Factors, GraphSpace, Group
@@ -52,8 +53,7 @@ def checked_effort(sweeps: Any, tolerance: Any, damping: Any, seed: Any) -> Effo
     check_count("sweeps", 1 if sweeps is None else sweeps)
     check_number("tolerance", tolerance or 0, 0, 1, inclusive=True)
     check_number("damping", damping, 0, 0.99, inclusive=True)
-    check_count("random_state", seed, 0)
-    return Effort(sweeps, tolerance, damping, seed)
+    return Effort(sweeps, tolerance, damping, seed_of(seed))
 
 
 class GraphMarginals(NamedTuple):
@@ -94,7 +94,7 @@ class FactorGraph(Structure[GraphMarginals]):
         sweeps: int | None = None,
         tolerance: float | None = None,
         damping: float = 0.3,
-        random_state: int = 0,
+        random_state: int | None = 0,
     ) -> None:
         counts = np.asarray(states)
         if not (counts.ndim == 1 and counts.size and counts.dtype.kind in "iu") or not (

@@ -1,0 +1,103 @@
+import io
+import re
+import subprocess
+import sys
+import unicodedata
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import to_text, written
+
+import partwise as pw
+from partwise.data import blocks
+
+BOOK = """Chapter 1
+
+Mr. Smith didn't write to a@b.com. "Go now. It's 3.50," she said,
+and left... (See http://x.org/a?b=1.) 他好。你好。
+"""
+
+
+def cut(text, format="text", **options):
+    return pw.read(io.StringIO(text), format=format, **options)
+
+
+def test_sentences_and_words():
+    assert [" ".join(each.words) for each in cut(BOOK)] == [
+        "Chapter 1",
+        "Mr. Smith did n't write to a@b.com .",
+        '" Go now .',
+        "It 's 3.50 , \" she said , and left ...",
+        "( See http://x.org/a?b=1 . )",
+        "他 好 。",
+        "你 好 。",
+    ]
+    assert "".join(map(written, cut(BOOK))).split() == BOOK.split()
+
+
+def test_a_stray_quote_does_not_swallow_the_sentences_after_it():
+    assert len(cut('He is 6" tall. ' + "It rains. " * 50 + 'She is 5" tall.')) == 52
+
+
+def test_a_sentence_a_line():
+    text = "a well-known U.S. firm . It is\n\nNo stop"
+    assert [len(each) for each in cut(text, "tokens")] == [7, 2]
+    assert [len(each) for each in cut(text, "lines")] == [9, 2]
+
+
+@given(
+    st.text(
+        st.characters(exclude_categories=["Cs"]) | st.sampled_from(" \n.\"'(-n't漢"), max_size=40
+    )
+)
+@pytest.mark.parametrize("format", ["text", "lines", "tokens"])
+def test_no_character_is_lost_and_the_output_reads_back(format, text):
+    corpus = cut(text, format)
+    for sentence in corpus:
+        assert f"\n# text = {written(sentence).strip()}\n" in str(sentence)
+    clean = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+    assert "".join("".join(each.words) for each in corpus) == "".join(clean.split())
+    assert pw.read(io.StringIO(to_text(corpus)), format="conllu") == corpus
+
+
+def test_blocks_give_what_the_whole_text_does(monkeypatch):
+    text = "He met Mr.\nLee, who said\nnothing. Then\nhe left.\n" * 200
+    whole = cut(text)
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 10)
+    monkeypatch.setattr(blocks, "_STEP", 7)
+    assert cut(text) == whole
+    assert len(set(re.findall("sent_id.*", to_text(whole)))) == len(whole) == 400
+
+
+def test_a_folder_is_its_visible_files(tmp_path):
+    (tmp_path / "b").mkdir()
+    for name, text in {"b/z.txt": "Two.", "a.txt": "One.", ".hidden": "No."}.items():
+        (tmp_path / name).write_text(text)
+    assert [each.words[0] for each in pw.read(tmp_path, format="text")] == ["One", "Two"]
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(pw.PartwiseError, match="holds no files"):
+        pw.read(tmp_path / "empty")
+
+
+def test_text_without_its_format_says_so():
+    with pytest.raises(pw.PartwiseError, match="--format text"):
+        cut(BOOK, None)
+    with pytest.warns(pw.PartwiseWarning, match="--format text"):
+        cut("One line of running text.", None)
+
+
+@pytest.mark.parametrize(("language", "word"), [("en", "n't"), ("de", "dem"), ("zh", "我們")])
+def test_parsed_text_is_valid_ud(corpora, tmp_path, language, word):
+    treebank = pw.read(corpora / "ud" / language / "train.conllu")[:400]
+    text = {"en": BOOK, "de": "Im Haus geht es zum Ende.", "zh": "我們在1999年來。"}[language]
+    tagger = pw.Tagger(iterations=2).fit(treebank)
+    parser = pw.Parser(learner="searn", iterations=1).fit(treebank[:50], tagger=tagger)
+    parsed = parser.predict(cut(text, tagger=tagger, language=language))
+    assert word in {form for sentence in parsed for form in sentence.words}
+    pw.write(parsed, tmp_path / "out.conllu")
+    validator = Path(sys.executable).with_name("udvalidate")
+    subprocess.run(
+        [validator, "--lang", language, "--level", "2", tmp_path / "out.conllu"], check=True
+    )
