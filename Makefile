@@ -1,6 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PARALLEL := --numprocesses=logical --maxprocesses=4 --dist=loadfile
+# These run a second time as plain Python, where indices are checked and a kernel's lines are counted.
+# Hashes overflow on purpose.
+INTERPRETED := tests/structures tests/released/test_models.py -W "ignore:overflow encountered" \
+	-k "test_best or test_marginals or (k_best and 4) or released_model"
 
 .PHONY: demo test lint
 
@@ -8,7 +13,8 @@ demo: $(VENV)/.has-partwise
 	$(BIN)/partwise demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL) --cov --cov-report=
+	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(PARALLEL) --cov --cov-append --cov-fail-under=90 $(INTERPRETED)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -45,10 +45,10 @@ def words(language):
 
 
 def tags(language):
-    """LAS on predicted UPOS, by a parser trained on gold tags or on jackknifed ones."""
+    """LAS on predicted UPOS, by a parser trained on gold tags or on jackknifed ones too."""
     train, test = (pw.read(data(f"ud/{language}/{part}.conllu")) for part in ("train", "test"))
     row, test = {}, test[:500]
-    for size in (20, 100, 500):
+    for size in (100, 1000):
         runs = []
         for seed in range(DRAWS):
             few = train[np.random.default_rng(seed).permutation(len(train))[:size]]
@@ -65,7 +65,7 @@ def tags(language):
 
 
 if __name__ == "__main__":
-    usual = {words: ["cs", "de", "en", "es", "ja", "tr", "zh"], tags: ["de", "en", "tr"]}
+    usual = {words: ["cs", "de", "en", "es", "ja", "tr", "zh"], tags: ["en", "es", "tr"]}
     kinds = [kind for kind in usual if kind.__name__ in sys.argv[1:]] or usual
     chosen = [word for word in sys.argv[1:] if word not in ("words", "tags")]
     for kind in kinds:

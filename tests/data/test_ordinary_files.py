@@ -71,6 +71,10 @@ def test_a_file_that_has_been_through_a_spreadsheet(tmp_path, name, saved_as, qu
     assert to_text(read(tmp_path, saved_as, through_a_spreadsheet(text, quoting, extra))) == text
 
 
+def test_a_column_file_with_every_cell_in_quotes(tmp_path):
+    assert to_text(read(tmp_path, "a.tsv", '"Ada"\t"X"\n\n""""\t"O"\n')) == 'Ada\tX\n\n"\tO\n\n'
+
+
 def test_empty_cells_at_the_end_of_a_row_are_unknown(tmp_path):
     assert read(tmp_path, "a.conllu", "1\ta\t\tX" + "\t" * 6 + "\n")[0].heads == [None]
 

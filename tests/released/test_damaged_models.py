@@ -16,6 +16,7 @@ VALUES = [
     True,
     -1,
     0,
+    10**9,
     2**70,
     1e30,
     float("nan"),
@@ -83,3 +84,18 @@ def test_nothing_but_a_clear_error_comes_out(path, tmp_path):
         usable.append(use(target, path))
     assert use(path, path)
     assert not all(usable)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("classifier", lambda saved: saved["parameters"].update(encoder=True)),
+        ("parser_few", lambda saved: saved["fitted"]["graph"].update(projective=False)),
+        ("tagger_classes", lambda saved: saved["fitted"].update(column=[])),
+    ],
+)
+def test_values_that_do_not_go_together(name, change, tmp_path):
+    description, arrays = read_model(path := RELEASED / f"{name}.pw")
+    change(description)
+    write_model(tmp_path / "damaged.pw", description, arrays)
+    assert not use(tmp_path / "damaged.pw", path)

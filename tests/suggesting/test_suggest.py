@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from support import blanked, from_text, is_tree, to_text
 
 import partwise as pw
+from partwise.runtime.hashing import hash_text
 from partwise.suggesting import suggestions, variety
 
 
@@ -34,11 +35,12 @@ def test_the_lazy_ranking_is_the_plain_greedy_one(seed):
         for token in range(offsets[sentence], offsets[sentence + 1]):
             worth = (traits == traits[token]).sum() ** variety._COMMONNESS
             worth /= 1 + (done == traits[token]).sum()
-            total += doubts[token] * worth * variety._REPEAT ** own.count(traits[token])
+            total += doubts[token] * worth * 0.5 ** own.count(traits[token])
             own.append(traits[token])
         return total / (len(own) - len(seen) + variety._OVERHEAD)
 
-    for sentence in variety.Variety([(traits, done)], offsets).ranking(doubts, np.arange(6)):
+    keys = [hash_text(map(str, each)) for each in (traits, done)]
+    for sentence in variety.Variety([keys], offsets).ranking(doubts, np.arange(6)):
         assert sentence == max(left, key=gain)
         left.remove(sentence)
         seen += traits[offsets[sentence] : offsets[sentence + 1]].tolist()

@@ -1,6 +1,7 @@
 """The `partwise` command. Commands import the library only when they run, so `--help` is quick."""
 
 import gc
+import io
 import os
 import sys
 import threading
@@ -89,6 +90,8 @@ def main() -> None:
     # Python hears Ctrl-C only between calls, and one call into the compiler can take seconds. So
     # the command runs on a second thread, and this one does nothing but listen.
     statuses: list[int] = []
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Tables are UTF-8 like all other output.
+        sys.stdout.reconfigure(encoding="utf-8")
     gc.set_threshold(100_000)  # Reading makes a list for each line, and no cycles among them.
     worker = threading.Thread(target=lambda: statuses.append(run(sys.argv[1:])), daemon=True)
     try:

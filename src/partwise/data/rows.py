@@ -1,6 +1,7 @@
 """What the formats with a token on each line share: collecting rows, and writing them back."""
 
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from partwise.runtime.errors import PartwiseError
 
 # Strings are turned into codes, and back, this many tokens at a time, to bound memory.
 _BLOCK = 20_000
+_SPREADSHEET_ROW = re.compile(r'\t+|"# .*\t.*|"[^"\t]+"(\t"[^"\t]+")+')
 _QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")++)"(?![^\t])')
 
 
@@ -22,7 +24,7 @@ class RowCollector:
         self.in_sentence = False
         self._columns = {name: ColumnBuilder() for name in names}
         self._cells: list[str] = []
-        self._lines: list[int] = []
+        self._lines = array("i")
         self._starts: list[int] = []
         self._pending = ""
         self._before: dict[int, str] = {}
@@ -96,9 +98,9 @@ def render_rows(table: Table) -> Iterator[str]:
 
 
 def is_from_spreadsheet(lines: Sequence[str]) -> bool:
-    """A spreadsheet saves a blank line as a row of tabs, and puts some comments in quotes."""
+    """A spreadsheet saves a blank line as a row of tabs, and may put any cell in quotes."""
     bare = (line.lstrip("\ufeff") for line in lines)
-    return any(line.startswith('"# ') or set(line) == {"\t"} for line in bare)
+    return any(_SPREADSHEET_ROW.fullmatch(line) for line in bare)
 
 
 def unquoted(line: str) -> str:

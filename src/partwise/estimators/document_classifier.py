@@ -196,6 +196,8 @@ class DocumentClassifier(Estimator):
     def _encoder(self) -> Encoder | None:
         if self.encoder is None:
             return None
+        if not isinstance(self.encoder, str | os.PathLike):
+            raise PartwiseError(f"encoder must be a folder or a name; got {self.encoder!r:.60}")
         name = os.fspath(self.encoder)
         # A folder's files may change, and another folder may have the same relative name.
         return Encoder.load(name) if Path(name).is_dir() else _encoder_named(name)

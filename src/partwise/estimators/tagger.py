@@ -352,6 +352,7 @@ class Tagger(Estimator):
         lexicon = Lexicon.restore(arrays) if "lexicon.keys" in arrays else None
         kernel = Kernel.restore(arrays, width := int(fitted["width"]))
         self._reading = Reading(fitted["input"], templates, width, lexicon, kernel)
+        require(isinstance(fitted["column"], str | None), "column")
         require(fitted["column"] not in self._reading.columns.values(), "column")
         kind = ChainModel if "links" in arrays else GreedyModel
         self._model, self._column = kind.restore(arrays, len(classes)), fitted["column"]

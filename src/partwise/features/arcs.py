@@ -122,7 +122,7 @@ def _hash_shares(
             extract(features, offset, forest, word, 0, keys)
             row = values[start + word if word else 0]
             for column in range(len(seeds)):
-                row[column] = mix(seeds[column], keys[np.uint64(sources[column])])
+                row[column] = np.int32(mix(seeds[column], keys[np.uint64(sources[column])]))
     return values
 
 

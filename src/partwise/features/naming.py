@@ -19,6 +19,8 @@ _MOST_NAMED = 20
 
 def largest(weights: Array, name: Callable[[int], str]) -> list[tuple[str, float]]:
     used, found = np.flatnonzero(weights), dict[str, float]()
+    if len(used) > (enough := 5 * _MOST_NAMED):  # Some share a name.
+        used = np.sort(used[np.argpartition(-weights[used], enough)[:enough]])
     for at in used[np.argsort(-weights[used], kind="stable")]:
         found.setdefault(name(int(at)), round(float(weights[at]), 3))
         if len(found) == _MOST_NAMED:

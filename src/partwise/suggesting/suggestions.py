@@ -32,7 +32,7 @@ from partwise.suggesting.variety import Variety
 _LONGEST = 200
 # Parsing is slow, so it is spent on the sentences that look best without it.
 _MOST_WORDS_PARSED = 80_000
-_BATCH = 200_000
+_BATCH = 100_000
 # A label is marked if its probability is below this.
 _SURE = 0.8
 _OWN_COMMENTS = re.compile(r"^# (suggestion|doubtful) = .*\n", re.MULTILINE)
@@ -96,19 +96,17 @@ def _candidates(pool: Table, done: Table) -> Table:
 
 
 def _doubts(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doubles]:
-    """The table with the model's labels, and how much it doubts each."""
-    labelled, doubts = [], []
+    """The table with a tagger's tags, and how much the model doubts each label."""
+    column = model._target(table) if isinstance(model, Tagger) and table.is_conllu else None
+    tags, doubts = [], []
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
-        own, chances = _predicted(model, table.take(batch), key)
-        labelled.append(own)
+        labelled, chances = _predicted(model, table.take(batch), key)
+        tags += [labelled.columns[column]] if column else []
         # This peaks at a half: what a model cannot make anything of is mostly noise.
         chances = np.nan_to_num(chances, nan=0.5)
         doubts.append(np.sqrt(0.001 + chances * (1 - chances)))
-    if isinstance(model, Tagger) and table.is_conllu:
-        column = model._target(table)
-        tags = Column.concatenate([each.columns[column] for each in labelled])
-        table = table.with_columns({column: tags})
-    return table, np.concatenate(doubts)
+    tagged = table.with_columns({column: Column.concatenate(tags)}) if column else table
+    return tagged, np.concatenate(doubts)
 
 
 def _predicted(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doubles]:

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from partwise.linear.index import FeatureIndex
 from partwise.runtime.arrays import Codes, Doubles, Ints, Keys
 from partwise.runtime.jit import kernel
 
 # A trait that occurs n times in the text is worth n to this power, divided by 1 more than
 # the times that it was annotated earlier.
 _COMMONNESS = 0.7
-# What is left of a trait's worth each time that it is chosen.
-_REPEAT = 0.5
+# What is left of a trait's worth after it is chosen this many times.
+_LEFT: Doubles = np.power(0.5, np.arange(20), dtype=np.float64)
 # Taking up a sentence costs as much as this many tokens.
 _OVERHEAD = 2
 
@@ -28,11 +29,10 @@ class Variety:
         traits: list[Codes] = []
         worth: list[Doubles] = []
         for own, done in kinds:
-            distinct, codes = np.unique(np.append(own, done), return_inverse=True)
-            here, there = (
-                np.bincount(c, minlength=len(distinct)) for c in np.split(codes, [len(own)])
-            )
-            traits.append((codes[: len(own)] + sum(map(len, worth))).astype(np.int32))
+            index = FeatureIndex()
+            codes = index.add(own), index.add(done)
+            here, there = (np.bincount(each, minlength=index.size) for each in codes)
+            traits.append(codes[0] + np.int32(sum(map(len, worth))))
             worth.append(here**_COMMONNESS / (1 + there))
         self._offsets, self._traits, self._worth = (
             offsets,
@@ -49,7 +49,7 @@ class Variety:
 
         def priority(sentence: int) -> tuple[float, int]:
             start, stop = bounds[sentence : sentence + 2]
-            gain = _gain(self._traits, doubts, self._worth, _REPEAT, seen, start, stop)
+            gain = _gain(self._traits, doubts, self._worth, _LEFT, seen, start, stop)
             return -gain / (stop - start + _OVERHEAD), sentence
 
         waiting = sorted(map(priority, sentences.tolist()))
@@ -68,7 +68,7 @@ def _gain(
     traits: Codes,
     doubts: Doubles,
     worth: Doubles,
-    repeat: float,
+    left: Doubles,
     seen: Codes,
     start: int,
     stop: int,
@@ -76,7 +76,7 @@ def _gain(
     gain = 0.0
     for token in range(start, stop):
         for trait in traits[token]:
-            gain += doubts[token] * worth[trait] * repeat ** seen[trait]
+            gain += doubts[token] * worth[trait] * left[min(seen[trait], len(left) - 1)]
             seen[trait] += 1
     for token in range(start, stop):
         for trait in traits[token]:

@@ -179,6 +179,8 @@ class GraphParser:
         for templates in (design.templates, design.pruning_templates):
             require_strings(templates, "templates")
         require(design.order in (1, 2) and isinstance(design.margin, float), "order")
+        require({type(design.projective), type(design.min_risk)} == {bool}, "decoding")
+        require(design.projective or design.order == 1 or not design.min_risk, "decoding")
         require(isinstance(design.most_heads, int) and 0 < design.most_heads < 10**4, "pruning")
         pruner, weights = (_table_of_weights(arrays, name) for name in ("pruner", "arcs"))
         guides = Guides.restore(fitted["guides"], arrays)
