@@ -16,7 +16,7 @@ from partwise.data import blocks
 BOOK = """Chapter 1
 
 Mr. Smith didn't write to a@b.com. "Go now. It's 3.50," she said,
-and left... (See http://x.org/a?b=1.) 他好。你好。
+and--left. (See http://x.org/a?b=1.) 他好。你好。
 """
 
 
@@ -29,7 +29,7 @@ def test_sentences_and_words():
         "Chapter 1",
         "Mr. Smith did n't write to a@b.com .",
         '" Go now .',
-        "It 's 3.50 , \" she said , and left ...",
+        "It 's 3.50 , \" she said , and -- left .",
         "( See http://x.org/a?b=1 . )",
         "他 好 。",
         "你 好 。",

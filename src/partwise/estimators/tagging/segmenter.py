@@ -94,7 +94,10 @@ def _trained(table: Table) -> ChainModel | None:
         _LABELS, TokenLabels(labels, known), offsets, np.ones(len(offsets) - 1), *indexer.finish()
     )
     with checkpoints.suspended(), shards.running(1):
-        return train_chain(data, _LEARNER, None, 0, None)[0].pruned(0.02)
+        model = train_chain(data, _LEARNER, None, 0, None)[0].pruned(0.02)
+    # Where Unicode is mostly right, a few examples must not overrule it for gaps unlike them.
+    model.links[:, _KEPT] += np.clip(4 * (np.mean(labels == _KEPT) - 0.6), 0, 1)
+    return model
 
 
 def _open_gaps(pieces: Pieces, templates: Sequence[str]) -> Iterator[tuple[Attributes, Ints]]:
