@@ -1,6 +1,7 @@
 """The examples in the README and the manual run, in order, on files from the toy grammar."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import partwise as pw
 from partwise.cli.main import run
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
@@ -22,7 +23,11 @@ def examples(page):
 def test_examples_run(page, tmp_path, monkeypatch, toy, toy_test):
     monkeypatch.chdir(tmp_path)
     files = {"train": toy, "dev": toy_test[:30], "test": toy_test[30:], "five": toy[:5]}
-    for name, corpus in (files | {"raw": blanked(toy, "head", "deprel")}).items():
+    Path("texts").mkdir()
+    for name in ("book.txt", "texts/book.txt"):
+        Path(name).write_text("\n\n".join(" ".join(each.words) for each in toy[10:]))
+    files |= {"few": toy[:10], "raw": blanked(toy, "head", "deprel")}
+    for name, corpus in files.items():
         pw.write(corpus, f"{name}.conllu")
     for name in ("reviews.jsonl", "reviews.csv"):
         pw.write(toy_reviews(20, 0), name)
@@ -42,5 +47,12 @@ def test_examples_run(page, tmp_path, monkeypatch, toy, toy_test):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        text = (page.parent / path if path else page).read_text("utf-8")
+        headings = re.findall("^#+ (.*)", text.lower(), re.M)
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
+
+
+def test_the_reference_is_up_to_date():
+    for page, text in runpy.run_path(f"{ROOT}/docs/make_reference.py")["pages"]().items():
+        assert (ROOT / "docs" / page).read_text("utf-8") == text, "run docs/make_reference.py"
