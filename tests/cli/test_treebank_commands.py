@@ -78,6 +78,7 @@ def test_the_outlook_continues_the_fall_in_errors():
     points = [Point(10, None, {"": [60.0]}), Point(40, None, {"": [90.0]})]
     assert list(outlook(points, "trees"))[1].endswith("80 would give about 95, and 160 about 98.")
     assert "did not rise" in next(outlook([points[0], Point(20, None, {"": [50.0]})], "trees"))
+    assert "no errors" in next(outlook([points[0], Point(20, None, {"": [100.0]})], "trees"))
 
 
 @pytest.mark.parametrize(

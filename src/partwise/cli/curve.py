@@ -79,7 +79,8 @@ def curve(
     for size in study.sizes(wanted):
         points.append(point := study.point(size, Runs(runs, seed, model._threads())))
         if len(points) == 1:
-            print(f"{study.measure} on {study.tested:,} other {unit}, over {runs} run(s).\n")
+            over = "in one run" if runs == 1 else f"over {runs} runs"
+            print(f"{study.measure} on {study.tested:,} other {unit}, {over}.\n")
             print(row((unit, "words" * bool(point.words), *point.scores, "")[:4], widths))
         cells = (f"{size:,}", f"{point.words:,}" if point.words else "")
         print(row((*cells, *map(spread, point.scores.values()), "")[:4], widths), flush=True)

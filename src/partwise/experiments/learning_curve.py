@@ -102,13 +102,19 @@ def outlook(points: Sequence[Point], unit: str) -> Iterator[str]:
         return
     before, last = points[-2:]
     errors = [100 - max(map(np.mean, point.scores.values())) for point in (before, last)]
-    if not 0 < errors[1] < errors[0]:
+    if errors[1] <= 0:
+        yield f"With {last.size:,} {unit}, no errors are left to remove."
+        return
+    if errors[1] >= errors[0]:
         yield f"From {before.size:,} to {last.size:,} {unit}, the score did not rise."
         return
     shrink = (errors[1] / errors[0]) ** (1 / math.log2(last.size / before.size))
-    guesses = [f"{last.size * 2**n:,} about {100 - errors[1] * shrink**n:.0f}" for n in (1, 2)]
-    yield f"Twice the {unit} last removed {1 - shrink:.0%} of the errors."
-    yield f"At that rate, {guesses[0].replace(' ', ' would give ', 1)}, and {guesses[1]}."
+    twice, four_times = (100 - errors[1] * shrink**doublings for doublings in (1, 2))
+    yield f"In the last step, doubling the {unit} removed {1 - shrink:.0%} of the errors."
+    yield (
+        f"At that rate, {2 * last.size:,} would give about {twice:.0f}, "
+        f"and {4 * last.size:,} about {four_times:.0f}."
+    )
 
 
 def curves_of(points: Sequence[Point]) -> Mapping[str, dict[int, list[float]]]:
