@@ -12,20 +12,20 @@ from partwise.cli.main import app
 
 API = """# The Python API
 
-These names, with their methods and the fitted attributes that they mention, are all that is public.
-Estimators follow scikit-learn: `fit` returns the estimator, and each has `get_params`, `set_params` and
-`save(path)`, whose file `load` opens.
+These names, with their methods and the fitted attributes that they mention, are all that is
+public. Estimators follow scikit-learn: `fit` returns the estimator, and each has `get_params`,
+`set_params` and `save(path)`, whose file `load` opens.
 """
 COMMANDS = """# The command line
 
-[Files](files.md) covers formats, pipes and exit statuses. The options that a command lists under "also"
-are explained [at the end](#shared-options).
+[Files](files.md) covers formats, pipes and exit statuses. The options that a command lists under
+"also" are explained [at the end](#shared-options).
 """
 
 
 def call(name, function):
-    signature = inspect.signature(function)
-    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"]
+    parameters = inspect.signature(function).parameters.values()
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
     return f"`{name}{inspect.Signature(bare)}`"
 
 

@@ -218,7 +218,6 @@ def tagger(
         n_jobs=jobs,
     )
     entries = read_dictionary(dictionary, encoding) if dictionary else None
-    entries = read_dictionary(dictionary, encoding) if dictionary else None
     inputs, reading = (
         [*files, None, *(unlabeled or []), dev, dictionary],
         (encoding, file_format, language),
