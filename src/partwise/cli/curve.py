@@ -56,6 +56,8 @@ def curve(
 
     kinds = {"parser": "Parser", "tagger": "Tagger", "classifier": "DocumentClassifier"}
     check_choice("the task", task, kinds)
+    if column and task != "tagger":
+        raise PartwiseError("--column is for a tagger")
     if output:
         check_can_plot(output)
     model = getattr(pw, kinds[task])(learner=learner, n_jobs=jobs).set_params(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from partwise.data.conllu import spelled
 from partwise.data.corpus import Corpus, as_table
 from partwise.data.documents import has_labels
 from partwise.data.labels import label_column
@@ -15,10 +16,11 @@ from partwise.estimators.tagger import Tagger
 from partwise.experiments.runs import Runs
 from partwise.metrics.evaluation import evaluate
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 
 ALONE, WITH_RAW_TEXT = "labels alone", "with raw text"
 _FEWEST, _POINTS, _MOST_TESTED = 5, 6, 1000
+_LEAST_STEP = 1.4
 
 
 class Point(NamedTuple):
@@ -48,6 +50,8 @@ class LearningCurve:
         self.tested = len(dev) if dev is not None else min(count // 5, _MOST_TESTED)
         self.most = count - self.tested * (dev is None)
         self.measure = "accuracy"
+        if dev is not None:
+            _check_dev(dev, self._labelled, model)
         if self.most < 2 * _FEWEST - 2 or not self.tested:
             raise PartwiseError(
                 f"a curve needs {2 * _FEWEST} labelled sentences or documents, and some to test "
@@ -98,9 +102,17 @@ class LearningCurve:
 
 def outlook(points: Sequence[Point], unit: str) -> Iterator[str]:
     """What twice the labels might give, if the last step's fall in errors went on."""
-    if len(points) < 2:
+    last = points[-1]
+    pairs = [point.scores for point in points if WITH_RAW_TEXT in point.scores]
+    if pairs and all(pair[WITH_RAW_TEXT] == pair[ALONE] for pair in pairs):
+        yield "The raw text changed nothing."
+    if not any(map(any, last.scores.values())):
+        yield "Nothing was right. Do the test data have the same kind of labels?"
         return
-    before, last = points[-2:]
+    # A smaller step is mostly noise, which the doublings would magnify.
+    if not (smaller := [point for point in points if point.size * _LEAST_STEP <= last.size]):
+        return
+    before = smaller[-1]
     errors = [100 - max(map(np.mean, point.scores.values())) for point in (before, last)]
     if errors[1] <= 0:
         yield f"With {last.size:,} {unit}, no errors are left to remove."
@@ -120,6 +132,20 @@ def outlook(points: Sequence[Point], unit: str) -> Iterator[str]:
 def curves_of(points: Sequence[Point]) -> Mapping[str, dict[int, list[float]]]:
     names = dict.fromkeys(name for point in points for name in point.scores)
     return {name: {p.size: p.scores[name] for p in points if name in p.scores} for name in names}
+
+
+def _check_dev(dev: Any, train: Any, model: Estimator) -> None:
+    if not _are_labelled(model, dev).any():
+        raise PartwiseError("--dev has no labels to test on")
+    if isinstance(train, Corpus):
+        seen = set(spelled(as_table(train)))
+        shared = sum(text in seen for text in spelled(as_table(dev)))
+    else:
+        seen = set(map(repr, train))
+        shared = sum(repr(each) in seen for each in dev)
+    # Any two parts of a corpus share a few sentences, such as "Thank you."
+    if 5 * shared > len(dev):
+        warn(f"{shared:,} of the {len(dev):,} in --dev are trained on too, so the scores flatter")
 
 
 def _are_labelled(model: Estimator, given: Any) -> Any:

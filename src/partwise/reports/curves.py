@@ -40,7 +40,12 @@ def plot_curves(
             axes.plot(x, y, "*", color=colour, markersize=14, label=f"{name}, published")
     axes.set(xscale="log", xlabel=labels[0], ylabel=labels[1])
     sizes = sorted({size for points in curves.values() for size in points})
-    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    ticks = sizes[-1:]
+    for size in reversed(sizes):
+        # Closer ticks would print over each other.
+        if ticks[-1] > size * (sizes[-1] / sizes[0]) ** 0.08:
+            ticks.append(size)
+    axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
     axes.minorticks_off()
     axes.grid(alpha=0.3)
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")

@@ -74,7 +74,7 @@ def _cells(table: Table, name: str, keep_unknown: bool = False) -> list[str]:
 
 def _labels(names: list[str], chances: list[float], gold: list[str] | None) -> list[Label]:
     return [
-        Label(name, chance, right if right and right != name else None)
+        Label(name, chance if name else None, right if right and right != name else None)
         for name, chance, right in zip(names, chances, gold or names, strict=True)
     ]
 

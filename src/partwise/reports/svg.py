@@ -145,7 +145,7 @@ def _draw_passage(passage: Passage) -> Drawing:
     x, y, width = float(_MARGIN), 6.0, 0.0
     placed = []
     for text, label, size, colour, opens_line in _atoms(passage):
-        room = _width(text, size) + 4
+        room = _width(text, size) + 6
         if x > _MARGIN and (opens_line or x + room > _PAGE):
             x, y = _MARGIN, y + 28
         placed.append((x, y, room, text, label, size, colour))
