@@ -1,11 +1,12 @@
 import json
+import re
 
 import pytest
 from support import blanked, is_tree, to_text, toy_reviews
 
 import partwise as pw
 from partwise.cli.main import run
-from partwise.experiments.learning_curve import LearningCurve, Point, outlook
+from partwise.experiments.learning_curve import ALONE, WITH_RAW_TEXT, LearningCurve, Point, outlook
 from partwise.experiments.runs import Runs
 
 
@@ -44,6 +45,47 @@ def test_entities_in_text_come_as_columns(folder, capsys):
     assert capsys.readouterr().out == "Ada\tB-PER\nleft\tO\n.\tO\n\n"
 
 
+def test_files_of_one_name_get_their_own_ids_and_clutter_is_skipped(folder):
+    for name in ("book/a/x.txt", "book/b/x.txt", "book/a/x.txt~", "book/Thumbs.db"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("Ada left.")
+    for name in ("book", folder / "book"):
+        ids = re.findall("sent_id = (.*)", to_text(pw.read(name, format="text")))
+        assert ids == ["book-a-x.txt:1.1", "book-b-x.txt:1.1"]
+
+
+def test_a_language_may_have_a_region_or_capitals(folder, capsys):
+    (folder / "de.txt").write_text("Er kam am 3. Oktober an. Sie ging.")
+    assert len(pw.read("de.txt", format="text")) == 3
+    assert len(pw.read("de.txt", format="text", language="de_AT")) == 2
+    command = ["predict", "tagger.pw", "de.txt", "--format", "text", "--language"]
+    assert run([*command, "DE"]) == 0
+    assert capsys.readouterr().out.count("# text") == 2
+    assert run([*command, "german"]) == 0
+    assert "give two letters" in capsys.readouterr().err
+
+
+def test_new_labels_lose_the_doubts_about_the_old_ones(toy, toy_parser):
+    tagger = pw.load("tagger.pw")
+    marked = pw.suggest(pw.Parser().fit(toy[:1]), toy, 30, tagger=tagger)
+    marks = ("Doubtful", "# doubtful", "HeadConfidence", "TagConfidence")
+
+    def found(corpus):
+        return [mark for mark in marks if mark in to_text(corpus)]
+
+    assert found(marked) == found(toy_parser.predict(marked, keep=True)) == list(marks)
+    assert found(tagger.predict(marked, keep=True)) == list(marks)
+    assert found(toy_parser.predict(marked)) == ["TagConfidence"]
+    assert found(tagger.predict(marked)) == ["HeadConfidence"]
+
+
+def test_a_sheet_with_every_cell_in_quotes(folder, toy):
+    rows = (line.split("\t") for line in to_text(toy[:3]).splitlines())
+    padded = ([*row, *[""] * (10 - len(row))] for row in rows)
+    (folder / "q.tsv").write_text("\n".join("\t".join(f'"{c}"' for c in row) for row in padded))
+    assert pw.read("q.tsv") == toy[:3]
+
+
 def test_raw_files_of_any_kind_train_a_tagger(folder, capsys, toy):
     (folder / "words.txt").write_text("\n\n".join("\n".join(s.words) for s in toy))
     command = "train tagger few.conllu --unlabeled words.txt --unlabeled few.conllu -o t.pw"
@@ -79,6 +121,15 @@ def test_the_outlook_continues_the_fall_in_errors():
     assert list(outlook(points, "trees"))[1].endswith("80 would give about 95, and 160 about 98.")
     assert "did not rise" in next(outlook([points[0], Point(20, None, {"": [50.0]})], "trees"))
     assert "no errors" in next(outlook([points[0], Point(20, None, {"": [100.0]})], "trees"))
+    close = [points[0], Point(39, None, {"": [80.0]}), points[1]]
+    assert list(outlook(close, "trees")) == list(outlook(points, "trees"))
+    useless = Point(20, None, {ALONE: [0.0], WITH_RAW_TEXT: [0.0]})
+    assert re.search("changed nothing.*Nothing was right", " ".join(outlook([useless], "trees")))
+
+
+def test_a_curve_warns_of_test_data_that_it_trains_on(toy):
+    with pytest.warns(pw.PartwiseWarning, match="10 of the 10 in --dev"):
+        LearningCurve(pw.Parser(), toy[:20], None, toy[:10], None)
 
 
 @pytest.mark.parametrize(
@@ -95,10 +146,22 @@ def test_the_outlook_continues_the_fall_in_errors():
         ("curve parser few.conllu --sizes 5,99", "from 1 to 16"),
         ("curve parser few.conllu --sizes five", "numbers such as"),
         ("curve parser raw.conllu", "there are 0"),
+        ("curve parser few.conllu --dev raw.conllu", "no labels to test on"),
+        ("curve parser few.conllu --column xpos", "for a tagger"),
+        ("suggest tagger.pw even.txt", "looks like running text"),
+        ("predict parser.pw even.txt --tagger tagger.pw", "looks like running text"),
+        ("predict parser.pw few.conllu --tagger relations.pw", "the parser reads UPOS"),
+        ("suggest parser.pw few.conllu --tagger relations.pw", "the parser reads UPOS"),
+        ("predict names.pw texts --format text -o out.conllu", "writes columns"),
+        ("predict parser.pw commas.csv", "commas"),
         ("inspect few.conllu", "not a partwise model"),
     ],
 )
-def test_a_mistake_gets_one_line(capsys, toy, command, message):
+def test_a_mistake_gets_one_line(folder, capsys, toy, command, message):
+    (folder / "even.txt").write_text("The dog saw Ada.\nAda saw the dog.\n")
+    (folder / "commas.csv").write_text(to_text(toy[:2]).replace("\t", ","))
+    pw.Tagger(column="deprel").fit(toy[:2]).save("relations.pw")
+    pw.Tagger().fit([["Ada", "left", "."]], [["B-PER", "O", "O"]]).save("names.pw")
     pw.write(blanked(toy, "head"), "raw.conllu")
     assert run(command.split()) == 1
     printed = capsys.readouterr()

@@ -4,6 +4,15 @@ from typing import Annotated, Any
 
 import typer
 
+
+def _language_code(language: str | None) -> str | None:
+    if language is None:
+        return None
+    from partwise.data.prose import language_code
+
+    return language_code(language)
+
+
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The encoding of every text file read or written.")
 ]
@@ -37,7 +46,11 @@ LabelColumn = Annotated[
 ]
 Language = Annotated[
     str | None,
-    typer.Option(metavar="CODE", help="The language by which text is split into sentences: de."),
+    typer.Option(
+        metavar="CODE",
+        callback=_language_code,
+        help="The language by which text is split into sentences: de.",
+    ),
 ]
 Encoder = Annotated[
     str | None,

@@ -23,7 +23,7 @@ from partwise.cli.options import (
     TextColumn,
     given,
 )
-from partwise.cli.sentences import load_tagger, model_input
+from partwise.cli.sentences import check_fit, load_tagger, model_input
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -69,10 +69,11 @@ def predict(
     plain = estimator._plain_text
     estimator.set_params(**given(language=language if plain else None, encoder=encoder))
     first = load_tagger(tagger, jobs, estimator)
+    check_fit(estimator, first, file_format, output)
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     options.pop("k_best", None)
     titles = Titles(text_column, label_column, estimator._titles)
-    reading = Reading(encoding, file_format, titles, plain, language or "en")
+    reading = Reading(encoding, file_format, titles, plain, language or "en", bool(first))
     blocks = read_blocks(file, reading, output)
     opening, jobs = list(islice(blocks, 3)), estimator._threads()
     label = partial(_labelled, estimator, first, file_format, k_best, options, output)

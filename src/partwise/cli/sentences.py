@@ -21,6 +21,18 @@ def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
     return tagger.set_params(n_jobs=jobs)
 
 
+def check_fit(model: Any, tagger: Any, format: str | None, output: str) -> None:
+    """Refuse a tagger that is of no use to the parser, and columns in a file named for CoNLL-U."""
+    from partwise.data.detection import suffix_of
+    from partwise.data.running_text import TEXT_FORMATS
+
+    if tagger and isinstance(model, pw.Parser):
+        model._check_served_by(tagger)
+    as_columns = format in TEXT_FORMATS and not tagger and getattr(model, "_wants_columns", False)
+    if as_columns and suffix_of(output) == ".conllu":
+        raise PartwiseError(f"{output}: this tagger writes columns, not CoNLL-U; name it .tsv")
+
+
 def model_input(read: Callable[[Any], Any], format: str | None, model: Any, tagger: Any) -> Any:
     """What `read` gives, with text cut into words as the tagger's treebank was.
 
@@ -61,4 +73,6 @@ def training_input(
     if format in TEXT_FORMATS and not tagger:
         conventions = Segmenter.train(as_table(given))
     words_suffice = bool(tagger) or isinstance(model, pw.Tagger)
-    return given, read_all(unlabeled, reading, conventions, words_suffice)
+    if not len(raw := read_all(unlabeled, reading, conventions, words_suffice)):
+        warn(f"there are no sentences in {', '.join(unlabeled)}")
+    return given, raw

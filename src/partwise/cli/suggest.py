@@ -16,7 +16,7 @@ from partwise.cli.options import (
     SavedModel,
     Tagger,
 )
-from partwise.cli.sentences import load_tagger, model_input
+from partwise.cli.sentences import check_fit, load_tagger, model_input
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -51,9 +51,10 @@ def suggest(
         kind = type(estimator).__name__
         raise PartwiseError(f"{model}: suggest takes a parser or a tagger, not a {kind}")
     first = load_tagger(tagger, jobs, estimator)
+    check_fit(estimator, first, file_format, output)
     done = read_all(annotated, Reading(encoding), words_suffice=True) if annotated else None
-    read = partial(read_all, files, Reading(encoding, file_format, language=language or "en"))
+    reading = Reading(encoding, file_format, language=language or "en", refuses_prose=True)
     with progress.shown(not quiet):
-        pool = model_input(read, file_format, estimator, first)
+        pool = model_input(partial(read_all, files, reading), file_format, estimator, first)
         chosen = pw.suggest(estimator, pool, count, tagger=first, annotated=done)
     pw.write(chosen, output, encoding=encoding)

@@ -13,9 +13,11 @@ from partwise.data.table import UNKNOWN, Column, Table
 from partwise.runtime.arrays import Array, Doubles, Ints, offsets_of
 
 HEAD_CONFIDENCE, TAG_CONFIDENCE = "HeadConfidence", "TagConfidence"
+DOUBTFUL = "Doubtful"
 _STEPS = 1000
 _SENTENCE_ID = re.compile(r"^(# sent_id\s*=\s*\S+)", re.MULTILINE)
 _OWN_COMMENTS = re.compile(r"^# (rank|probability|score) = .*\n", re.MULTILINE)
+_DOUBTFUL_COMMENT = re.compile(r"^# doubtful = .*\n", re.MULTILINE)
 _DOCUMENT_MARKS = re.compile(r"^(# new(doc|par)\b|-*docstart).*\n+", re.MULTILINE | re.IGNORECASE)
 
 
@@ -49,6 +51,22 @@ def with_misc(table: Table, key: str, values: Column) -> Table:
     items = ((kept.values[pair // width], added[pair % width]) for pair in pairs.tolist())
     cells = Column.of("|".join(filter(None, own)) or UNKNOWN for own in items)
     return table.with_columns({"misc": cells.take(codes)})
+
+
+def without_doubts(table: Table, key: str) -> Table:
+    """Confidences and marks that were made for other labels must not pass for the new ones'."""
+    if not table.is_conllu:
+        return table
+    misc = table.columns["misc"]
+    cells = "\n".join(
+        misc.values[code] for code in np.flatnonzero(np.bincount(misc.codes)).tolist()
+    )
+    for stale in (key, DOUBTFUL):
+        if f"{stale}=" in cells:
+            table = with_misc(table, stale, Column.constant("", table.size))
+    if f"{DOUBTFUL}=" not in cells:
+        return table
+    return replace(table, before=table.before.map(lambda text: _DOUBTFUL_COMMENT.sub("", text)))
 
 
 def with_comments(text: str, comments: str) -> str:

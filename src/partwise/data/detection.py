@@ -9,6 +9,8 @@ from partwise.data.sheets import Titles, header_of
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 # An ID and most of the columns, so that a faulty first row is still reported as CoNLL-U.
 _CONLLU_ROW = re.compile(r"[0-9]+([-.][0-9]+)?([ \t]+[^ \t]+){6}")
+_COMMA_ROW = re.compile(r"1(-[0-9]+)?([,;])(.*\2){8}")
+_SENTENCE_END = re.compile(r"\w[.!?]\W*$")
 _DOCUMENT = re.compile(r'\{ *"[^"]+" *:')
 
 
@@ -33,6 +35,15 @@ def format_of(name: str, lines: Sequence[str], titles: Titles, plain: str | None
     return format
 
 
+def is_prose(lines: Sequence[str]) -> bool:
+    """Whether these are sentences that would pass for columns, being of one length."""
+    filled = list(filter(str.strip, lines))
+    widths = {len(line.split()) for line in filled}
+    if len(widths) != 1 or min(widths) < 4 or any("\t" in line for line in filled):
+        return False
+    return len(filled) == 1 or all(_SENTENCE_END.search(line[-20:]) for line in filled)
+
+
 def _apparent(name: str, lines: Sequence[str], titles: Titles) -> str:
     first, suffix = first_row(lines), suffix_of(name)
     if (
@@ -43,6 +54,8 @@ def _apparent(name: str, lines: Sequence[str], titles: Titles) -> str:
         return "jsonl"
     if suffix == ".conllu" or not first or _CONLLU_ROW.match(first):
         return "conllu"
+    if suffix == ".csv" and _COMMA_ROW.match(first) and not any(titles[:2]):
+        return "conllu"  # Its reader names the fault.
     delimiter, header = header_of(lines, titles) or ("", [])
     if delimiter == "\t":  # A column file may have a header too, but it has sentences.
         is_sheet = bool(titles.find("label", header)) and _has_phrases(lines)

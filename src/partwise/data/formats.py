@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from partwise.data.blocks import cut
 from partwise.data.columns import parse_columns
 from partwise.data.conllu import as_conllu, parse_conllu
 from partwise.data.corpus import as_corpus, as_table, listed
-from partwise.data.detection import DELIMITERS, first_row, format_of, suffix_of
+from partwise.data.detection import DELIMITERS, first_row, format_of, is_prose, suffix_of
 from partwise.data.documents import Document, are_documents, parse_documents, render_documents
-from partwise.data.prose import ends_sentence
+from partwise.data.prose import ends_sentence, language_code
 from partwise.data.rows import is_from_spreadsheet, render_rows, unquoted
 from partwise.data.running_text import TEXT_FORMATS, Conventions, parse_text
 from partwise.data.sheets import Titles, parse_sheet, render_sheet
@@ -26,13 +27,17 @@ _HEAD = 1000
 
 
 class Reading(NamedTuple):
-    """How to read. With `plain`, every file gives documents, and plain text has that format."""
+    """How to read. With `plain`, every file gives documents, and plain text has that format.
+
+    With `refuses_prose`, columns that look like running text are an error and no mere warning.
+    """
 
     encoding: str = "utf-8"
     format: str | None = None
     titles: Titles = Titles()
     plain: str | None = None
     language: str = "en"
+    refuses_prose: bool = False
 
 
 def read(
@@ -54,7 +59,10 @@ def read(
     "lines" has a sentence a line, and so has "tokens", with spaces between all its words. A
     `tagger` cuts the text into words as its treebank did, and tags them.
     """
-    reading = Reading(encoding, format, Titles(text_column, label_column), None, language)
+    if isinstance(file, list | tuple):
+        raise PartwiseError("read takes one file or folder; read each, and join the results with +")
+    titles = Titles(text_column, label_column)
+    reading = Reading(encoding, format, titles, None, language_code(language))
     if tagger is None:
         return read_all([file], reading)
     if not hasattr(tagger, "_segmenter"):
@@ -93,7 +101,8 @@ def read_all(
 
     If `words_suffice`, files may differ in their columns, and then only the words are kept.
     """
-    each = [piece for file in files_in(files) for piece in opened(file, reading).all(conventions)]
+    sources = (opened(file, reading, given) for given in files for file in files_in([given]))
+    each = [piece for source in sources for piece in source.all(conventions)]
     if all(isinstance(piece, list) for piece in each):
         return list(chain.from_iterable(each))
     tables = list(map(as_table, each))
@@ -110,7 +119,7 @@ def read_blocks(file: File, reading: Reading, output: str) -> Iterator[Callable[
     files = files_in([file])
     if reading.plain and (len(files) > 1 or suffix_of(output) in DELIMITERS):
         return iter([partial(read_all, files, reading)])
-    return chain.from_iterable(opened(each, reading).blocks() for each in files)
+    return chain.from_iterable(opened(each, reading, file).blocks() for each in files)
 
 
 def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
@@ -126,6 +135,7 @@ def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
 
 class Opened(NamedTuple):
     name: str
+    title: str
     format: str
     reading: Reading
     lines: Iterator[str]
@@ -162,16 +172,21 @@ class Opened(NamedTuple):
                 return [Document.at(name, {"text": " ".join(each.words)}) for each in corpus]
             return corpus
         if not reading.plain:
-            return as_corpus(parse_text(lines, name, first, format, reading.language, conventions))
+            table = parse_text(
+                lines, name, first, format, reading.language, conventions, self.title
+            )
+            return as_corpus(table)
         if format == "text":
             return [Document.at(name, {"text": "\n".join(lines).replace("\ufeff", "")})]
         texts = enumerate((line.strip().removeprefix("\ufeff") for line in lines), first)
         return [Document.at(f"{name}, line {at}", {"text": t}) for at, t in texts if t]
 
 
-def opened(file: File, reading: Reading) -> Opened:
+def opened(file: File, reading: Reading, given: File | None = None) -> Opened:
+    """`given` is the folder in which the file was found."""
     unfit = ("columns", "tokens") if reading.plain else ()
-    check_choice("format", reading.format, (None, *(f for f in FORMATS if f not in unfit)))
+    if reading.format is not None:
+        check_choice("format", reading.format, [f for f in FORMATS if f not in unfit])
     name, rest = name_of(file), stream_lines(file, reading.encoding)
     head = list(islice(rest, _HEAD))
     while not first_row(head[-_HEAD:]) and (more := list(islice(rest, _HEAD))):
@@ -179,14 +194,19 @@ def opened(file: File, reading: Reading) -> Opened:
     format = reading.format or format_of(name, head, reading.titles, reading.plain)
     if format in TEXT_FORMATS and not reading.plain and suffix_of(name) == ".conllu":
         format = "conllu"  # So that one --format serves for a treebank and the text beside it.
-    if format == "columns" and not reading.format and _is_one_line_of_words(head):
-        warn(f"{name} is read as one row of columns; if it is running text, say --format text")
+    if format == "columns" and not reading.format and is_prose(head):
+        if reading.refuses_prose:
+            raise PartwiseError(
+                f"{name} looks like running text; say --format text, or else --format columns"
+            )
+        warn(f"{name} is read as columns; if it is running text, say --format text")
     lines: Iterator[str] = chain(head, rest)
     if format in _TOKEN_FORMATS and is_from_spreadsheet(head):
         lines = map(unquoted, lines)
-    return Opened(name, format, reading, lines)
+    return Opened(name, _title(name, name_of(given or file)), format, reading, lines)
 
 
-def _is_one_line_of_words(lines: Sequence[str]) -> bool:
-    filled = list(filter(str.strip, lines))
-    return len(filled) == 1 and "\t" not in filled[0] and len(filled[0].split()) > 3
+def _title(name: str, given: str) -> str:
+    """A file's name in sentence IDs, which should not tell where on the disk it lies."""
+    path = PurePath(name)
+    return str(path.relative_to(PurePath(given).parent)) if path.is_absolute() else name

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from partwise.data.documents import Document, leaf_texts
-from partwise.data.prose import leaves
+from partwise.data.prose import check_language, leaves
 from partwise.runtime.arrays import Array, Bools, Ints
 from partwise.runtime.errors import PartwiseError
 
@@ -48,6 +48,7 @@ class Nodes:
                 for child in node["children"]:
                     add(child, number, depth + 1)
 
+        check_language(language)
         documents = [_document(each, f"{name}[{at}]", language) for at, each in enumerate(given)]
         for document in documents:
             add(document, -1, 0)

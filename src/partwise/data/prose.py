@@ -9,6 +9,8 @@ from typing import Any
 
 import regex
 
+from partwise.runtime.errors import warn
+
 # In these scripts a character counts as a word. Saved models depend on how words are cut.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = rf"{UNSPACED}\p{{M}}*|[\w--{UNSPACED}]+"
@@ -49,6 +51,18 @@ def word_count(text: str) -> int:
 def breakable(text: str) -> list[str]:
     """The stretches between which a line may break."""
     return _BUDGET_WORD.findall(text)
+
+
+def language_code(language: str) -> str:
+    """`pt` for `pt-BR` or `PT`, which sentencex would take for languages that it does not know."""
+    code = re.split("[-_]", str(language).strip().lower())[0]
+    check_language(code)
+    return code
+
+
+def check_language(code: str) -> None:
+    if not re.fullmatch("[a-z]{2}", code):
+        warn(f"the language {code!r} may get the rules for English; give two letters, such as de")
 
 
 def sentences(text: str, language: str, inside_quotes: bool = False) -> Iterator[tuple[int, str]]:

@@ -13,6 +13,7 @@ from partwise.runtime.errors import PartwiseError
 # Strings are turned into codes, and back, this many tokens at a time, to bound memory.
 _BLOCK = 20_000
 _SPREADSHEET_ROW = re.compile(r'\t+|"# .*\t.*|"[^"\t]+"(\t"[^"\t]+")+')
+_ALL_QUOTED = re.compile(r'"(?:[^"\t]|"")*+"(?:\t"(?:[^"\t]|"")*+")+')
 _QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")++)"(?![^\t])')
 
 
@@ -107,4 +108,7 @@ def unquoted(line: str) -> str:
     """A line without the quotes that a spreadsheet puts around a cell with a comma or a quote."""
     if '"' not in line:
         return line
-    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line.lstrip("\ufeff"))
+    line = line.lstrip("\ufeff")
+    if _ALL_QUOTED.fullmatch(line):  # Only here is "" an empty cell, and not a word.
+        return "\t".join(cell[1:-1].replace('""', '"') for cell in line.split("\t"))
+    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)

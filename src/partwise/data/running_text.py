@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
-from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -42,6 +41,7 @@ def parse_text(
     format: str,
     language: str,
     conventions: Conventions | None,
+    title: str,
 ) -> Table:
     clean = (unicodedata.normalize("NFC", line.replace("\ufeff", "")) for line in lines)
     numbered = ((number, " ".join(line.split())) for number, line in enumerate(clean, first_line))
@@ -53,7 +53,7 @@ def parse_text(
     conventions = None if format == "tokens" else conventions
     if conventions:
         pieces = pieces._replace(gaps=conventions.gaps(pieces))
-    return _table(pieces, found, source, conventions)
+    return _table(pieces, found, source, title, conventions)
 
 
 def _running(lines: Iterable[tuple[int, str]], language: str) -> Iterator[_Sentence]:
@@ -67,7 +67,7 @@ def _running(lines: Iterable[tuple[int, str]], language: str) -> Iterator[_Sente
 
 
 def _table(
-    pieces: Pieces, found: list[_Sentence], source: str, conventions: Conventions | None
+    pieces: Pieces, found: list[_Sentence], source: str, title: str, conventions: Conventions | None
 ) -> Table:
     def words_of(token: str) -> list[str]:
         return conventions.words_of(token) if conventions and " " not in token else token.split(" ")
@@ -87,7 +87,7 @@ def _table(
     forms = forms.take(spans(offsets_of(sizes)[tokens.codes], counts))
     table = conllu_of(forms, firsts[bounds], source)
 
-    before = dict(zip(table.offsets.tolist(), _comments(found, source), strict=False))
+    before = dict(zip(table.offsets.tolist(), _comments(found, title), strict=False))
     positions = table.positions()
     for token in np.flatnonzero(counts > 1).tolist():
         word, last = int(firsts[token]), firsts[token + 1] - 1
@@ -102,10 +102,9 @@ def _table(
     )
 
 
-def _comments(found: list[_Sentence], source: str) -> Iterator[str]:
+def _comments(found: list[_Sentence], title: str) -> Iterator[str]:
     """An ID names the file, the line, and the sentence's place among those that start there."""
-    path, started = PurePath(source), Counter[int]()
-    name = re.sub(r"[\s/\\]", "-", path.name if path.is_absolute() else source)
+    name, started = re.sub(r"[\s/\\]", "-", title), Counter[int]()
     for line, text, _ in found:
         started[line] += 1
         yield (

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from partwise.data.annotations import HEAD_CONFIDENCE, ranked, with_confidences
+from partwise.data.annotations import HEAD_CONFIDENCE, ranked, with_confidences, without_doubts
 from partwise.data.conllu import as_conllu
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.model_file import require, require_strings
@@ -226,7 +226,15 @@ class Parser(Estimator):
         inputs.check_tags(table, self._roles, self._tags)
         if keep:
             check_pins(table, heads_of(table))
-        return table
+        return table if keep else without_doubts(table, HEAD_CONFIDENCE)
+
+    def _check_served_by(self, tagger: Any) -> None:
+        read = {self._roles.get(role) for role in ("tag", "finetag")} & set(inputs.TAG_COLUMNS)
+        if read and (column := tagger._target(as_conllu(as_table([])))) not in read:
+            raise PartwiseError(
+                f"the tagger predicts {column.upper()}, and the parser reads "
+                f"{self._roles['tag'].upper()}; train the parser with this tagger"
+            )
 
     def _searcher(self, method: str, user: str) -> GraphParser:
         if not isinstance(self._attacher, GraphParser):

@@ -1,11 +1,12 @@
 """`Tagger`: a label for each token, from words, feature dicts or arrays."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from partwise.data.annotations import TAG_CONFIDENCE, ranked, with_confidences
+from partwise.data.annotations import TAG_CONFIDENCE, ranked, with_confidences, without_doubts
 from partwise.data.chunks import SCHEMES, Chunks
 from partwise.data.corpus import as_corpus
 from partwise.data.labels import Label, label_column
@@ -222,6 +223,8 @@ class Tagger(Estimator):
         # Files hold text, whatever the labels were in training.
         classes = list(map(str, self.classes_)) if keep is True else self.classes_
         extract = self._reading.extractor(given)
+        if given.is_corpus and pins is None:
+            given = replace(given, table=without_doubts(given.table, TAG_CONFIDENCE))
         return given, Decoder(
             self._model, classes, self.scheme_, given, extract, pins, self._threads()
         )

@@ -86,7 +86,14 @@ def label_scores(
 
 def _document_scores(gold: Any, predicted: Any, stem: bool, evidence: Evidence) -> dict[str, Any]:
     if not (are_documents(gold) and are_documents(predicted) and len(gold) == len(predicted)):
-        raise PartwiseError("the gold and the predicted documents must be the same, in one order")
+        sides = (
+            f"{len(each):,} {'documents' if are_documents(each) else 'sentences'}"
+            for each in (gold, predicted)
+        )
+        raise PartwiseError(
+            "the gold and the predicted documents must be the same, in one order; "
+            f"there are {' against '.join(sides)}"
+        )
     check_aligned(gold, predicted)
     if any("summary" in each for each in predicted) and any("references" in each for each in gold):
         return summary_scores(gold, predicted, stem, evidence)

@@ -54,7 +54,7 @@ def _confusions(name: str, content: Sequence[Mapping[str, Any]]) -> Iterator[lis
 
 
 def _comparison(name: str, content: Mapping[str, Mapping[str, float]]) -> Iterator[list[Any]]:
-    yield ["against", "other", "lead", "95% from", "to", "p"]
+    yield ["against", "other", "ahead by", "95% from", "to", "p"]
     for score, found in content.items():
         *percents, p = found.values()
         yield [_TITLES.get(score, score), *percents, f"{p:.3f}" if p >= 0.001 else "< 0.001"]

@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -22,6 +23,8 @@ File = str | os.PathLike[str] | IO[str] | IO[bytes]
 Named = TypeVar("Named")
 
 _CHUNK = 1 << 18
+# Hidden files, and what editors and file managers leave beside a user's own.
+_CLUTTER = re.compile(r"\..*|.*~|~\$.*|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
 
 _unfinished: set[Path] = set()
 
@@ -33,7 +36,7 @@ def name_of(file: File) -> str:
 
 
 def files_in(given: Iterable[Named]) -> list[Named | str]:
-    """A folder stands for all the files below it that are not hidden, in order of their names."""
+    """A folder stands for all the user's files below it, in order of their names."""
     files: list[Named | str] = []
     for each in given:
         if (
@@ -42,7 +45,9 @@ def files_in(given: Iterable[Named]) -> list[Named | str]:
             and Path(each).is_dir()
         ):
             below = (path for path in Path(each).rglob("*") if path.is_file())
-            shown = [p for p in below if not any(n[0] == "." for n in p.relative_to(each).parts)]
+            shown = [
+                p for p in below if not any(map(_CLUTTER.fullmatch, p.relative_to(each).parts))
+            ]
             if not shown:
                 raise PartwiseError(f"{each}: this folder holds no files")
             files += map(str, sorted(shown))
@@ -96,8 +101,8 @@ def _line_batches(file: File, encoding: str) -> Iterator[list[str]]:
         )
         raise PartwiseError(
             f"{name_of(file)}, line {number}: this is not {getattr(error, 'encoding', encoding)} "
-            "text; name the file's encoding with --encoding (encoding= in Python), such as cp1252 "
-            "or utf-16"
+            "text; if it is plain text, name the file's encoding with --encoding (encoding= in "
+            "Python), such as cp1252 or utf-16"
         ) from None
     yield ["".join(unfinished)]
 

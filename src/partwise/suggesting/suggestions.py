@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from partwise.data.annotations import (
+    DOUBTFUL,
     HEAD_CONFIDENCE,
     TAG_CONFIDENCE,
     confidences_of,
@@ -75,12 +76,16 @@ def suggest(
 def _stages(model: Any, tagger: Any) -> tuple[Tagger | None, Parser | None]:
     if not isinstance(model, Parser | Tagger):
         raise PartwiseError(f"suggest takes a parser or a tagger, not a {type(model).__name__}")
-    if tagger is not None and not (isinstance(tagger, Tagger) and isinstance(model, Parser)):
-        raise PartwiseError("tagger must be a Tagger, and goes only with a parser")
+    if tagger is not None and not isinstance(tagger, Tagger):
+        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
+    if tagger is not None and not isinstance(model, Parser):
+        raise PartwiseError("suggest takes a second tagger only with a parser")
     for each in filter(None, (model, tagger)):
         each._check_fitted()
         if not each._has_confidences:
             warn(f"this {type(each).__name__} gives no confidences, so only variety counts for it")
+    if tagger:
+        cast(Parser, model)._check_served_by(tagger)
     return (tagger, model) if isinstance(model, Parser) else (model, None)
 
 
@@ -146,7 +151,7 @@ def _marked(table: Table, tagger: Tagger | None, parser: Parser | None) -> Table
             table, chances = _predicted(model, table, key)
             doubtful += bit * (chances < _SURE)
     if table.is_conllu:
-        table = with_misc(table, "Doubtful", Column(doubtful, ["", "Tag", "Head", "Head,Tag"]))
+        table = with_misc(table, DOUBTFUL, Column(doubtful, ["", "Tag", "Head", "Head,Tag"]))
     before = table.before.strings()
     for rank, (start, stop) in enumerate(table.bounds(), 1):
         words = " ".join(map(str, 1 + np.flatnonzero(doubtful[start:stop]))) or "none"

@@ -34,7 +34,10 @@ def as_tagged(
     if not inputs.are_among(trees.columns[column], list(map(str, tagger.classes_))):
         trees = tagged(trees)
     elif jackknife or (jackknife is None and inputs.known_heads(trees) >= _FEWEST_HEADS):
-        progress.say("Tagging each fifth of the trees by a tagger that is trained on the others.")
+        progress.say(
+            "Tagging each fifth of the trees by a tagger that is trained on the others. "
+            "Each tree then counts twice: with its own tags, and with those."
+        )
         # Predicted tags alone teach less than gold ones. Both together teach more than either.
         both = Table.concatenate([trees, jackknifed(trees, column, tagger._reading, seed)])
         trees = both.take(np.arange(len(both)).reshape(2, -1).T.reshape(-1))

@@ -146,10 +146,12 @@ class Reading:
             given = replace(given, table=self.lexicon.added_to(given.table))
         for name in self.columns.values():
             if name not in given.table.columns or (name != "form" and not given.table.has(name)):
-                remedy = "" if given.is_corpus else "; give each token as a tuple of its columns"
+                remedy = "give each token as a tuple of its columns"
+                if given.is_corpus:
+                    remedy = "to tag words alone, train on words and labels alone"
                 raise PartwiseError(
                     f"{given.name}: the tagger's templates read {name}, which this input "
-                    f"lacks{remedy}"
+                    f"lacks; {remedy}"
                 )
         return given.table
 
