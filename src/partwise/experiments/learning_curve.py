@@ -113,16 +113,17 @@ def outlook(points: Sequence[Point], unit: str) -> Iterator[str]:
     if not (smaller := [point for point in points if point.size * _LEAST_STEP <= last.size]):
         return
     before = smaller[-1]
+    step = f"From {before.size:,} to {last.size:,} {unit}"
     errors = [100 - max(map(np.mean, point.scores.values())) for point in (before, last)]
     if errors[1] <= 0:
         yield f"With {last.size:,} {unit}, no errors are left to remove."
         return
     if errors[1] >= errors[0]:
-        yield f"From {before.size:,} to {last.size:,} {unit}, the score did not rise."
+        yield f"{step}, the score did not rise."
         return
     shrink = (errors[1] / errors[0]) ** (1 / math.log2(last.size / before.size))
     twice, four_times = (100 - errors[1] * shrink**doublings for doublings in (1, 2))
-    yield f"In the last step, doubling the {unit} removed {1 - shrink:.0%} of the errors."
+    yield f"{step}, each doubling removed {1 - shrink:.0%} of the errors."
     yield (
         f"At that rate, {2 * last.size:,} would give about {twice:.0f}, "
         f"and {4 * last.size:,} about {four_times:.0f}."
