@@ -77,6 +77,10 @@ def test_new_labels_lose_the_doubts_about_the_old_ones(toy, toy_parser):
     assert found(tagger.predict(marked, keep=True)) == list(marks)
     assert found(toy_parser.predict(marked)) == ["TagConfidence"]
     assert found(tagger.predict(marked)) == ["HeadConfidence"]
+    assert found(toy_parser.predict(tagger.predict(marked))) == []
+    other = tagger.predict(toy[:2], confidence=True)
+    mixed = tagger.predict([*marked[:2], *other])
+    assert (found(mixed[:2]), mixed[2:]) == (["HeadConfidence"], other)
 
 
 def test_a_sheet_with_every_cell_in_quotes(folder, toy):

@@ -17,7 +17,7 @@ DOUBTFUL = "Doubtful"
 _STEPS = 1000
 _SENTENCE_ID = re.compile(r"^(# sent_id\s*=\s*\S+)", re.MULTILINE)
 _OWN_COMMENTS = re.compile(r"^# (rank|probability|score) = .*\n", re.MULTILINE)
-_DOUBTFUL_COMMENT = re.compile(r"^# doubtful = .*\n", re.MULTILINE)
+_DOUBTFUL_COMMENT = re.compile(r"^(# suggestion = .*\n)# doubtful = .*\n", re.MULTILINE)
 _DOCUMENT_MARKS = re.compile(r"^(# new(doc|par)\b|-*docstart).*\n+", re.MULTILINE | re.IGNORECASE)
 
 
@@ -54,19 +54,24 @@ def with_misc(table: Table, key: str, values: Column) -> Table:
 
 
 def without_doubts(table: Table, key: str) -> Table:
-    """Confidences and marks that were made for other labels must not pass for the new ones'."""
+    """Doubts about a suggestion's labels must not pass for doubts about new ones.
+
+    Other sentences keep their MISC whole.
+    """
     if not table.is_conllu:
         return table
-    misc = table.columns["misc"]
-    cells = "\n".join(
-        misc.values[code] for code in np.flatnonzero(np.bincount(misc.codes)).tolist()
-    )
-    for stale in (key, DOUBTFUL):
-        if f"{stale}=" in cells:
-            table = with_misc(table, stale, Column.constant("", table.size))
-    if f"{DOUBTFUL}=" not in cells:
+    firsts = table.before.take(table.offsets[:-1]).strings()
+    suggested = np.array(["# suggestion = " in text for text in firsts], bool)
+    if not suggested.any():
         return table
-    return replace(table, before=table.before.map(lambda text: _DOUBTFUL_COMMENT.sub("", text)))
+    cleared = table
+    for stale in (key, DOUBTFUL):
+        cleared = with_misc(cleared, stale, Column.constant("", table.size))
+    cells = zip(cleared.columns["misc"].strings(), table.columns["misc"].strings(), strict=True)
+    chosen = np.repeat(suggested, np.diff(table.offsets)).tolist()
+    misc = Column.of(new if own else old for own, (new, old) in zip(chosen, cells, strict=True))
+    before = table.before.map(lambda text: _DOUBTFUL_COMMENT.sub(r"\1", text))
+    return replace(table.with_columns({"misc": misc}), before=before)
 
 
 def with_comments(text: str, comments: str) -> str:

@@ -35,7 +35,7 @@ class Source:
 
     @staticmethod
     def of(document: Mapping[str, Any], query: str | None, budget: int) -> "Source":
-        nodes = Nodes.of([document], "X", "")
+        nodes = Nodes.of([document], "X", "en")
         place, texts = nodes.place(0), nodes.texts
         query = document.get("query") or "" if query is None else query
         if not isinstance(query, str):
