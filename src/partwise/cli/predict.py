@@ -73,7 +73,9 @@ def predict(
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     options.pop("k_best", None)
     titles = Titles(text_column, label_column, estimator._titles)
-    reading = Reading(encoding, file_format, titles, plain, language or "en", bool(first))
+    reading = Reading(
+        encoding, file_format, titles, plain, language or "en", refuses_prose=bool(first)
+    )
     blocks = read_blocks(file, reading, output)
     opening, jobs = list(islice(blocks, 3)), estimator._threads()
     label = partial(_labelled, estimator, first, file_format, k_best, options, output)

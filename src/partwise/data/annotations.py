@@ -67,9 +67,8 @@ def without_doubts(table: Table, key: str) -> Table:
     cleared = table
     for stale in (key, DOUBTFUL):
         cleared = with_misc(cleared, stale, Column.constant("", table.size))
-    cells = zip(cleared.columns["misc"].strings(), table.columns["misc"].strings(), strict=True)
-    chosen = np.repeat(suggested, np.diff(table.offsets)).tolist()
-    misc = Column.of(new if own else old for own, (new, old) in zip(chosen, cells, strict=True))
+    both = Column.concatenate([table.columns["misc"], cleared.columns["misc"]])
+    misc = both.take(np.arange(table.size) + table.size * np.repeat(suggested, table.lengths))
     before = table.before.map(lambda text: _DOUBTFUL_COMMENT.sub(r"\1", text))
     return replace(table.with_columns({"misc": misc}), before=before)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -84,9 +84,11 @@ def _stages(model: Any, tagger: Any) -> tuple[Tagger | None, Parser | None]:
         each._check_fitted()
         if not each._has_confidences:
             warn(f"this {type(each).__name__} gives no confidences, so only variety counts for it")
+    if isinstance(model, Tagger):
+        return model, None
     if tagger:
-        cast(Parser, model)._check_served_by(tagger)
-    return (tagger, model) if isinstance(model, Parser) else (model, None)
+        model._check_served_by(tagger)
+    return tagger, model
 
 
 def _candidates(pool: Table, done: Table) -> Table:
