@@ -146,6 +146,8 @@ def test_a_curve_warns_of_test_data_that_it_trains_on(toy):
         ("train parser few.conllu --unlabeled texts --format text -o out", "--tagger"),
         ("suggest tagger.pw few.conllu --annotated few.conllu", "no sentence left"),
         ("show few.conllu -o tree.png", "a picture's ending"),
+        ("show texts/a.txt", "give it to predict"),
+        ("evaluate texts/a.txt texts/a.txt", "give it to predict"),
         ("curve clusterer few.conllu", "the task must be"),
         ("curve parser few.conllu --sizes 5,99", "from 1 to 16"),
         ("curve parser few.conllu --sizes five", "numbers such as"),

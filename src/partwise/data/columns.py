@@ -12,6 +12,8 @@ from partwise.data.table import UNKNOWN, Column, Table
 # `#` is a word in these files, so only `# key = value` is a comment.
 _COMMENT = re.compile(r"# \S+ =( |$)")
 _DOCUMENT_START = re.compile(r"-*docstart-*([ \t]|$)", re.IGNORECASE)
+# Commands that read only annotated files have no --format, so the advice names those that do.
+IF_RUNNING_TEXT = "if it is running text, give it to predict, suggest or train with --format text"
 
 
 def column_name(number: int) -> str:
@@ -49,8 +51,8 @@ def _split(table: Table) -> Table:
         counts[codes] != width,
         lambda token: (
             f"this row has {counts[codes[token]]} columns and most have {width}; write _ for an "
-            "unknown value, and put tabs between columns if a word holds a space; if this is "
-            "running text, say --format text"
+            "unknown value, and put tabs between columns if a word holds a space; "
+            + IF_RUNNING_TEXT
         ),
     )
     columns = {

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from partwise.data.blocks import cut
-from partwise.data.columns import parse_columns
+from partwise.data.columns import IF_RUNNING_TEXT, parse_columns
 from partwise.data.conllu import as_conllu, parse_conllu
 from partwise.data.corpus import as_corpus, as_table, listed
 from partwise.data.detection import DELIMITERS, first_row, format_of, is_prose, suffix_of
@@ -199,7 +199,7 @@ def opened(file: File, reading: Reading, given: File | None = None) -> Opened:
             raise PartwiseError(
                 f"{name} looks like running text; say --format text, or else --format columns"
             )
-        warn(f"{name} is read as columns; if it is running text, say --format text")
+        warn(f"{name} is read as columns; {IF_RUNNING_TEXT}")
     lines: Iterator[str] = chain(head, rest)
     if format in _TOKEN_FORMATS and is_from_spreadsheet(head):
         lines = map(unquoted, lines)
