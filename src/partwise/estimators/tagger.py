@@ -364,3 +364,9 @@ class Tagger(Estimator):
         self.duality_gap_ = fitted["duality_gap"]
         if fitted.get("segmenter"):  # Files before format 3 have none.
             self._segmenter = Segmenter.restore(fitted["segmenter"], arrays)
+
+
+def check_tagger(given: Any) -> None:
+    """For the argument `tagger`, which prepares a parser's input."""
+    if not isinstance(given, Tagger):
+        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {given!r:.60}")

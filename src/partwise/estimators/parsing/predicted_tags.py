@@ -7,7 +7,7 @@ import numpy as np
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.table import Table
 from partwise.estimators.parsing import inputs
-from partwise.estimators.tagger import Tagger
+from partwise.estimators.tagger import Tagger, check_tagger
 from partwise.estimators.tagging.jackknife import jackknifed
 from partwise.runtime import checkpoints, progress
 from partwise.runtime.errors import PartwiseError
@@ -21,8 +21,7 @@ def as_tagged(
 ) -> tuple[Table, Table, Table | None]:
     """Each with only its words and one column of tags: a tagger gives no lemmas or features."""
     tagger = _default_tagger(trees, raw, seed) if tagger is None else tagger
-    if not isinstance(tagger, Tagger):
-        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
+    check_tagger(tagger)
     tagger._check_fitted()
     if (column := tagger._target(trees)) not in inputs.TAG_COLUMNS:
         raise PartwiseError(f"the tagger predicts {column.upper()}; a parser needs UPOS or XPOS")
