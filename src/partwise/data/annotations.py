@@ -17,6 +17,7 @@ DOUBTFUL = "Doubtful"
 _STEPS = 1000
 _SENTENCE_ID = re.compile(r"^(# sent_id\s*=\s*\S+)", re.MULTILINE)
 _OWN_COMMENTS = re.compile(r"^# (rank|probability|score) = .*\n", re.MULTILINE)
+_SUGGESTION_COMMENTS = re.compile(r"^# (suggestion|doubtful) = .*\n", re.MULTILINE)
 _DOUBTFUL_COMMENT = re.compile(r"^(# suggestion = .*\n)# doubtful = .*\n", re.MULTILINE)
 _DOCUMENT_MARKS = re.compile(r"^(# new(doc|par)\b|-*docstart).*\n+", re.MULTILINE | re.IGNORECASE)
 
@@ -51,6 +52,12 @@ def with_misc(table: Table, key: str, values: Column) -> Table:
     items = ((kept.values[pair // width], added[pair % width]) for pair in pairs.tolist())
     cells = Column.of("|".join(filter(None, own)) or UNKNOWN for own in items)
     return table.with_columns({"misc": cells.take(codes)})
+
+
+def with_suggestion(text: str, rank: int, doubtful: str) -> str:
+    """What stands before a sentence that `suggest` has taken out of its document."""
+    own = _SUGGESTION_COMMENTS.sub("", without_document_marks(text))
+    return with_comments(own, f"# suggestion = {rank}\n# doubtful = {doubtful}\n")
 
 
 def without_doubts(table: Table, key: str) -> Table:

@@ -1,6 +1,5 @@
 """`suggest`: the sentences to annotate next, pre-annotated, with their doubtful tokens marked."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -13,15 +12,14 @@ from partwise.data.annotations import (
     HEAD_CONFIDENCE,
     TAG_CONFIDENCE,
     confidences_of,
-    with_comments,
     with_misc,
-    without_document_marks,
+    with_suggestion,
 )
 from partwise.data.conllu import as_conllu, spelled
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.table import Column, Table
 from partwise.estimators.parser import Parser
-from partwise.estimators.tagger import Tagger
+from partwise.estimators.tagger import Tagger, check_tagger
 from partwise.features.properties import hash_properties
 from partwise.features.words import paired
 from partwise.runtime import progress
@@ -36,7 +34,6 @@ _MOST_WORDS_PARSED = 80_000
 _BATCH = 100_000
 # A label is marked if its probability is below this.
 _SURE = 0.8
-_OWN_COMMENTS = re.compile(r"^# (suggestion|doubtful) = .*\n", re.MULTILINE)
 
 
 def suggest(
@@ -76,10 +73,10 @@ def suggest(
 def _stages(model: Any, tagger: Any) -> tuple[Tagger | None, Parser | None]:
     if not isinstance(model, Parser | Tagger):
         raise PartwiseError(f"suggest takes a parser or a tagger, not a {type(model).__name__}")
-    if tagger is not None and not isinstance(tagger, Tagger):
-        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
-    if tagger is not None and not isinstance(model, Parser):
-        raise PartwiseError("suggest takes a second tagger only with a parser")
+    if tagger is not None:
+        check_tagger(tagger)
+        if not isinstance(model, Parser):
+            raise PartwiseError("suggest takes a second tagger only with a parser")
     for each in filter(None, (model, tagger)):
         each._check_fitted()
         if not each._has_confidences:
@@ -157,6 +154,5 @@ def _marked(table: Table, tagger: Tagger | None, parser: Parser | None) -> Table
     before = table.before.strings()
     for rank, (start, stop) in enumerate(table.bounds(), 1):
         words = " ".join(map(str, 1 + np.flatnonzero(doubtful[start:stop]))) or "none"
-        own = _OWN_COMMENTS.sub("", without_document_marks(before[start]))
-        before[start] = with_comments(own, f"# suggestion = {rank}\n# doubtful = {words}\n")
+        before[start] = with_suggestion(before[start], rank, words)
     return replace(table, before=Column.of(before))
