@@ -24,12 +24,10 @@ def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
 def check_fit(model: Any, tagger: Any, format: str | None, output: str) -> None:
     """Refuse a tagger that is of no use to the parser, and columns in a file named for CoNLL-U."""
     from partwise.data.detection import suffix_of
-    from partwise.data.running_text import TEXT_FORMATS
 
     if tagger and isinstance(model, pw.Parser):
         model._check_served_by(tagger)
-    as_columns = format in TEXT_FORMATS and not tagger and getattr(model, "_wants_columns", False)
-    if as_columns and suffix_of(output) == ".conllu":
+    if not tagger and _text_becomes_columns(format, model) and suffix_of(output) == ".conllu":
         raise PartwiseError(f"{output}: this tagger writes columns, not CoNLL-U; name it .tsv")
 
 
@@ -40,14 +38,19 @@ def model_input(read: Callable[[Any], Any], format: str | None, model: Any, tagg
     """
     from partwise.data.conllu import as_conllu
     from partwise.data.corpus import as_corpus, as_table
-    from partwise.data.running_text import TEXT_FORMATS
 
     items = read(getattr(tagger or model, "_segmenter", None))
     if tagger:
         return as_corpus(as_conllu(as_table(items)))
-    if format in TEXT_FORMATS and getattr(model, "_wants_columns", False):
+    if _text_becomes_columns(format, model):
         return as_corpus(as_table(items).words_alone())
     return items
+
+
+def _text_becomes_columns(format: str | None, model: Any) -> bool:
+    from partwise.data.running_text import TEXT_FORMATS
+
+    return format in TEXT_FORMATS and getattr(model, "_wants_columns", False)
 
 
 def training_input(
