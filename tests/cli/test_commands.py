@@ -128,7 +128,8 @@ def test_an_empty_file_gives_an_empty_output(folder):
     ],
 )
 def test_a_mistake_gets_one_line_and_spoils_nothing(folder, capsys, toy, command, message):
-    (folder / "out").write_text("earlier")
+    earlier = (folder / "toy.pw").read_bytes() if command.startswith("train") else b"earlier"
+    (folder / "out").write_bytes(earlier)
     (folder / "ragged.conllu").write_text("# a\n1\tword\n")
     (folder / "broken.jsonl").write_text('{"text": "a"}\n{"text": \n')
     (folder / "cut.pw").write_bytes((folder / "toy.pw").read_bytes()[:-9])
@@ -138,7 +139,7 @@ def test_a_mistake_gets_one_line_and_spoils_nothing(folder, capsys, toy, command
     printed = capsys.readouterr()
     assert (printed.out, printed.err.count("\n")) == ("", 1)
     assert message in printed.err
-    assert (folder / "out").read_text() == "earlier"
+    assert (folder / "out").read_bytes() == earlier
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")

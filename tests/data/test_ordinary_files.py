@@ -112,6 +112,7 @@ def test_commands_give_what_they_do_for_the_clean_file(tmp_path, monkeypatch, to
         (tmp_path / "FILE").write_bytes(text.encode())
         assert run(command.split()) == 0
         outputs.add((tmp_path / "OUT").read_bytes())
+        (tmp_path / "OUT").unlink()
     assert len(outputs) == 1
 
 

@@ -123,7 +123,7 @@ def test_a_checkpoint_of_something_else_is_refused_and_kept(capsys):
     stage = Path("m.pw.checkpoint/stage-1")
     stage.write_bytes(stage.read_bytes()[:-1])
     assert "is damaged" in refusal()
-    content = pickle.dumps({"result": Path("anything")})
+    content = Path("m.pw.checkpoint/run").read_bytes() + pickle.dumps({"result": Path("anything")})
     stage.write_bytes(sha256(content).digest() + content)
     assert "is damaged" in refusal()
     pw.write(pw.read("train.conllu")[1:], "train.conllu")

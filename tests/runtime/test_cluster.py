@@ -64,14 +64,10 @@ def test_a_file_that_a_worker_cannot_see_or_that_differs(train, monkeypatch, cap
         assert message in capsys.readouterr().err
 
 
-def test_a_worker_of_another_version(client, train, capsys):
-    def claim(version):
-        __import__("partwise").__version__ = version
-
-    client.run(claim, "0.0.1", workers=[min(client.nthreads())])
+def test_a_worker_with_other_source_and_the_same_version(client, train, capsys, monkeypatch):
+    monkeypatch.setattr(cluster, "source_stamp", lambda: "edited")
     assert train("--l2 1") is None
-    client.run(claim, pw.__version__)
-    assert "has partwise 0.0.1" in capsys.readouterr().err
+    assert "has another partwise" in capsys.readouterr().err
 
 
 def test_an_unreachable_scheduler(toy, monkeypatch):

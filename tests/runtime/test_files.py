@@ -4,7 +4,8 @@ import os
 import pytest
 
 from partwise import PartwiseError
-from partwise.runtime.files import check_output, read_lines, write_text
+from partwise.runtime.files import read_lines
+from partwise.runtime.outputs import check_output, write_text
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError(28, "No space left on device")])

@@ -52,14 +52,15 @@ def curve(
     from partwise.data.sheets import Titles
     from partwise.experiments.learning_curve import LearningCurve, curves_of, outlook
     from partwise.experiments.runs import Runs, row, spread
-    from partwise.reports.curves import check_can_plot, plot_curves
+    from partwise.reports.curves import check_can_plot, check_plot_name, plot_curves
 
     kinds = {"parser": "Parser", "tagger": "Tagger", "classifier": "DocumentClassifier"}
     check_choice("the task", task, kinds)
     if column and task != "tagger":
         raise PartwiseError("--column is for a tagger")
     if output:
-        check_can_plot(output)
+        check_plot_name(output)
+        check_can_plot()
     model = getattr(pw, kinds[task])(learner=learner, n_jobs=jobs).set_params(
         **given(column=column)
     )

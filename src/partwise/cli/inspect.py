@@ -18,7 +18,7 @@ def inspect(
 ) -> None:
     """Tell how a model was trained, and its strongest features."""
     from partwise.reports.inspection import described, lines_of
-    from partwise.runtime.files import write_text
+    from partwise.runtime.outputs import write_text
 
     description = described(pw.load(model), count)
     lines = [json.dumps(description)] if as_json else lines_of(description)

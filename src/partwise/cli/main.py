@@ -3,9 +3,11 @@
 import gc
 import io
 import os
+import signal
 import sys
 import threading
 import warnings
+from contextlib import suppress
 from functools import cache
 from typing import Annotated
 
@@ -25,7 +27,9 @@ from partwise.cli import (
     train,
     train_documents,
 )
+from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, PartwiseWarning
+from partwise.runtime.outputs import discard_unfinished
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -70,43 +74,58 @@ def _partwise(
     """
 
 
-def run(arguments: list[str]) -> int:
-    """Run a command line, and return its exit status."""
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command line, by default this process's, and return its exit status.
+
+    Windows leaves wildcards to the program. Typer expands them only if it reads `sys.argv` itself.
+    """
     with warnings.catch_warnings():
         warnings.simplefilter("always", PartwiseWarning)
-        tell_once = cache(_tell)  # Each block of a long input may raise the same doubt.
+        tell_once = cache(_tell)  # Each block of a long input may raise the same warning.
         warnings.showwarning = lambda message, *_, **__: tell_once(f"warning: {message}")
         try:
-            app(arguments, prog_name="partwise")
+            try:
+                app(arguments, prog_name="partwise")
+            finally:
+                sys.stdout.flush()
         except PartwiseError as error:
             _tell(f"error: {error}")
-            return 1
+        except BrokenPipeError:
+            pass
+        except OSError as error:
+            _tell(f"error: {error.filename or 'standard output'}: {error.strerror or error}")
         except SystemExit as stop:
             return int(stop.code or 0)
-    return 0
+    return 1
 
 
 def main() -> None:
-    # Python hears Ctrl-C only between calls, and one call into the compiler can take seconds. So
+    # Python hears a signal only between calls, and one call into the compiler can take seconds. So
     # the command runs on a second thread, and this one does nothing but listen.
     statuses: list[int] = []
     if isinstance(sys.stdout, io.TextIOWrapper):  # Tables are UTF-8 like all other output.
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(100_000)  # Reading makes a list for each line, and no cycles among them.
-    worker = threading.Thread(target=lambda: statuses.append(run(sys.argv[1:])), daemon=True)
-    try:
-        worker.start()
-        while worker.is_alive():
-            worker.join(0.1)
-    except KeyboardInterrupt:
-        from partwise.runtime.files import discard_unfinished
-
-        discard_unfinished()
-        show_cursor = "\x1b[?25h\n" if sys.stderr.isatty() else ""
-        os.write(2, f"{show_cursor}partwise: interrupted\n".encode())
-        os._exit(130)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, _stop)
+    worker = threading.Thread(target=lambda: statuses.append(run()), daemon=True)
+    worker.start()
+    while worker.is_alive():
+        worker.join(0.1)
+    if statuses != [0]:  # Python would try again to write what standard output has refused.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sys.exit(statuses[0] if statuses else 1)
 
 
+def _stop(number: int, _: object) -> None:
+    discard_unfinished()
+    with suppress(OSError):  # After a hang-up there is no terminal to write to.
+        show_cursor = "\x1b[?25h\n" if sys.stderr.isatty() else ""
+        os.write(2, f"{show_cursor}partwise: interrupted\n".encode())
+    os._exit(128 + number)
+
+
 def _tell(message: str) -> None:
-    print(f"partwise: {message}", file=sys.stderr)
+    progress.notice(f"partwise: {message}")

@@ -23,6 +23,7 @@ from partwise.cli.options import (
     TextColumn,
     given,
 )
+from partwise.cli.outputs import Force, check_result_output
 from partwise.cli.sentences import check_fit, load_tagger, model_input
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
@@ -52,17 +53,18 @@ def predict(
     encoder: Encoder = None,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
     from partwise.data.formats import Reading, read_blocks
     from partwise.data.sheets import Titles
-    from partwise.runtime.files import check_output, write_text
     from partwise.runtime.helpers import helped_map
+    from partwise.runtime.outputs import write_text
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
-    check_output(output, [model, file, tagger])
+    check_result_output(output, [model, file, tagger], force)
     estimator = pw.load(model).set_params(n_jobs=jobs)
     if not estimator._reads_files:
         raise PartwiseError(f"{model}: a {type(estimator).__name__} reads no files; use Python")

@@ -7,6 +7,7 @@ import typer
 
 import partwise as pw
 from partwise.cli.options import Encoding, Jobs, Plot, RunCount, Seed, Unlabeled
+from partwise.runtime.printable import printable, printable_lines
 
 if TYPE_CHECKING:
     from partwise.experiments.short_sentences import Split
@@ -25,6 +26,7 @@ MaxWords = Annotated[
     int, typer.Option(metavar="N", min=2, max=20, help="The longest sentences to keep.")
 ]
 
+_FIGURE3_PLOT = "figure3.png"
 # What the paper states in words. Its figure has no table.
 _FIGURE3: dict[str, list[tuple[float, float]]] = {
     "supervised": [(5182, 81.6)],
@@ -64,7 +66,7 @@ def table2(
 @app.command()
 def figure3(
     treebank: Treebank,
-    output: Plot = "figure3.png",
+    output: Plot = _FIGURE3_PLOT,
     test: Test = None,
     unlabeled: Unlabeled = None,
     max_words: MaxWords = 10,
@@ -76,22 +78,29 @@ def figure3(
     """Searn's accuracy against the number of trees, as a table and a plot."""
     from partwise.experiments import parsing
     from partwise.experiments.runs import Runs, row, spread
-    from partwise.reports.curves import check_can_plot, plot_curves
+    from partwise.reports.curves import can_plot, check_can_plot, check_plot_name, plot_curves
 
-    check_can_plot(output := str(output))
+    check_plot_name(output := str(output))
     split, widths = _split(treebank, test, unlabeled, max_words, encoding), (18, 11, 14, 10)
-    print(f"{split}\nHeads right, in percent, over {runs} runs. No prior is used.\n")
+    print(
+        f"{printable(str(split))}\nHeads right, in percent, over {runs} runs. No prior is used.\n"
+    )
     print(row(("", "sentences", "test", "iterations"), widths))
     curves: dict[str, dict[int, list[float]]] = {}
     for curve, size, accuracies, iterations in parsing.figure3(split, Runs(runs, seed, jobs)):
         curves.setdefault(curve, {})[size] = accuracies
         print(row((curve, size, spread(accuracies), iterations), widths), flush=True)
-    labels = ("trees (for unsupervised: sentences without trees)", "heads right, %")
-    plot_curves(curves, _FIGURE3, labels, output)
     print(
         "\nPublished: semi-supervised is over 70 with 5 trees, and supervised catches up at about "
-        f"250.\nWith all of WSJ10, supervised is 81.6 and unsupervised 45.4.\nWrote {output}."
+        "250.\nWith all of WSJ10, supervised is 81.6 and unsupervised 45.4."
     )
+    if output == _FIGURE3_PLOT and not can_plot():
+        print("For a plot too, install the extra plots.")
+        return
+    check_can_plot()
+    labels = ("trees (for unsupervised: sentences without trees)", "heads right, %")
+    plot_curves(curves, _FIGURE3, labels, output)
+    print(f"Wrote {output}.")
 
 
 @app.command("em-equivalence")
@@ -114,4 +123,4 @@ def _split(
 
 def _print(lines: Iterable[str]) -> None:
     for line in lines:
-        print(line, flush=True)
+        print(printable_lines(line), flush=True)

@@ -9,7 +9,8 @@ import typer
 
 import partwise as pw
 from partwise.cli.options import Column, Encoding, LabelColumn, TextColumn
-from partwise.runtime.errors import check_choice
+from partwise.cli.outputs import Force, check_result_output
+from partwise.runtime.errors import PartwiseError, check_choice
 
 
 def show(
@@ -34,15 +35,24 @@ def show(
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
 ) -> None:
     """Draw labels in the terminal, as SVG, or as one HTML page."""
-    from partwise.reports.picture import STYLES, style_for
-    from partwise.runtime.files import check_output, write_text
+    from partwise.data.detection import DATA_SUFFIXES, suffix_of
+    from partwise.reports.picture import STYLES, SUFFIXES, style_for
+    from partwise.runtime.outputs import is_stream, write_text
 
-    style = style or ("text" if output == "-" else style_for(output))
+    style = style or ("text" if is_stream(output) else style_for(output))
     check_choice("--as", style, STYLES)
-    check_output(output, [file, gold])
+    if (
+        suffix_of(output) in SUFFIXES.keys() - {".txt"} | {*DATA_SUFFIXES}
+        and style_for(output) != style
+    ):
+        raise PartwiseError(f"{output}: this name does not agree with --as {style}; change one")
+    check_result_output(output, [file, gold], force)
     read = partial(pw.read, encoding=encoding, text_column=text_column, label_column=label_column)
     picture = pw.show(read(file), gold=read(gold) if gold else None, column=column, n=count)
-    coloured = output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    write_text(output, [picture._drawn(style, coloured)], "utf-8")
+    if output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        print(picture._drawn(style, coloured=True), end="")  # `write_text` would drop the colours.
+    else:
+        write_text(output, [picture._drawn(style)], "utf-8")

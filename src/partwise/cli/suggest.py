@@ -16,6 +16,7 @@ from partwise.cli.options import (
     SavedModel,
     Tagger,
 )
+from partwise.cli.outputs import Force, check_new_output
 from partwise.cli.sentences import check_fit, load_tagger, model_input
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
@@ -39,13 +40,13 @@ def suggest(
     language: Language = None,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Choose the sentences most worth annotating next, and pre-annotate them."""
     from partwise.data.formats import Reading, read_all
-    from partwise.runtime.files import check_output
 
-    check_output(output, [model, *files, *(annotated or []), tagger])
+    check_new_output(output, [model, *files, *(annotated or []), tagger], force)
     estimator = pw.load(model).set_params(n_jobs=jobs)
     if not isinstance(estimator, pw.Parser | pw.Tagger):
         kind = type(estimator).__name__

@@ -6,8 +6,10 @@ import typer
 
 import partwise as pw
 from partwise.cli.options import Encoding, Format, Language, Output, Quiet, TextColumn, given
+from partwise.cli.outputs import Force, check_result_output
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
+from partwise.runtime.printable import printable
 
 
 def summarize(
@@ -37,6 +39,7 @@ def summarize(
     text_column: TextColumn = None,
     language: Language = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Choose the sentences that say most, in their order and with their file and line.
@@ -47,9 +50,10 @@ def summarize(
     from partwise.data.documents import Document
     from partwise.data.formats import Reading, opened
     from partwise.data.sheets import Titles
-    from partwise.runtime.files import check_output, files_in, name_of, write_text
+    from partwise.runtime.files import files_in, name_of
+    from partwise.runtime.outputs import write_text
 
-    check_output(output, [*files, model])
+    check_result_output(output, [*files, model], force)
     summarizer = pw.load(model) if model else pw.Summarizer()
     if not isinstance(summarizer, pw.Summarizer):
         raise PartwiseError(f"{model}: this is a {type(summarizer).__name__}, not a summarizer")
@@ -90,4 +94,7 @@ def _sentences(document: Any, language: str) -> list[dict[str, Any]]:
 
 
 def _line(leaf: dict[str, Any]) -> str:
-    return ": ".join(leaf[key] for key in ("source", "speaker", "text") if key in leaf) + "\n"
+    return (
+        printable(": ".join(leaf[key] for key in ("source", "speaker", "text") if key in leaf))
+        + "\n"
+    )

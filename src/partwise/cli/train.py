@@ -18,6 +18,7 @@ from partwise.cli.options import (
     Tagger,
     Unlabeled,
 )
+from partwise.cli.outputs import Force
 from partwise.cli.sentences import load_tagger, training_input
 from partwise.cli.training import (
     Beta,
@@ -63,7 +64,6 @@ def parser(
         bool | None,
         typer.Option(
             "--projective/--non-projective",
-            " /--no-projective",
             help="Forbid or allow crossing arcs (default: by the trees).",
         ),
     ] = None,
@@ -99,10 +99,11 @@ def parser(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Train a dependency parser from all, few or no trees."""
-    from partwise.runtime.files import check_output
+    from partwise.runtime.outputs import check_output
 
     check_output(output, [prior])
     rules = prior if Path(prior).is_file() else None
@@ -127,7 +128,7 @@ def parser(
     )
     inputs = [*files, None, *(unlabeled or []), dev, rules, tagger]
     reading = (encoding, file_format, language)
-    with saving(model, output, inputs, quiet, resume, reading):
+    with saving(model, output, inputs, quiet, force, resume, reading):
         first = load_tagger(tagger, jobs, model)
         given, raw = training_input(model, files, unlabeled, first, *reading)
         held_out = pw.read(dev, encoding=encoding) if dev else None
@@ -188,11 +189,13 @@ def tagger(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Train a tagger for parts of speech, chunks, entities or other labels of tokens."""
     from partwise.data.formats import read_dictionary
-    from partwise.runtime.files import check_output, read_lines
+    from partwise.runtime.files import read_lines
+    from partwise.runtime.outputs import check_output
     from partwise.runtime.shards import sharing_files
 
     check_output(output, [templates, dictionary])
@@ -224,7 +227,7 @@ def tagger(
     )
     # A worker reads a file again only if it needs no more than its encoding for that.
     sharing = nullcontext() if file_format else sharing_files(encoding)
-    with saving(model, output, inputs, quiet, resume, reading), sharing:
+    with saving(model, output, inputs, quiet, force, resume, reading), sharing:
         given, raw = training_input(model, files, unlabeled, None, *reading)
         held_out = pw.read(dev, encoding=encoding) if dev else None
         model.fit(given, unlabeled=raw, dev=held_out, dictionary=entries)

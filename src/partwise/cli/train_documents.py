@@ -18,6 +18,7 @@ from partwise.cli.options import (
     TextColumn,
     given,
 )
+from partwise.cli.outputs import Force
 from partwise.cli.training import Dev, Iterations, Model, Resume, Rivals, Slack, saving
 
 
@@ -46,6 +47,7 @@ def classifier(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Train a classifier of documents and their sentences, from labels on either or both."""
@@ -63,7 +65,7 @@ def classifier(
         **given(language=language),
     )
     reading = ("text", encoding, file_format, text_column, label_column)
-    with saving(model, output, [*files, dev], quiet, resume, reading):
+    with saving(model, output, [*files, dev], quiet, force, resume, reading):
         model.fit(_read_all(files, *reading), dev=_read_all([dev], *reading) if dev else None)
 
 
@@ -85,6 +87,7 @@ def summarizer(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Train a summarizer on reference summaries, with ROUGE as the loss."""
@@ -98,7 +101,7 @@ def summarizer(
         **given(language=language),
     )
     reading = ("text", encoding, "jsonl")
-    with saving(model, output, [*files, dev], quiet, resume, reading):
+    with saving(model, output, [*files, dev], quiet, force, resume, reading):
         model.fit(_read_all(files, *reading), dev=_read_all([dev], *reading) if dev else None)
 
 
@@ -118,13 +121,14 @@ def clusterer(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Group documents by their words, without labels."""
     model = pw.Clusterer(
         n_clusters=clusters, learner=learner, iterations=iterations, random_state=seed, n_jobs=jobs
     )
-    with saving(model, output, files, quiet):
+    with saving(model, output, files, quiet, force):
         model.fit(_read_all(files, "lines", encoding, file_format, text_column))
 
 

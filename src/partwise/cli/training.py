@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import partwise
+from partwise.cli.outputs import check_model_output
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
+from partwise.runtime.outputs import is_stream
+from partwise.runtime.stamp import source_stamp
 
 if TYPE_CHECKING:
     from partwise.estimators.base import Estimator
@@ -35,7 +37,7 @@ Rivals = Annotated[
     int | None, typer.Option("-k", metavar="N", min=1, help="Rivals that mira corrects at once.")
 ]
 Resume = Annotated[
-    bool, typer.Option("--resume", help="Go on from the checkpoint of this command's stopped run.")
+    bool, typer.Option("--resume", help="Refuse to start anew if the checkpoint does not fit.")
 ]
 Shards = Annotated[
     int | None,
@@ -49,6 +51,7 @@ def saving(
     output: str,
     inputs: Sequence[str | None],
     quiet: bool,
+    force: bool,
     resume: bool | None = None,
     reading: object = None,
 ) -> Iterator[None]:
@@ -56,14 +59,15 @@ def saving(
     model's parameters, the `inputs`, and the options of `reading` them.
     """
     from partwise.runtime.checkpoints import kept_in
-    from partwise.runtime.files import check_output, files_in
+    from partwise.runtime.files import files_in
 
     started, inputs = time.perf_counter(), files_in(inputs)
-    check_output(output, inputs)
+    check_model_output(output, inputs, force)
     with progress.shown(not quiet), ExitStack() as stack:
-        is_file = output != "-" and (Path(output).is_file() or not Path(output).exists())
         # A missing input is reported by its reader, and must not cost an earlier checkpoint.
-        if is_file and all(name != "-" and Path(name).is_file() for name in inputs if name):
+        if not is_stream(output) and all(
+            name != "-" and Path(name).is_file() for name in inputs if name
+        ):
             if resume is not None:
                 fingerprint = _fingerprint(model, inputs, reading)
                 stack.enter_context(kept_in(Path(f"{output}.checkpoint"), fingerprint, resume))
@@ -82,5 +86,5 @@ def _fingerprint(model: "Estimator", inputs: Sequence[str | None], reading: obje
     options = {k: v for k, v in model.get_params().items() if k not in ("n_jobs", "verbose")}
     options["scheduler"] = options.get("scheduler") is not None
     contents = [name and digest_of(name) for name in inputs]
-    described = (partwise.__version__, type(model).__name__, options, contents, reading)
+    described = (source_stamp(), type(model).__name__, options, contents, reading)
     return hashlib.sha256(repr(described).encode()).hexdigest()

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from partwise.data.sheets import Titles, header_of
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
+DATA_SUFFIXES = (".conllu", ".conll", ".iob", ".jsonl", *DELIMITERS)
 # An ID and most of the columns, so that a faulty first row is still reported as CoNLL-U.
 _CONLLU_ROW = re.compile(r"[0-9]+([-.][0-9]+)?([ \t]+[^ \t]+){6}")
 _COMMA_ROW = re.compile(r"1(-[0-9]+)?([,;])(.*\2){8}")

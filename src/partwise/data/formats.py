@@ -18,7 +18,8 @@ from partwise.data.running_text import TEXT_FORMATS, Conventions, parse_text
 from partwise.data.sheets import Titles, parse_sheet, render_sheet
 from partwise.data.table import UNKNOWN, Table
 from partwise.runtime.errors import PartwiseError, check_choice, warn
-from partwise.runtime.files import File, files_in, name_of, stream_lines, write_text
+from partwise.runtime.files import File, files_in, name_of, stream_lines
+from partwise.runtime.outputs import write_text
 
 FORMATS = ("conllu", "columns", "jsonl", "sheet", *TEXT_FORMATS)
 _TOKEN_FORMATS = ("conllu", "columns")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import safetensors
@@ -12,11 +12,12 @@ import safetensors.numpy
 
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError
-from partwise.runtime.files import name_of, output, read_whole
+from partwise.runtime.files import name_of, read_whole
+from partwise.runtime.outputs import output
 
 FORMAT_VERSION = 3
 
-_METADATA_KEY = "partwise"
+_METADATA_KEY, _START = "partwise", 64
 
 
 def write_model(
@@ -33,7 +34,7 @@ def write_model(
 
 def read_model(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, Array]]:
     name, content = name_of(path), read_whole(path)
-    if not isinstance(content, bytes) or f'"{_METADATA_KEY}"'.encode() not in content[:64]:
+    if not (isinstance(content, bytes) and _starts_as_model(content)):
         raise PartwiseError(f"{name}: this is not a partwise model; `partwise train` makes one")
     try:
         # safetensors gives metadata only for a path, and ours may be a pipe or compressed.
@@ -50,6 +51,18 @@ def read_model(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, 
         f"{name}: this model has format {version}, and this partwise reads up to "
         f"{FORMAT_VERSION}; upgrade partwise"
     )
+
+
+def is_model(path: str) -> bool:
+    """Whether a file starts as a model does. It may still be damaged."""
+    try:
+        return _starts_as_model(cast(bytes, read_whole(path, _START)))
+    except PartwiseError:
+        return False
+
+
+def _starts_as_model(content: bytes) -> bool:
+    return f'"__metadata__":{{"{_METADATA_KEY}"'.encode() in content[8:_START]
 
 
 def damaged(name: str) -> PartwiseError:

@@ -8,13 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from partwise.runtime.errors import check_choice, missing_extra
-from partwise.runtime.files import check_output, output
+from partwise.runtime.outputs import check_output, output
 
 
-def check_can_plot(path: str) -> None:
+def check_plot_name(path: str) -> None:
     check_choice(f"{path}: a plot's ending", Path(path).suffix.lower(), (".png", ".svg", ".pdf"))
     check_output(path)
-    if not find_spec("matplotlib"):
+
+
+def can_plot() -> bool:
+    return bool(find_spec("matplotlib"))
+
+
+def check_can_plot() -> None:
+    if not can_plot():
         raise missing_extra("a plot", "plots")
 
 

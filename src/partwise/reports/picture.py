@@ -15,10 +15,10 @@ from partwise.reports.sentence_scenes import sentence_scenes
 from partwise.reports.svg import as_svg
 from partwise.reports.terminal import as_text
 from partwise.runtime.errors import PartwiseError, check_choice, check_count
-from partwise.runtime.files import write_text
+from partwise.runtime.outputs import write_text
 
 STYLES = ("text", "svg", "html")
-_SUFFIXES = {".txt": "text", ".svg": "svg", ".html": "html", ".htm": "html"}
+SUFFIXES = {".txt": "text", ".svg": "svg", ".html": "html", ".htm": "html"}
 
 
 class Picture:
@@ -73,5 +73,5 @@ def show(
 
 
 def style_for(path: str) -> str:
-    check_choice(f"{path}: a picture's ending", suffix_of(path), _SUFFIXES)
-    return _SUFFIXES[suffix_of(path)]
+    check_choice(f"{path}: a picture's ending", suffix_of(path), SUFFIXES)
+    return SUFFIXES[suffix_of(path)]

@@ -6,8 +6,9 @@ it was quick, is simply run again.
 """
 
 import hashlib
+import os
 import pickle
-import shutil
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,12 +21,15 @@ import numpy as np
 
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn
-from partwise.runtime.files import output
+from partwise.runtime.outputs import TEMPORARY, output
 
 Value = TypeVar("Value")
 
 # Saving waits this long, and also long enough to take only about a tenth of the time.
 LEAST_SECONDS, _WAIT_PER_SECOND_SAVING = 2.0, 10
+
+# The file `run` names the run that wrote last, and marks the folder as a checkpoint.
+_MARKER, _STAGE_FILE = "run", re.compile("stage-[0-9]+")
 
 # A checkpoint is a pickle, but one that can name only these classes, and so runs no other code.
 _ALLOWED = {
@@ -83,39 +87,41 @@ class Memory(dict[str, Any]):
 
 
 class _Run:
-    def __init__(self, folder: Path, fingerprint: str, resume: bool) -> None:
-        # Without `resume`, what the folder holds stays until there is something new.
-        self._is_ours = resume
+    """Each file carries its run's fingerprint, so two runs in one folder never mix their states."""
+
+    def __init__(self, folder: Path, fingerprint: str, must_resume: bool) -> None:
         self.folder, self.fingerprint, self.stages = folder, fingerprint, count(1)
+        self._must_resume = must_resume
         self._due, self._failed = time.monotonic() + LEAST_SECONDS, False
 
     def load(self, stage: int) -> dict[str, Any]:
         path = self.folder / f"stage-{stage}"
-        if not (self._is_ours and path.exists()):
+        if not (path.exists() and _last_run(self.folder) == self.fingerprint):
             return {}
-        try:
-            with path.open("rb") as stream:
-                is_intact = stream.read(32) == hashlib.file_digest(stream, "sha256").digest()
+        with (
+            suppress(OSError, EOFError, ValueError, pickle.UnpicklingError),
+            path.open("rb") as stream,
+        ):
+            if stream.read(32) == hashlib.file_digest(stream, "sha256").digest():
                 stream.seek(32)
-                if is_intact:
-                    return dict(_Unpickler(stream).load())
-        except (OSError, EOFError, pickle.UnpicklingError):
-            pass
-        raise PartwiseError(f"{path}: the checkpoint is damaged; start again without --resume")
+                is_own = stream.read(len(self.fingerprint)) == self.fingerprint.encode()
+                return dict(_Unpickler(stream).load()) if is_own else {}
+        if self._must_resume:
+            raise PartwiseError(f"{path}: the checkpoint is damaged; start again without --resume")
+        progress.say(f"{path} is damaged, so that part of the training is repeated.")
+        return {}
 
     def save(self, stage: int, state: dict[str, Any], at_once: bool = False) -> None:
         if self._failed or (self._due > (started := time.monotonic()) and not at_once):
             return
         try:
-            if not self._is_ours:
-                shutil.rmtree(self.folder, ignore_errors=True)
-            self._is_ours = True
-            self.folder.mkdir(exist_ok=True)
-            with output(self.folder / "run") as stream:
+            self.folder.mkdir(0o700, exist_ok=True)
+            with output(self.folder / _MARKER) as stream:
                 stream.write(self.fingerprint.encode())
-            content = pickle.dumps(state, 5)
+            content = [self.fingerprint.encode(), pickle.dumps(state, 5)]
+            (digest := hashlib.sha256(content[0])).update(content[1])
             with output(self.folder / f"stage-{stage}") as stream:
-                stream.writelines([hashlib.sha256(content).digest(), content])
+                stream.writelines([digest.digest(), *content])
         except (OSError, PartwiseError) as error:
             warn(f"{error}; training goes on, without further checkpoints")
             self._failed = True
@@ -135,26 +141,52 @@ _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 
 @contextmanager
-def kept_in(folder: Path, fingerprint: str, resume: bool) -> Iterator[None]:
-    """Keep checkpoints until the block succeeds. `fingerprint` stands for data and settings."""
-    if (marker := folder / "run").is_file():
-        if not resume:
-            progress.say(f"Starting anew; --resume would have gone on from {folder}.")
-        elif marker.read_bytes() != fingerprint.encode():
-            raise PartwiseError(
-                f"{folder}: this checkpoint is from other data, other settings or another "
-                "partwise; repeat the first command, or start again without --resume"
-            )
-        else:
-            progress.say(f"Resuming from {folder}.")
-    elif folder.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
+def kept_in(folder: Path, fingerprint: str, must_resume: bool) -> Iterator[None]:
+    """Keep checkpoints until the block succeeds, and go on from any that have this fingerprint.
+
+    `fingerprint` is a SHA-256 digest, in hexadecimal, of the data, the settings and the source.
+    """
+    if (last := _last_run(folder)) == fingerprint:
+        progress.say(f"Resuming from {folder}.")
+    elif last and must_resume:
+        raise PartwiseError(
+            f"{folder}: this checkpoint is from other data, other settings or another "
+            "partwise; repeat the first command, or start again without --resume"
+        )
+    elif last:
+        progress.say(f"Starting anew: {folder} is from other data, settings or another partwise.")
+    elif os.path.lexists(folder) and not (folder.is_dir() and _holds_only_litter(folder)):
         raise PartwiseError(f"{folder}: this is in the way of checkpoints; move it")
-    elif resume:
+    elif must_resume:
         progress.say(f"There is no checkpoint in {folder}, so training starts from the beginning.")
-    with _using(_Run(folder, fingerprint, resume)):
+    with _using(_Run(folder, fingerprint, must_resume)):
         yield
+    if _last_run(folder):
+        _remove(folder)
+
+
+def _last_run(folder: Path) -> str | None:
+    """The fingerprint in a checkpoint. Any other folder has none."""
+    with suppress(OSError), (folder / _MARKER).open("rb") as stream:
+        if re.fullmatch(b"[0-9a-f]{64}", content := stream.read(65)):
+            return content.decode()
+    return None
+
+
+def _holds_only_litter(folder: Path) -> bool:
+    """As when a run was killed during its first save."""
+    return all(TEMPORARY.fullmatch(path.name) for path in folder.iterdir())
+
+
+def _remove(folder: Path) -> None:
+    """Only a checkpoint's own files are deleted. If there are others, the folder stays."""
     with suppress(OSError):
-        shutil.rmtree(folder)
+        for path in list(folder.iterdir()):
+            if _STAGE_FILE.fullmatch(path.name) or TEMPORARY.fullmatch(path.name):
+                path.unlink()
+        if [path.name for path in folder.iterdir()] == [_MARKER]:
+            (folder / _MARKER).unlink()
+            folder.rmdir()
 
 
 def stage(loop: Callable[[Memory], Value]) -> Value:

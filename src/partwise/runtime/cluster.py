@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, missing_extra
+from partwise.runtime.stamp import source_stamp
 
 Result = TypeVar("Result")
 
@@ -82,15 +83,15 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
             raise PartwiseError(
                 f"cannot reach a scheduler with workers at {scheduler}: {error}"
             ) from None
-        versions = client.run(_version_reader())
-        for address, version in versions.items():
-            if version != (own := _version_reader()()):
-                has = f"partwise {version}" if version else "no partwise"
+        stamps = client.run(_stamp_reader())
+        for address, stamp in stamps.items():
+            if stamp != source_stamp():
                 raise PartwiseError(
-                    f"the worker {address} has {has}, and this is {own}; install the same there"
+                    f"the worker {address} has {'another' if stamp else 'no'} partwise; install "
+                    "the same source there as here"
                 )
-        progress.say(f"Connected to {len(versions)} workers.")
-        yield Cluster(client, len(versions))
+        progress.say(f"Connected to {len(stamps)} workers.")
+        yield Cluster(client, len(stamps))
 
 
 class _Resident:
@@ -111,12 +112,13 @@ def _apply(call: Callable[[Any], Any], resident: _Resident) -> Any:
     return call(resident.shard)
 
 
-def _version_reader() -> Callable[[], str | None]:
+def _stamp_reader() -> Callable[[], str | None]:
     # An inner function travels as code, so it runs on a worker that lacks this module.
-    def version() -> str | None:
+    def stamp() -> str | None:
         try:
-            return str(__import__("partwise").__version__)
-        except ImportError:
-            return None
+            from partwise.runtime import stamp
+        except ImportError as error:
+            return None if error.name == "partwise" and not error.path else "older"
+        return stamp.source_stamp()
 
-    return version
+    return stamp

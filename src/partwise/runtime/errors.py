@@ -1,12 +1,17 @@
 """What partwise raises and warns of."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from numbers import Integral, Real
+
+from partwise.runtime.printable import printable
 
 
 class PartwiseError(ValueError):
     """A mistake in the input or the options. The message gives the place, cause and remedy."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class PartwiseWarning(UserWarning):
@@ -14,7 +19,14 @@ class PartwiseWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, PartwiseWarning, stacklevel=3)
+    warnings.warn(printable(message), PartwiseWarning, stacklevel=3)
+
+
+def warn_of_items(places: Sequence[str], cause: str, outcome: str) -> None:
+    """One warning for all the items that have the same fault. It names the first few."""
+    if places:
+        more = f" and {len(places) - 3:,} more" if len(places) > 3 else ""
+        warn(f"{'; '.join(places[:3])}{more}: {cause}, so {outcome}")
 
 
 def missing_extra(user: str, extra: str) -> PartwiseError:

@@ -1,4 +1,4 @@
-"""Bytes in and out: `-`, `.gz`, open files, and outputs that are replaced whole or not at all."""
+"""Reading bytes and lines: from paths, folders, `-`, `.gz` and open files."""
 
 import codecs
 import gzip
@@ -6,12 +6,10 @@ import hashlib
 import io
 import os
 import re
-import secrets
-import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
@@ -22,11 +20,12 @@ File = str | os.PathLike[str] | IO[str] | IO[bytes]
 
 Named = TypeVar("Named")
 
+# In characters. Cutting a line into words takes about a hundred bytes for each.
+LONGEST_LINE = 4_000_000
+
 _CHUNK = 1 << 18
 # Hidden files, and what editors and file managers leave beside a user's own.
 _CLUTTER = re.compile(r"\..*|.*~|~\$.*|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
-
-_unfinished: set[Path] = set()
 
 
 def name_of(file: File) -> str:
@@ -56,10 +55,10 @@ def files_in(given: Iterable[Named]) -> list[Named | str]:
     return files
 
 
-def read_whole(file: File) -> str | bytes:
+def read_whole(file: File, most: int = -1) -> str | bytes:
     """A file's bytes, or its text if it was opened as text."""
     with _source(file) as stream:
-        return cast(str | bytes, stream.read())
+        return cast(str | bytes, stream.read(most))
 
 
 def digest_of(file: File) -> str:
@@ -90,6 +89,11 @@ def _line_batches(file: File, encoding: str) -> Iterator[list[str]]:
                 text = ends.decode(chunk if isinstance(chunk, str) else decode(chunk, last), last)
                 first, *rest = text.split("\n")
                 unfinished.append(first)
+                if sum(map(len, unfinished)) > LONGEST_LINE:
+                    raise PartwiseError(
+                        f"{name_of(file)}, line {number}: a line may have {LONGEST_LINE:,} "
+                        "characters at most; break it into several"
+                    )
                 if rest:
                     yield ["".join(unfinished), *rest[:-1]]
                     number, unfinished = number + len(rest), rest[-1:]
@@ -109,32 +113,14 @@ def _line_batches(file: File, encoding: str) -> Iterator[list[str]]:
 
 @contextmanager
 def _source(file: File) -> Iterator[Any]:
-    with _explained(name_of(file), "read"):
+    with explained(name_of(file), "read"):
         if not isinstance(file, str | os.PathLike):
             yield file
         elif str(file) == "-":
             yield sys.stdin.buffer
         else:
-            with gzip.open(file) if _is_gzip(file) else Path(file).open("rb") as stream:
+            with gzip.open(file) if is_gzip(file) else Path(file).open("rb") as stream:
                 yield stream
-
-
-def write_text(file: File, pieces: Iterable[str], encoding: str) -> None:
-    check_encoding(encoding)
-    if isinstance(file, str | os.PathLike):
-        with output(file) as stream:
-            write_text(stream, pieces, encoding)
-    elif isinstance(file, io.RawIOBase | io.BufferedIOBase) or "b" in str(
-        getattr(file, "mode", "")
-    ):
-        try:
-            cast(IO[bytes], file).writelines(codecs.iterencode(pieces, encoding))
-        except UnicodeEncodeError as error:
-            raise PartwiseError(
-                f"{error.object[error.start]!r} cannot be written in {encoding}; use utf-8"
-            ) from None
-    else:
-        cast(IO[str], file).writelines(pieces)
 
 
 def check_encoding(encoding: str) -> None:
@@ -144,85 +130,13 @@ def check_encoding(encoding: str) -> None:
         raise PartwiseError(f"unknown encoding {encoding!r}; try utf-8, cp1252 or utf-16") from None
 
 
-def check_output(path: str | os.PathLike[str], inputs: Iterable[str | None] = ()) -> None:
-    """Find out now, before any long work, whether `path` can be written."""
-    if str(path) == "-":
-        return
-    target = Path(path)
-    with _explained(str(path), "write"):
-        if target.is_dir() or str(path).endswith(os.sep):
-            raise PartwiseError(f"{path}: this is a folder; name a file in it")
-        if not target.parent.is_dir():
-            raise PartwiseError(f"{path}: the folder {target.parent} does not exist; create it")
-        if _is_device(target):
-            return
-        read = files_in(filter(None, inputs)) if target.exists() else []
-        if any(Path(name).exists() and target.samefile(name) for name in read):
-            raise PartwiseError(f"{path}: this is also an input; choose another name for output")
-        with _temporary_beside(target.resolve()) as probe:
-            probe.touch()
-
-
-@contextmanager
-def output(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Write under a temporary name and rename at the end, so that failure leaves `path` whole."""
-    check_output(path)
-    with _explained(str(path), "write"), _opened(path) as stream:
-        if _is_gzip(path):
-            # No name and no time in the header: the same content gives the same bytes.
-            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as zipped:
-                yield cast(IO[bytes], zipped)
-        else:
-            yield stream
-        stream.flush()
-
-
-def discard_unfinished() -> None:
-    """Remove the temporary files of a process that is about to exit without unwinding."""
-    for path in list(_unfinished):
-        with suppress(OSError):
-            path.unlink()
-
-
-@contextmanager
-def _opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    if str(path) == "-":
-        yield sys.stdout.buffer
-    elif _is_device(Path(path)):
-        with Path(path).open("wb") as stream:
-            yield stream
-    else:
-        target = Path(path).resolve()
-        with _temporary_beside(target) as temporary:
-            with temporary.open("wb") as stream:
-                yield stream
-                os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
-
-
-@contextmanager
-def _temporary_beside(target: Path) -> Iterator[Path]:
-    temporary = target.with_name(f".partwise-{secrets.token_hex(6)}.part")
-    _unfinished.add(temporary)
-    try:
-        yield temporary
-    finally:
-        temporary.unlink(missing_ok=True)
-        _unfinished.discard(temporary)
-
-
-def _is_device(path: Path) -> bool:
-    return path.exists() and not path.is_file()
-
-
-def _is_gzip(path: str | os.PathLike[str]) -> bool:
+def is_gzip(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == ".gz"
 
 
 @contextmanager
-def _explained(name: str, verb: str) -> Iterator[None]:
+def explained(name: str, verb: str) -> Iterator[None]:
+    """Turn a failure of the operating system into one line that names the file."""
     try:
         yield
     except BrokenPipeError:

@@ -1,37 +1,31 @@
 """The one way partwise compiles a function, and the traps of Numba that it steps around.
 
-- Numba stamps a cached function with its own file only, so a caller would keep a stale callee
-  from another file. Ours are stamped with the whole package.
-- A user's class in the shared cache breaks later processes that lack its module. Such code is
-  never cached.
+- Its cache goes stale and can be damaged; `kernel_cache` replaces it.
 - With no writable cache folder, Numba raises at import. We run uncached.
 - Full `fastmath` assumes there are no infinities, and masks are minus infinity.
 - Numba's fast dispatch knows a named tuple by its name alone, so a class redefined in a notebook
   would run old code. `call_exactly` dispatches on the class itself.
 """
 
-import hashlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from inspect import isfunction
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-from numba.core import caching, event, types
+from numba.core import event, types
 from numba.core.typing import templates
 from numba.extending import lower_builtin, overload, register_jitable
 
 from partwise.runtime import progress
+from partwise.runtime.stamp import is_ours
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
-_PACKAGE = Path(__file__).parents[1]
 _OPTIONS = {"nogil": True, "fastmath": {"nsz", "arcp", "contract"}, "error_model": "numpy"}
 _METHODS: dict[object, type] = {}
 
@@ -61,7 +55,7 @@ def compiled_methods(cls: Class) -> Class:
     """Let kernels call the methods of a `NamedTuple` class. Each is compiled when first needed."""
     for member in vars(cls).values():
         if isfunction(member) and member.__module__ == cls.__module__:
-            _register_method(member, guarded=not _is_ours(member))
+            _register_method(member, guarded=not is_ours(member))
     return cls
 
 
@@ -136,8 +130,11 @@ def call_exactly(
 def _compile(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS, **options)
     if not numba.config.DISABLE_JIT:
-        with suppress(RuntimeError):  # Numba found no folder that it can write to.
-            dispatcher._cache = _PackageCache(function)
+        # Numba may find no folder that it can write to, or have changed its private names.
+        with suppress(RuntimeError, ImportError, AttributeError, TypeError):
+            from partwise.runtime.kernel_cache import PackageCache
+
+            dispatcher._cache = PackageCache(function)
     return cast(Function, dispatcher)
 
 
@@ -174,61 +171,17 @@ class _BoundMethods(templates.AttributeTemplate):  # type: ignore[misc]
         return types.BoundFunction(_METHODS[method], receiver) if method in _METHODS else None
 
 
-@cache
-def _source_stamp() -> str:
-    digest = hashlib.sha256()
-    for path in sorted(_PACKAGE.rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-def _is_ours(thing: Any) -> bool:
-    return str(thing.__module__).partition(".")[0] == "partwise"
-
-
 def _holds_foreign_class(values: tuple[Any, ...]) -> bool:
-    return (type(values) is not tuple and not _is_ours(type(values))) or any(
+    return (type(values) is not tuple and not is_ours(type(values))) or any(
         _holds_foreign_class(value) for value in values if isinstance(value, tuple)
     )
-
-
-def _mentions_foreign_class(signature: Iterable[Any]) -> bool:
-    return any(
-        (isinstance(kind, types.BaseNamedTuple) and not _is_ours(kind.instance_class))
-        or (isinstance(kind, types.BaseTuple) and _mentions_foreign_class(kind.types))
-        for kind in signature
-    )
-
-
-class _StampedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """Numba writes its index before the code, and reuses file names. A process that is killed or
-    overtaken in between leaves the index pointing at other code, so the code carries its key too.
-    """
-
-    def save(self, key: Any, data: Any) -> None:
-        super().save(key, (_source_stamp(), key, data))
-
-    def load(self, key: Any) -> Any:
-        entry = super().load(key)
-        return entry[2] if entry and entry[:2] == (_source_stamp(), key) else None
-
-
-class _PackageCache(caching.FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = _StampedFiles(self.cache_path, self._impl.filename_base, _source_stamp())
-
-    def save_overload(self, signature: Any, data: Any) -> None:
-        if not _mentions_foreign_class(data.signature.args):
-            with suppress(OSError):  # A full disk costs the next run time, and this run nothing.
-                super().save_overload(signature, data)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and _is_ours(started.data["dispatcher"].py_func):
+        if not self.given and is_ours(started.data["dispatcher"].py_func):
             self.given = True
             progress.notice("Compiling for this machine. It takes up to a minute, and is kept.")
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from partwise.runtime.printable import printable
+
 _shown = ContextVar("shown", default=False)
 _barred = ContextVar("barred", default=False)
 
@@ -30,7 +32,7 @@ def hidden() -> Iterator[None]:
 
 def notice(message: str) -> None:
     """Say something whether or not progress was asked for."""
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def say(message: str) -> None:

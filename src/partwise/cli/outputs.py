@@ -1,0 +1,46 @@
+"""Which existing files a command's `-o` may replace."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.outputs import check_output, is_stream
+
+Force = Annotated[
+    bool, typer.Option("--force", help="Go on where the command would refuse, to protect a file.")
+]
+
+_REMEDY = "choose another name, or say --force to replace it"
+
+
+def check_model_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
+    """A model replaces only a model: a wildcard after `-o` makes a treebank the output."""
+    from partwise.data.detection import DATA_SUFFIXES, suffix_of
+    from partwise.data.model_file import is_model
+
+    if _would_replace(path, inputs, force) and not is_model(path):
+        raise PartwiseError(f"{path}: this file exists, and is not a model; {_REMEDY}")
+    if suffix_of(path) in DATA_SUFFIXES and not force:
+        raise PartwiseError(f"{path}: this is a name for data, and the output is a model; use .pw")
+
+
+def check_result_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
+    from partwise.data.model_file import is_model
+
+    if _would_replace(path, inputs, force) and is_model(path):
+        raise PartwiseError(f"{path}: this file is a model; {_REMEDY}")
+
+
+def check_new_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
+    """For a file in which the user will make corrections."""
+    if _would_replace(path, inputs, force):
+        raise PartwiseError(f"{path}: this file exists, and may hold corrections; {_REMEDY}")
+
+
+def _would_replace(path: str, inputs: Iterable[str | None], force: bool) -> bool:
+    """Whether there is something to lose. An empty file, as from `mktemp`, holds nothing."""
+    check_output(path, inputs)
+    return not (force or is_stream(path)) and Path(path).exists() and Path(path).stat().st_size > 0

@@ -1,0 +1,59 @@
+"""Numba's cache of compiled code, made safe for a whole package.
+
+This builds on Numba's private names. If one of them is gone, `jit` runs without a cache.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from numba.core import caching, types
+
+from partwise.runtime.stamp import is_ours, source_stamp
+
+
+class PackageCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba stamps a function with its own file only, so a caller would keep a stale callee from
+    another file. These are stamped with the whole package.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        if not isinstance(self._cache_file, caching.IndexDataCacheFile):
+            raise TypeError("Numba keeps its cache in another way")
+        self._cache_file = _StampedFiles(self.cache_path, self._impl.filename_base, source_stamp())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(Exception):  # A damaged file can fail in any way, and costs a recompile.
+            return super().load_overload(signature, context)
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        # A user's class in the shared cache would break later processes that lack its module.
+        with suppress(Exception):  # A full disk costs the next run time, and this run nothing.
+            if not _mentions_foreign_class(data.signature.args):
+                super().save_overload(signature, data)
+
+
+class _StampedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Numba writes its index before the code, and reuses file names. A process that is killed or
+    overtaken in between leaves the index pointing at other code, so the code carries its key too.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        try:
+            self.load(key)
+        except Exception:  # Saving reads the index first, so a damaged one is emptied.
+            self.flush()
+        super().save(key, (source_stamp(), key, data))
+
+    def load(self, key: Any) -> Any:
+        entry = super().load(key)
+        return entry[2] if entry and entry[:2] == (source_stamp(), key) else None
+
+
+def _mentions_foreign_class(signature: Iterable[Any]) -> bool:
+    return any(
+        (isinstance(kind, types.BaseNamedTuple) and not is_ours(kind.instance_class))
+        or (isinstance(kind, types.BaseTuple) and _mentions_foreign_class(kind.types))
+        for kind in signature
+    )
