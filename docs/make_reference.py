@@ -19,7 +19,7 @@ public. Estimators follow scikit-learn: `fit` returns the estimator, and each ha
 COMMANDS = """# The command line
 
 [Files](files.md) covers formats, pipes and exit statuses. The options that a command lists under
-"also" are explained [at the end](#shared-options).
+"also" are explained [at the end](#shared-options). `partwise --version` prints the version.
 """
 
 
@@ -50,11 +50,24 @@ def api():
             yield from [*lines, ""] if lines else []
 
 
+def only_raises(kind, name):
+    """Every structure inherits these three, and refuses those that its one space does not offer."""
+    space = inspect.get_annotations(kind).get("_space")
+    if not space or space.__subclasses__():
+        return False
+    return name in {"k_best", "marginals", "sample"} - set(space.offers)
+
+
 def members(kind):
     for name, value in inspect.getmembers(kind):
         function = value.fget if isinstance(value, property) else value
         is_ours = inspect.isfunction(function) and function.__module__.startswith("partwise")
-        if is_ours and name[0] != "_" and name not in ("get_params", "set_params", "save"):
+        if (
+            is_ours
+            and not only_raises(kind, name)
+            and name[0] != "_"
+            and name not in ("get_params", "set_params", "save")
+        ):
             head = f"`{name}`" if isinstance(value, property) else call(name, value)
             yield " ".join(["-", head + ":" * bool(function.__doc__), *prose(function).split()])
 
@@ -67,7 +80,7 @@ def leaves(name, command):
 
 
 def row(option):
-    flags = [*option.opts, *option.secondary_opts[:1]] if option.opts[0][0] == "-" else []
+    flags = [*option.opts, *option.secondary_opts] if option.opts[0][0] == "-" else []
     return f"| `{' '.join(filter(None, [', '.join(flags), option.metavar]))}` | {option.help} |"
 
 

@@ -15,6 +15,7 @@ from partwise.data.corpus import as_corpus, as_table
 from partwise.data.table import Column
 
 RELEASED = Path(__file__).parent / "released" / "models"
+CONFIDENCE = re.compile(r"(?<=Confidence=)[0-9.]+")
 SAMPLE = """\
 # sent_id = 1
 # text = Don't go #1
@@ -42,6 +43,19 @@ def to_text(corpus):
     stream = io.StringIO()
     pw.write(corpus, stream)
     return stream.getvalue()
+
+
+def as_columns(corpus, *names):
+    """The words and some other columns, as the text of a column file."""
+    rows = (zip(*map(each.column, ("form", *names)), strict=True) for each in corpus)
+    return "".join("".join(" ".join(row) + "\n" for row in own) + "\n" for own in rows)
+
+
+def with_chunks(corpus):
+    """The corpus with made-up entities in XPOS: its nouns."""
+    table = as_table(corpus)
+    chunks = table.columns["upos"].map(lambda tag: "B-THING" if tag == "NOUN" else "O")
+    return as_corpus(table.with_columns({"xpos": chunks}))
 
 
 def with_heads(*sentences):
@@ -152,4 +166,19 @@ def predictions_of(model, released):
     if released.stem.endswith("_text"):  # It also cut the text into words.
         text = "\n".join(re.findall("^# text = (.*)", record.read_text("utf-8"), re.M))
         return pw.read(io.StringIO(text), format="lines", tagger=model), expected
-    return model.predict(expected), expected
+    confidence = {"confidence": True} if "Confidence=" in record.read_text("utf-8") else {}
+    return model.predict(without_predictions(model, expected), **confidence), expected
+
+
+def without_predictions(model, items):
+    """A record as its model's input, so that a `predict` that does nothing cannot reproduce it."""
+    if isinstance(items, pw.Corpus):
+        predicted = ("head", "deprel") if isinstance(model, pw.Parser) else (model._column,)
+        return from_text(CONFIDENCE.sub("0.000", to_text(blanked(items, *predicted))))
+    predicted = ("summary", "selected") if isinstance(model, pw.Summarizer) else ("label",)
+
+    def bare(node):
+        children = {"children": list(map(bare, node["children"]))} if "children" in node else {}
+        return {key: value for key, value in node.items() if key not in predicted} | children
+
+    return list(map(bare, items))

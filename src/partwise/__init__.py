@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus, Sentence
-    from partwise.data.formats import read, write
+    from partwise.data.formats import read
+    from partwise.data.writing import write
     from partwise.estimators.clusterer import Clusterer
     from partwise.estimators.document_classifier import DocumentClassifier
     from partwise.estimators.graph_labeler import GraphLabeler
@@ -64,7 +65,7 @@ _HOMES = {
     "read": "data.formats",
     "show": "reports.picture",
     "suggest": "suggesting.suggestions",
-    "write": "data.formats",
+    "write": "data.writing",
 }
 
 if not TYPE_CHECKING:

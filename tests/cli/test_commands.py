@@ -78,7 +78,7 @@ def test_clusterer_from_lines_to_scores(folder, capsys):
     ):
         assert run(command.split()) == 0
     assert json.loads(capsys.readouterr().out)["v_measure"] == pytest.approx(1)
-    assert set(pw.read("out.jsonl")[0]) == {"text", "label", "id", "confidence"}
+    assert set(pw.read("out.jsonl")[0]) == {"text", "label", "given_label", "id", "confidence"}
 
 
 def test_pipes(toy_parser, toy_test):

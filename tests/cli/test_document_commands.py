@@ -5,22 +5,13 @@ import pytest
 from support import MEETING, toy_reviews
 
 import partwise as pw
-from partwise.cli.main import run
 
 
-@pytest.fixture
-def partwise(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def files(partwise):
     pw.write(toy_reviews(40, 0), "reviews.jsonl")
     pw.write(toy_reviews(40, 0), "reviews.csv")
     Path("meeting.txt").write_text(MEETING)
-
-    def command(line, status=0):
-        assert run(line.split()) == status
-        out, err = capsys.readouterr()
-        return err if status else out
-
-    return command
 
 
 def test_a_sheet_goes_in_and_comes_out(partwise):
@@ -66,7 +57,7 @@ def test_labels_go_to_the_column_that_was_trained_on_and_no_other(partwise):
     Path("a.csv").write_text("Meinung,stars\n" + "It is great.,5\nIt is awful.,1\n" * 5)
     partwise("train classifier a.csv --text-column meinung --label-column stars -o m.pw")
     Path("b.csv").write_text("category,Meinung,stars\nphones,It is great.,1\n")
-    assert partwise("predict m.pw b.csv").splitlines()[1] == "phones,It is great.,5"
+    assert partwise("predict m.pw b.csv").splitlines()[1] == "phones,It is great.,5,1"
     Path("b.csv").write_text("category,text\nphones,It is great.\n")
     assert partwise("predict m.pw b.csv") == "category,text,label\nphones,It is great.,5\n"
 
@@ -92,11 +83,6 @@ def test_a_summarizer_is_trained_and_scored(partwise):
             "summarize x.jsonl",
             "line 1: a document nests at most 50",
         ),
-        (
-            '\n{"text": "", "label": 1}',
-            "train classifier x.jsonl -o m",
-            "line 2: the document is empty",
-        ),
         ("text,stars\nGood.,5\n", "train classifier x.csv -o m", "x.csv: there are no labels"),
         ("a,b\nGood.,5\n", "train classifier x.csv -o m", "names no column 'text'"),
         ("\n", "summarize x.txt", "x.txt: the document is empty"),
@@ -107,5 +93,5 @@ def test_a_summarizer_is_trained_and_scored(partwise):
 )
 def test_mistakes_get_one_line(partwise, content, line, message):
     Path(next(word for word in line.split() if word.startswith("x."))).write_text(content)
-    (error,) = partwise(line, 1).splitlines()
-    assert message in error
+    assert message in partwise(line, 1)
+    assert len(partwise.said) == 1

@@ -22,7 +22,6 @@ def folder(tmp_path, monkeypatch):
 def in_small_blocks(line, status=0):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_SIZE", 500)
-        patch.setattr(blocks, "_STEP", 3)
         assert run(line.split()) == status
 
 

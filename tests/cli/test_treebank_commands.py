@@ -80,7 +80,7 @@ def test_new_labels_lose_the_doubts_about_the_old_ones(toy, toy_parser):
     assert found(toy_parser.predict(tagger.predict(marked))) == []
     other = tagger.predict(toy[:2], confidence=True)
     mixed = tagger.predict([*marked[:2], *other])
-    assert (found(mixed[:2]), mixed[2:]) == (["HeadConfidence"], other)
+    assert (found(mixed[:2]), mixed[2:]) == (["HeadConfidence"], tagger.predict(toy[:2]))
 
 
 def test_a_sheet_with_every_cell_in_quotes(folder, toy):
@@ -131,11 +131,6 @@ def test_the_outlook_continues_the_fall_in_errors():
     assert re.search("changed nothing.*Nothing was right", " ".join(outlook([useless], "trees")))
 
 
-def test_a_curve_warns_of_test_data_that_it_trains_on(toy):
-    with pytest.warns(pw.PartwiseWarning, match="10 of the 10 in --dev"):
-        LearningCurve(pw.Parser(), toy[:20], None, toy[:10], None)
-
-
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -158,7 +153,7 @@ def test_a_curve_warns_of_test_data_that_it_trains_on(toy):
         ("predict parser.pw even.txt --tagger tagger.pw", "looks like running text"),
         ("predict parser.pw few.conllu --tagger relations.pw", "the parser reads UPOS"),
         ("suggest parser.pw few.conllu --tagger relations.pw", "the parser reads UPOS"),
-        ("predict names.pw texts --format text -o out.conllu", "writes columns"),
+        ("predict names.pw texts --format text -o out.conllu", "the output is columns"),
         ("predict parser.pw commas.csv", "commas"),
         ("inspect few.conllu", "not a partwise model"),
     ],

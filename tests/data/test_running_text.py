@@ -66,7 +66,6 @@ def test_blocks_give_what_the_whole_text_does(monkeypatch):
     text = "He met Mr.\nLee, who said\nnothing. Then\nhe left.\n" * 200
     whole = cut(text)
     monkeypatch.setattr(blocks, "BLOCK_SIZE", 10)
-    monkeypatch.setattr(blocks, "_STEP", 7)
     assert cut(text) == whole
     assert len(set(re.findall("sent_id.*", to_text(whole)))) == len(whole) == 400
 

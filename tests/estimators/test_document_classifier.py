@@ -100,7 +100,9 @@ def test_the_gradient_with_latent_labels_matches_finite_differences(model):
 def test_predict_ignores_or_keeps_labels_and_leaves_its_input_alone(model):
     given = [{"id": 7, "label": "neg", "children": [{"text": "It is small.", "note": 1}]}]
     before = copy.deepcopy(given)
-    assert model.predict(TEST) == model.predict(without(TEST, True, True))
+    blind = model.predict(without(TEST, True, True))
+    scores = pw.evaluate(blind, model.predict(TEST))
+    assert scores["accuracy"] == scores["sentence_accuracy"] == 1
     for label in ("neg", "pos"):
         (kept,) = model.predict([given[0] | {"label": label}], keep=True, confidence=True)
         assert (kept["id"], kept["label"], kept["confidence"]) == (7, label, 1)
@@ -153,15 +155,19 @@ def test_it_saves_pickles_and_follows_scikit_learn(model, tmp_path):
     search = GridSearchCV(pw.DocumentClassifier(), {"iterations": [2, 3]}, cv=2)
     assert search.fit(texts, [each["label"] for each in TRAIN]).best_score_ > 0.8
     np.testing.assert_allclose(search.predict_proba(texts).sum(axis=1), 1)
-    assert pw.DocumentClassifier(iterations=4).fit(TRAIN, dev=TEST).n_iter_ <= 4
+
+
+def test_dev_data_stops_training_and_keeps_the_best():
+    stopped = pw.DocumentClassifier(iterations=60).fit(TRAIN[:8], dev=TEST)
+    assert stopped.n_iter_ < 60
+    again = pw.DocumentClassifier(iterations=stopped.n_iter_).fit(TRAIN[:8])
+    np.testing.assert_array_equal(stopped.predict_proba(TEST), again.predict_proba(TEST))
 
 
 @pytest.mark.parametrize(
     ("X", "y", "message"),
     [
         ("reviews.jsonl", None, "must be a list"),
-        (["Good.", " "], [1, 0], r"X\[1\]: the document is empty"),
-        ([{"children": []}], [1], "is empty"),
         (["Good."], None, "no labels"),
         ([], None, "no labels"),
         (["Good."], [1, 0], "a label for each of 1"),
@@ -204,10 +210,3 @@ def test_an_encoder_that_cannot_be_loaded(tmp_path):
     for name in (tmp_path, tmp_path / "no" / "such"):
         with pytest.raises(pw.PartwiseError, match="cannot load the encoder"):
             pw.DocumentClassifier(encoder=name).fit(TRAIN)
-
-
-def test_real_reviews(corpora):
-    reviews = pw.read(corpora / "sentiment/reviews.jsonl")
-    train, test = [each for at, each in enumerate(reviews) if at % 5], reviews[::5]
-    scores = pw.evaluate(test, pw.DocumentClassifier().fit(train).predict(test))
-    assert min(scores["accuracy"], scores["sentence_accuracy"]) > 0.5

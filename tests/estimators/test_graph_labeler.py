@@ -83,7 +83,10 @@ def test_it_reports_saves_and_follows_scikit_learn(model, tmp_path):
     for twin in (pw.load(tmp_path / "one.pw"), pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(twin.predict_proba(TEST[0]), model.predict_proba(TEST[0]))
     assert GridSearchCV(pw.GraphLabeler(), {"iterations": [2]}, cv=2).fit(*TRAIN).best_score_ > 0.8
-    assert pw.GraphLabeler(iterations=3).fit(*TRAIN, dev=TEST).n_iter_ <= 3
+    stopped = pw.GraphLabeler(iterations=60).fit(*TRAIN, dev=(TEST[0], [1 - y for y in TEST[1]]))
+    again = pw.GraphLabeler(iterations=stopped.n_iter_).fit(*TRAIN)
+    assert stopped.n_iter_ < 60
+    np.testing.assert_array_equal(stopped.predict_proba(TEST[0]), again.predict_proba(TEST[0]))
     assert [len(own) for own in model.predict([([], []), ([[1.0]], [])])] == [0, 1]
     with pytest.warns(pw.PartwiseWarning, match="did not converge on 30 of 30"):
         pw.load(tmp_path / "one.pw").set_params(inference="loopy", sweeps=1).predict(TEST[0])

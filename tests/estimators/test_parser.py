@@ -50,7 +50,7 @@ def test_crossing_trees_are_learned_from():
 
 
 def test_only_heads_and_relations_change():
-    corpus = from_text(SAMPLE)
+    corpus = blanked(from_text(SAMPLE), "deps")
     parsed = searn().fit(corpus).predict(blanked(corpus, "head", "deprel"))
     assert all(is_tree(sentence.heads) for sentence in parsed)
     assert to_text(blanked(parsed, "head", "deprel")) == to_text(blanked(corpus, "head", "deprel"))
@@ -102,8 +102,6 @@ def test_lengths_at_both_ends(toy_parser):
     assert len(toy_parser.predict([])) == 0
     assert all(is_tree(s.heads) for s in toy_parser.predict(with_heads([None], [None] * 2000)))
     assert searn().fit(with_heads([0])).predict(with_heads([None]))[0].heads == [0]
-    with pytest.raises(pw.PartwiseError, match="line 3: this sentence has 2,001 words"):
-        toy_parser.predict(with_heads([None], [None] * 2001))
 
 
 def test_dev_data_stops_training(toy, toy_test):

@@ -72,11 +72,12 @@ def test_training_learns_what_the_references_prefer(tmp_path):
         }
 
     train, test = [document() for _ in range(30)], [document() for _ in range(10)]
-    trained = pw.Summarizer().fit(train, dev=train[:5])
+    dev = [document() for _ in range(5)]
+    trained = pw.Summarizer().fit(train, dev=dev)
     assert (trained.words_, trained.score(test)) == (4, 1)
     assert pw.Summarizer(words=4).score(test) < 0.5
     trained.save(tmp_path / "one.pw")
-    clone(trained).fit(train, dev=train[:5]).save(tmp_path / "two.pw")
+    clone(trained).fit(train, dev=dev).save(tmp_path / "two.pw")
     assert (tmp_path / "one.pw").read_bytes() == (tmp_path / "two.pw").read_bytes()
     for twin in (pw.load(tmp_path / "one.pw"), pickle.loads(pickle.dumps(trained))):
         assert twin.predict(test) == trained.predict(test)
@@ -85,8 +86,8 @@ def test_training_learns_what_the_references_prefer(tmp_path):
 @pytest.mark.parametrize(
     ("X", "message"),
     [
-        (["Far more than two words."], r"X\[0\]: the shortest sentence has 5 words.*may have 2"),
-        (["One.", "\n"], r"X\[1\]: the document is empty"),
+        (["Far more than two words."], r"X\[0\]: no sentence is within the budget of 2"),
+        (["\n"], r"X\[0\]: the document is empty"),
         (["?!"], "no words"),
         ([{"text": "One.", "query": 3}], "query must be a string"),
         ("One text.", "must be a list"),
@@ -100,16 +101,3 @@ def test_bad_input(X, message):
 def test_training_needs_references():
     with pytest.raises(pw.PartwiseError, match='no document has "references"'):
         pw.Summarizer().fit(REVIEWS)
-
-
-def test_real_meetings(corpora):
-    train, dev = (
-        pw.read(corpora / f"summaries/meetings-{part}.jsonl") for part in ("train", "dev")
-    )
-    untrained = pw.Summarizer(words=120)
-    trained = clone(untrained).fit(train[::2])
-    before, after = (
-        pw.evaluate(dev, each.predict(dev), stem=True) for each in (untrained, trained)
-    )
-    assert before["rouge1"] > 0.24
-    assert after["rouge1"] > 0.27

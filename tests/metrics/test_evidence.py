@@ -58,10 +58,10 @@ def test_each_kind_of_score_is_compared():
         assert "against" in str(scores)
         return {name: round(each["difference"], 6) for name, each in scores["against"].items()}
 
-    assert leads(with_heads([0, 1]), with_heads([2, 0])) == {"uas": 1, "accuracy": 0}
+    assert leads(with_heads([0, 1]), with_heads([2, 0])) == {"uas": 1}  # The tags are copies.
     assert leads([["B-X", "B-X"]], [["B-X", "O"]]) == {"accuracy": 0.5, "f1": 0.333333}
     gold, other = ([{"label": "a", "children": [{"text": "t", "label": own}]}] for own in "ab")
-    assert leads(gold, other) == {"accuracy": 0, "sentence_accuracy": 1}
+    assert leads(gold, other) == {"sentence_accuracy": 1}
     gold = [{"text": "t", "references": ["a b"], "summary": "a b"}]
     assert leads(gold, [{"text": "t", "summary": "a c"}])["rouge1"] == 0.5
     assert pw.evaluate(gold, gold, against=gold)["against"]["rouge1"]["p"] == 1

@@ -23,4 +23,4 @@ def test_span_scores_agree_with_seqeval(sentences):
 def test_unknown_gold_labels_are_skipped_and_plain_tags_have_no_spans():
     scores = pw.evaluate([["N", None, "V"]], [["N", "V", "N"]])
     induced = {"many_to_one": 0.5, "v_measure": 0.0}
-    assert scores == {"accuracy": 0.5, **induced, "sentences": 1, "words": 3}
+    assert scores == {"accuracy": 0.5, **induced, "sentences": 1, "words": 2}

@@ -1,13 +1,12 @@
 """A model saved by a release opens in every later one, and predicts the same.
 
-Each `models/NAME.pw` was written by the release that introduced it, from toy data, and
-the other `models/NAME.*` is what it predicted then. Add files here; never change one.
+Each `models/NAME.pw` was written when its format was new, from toy data, and
+the other `models/NAME.*` is what it predicted then. Add files here; never change one of a
+released format.
 """
 
-import re
-
 import pytest
-from support import RELEASED, predictions_of
+from support import CONFIDENCE, RELEASED, predictions_of, to_text
 
 import partwise as pw
 from partwise.data.model_file import FORMAT_VERSION, read_model
@@ -15,8 +14,11 @@ from partwise.data.model_file import FORMAT_VERSION, read_model
 MODELS = sorted(RELEASED.glob("*.pw"))
 
 
-def confidences(items):
-    return list(map(float, re.findall(r"Confidence=([0-9.]+)", "".join(map(str, items)))))
+def split(items):
+    """The predictions without their confidences, which may round otherwise, and those."""
+    if not isinstance(items, pw.Corpus):
+        return items, []
+    return CONFIDENCE.sub("", to_text(items)), list(map(float, CONFIDENCE.findall(to_text(items))))
 
 
 def test_every_estimator_and_every_format_has_a_model():
@@ -30,8 +32,14 @@ def test_every_estimator_and_every_format_has_a_model():
 def test_a_released_model_predicts_what_it_did(path, tmp_path):
     pw.load(path).save(tmp_path / "again.pw")
     for model in map(pw.load, (path, tmp_path / "again.pw")):
-        found, expected = predictions_of(model, path)
+        (found, now), (expected, then) = map(split, predictions_of(model, path))
         assert found == expected
-        if then := confidences(expected):
-            now = confidences(model.predict(expected, confidence=True))
-            assert now == pytest.approx(then, abs=0.002)
+        assert now == pytest.approx(then, abs=0.002)
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
+def test_a_model_that_does_nothing_would_fail(path, monkeypatch):
+    model = pw.load(path)
+    monkeypatch.setattr(model, "predict", lambda X, **_: X)
+    found, expected = predictions_of(model, path)
+    assert split(found)[0] != split(expected)[0]

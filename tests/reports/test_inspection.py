@@ -18,7 +18,7 @@ def test_a_named_weight_is_the_models_own(toy, tmp_path):
     weights = names(tagger, "ADV", tmp_path)
     assert all(name.startswith(("suffix2[0]=ly ", "suffix2[0]=e")) for name in list(weights)[:5])
     tagger = pw.Tagger(templates=["word[0]"], l2=1).fit(
-        [["a"], ["b"], ["b"]], [["X"], ["Y"], ["Y"]]
+        [["a"], *[["b"]] * 3], [["X"], *[["Y"]] * 3]
     )
     odds = names(tagger, "Y", tmp_path)["word[0]=b"]
     assert tagger.predict_marginals([["b"]])[0][0]["Y"] == pytest.approx(
@@ -34,7 +34,7 @@ def test_a_named_weight_is_the_models_own(toy, tmp_path):
     ],
 )
 def test_dicts_and_arrays(X, name, tmp_path):
-    assert list(names(pw.Tagger().fit(X, [["X"], ["Y"]]), "X", tmp_path, 1)) == [name]
+    assert list(names(pw.Tagger().fit(X * 3, [["X"], ["Y"]] * 3), "X", tmp_path, 1)) == [name]
 
 
 def test_word_classes_go_by_their_words(toy, tmp_path):
@@ -59,7 +59,7 @@ def test_parsers(toy, tmp_path, learner, heading, name):
 def test_the_other_estimators(tmp_path):
     classifier = pw.DocumentClassifier().fit(toy_reviews(20, 0))
     assert {"awful", "dull"} & set(names(classifier, "sentence: neg", tmp_path, 3))
-    own = pw.StructuredModel(TwoWords()).fit([["a", "b", "c", "d"]], [[0, 1]])
+    own = pw.StructuredModel(TwoWords()).fit([["a", "b", "c", "d"]] * 3, [[0, 1]] * 3)
     assert set(names(own, "parts", tmp_path, 2)) == {"a", "b"}
     graphs = pw.GraphLabeler().fit([(np.eye(2), [[0, 1]])], [["x", "y"]])
     assert list(names(graphs, "y", tmp_path, 1)) == ["column 1"]
@@ -67,7 +67,7 @@ def test_the_other_estimators(tmp_path):
 
 
 def test_a_feature_cannot_move_the_cursor():
-    tagger = pw.Tagger().fit(from_text("\x1b[2J\tA\x1b\n\nb\tB\n"))
+    tagger = pw.Tagger().fit(from_text("\x1b[2J\tA\x1b\n\nb\tB\n\n" * 3))
     assert "\x1b" not in "".join(lines_of(described(tagger, 20)))
 
 

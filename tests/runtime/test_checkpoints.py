@@ -129,3 +129,44 @@ def test_a_checkpoint_of_something_else_is_refused_and_kept(capsys):
     pw.write(pw.read("train.conllu")[1:], "train.conllu")
     assert "other data" in refusal()
     saves_of(line)
+
+
+LINE = "train tagger train.conllu --iterations 6 -o"
+
+
+def test_repeating_a_stopped_command_resumes_it():
+    saves = saves_of(f"{LINE} whole.pw")
+    saves_of(f"{LINE} m.pw", 4)
+    assert saves_of(f"{LINE} m.pw") == saves - 3
+    assert Path("m.pw").read_bytes() == Path("whole.pw").read_bytes()
+
+
+def test_two_runs_with_one_output_do_not_mix_their_checkpoints():
+    saves_of(f"{LINE} whole.pw")
+    saves_of(f"{LINE} other.pw --seed 1", 4)
+    saves_of(f"{LINE} m.pw", 2)
+    Path("other.pw.checkpoint/stage-1").replace("m.pw.checkpoint/stage-1")
+    saves_of(f"{LINE} m.pw --resume")
+    assert Path("m.pw").read_bytes() == Path("whole.pw").read_bytes()
+
+
+def test_a_checkpoint_goes_by_the_source_and_not_the_version(monkeypatch, capsys):
+    saves_of(f"{LINE} m.pw", 2)
+    monkeypatch.setattr("partwise.cli.training.source_stamp", lambda: "edited")
+    assert run(f"{LINE} m.pw --resume".split()) == 1
+    assert "another partwise" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["run", ".hidden", "stage-1"])
+def test_another_folder_is_never_deleted(name, capsys):
+    Path("m.pw.checkpoint").mkdir()
+    (mine := Path("m.pw.checkpoint", name)).write_text("mine")
+    assert run(f"{LINE} m.pw".split()) == 1
+    assert ("in the way" in capsys.readouterr().err, mine.read_text()) == (True, "mine")
+
+
+def test_nor_is_a_file_that_the_user_has_put_into_a_checkpoint():
+    saves_of(f"{LINE} m.pw", 2)
+    (mine := Path("m.pw.checkpoint/notes")).write_text("mine")
+    saves_of(f"{LINE} m.pw")
+    assert (mine.read_text(), list(mine.parent.glob("stage-*"))) == ("mine", [])

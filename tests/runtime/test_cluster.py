@@ -65,7 +65,7 @@ def test_a_file_that_a_worker_cannot_see_or_that_differs(train, monkeypatch, cap
 
 
 def test_a_worker_with_other_source_and_the_same_version(client, train, capsys, monkeypatch):
-    monkeypatch.setattr(cluster, "source_stamp", lambda: "edited")
+    monkeypatch.setattr("partwise.runtime.cluster.source_stamp", lambda: "edited")
     assert train("--l2 1") is None
     assert "has another partwise" in capsys.readouterr().err
 

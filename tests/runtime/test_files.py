@@ -56,3 +56,35 @@ def test_outputs_that_cannot_work_are_refused(tmp_path):
     for path, cause in [("no/out", "does not exist"), (".", "a folder"), ("in", "also an input")]:
         with pytest.raises(PartwiseError, match=cause):
             check_output(tmp_path / path, [str(tmp_path / "in")])
+
+
+def test_the_temporary_file_has_the_final_permissions_and_owner_from_the_start(tmp_path):
+    def pieces():
+        (temporary,) = tmp_path.glob(".partwise-*")
+        assert (temporary.stat().st_mode, temporary.stat().st_uid) == expected
+        yield "new"
+
+    target = tmp_path / "out"
+    target.touch(0o640)
+    if os.geteuid() == 0:
+        os.chown(target, 4321, 4321)
+    expected = target.stat().st_mode, target.stat().st_uid
+    write_text(target, pieces(), "utf-8")
+    assert (target.stat().st_mode, target.stat().st_uid) == expected
+
+
+def test_a_file_that_cannot_be_given_away_is_filled_in_place(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    (target := tmp_path / "out").touch()
+    before = target.stat().st_ino
+    monkeypatch.setattr(type(target), "chmod", refuse)
+    write_text(target, ["new"], "utf-8")
+    assert (target.stat().st_ino, target.read_text()) == (before, "new")
+
+
+def test_a_write_protected_file_is_not_replaced(tmp_path):
+    (tmp_path / "out").touch(0o444)
+    with pytest.raises(PartwiseError, match="write-protected"):
+        write_text(tmp_path / "out", ["new"], "utf-8")

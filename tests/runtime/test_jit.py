@@ -71,6 +71,30 @@ def test_a_run_killed_between_index_and_code_leaves_nothing_stale(package):
     assert python(package, TWICE).stdout == "10 0\n"
 
 
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("size", [0, 40])
+def test_a_cache_that_was_cut_short_costs_one_recompile(package, suffix, size):
+    python(package, TWICE)
+    for path in package.glob(f"__pycache__/*.{suffix}"):
+        path.write_bytes(path.read_bytes()[:size])
+    assert [python(package, TWICE).stdout for _ in range(2)] == ["2 0\n", "2 1\n"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del caching.FunctionCache",
+        "del caching.IndexDataCacheFile",
+        "del caching.CacheImpl.filename_base",
+    ],
+)
+def test_it_runs_uncached_if_a_private_name_of_numba_is_gone(package, change):
+    # A first compilation imports those of Numba's own modules that need the name.
+    start = "import numba; from numba.core import caching; numba.njit(lambda: 0)()"
+    code = f"{start}; {change}; {TWICE}"
+    assert [python(package, code).stdout for _ in range(2)] == ["2 0\n"] * 2
+
+
 def test_a_users_class_stays_out_of_the_cache(package):
     mine = package.parent / "mine.py"
     mine.write_text("from collections import namedtuple\nPair = namedtuple('Pair', 'a b')")

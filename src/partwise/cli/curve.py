@@ -50,6 +50,7 @@ def curve(
     """Accuracy against the number of labels, with and without raw text."""
     from partwise.data.formats import Reading, read_all
     from partwise.data.sheets import Titles
+    from partwise.estimators.classifying.levels import why_no_categories
     from partwise.experiments.learning_curve import LearningCurve, curves_of, outlook
     from partwise.experiments.runs import Runs, row, spread
     from partwise.reports.curves import check_can_plot, check_plot_name, plot_curves
@@ -71,6 +72,8 @@ def curve(
             warn("a classifier does not learn from raw text")
         reading = Reading(encoding, file_format, Titles(text_column, label_column), "text")
         labelled: Any = read_all(files, reading)
+        if cause := why_no_categories(labelled):
+            warn(cause)
         model.set_params(**given(language=language))
     else:
         labelled, raw = training_input(
@@ -78,12 +81,15 @@ def curve(
         )
     study = LearningCurve(model, labelled, raw, read_all([dev], reading) if dev else None, first)
     unit, widths = "documents" if task == "classifier" else "sentences", (11, 10, 15, 15)
+    if study.left_out:
+        warn(f"{study.left_out:,} {unit} of --dev are trained on too, and are not tested on")
     points = []
     for size in study.sizes(wanted):
         points.append(point := study.point(size, Runs(runs, seed, model._threads())))
         if len(points) == 1:
             over = "in one run" if runs == 1 else f"over {runs} runs"
-            print(f"{study.measure} on {study.tested:,} other {unit}, {over}.\n")
+            tags = "" if task != "parser" else f", with {'predicted' if first else 'gold'} tags"
+            print(f"{study.measure} on {study.tested:,} other {unit}{tags}, {over}.\n")
             print(row((unit, "words" * bool(point.words), *point.scores, "")[:4], widths))
         cells = (f"{size:,}", f"{point.words:,}" if point.words else "")
         print(row((*cells, *map(spread, point.scores.values()), "")[:4], widths), flush=True)

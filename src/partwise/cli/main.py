@@ -96,6 +96,8 @@ def run(arguments: list[str] | None = None) -> int:
             _tell(f"error: {error.filename or 'standard output'}: {error.strerror or error}")
         except SystemExit as stop:
             return int(stop.code or 0)
+        else:
+            return 0
     return 1
 
 

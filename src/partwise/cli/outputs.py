@@ -10,7 +10,7 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.outputs import check_output, is_stream
 
 Force = Annotated[
-    bool, typer.Option("--force", help="Go on where the command would refuse, to protect a file.")
+    bool, typer.Option("--force", help="Override the checks that protect your files and labels.")
 ]
 
 _REMEDY = "choose another name, or say --force to replace it"
@@ -18,8 +18,9 @@ _REMEDY = "choose another name, or say --force to replace it"
 
 def check_model_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
     """A model replaces only a model: a wildcard after `-o` makes a treebank the output."""
-    from partwise.data.detection import DATA_SUFFIXES, suffix_of
+    from partwise.data.detection import DATA_SUFFIXES
     from partwise.data.model_file import is_model
+    from partwise.runtime.files import suffix_of
 
     if _would_replace(path, inputs, force) and not is_model(path):
         raise PartwiseError(f"{path}: this file exists, and is not a model; {_REMEDY}")

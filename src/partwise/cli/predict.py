@@ -24,7 +24,7 @@ from partwise.cli.options import (
     given,
 )
 from partwise.cli.outputs import Force, check_result_output
-from partwise.cli.sentences import check_fit, load_tagger, model_input
+from partwise.cli.sentences import load_tagger, model_input, served
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -71,16 +71,14 @@ def predict(
     plain = estimator._plain_text
     estimator.set_params(**given(language=language if plain else None, encoder=encoder))
     first = load_tagger(tagger, jobs, estimator)
-    check_fit(estimator, first, file_format, output)
+    estimator = served(estimator, first, file_format, output)
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     options.pop("k_best", None)
     titles = Titles(text_column, label_column, estimator._titles)
-    reading = Reading(
-        encoding, file_format, titles, plain, language or "en", refuses_prose=bool(first)
-    )
+    reading = Reading(encoding, file_format, titles, plain, language or "en", refuses_prose=True)
     blocks = read_blocks(file, reading, output)
     opening, jobs = list(islice(blocks, 3)), estimator._threads()
-    label = partial(_labelled, estimator, first, file_format, k_best, options, output)
+    label = partial(_labelled, estimator, first, file_format, k_best, options, output, encoding)
     work = chain(opening, blocks)
     # A long input is shared out by whole blocks, their reading and writing included.
     if is_long := len(opening) == 3:
@@ -98,9 +96,10 @@ def _labelled(
     k_best: int | None,
     options: dict[str, Any],
     output: str,
+    encoding: str,
     parse: Callable[..., Any],
 ) -> list[str]:
-    from partwise.data.formats import rendered
+    from partwise.data.writing import rendered
 
     items = model_input(parse, file_format, estimator, tagger)
     if tagger:
@@ -111,7 +110,7 @@ def _labelled(
         predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
     else:
         predicted = estimator.predict(items, **options)
-    return list(rendered(predicted, output))
+    return list(rendered(predicted, output, encoding))
 
 
 def _offered(estimator: Any, **options: Any) -> dict[str, Any]:

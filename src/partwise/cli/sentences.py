@@ -16,19 +16,26 @@ def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
         raise PartwiseError(f"{path}: this is a {type(tagger).__name__}, not a tagger")
     if served._plain_text:
         raise PartwiseError(f"a {type(served).__name__} does not take --tagger")
-    if tagger.scheme_:
-        warn(f"{path} predicts spans, and --tagger is meant for parts of speech")
+    if tagger._labels_spans:
+        raise PartwiseError(
+            f"{path}: this tagger labels spans, and --tagger is for parts of speech"
+        )
     return tagger.set_params(n_jobs=jobs)
 
 
-def check_fit(model: Any, tagger: Any, format: str | None, output: str) -> None:
-    """Refuse a tagger that is of no use to the parser, and columns in a file named for CoNLL-U."""
-    from partwise.data.detection import suffix_of
+def served(model: Any, tagger: Any, format: str | None, output: str) -> Any:
+    """The model as it works behind the tagger. A pair that does not fit is refused at once, and
+    so is an output whose name promises another format.
+    """
+    from partwise.data.writing import check_name
 
-    if tagger and isinstance(model, pw.Parser):
-        model._check_served_by(tagger)
-    if not tagger and _text_becomes_columns(format, model) and suffix_of(output) == ".conllu":
-        raise PartwiseError(f"{output}: this tagger writes columns, not CoNLL-U; name it .tsv")
+    if model._plain_text:
+        check_name(output, "documents")
+    elif tagger or isinstance(model, pw.Parser):
+        check_name(output, "CoNLL-U")
+    elif _text_becomes_columns(format, model):
+        check_name(output, "columns")
+    return model._served_by(tagger) if tagger and isinstance(model, pw.Parser) else model
 
 
 def model_input(read: Callable[[Any], Any], format: str | None, model: Any, tagger: Any) -> Any:
@@ -68,7 +75,7 @@ def training_input(
     from partwise.data.running_text import TEXT_FORMATS
     from partwise.estimators.tagging.segmenter import Segmenter
 
-    reading = Reading(encoding, format, language=language or "en")
+    reading = Reading(encoding, format, language=language or "en", refuses_prose=True)
     conventions = tagger and tagger._segmenter
     given = read_all(files, Reading(encoding) if unlabeled else reading, conventions)
     if not unlabeled:

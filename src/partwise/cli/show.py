@@ -38,8 +38,9 @@ def show(
     force: Force = False,
 ) -> None:
     """Draw labels in the terminal, as SVG, or as one HTML page."""
-    from partwise.data.detection import DATA_SUFFIXES, suffix_of
+    from partwise.data.detection import DATA_SUFFIXES
     from partwise.reports.picture import STYLES, SUFFIXES, style_for
+    from partwise.runtime.files import suffix_of
     from partwise.runtime.outputs import is_stream, write_text
 
     style = style or ("text" if is_stream(output) else style_for(output))

@@ -17,7 +17,7 @@ from partwise.cli.options import (
     Tagger,
 )
 from partwise.cli.outputs import Force, check_new_output
-from partwise.cli.sentences import check_fit, load_tagger, model_input
+from partwise.cli.sentences import load_tagger, model_input, served
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -52,7 +52,7 @@ def suggest(
         kind = type(estimator).__name__
         raise PartwiseError(f"{model}: suggest takes a parser or a tagger, not a {kind}")
     first = load_tagger(tagger, jobs, estimator)
-    check_fit(estimator, first, file_format, output)
+    served(estimator, first, file_format, output)
     done = read_all(annotated, Reading(encoding), words_suffice=True) if annotated else None
     reading = Reading(encoding, file_format, language=language or "en", refuses_prose=True)
     with progress.shown(not quiet):

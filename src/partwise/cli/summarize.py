@@ -8,7 +8,7 @@ import partwise as pw
 from partwise.cli.options import Encoding, Format, Language, Output, Quiet, TextColumn, given
 from partwise.cli.outputs import Force, check_result_output
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn_of_items
 from partwise.runtime.printable import printable
 
 
@@ -46,11 +46,11 @@ def summarize(
 
     All the files give one summary. In JSON Lines, each line gets its own.
     """
-    from partwise.data.detection import suffix_of
     from partwise.data.documents import Document
     from partwise.data.formats import Reading, opened
     from partwise.data.sheets import Titles
-    from partwise.runtime.files import files_in, name_of
+    from partwise.data.writing import check_name
+    from partwise.runtime.files import files_in, name_of, suffix_of
     from partwise.runtime.outputs import write_text
 
     check_result_output(output, [*files, model], force)
@@ -63,18 +63,23 @@ def summarize(
     for file in files_in(files):
         source = opened(file, Reading(encoding, file_format, Titles(text_column), "text"))
         documents += [document for block in source.all() for document in block]
-        apart.add(source.format == "jsonl")
+        apart |= set() if source.is_empty else {source.format == "jsonl"}
     names = ", ".join(map(name_of, files))
     if len(apart) > 1:
         raise PartwiseError("JSON Lines get a summary a line, and texts one in all; give one kind")
-    if apart == {False}:
-        texts = filter(None, (_sentences(each, summarizer.language) for each in documents))
-        documents = [Document.at(names, {"children": [{"children": own} for own in texts]})]
+    if apart != {True}:
+        texts = [_sentences(each, summarizer.language) for each in documents]
+        if any(texts):
+            empty = [each.place for each, own in zip(documents, texts, strict=True) if not own]
+            warn_of_items(empty, "there is no text", "it is left out")
+        documents = [Document.at(names, {"children": [{"children": own} for own in texts if own]})]
     if not documents:
         raise PartwiseError(f"{names}: the input is empty")
+    as_documents = apart == {True} or suffix_of(output) in (".jsonl", ".json", ".csv", ".tsv")
+    check_name(output, "documents" if as_documents else "plain text")
     with progress.shown(not quiet):
         summarized = summarizer.predict(documents, query=query)
-    if apart == {True} or suffix_of(output) in (".jsonl", ".json", ".csv", ".tsv"):
+    if as_documents:
         pw.write(summarized, output, encoding=encoding)
     else:
         leaves = [leaf for text in summarized[0]["children"] for leaf in text["children"]]

@@ -20,6 +20,7 @@ from partwise.cli.options import (
 )
 from partwise.cli.outputs import Force
 from partwise.cli.training import Dev, Iterations, Model, Resume, Rivals, Slack, saving
+from partwise.runtime.errors import PartwiseError
 
 
 def classifier(
@@ -51,6 +52,8 @@ def classifier(
     quiet: Quiet = False,
 ) -> None:
     """Train a classifier of documents and their sentences, from labels on either or both."""
+    from partwise.estimators.classifying.levels import why_no_categories
+
     # The model must find a folder again from wherever it is used.
     encoder = str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder
     model = pw.DocumentClassifier(
@@ -66,7 +69,10 @@ def classifier(
     )
     reading = ("text", encoding, file_format, text_column, label_column)
     with saving(model, output, [*files, dev], quiet, force, resume, reading):
-        model.fit(_read_all(files, *reading), dev=_read_all([dev], *reading) if dev else None)
+        documents = _read_all(files, *reading)
+        if not force and (cause := why_no_categories(documents)):
+            raise PartwiseError(f"{', '.join(files)}: {cause}, or say --force")
+        model.fit(documents, dev=_read_all([dev], *reading) if dev else None)
 
 
 def summarizer(

@@ -7,19 +7,28 @@ from itertools import pairwise
 
 import numpy as np
 
-from partwise.data.columns import column_name
+from partwise.data.columns import confidence_column
+from partwise.data.conllu import with_comments
 from partwise.data.corpus import Sentence
-from partwise.data.table import UNKNOWN, Column, Table
-from partwise.runtime.arrays import Array, Doubles, Ints, offsets_of
+from partwise.data.table import UNKNOWN, Column, Table, column_name
+from partwise.runtime.arrays import Array, Bools, Doubles, Ints, offsets_of
 
 HEAD_CONFIDENCE, TAG_CONFIDENCE = "HeadConfidence", "TagConfidence"
 DOUBTFUL = "Doubtful"
 _STEPS = 1000
 _SENTENCE_ID = re.compile(r"^(# sent_id\s*=\s*\S+)", re.MULTILINE)
-_OWN_COMMENTS = re.compile(r"^# (rank|probability|score) = .*\n", re.MULTILINE)
+_OWN_COMMENTS = re.compile(r"^# rank = [0-9]+\n# probability = [-+.e0-9]+\n", re.MULTILINE)
 _SUGGESTION_COMMENTS = re.compile(r"^# (suggestion|doubtful) = .*\n", re.MULTILINE)
 _DOUBTFUL_COMMENT = re.compile(r"^(# suggestion = .*\n)# doubtful = .*\n", re.MULTILINE)
 _DOCUMENT_MARKS = re.compile(r"^(# new(doc|par)\b|-*docstart).*\n+", re.MULTILINE | re.IGNORECASE)
+
+
+def tag_confidence_key(table: Table, column: str) -> str:
+    """UPOS has the plain key, as does XPOS where it stands alone. Other columns have their own."""
+    is_main = (
+        not table.is_conllu or column == "upos" or (column == "xpos" and not table.has("upos"))
+    )
+    return TAG_CONFIDENCE if is_main else f"{column.capitalize()}Confidence"
 
 
 def with_confidences(table: Table, confidences: Array, key: str) -> Table:
@@ -27,14 +36,18 @@ def with_confidences(table: Table, confidences: Array, key: str) -> Table:
     numerals = [f"{step / _STEPS:.3f}" for step in range(_STEPS + 1)]
     column = Column(np.rint(np.clip(confidences, 0, 1) * _STEPS).astype(np.int32), numerals)
     if not table.is_conllu:
-        return table.with_columns({column_name(len(table.columns) + 1): column})
+        return table.with_columns({column_name(len(table.fields) + 1): column})
     return with_misc(table, key, column)
 
 
 def confidences_of(table: Table, key: str) -> Doubles:
     """Undo `with_confidences`. A token without one gets NaN."""
-    item = re.compile(rf"(?:^|\|){key}=(0\.[0-9]+|1\.0+)(?:\||$)")
-    column = table.columns["misc" if table.is_conllu else column_name(len(table.columns))]
+    if not (name := "misc" if table.is_conllu else confidence_column(table)):
+        return np.full(table.size, np.nan)
+    item, column = (
+        re.compile(rf"(?:^|\|){key}=(0(\.[0-9]+)?|1(\.0+)?)(?:\||$)"),
+        table.columns[name],
+    )
     found = (item.search(cell if table.is_conllu else f"{key}={cell}") for cell in column.values)
     return np.array([float(match[1]) if match else np.nan for match in found])[column.codes]
 
@@ -60,32 +73,26 @@ def with_suggestion(text: str, rank: int, doubtful: str) -> str:
     return with_comments(own, f"# suggestion = {rank}\n# doubtful = {doubtful}\n")
 
 
-def without_doubts(table: Table, key: str) -> Table:
-    """Doubts about a suggestion's labels must not pass for doubts about new ones.
+def without_confidences(table: Table, key: str, replaced: Bools) -> Table:
+    """CoNLL-U without the confidences of the labels that are `replaced`.
 
-    Other sentences keep their MISC whole.
+    A sentence from `suggest` in which all are replaced also loses its marks of doubtful labels.
     """
-    if not table.is_conllu:
-        return table
+    table = _without_misc(table, key, replaced)
     firsts = table.before.take(table.offsets[:-1]).strings()
     suggested = np.array(["# suggestion = " in text for text in firsts], bool)
-    if not suggested.any():
+    if not (stale := table.per_token(suggested & (table.per_sentence(~replaced) == 0))).any():
         return table
-    cleared = table
-    for stale in (key, DOUBTFUL):
-        cleared = with_misc(cleared, stale, Column.constant("", table.size))
-    both = Column.concatenate([table.columns["misc"], cleared.columns["misc"]])
-    misc = both.take(np.arange(table.size) + table.size * np.repeat(suggested, table.lengths))
     before = table.before.map(lambda text: _DOUBTFUL_COMMENT.sub(r"\1", text))
-    return replace(table.with_columns({"misc": misc}), before=before)
+    return replace(_without_misc(table, DOUBTFUL, stale), before=before.where(stale, table.before))
 
 
-def with_comments(text: str, comments: str) -> str:
-    """What stands before a sentence's first word, with more comments after those that it has."""
-    # A multi-word token's line may stand in this text, and comments must come before it.
-    own = re.match(r"(?:[^0-9\n].*\n|\n)*", text)
-    cut = own.end() if own else 0
-    return f"{text[:cut]}{comments}{text[cut:]}"
+def _without_misc(table: Table, key: str, tokens: Bools) -> Table:
+    misc = table.columns["misc"]
+    if not (tokens := tokens & (misc.integers(lambda cell: f"{key}=" in cell) > 0)).any():
+        return table
+    cleared = with_misc(table, key, Column.constant("", table.size)).columns["misc"]
+    return table.with_columns({"misc": cleared.where(tokens, misc)})
 
 
 def without_document_marks(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Column files: a token a line, with its word first, and a blank line between sentences."""
+"""Column files: a token a line, and a blank line between sentences."""
 
 import re
 from collections.abc import Iterable
@@ -7,17 +7,27 @@ from dataclasses import replace
 import numpy as np
 
 from partwise.data.rows import RowCollector
-from partwise.data.table import UNKNOWN, Column, Table
+from partwise.data.table import UNKNOWN, Column, Table, column_name
 
 # `#` is a word in these files, so only `# key = value` is a comment.
 _COMMENT = re.compile(r"# \S+ =( |$)")
 _DOCUMENT_START = re.compile(r"-*docstart-*([ \t]|$)", re.IGNORECASE)
 # Commands that read only annotated files have no --format, so the advice names those that do.
 IF_RUNNING_TEXT = "if it is running text, give it to predict, suggest or train with --format text"
+_CONFIDENCE = re.compile(r"0([.,][0-9]{1,3})?|1([.,]0{1,3})?|_")
 
 
-def column_name(number: int) -> str:
-    return "form" if number == 1 else f"column{number}"
+def is_token_row(line: str) -> bool:
+    return bool(line.strip("\t ")) and not (_COMMENT.match(line) or _DOCUMENT_START.match(line))
+
+
+def confidence_column(table: Table) -> str | None:
+    """The last column, if `--confidence` wrote it. A spreadsheet may have dropped its zeros."""
+    if table.is_conllu or len(fields := table.fields) < 3:
+        return None
+    cells = table.columns[fields[-1]].compact().values
+    is_ours = all(map(_CONFIDENCE.fullmatch, cells)) and max(map(len, cells), default=0) == 5
+    return fields[-1] if is_ours else None
 
 
 def parse_columns(lines: Iterable[str], source: str, first_line: int = 1) -> Table:

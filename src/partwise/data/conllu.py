@@ -10,7 +10,7 @@ import numpy as np
 from partwise.data.rows import RowCollector
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import check_heads, head_column
-from partwise.runtime.arrays import Ints
+from partwise.runtime.arrays import Bools, Ints
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
@@ -20,6 +20,7 @@ _DATE = re.compile(
     r"[0-9]+[-. ]+[^\W0-9]{3,}\.?|[^\W0-9]{3,}[-. ]+[0-9]+|[0-9]+([-/.][0-9]+){2}|[0-9]{5}"
 )
 _RANGE = re.compile(r"^([0-9]{1,6})-([0-9]{1,6})\t([^\t\n]*)\t(.*)", re.MULTILINE)
+_EMPTY_NODE = re.compile(r"^[0-9]+\.[0-9]+\t.*\n", re.MULTILINE)
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 
 
@@ -61,6 +62,38 @@ def as_conllu(table: Table) -> Table:
         return table
     words = conllu_of(table.columns["form"], table.offsets, table.name)
     return replace(words, files=table.files, lines=table.lines)
+
+
+def without_enhanced_graphs(table: Table, sentences: Bools) -> Table:
+    """DEPS blanked in some sentences. Their empty nodes become comments, since UD allows none
+    outside an enhanced graph.
+    """
+    sentences = sentences & (table.per_sentence(table.columns["deps"].known()) > 0)
+    if not (tokens := table.per_token(sentences)).any():
+        return table
+    blank = Column.constant(UNKNOWN, table.size).where(tokens, table.columns["deps"])
+    table = table.with_columns({"deps": blank})
+    around = Column.concatenate([table.before, table.after])
+    has_node = around.integers(lambda text: bool(_EMPTY_NODE.search(text))).reshape(2, -1).sum(0)
+    if not len(found := np.flatnonzero(sentences & (table.per_sentence(has_node) > 0))):
+        return table
+    before, after = table.before.strings(), table.after.strings()
+    for start, stop in zip(table.offsets[found], table.offsets[found + 1], strict=True):
+        nodes = []
+        for token in range(start, stop):
+            for texts in (before, after):
+                nodes += _EMPTY_NODE.findall(texts[token])
+                texts[token] = _EMPTY_NODE.sub("", texts[token])
+        before[start] = with_comments(before[start], "".join(f"# empty_node = {n}" for n in nodes))
+    return replace(table, before=Column.of(before), after=Column.of(after))
+
+
+def with_comments(text: str, comments: str) -> str:
+    """What stands before a sentence's first word, with more comments after those that it has."""
+    # A multi-word token's line may stand in this text, and comments must come before it.
+    own = re.match(r"(?:[^0-9\n].*\n|\n)*", text)
+    cut = own.end() if own else 0
+    return f"{text[:cut]}{comments}{text[cut:]}"
 
 
 def multiword_tokens(table: Table) -> Iterator[tuple[int, int, str, str]]:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from partwise.data.sheets import Titles, header_of
+from partwise.runtime.files import suffix_of
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 DATA_SUFFIXES = (".conllu", ".conll", ".iob", ".jsonl", *DELIMITERS)
@@ -13,10 +13,6 @@ _CONLLU_ROW = re.compile(r"[0-9]+([-.][0-9]+)?([ \t]+[^ \t]+){6}")
 _COMMA_ROW = re.compile(r"1(-[0-9]+)?([,;])(.*\2){8}")
 _SENTENCE_END = re.compile(r"\w[.!?]\W*$")
 _DOCUMENT = re.compile(r'\{ *"[^"]+" *:')
-
-
-def suffix_of(name: str) -> str:
-    return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
 def first_row(lines: Sequence[str]) -> str:
@@ -29,7 +25,7 @@ def format_of(name: str, lines: Sequence[str], titles: Titles, plain: str | None
     format = _apparent(name, lines, titles)
     if plain and format != "jsonl" and suffix_of(name) in DELIMITERS:
         # Where a line is a document anyway, a table needs no header.
-        is_table = header_of(lines, titles) or plain != "lines" or any(titles[:2])
+        is_table = header_of(lines, titles, name) or plain != "lines" or any(titles[:2])
         return "sheet" if is_table else plain
     if plain and (format == "columns" or (format == "conllu" and "\t" not in first_row(lines))):
         return plain
@@ -38,11 +34,17 @@ def format_of(name: str, lines: Sequence[str], titles: Titles, plain: str | None
 
 def is_prose(lines: Sequence[str]) -> bool:
     """Whether these are sentences that would pass for columns, being of one length."""
-    filled = list(filter(str.strip, lines))
-    widths = {len(line.split()) for line in filled}
-    if len(widths) != 1 or min(widths) < 4 or any("\t" in line for line in filled):
+    rows = [line.split() for line in lines if line.strip()]
+    widths = set(map(len, rows))
+    if len(widths) != 1 or min(widths) < 2 or any("\t" in line for line in lines):
         return False
-    return len(filled) == 1 or all(_SENTENCE_END.search(line[-20:]) for line in filled)
+    if min(widths) > 3 and (len(rows) == 1 or all(_SENTENCE_END.search(r[-1][-20:]) for r in rows)):
+        return True
+    # Labels repeat or are in capitals, and a blank line follows each sentence that has them.
+    ends = {row[-1] for row in rows if row[-1][1:].islower() and row[-1][0].isalpha()}
+    starts = {row[0] for row in rows if not row[0].isupper() and row[0][0].isalpha()}
+    has_breaks = "" in map(str.strip, "\n".join(lines).strip().split("\n"))
+    return len(rows) > 1 and not has_breaks and bool(starts) and 4 * len(ends) > 3 * len(rows)
 
 
 def _apparent(name: str, lines: Sequence[str], titles: Titles) -> str:
@@ -57,7 +59,7 @@ def _apparent(name: str, lines: Sequence[str], titles: Titles) -> str:
         return "conllu"
     if suffix == ".csv" and _COMMA_ROW.match(first) and not any(titles[:2]):
         return "conllu"  # Its reader names the fault.
-    delimiter, header = header_of(lines, titles) or ("", [])
+    delimiter, header = header_of(lines, titles, name) or ("", [])
     if delimiter == "\t":  # A column file may have a header too, but it has sentences.
         is_sheet = bool(titles.find("label", header)) and _has_phrases(lines)
     else:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from partwise.data.values import Number, is_missing
 from partwise.runtime.errors import PartwiseError
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def parse_documents(lines: Iterable[str], source: str, first_line: int = 1) -> l
         if line := line.strip().removeprefix("\ufeff"):
             place = f"{source}, line {number}"
             try:
-                content = json.loads(line)
+                content = json.loads(line, parse_float=_number)
             except (ValueError, RecursionError) as error:
                 cause = getattr(error, "msg", "it is too large or too deep")
                 raise PartwiseError(
@@ -54,9 +55,34 @@ def parse_documents(lines: Iterable[str], source: str, first_line: int = 1) -> l
 
 def render_documents(documents: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     for document in documents:
-        line = json.dumps(document, ensure_ascii=False, default=_listed) + "\n"
+        line = as_json(document) + "\n"
         # Text that was cut in the middle of an emoji can be written only as it came: escaped.
         yield _HALF_A_CHARACTER.sub(lambda half: f"\\u{ord(half[0]):x}", line)
+
+
+def as_json(value: Any) -> str:
+    """As `json.dumps` writes it, but numbers keep the spelling that they were read with."""
+    try:
+        return _as_json(value)
+    except RecursionError:
+        place = getattr(value, "place", "") or "a document"
+        raise PartwiseError(f"{place}: this is nested too deeply to be written") from None
+
+
+def _as_json(value: Any) -> str:
+    if isinstance(value, Number):
+        return value.written
+    if isinstance(value, Mapping):
+        names = (name if isinstance(name, str) else _encode(name) for name in value)
+        pairs = map("{}: {}".format, map(_encode, names), map(_as_json, value.values()))
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_json, value))}]"
+    return _encode(value)
+
+
+def _number(written: str) -> float:
+    return value if repr(value := float(written)) == written else Number(written)
 
 
 def are_documents(items: Any) -> bool:
@@ -69,20 +95,31 @@ def leaf_texts(node: Any, place: str, depth: int = 0) -> list[str]:
     children = node.get("children") if isinstance(node, Mapping) else None
     if isinstance(children, list) and (children or "text" not in node):
         return [text for child in children for text in leaf_texts(child, place, depth + 1)]
+    if isinstance(node, Mapping) and is_missing(node.get("text", "")):
+        return [""]
     if not (isinstance(node, Mapping) and isinstance(node.get("text"), str)):
         raise PartwiseError(f'{place}: each node needs a string as "text", or a list of "children"')
     return [node["text"]]
 
 
+def has_label(node: Mapping[str, Any]) -> bool:
+    label = node.get("label")
+    return not is_missing(label) and not (isinstance(label, str | list) and not label)
+
+
+def is_empty(document: Mapping[str, Any], place: str) -> bool:
+    return not any(text.replace("\ufeff", "").strip() for text in leaf_texts(document, place))
+
+
 def has_labels(node: Mapping[str, Any]) -> bool:
     """On the node itself, or on any below it."""
     children = node["children"] if isinstance(node.get("children"), list) else []
-    return node.get("label") is not None or any(map(has_labels, children))
+    return has_label(node) or any(map(has_labels, children))
 
 
 def references_of(document: Mapping[str, Any], place: str) -> list[str]:
     given = document.get("references")
-    texts = [] if given is None else [given] if isinstance(given, str) else given
+    texts = [] if is_missing(given) else [given] if isinstance(given, str) else given
     if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
         raise PartwiseError(f'{place}: "references" must be a list of texts; got {given!r:.60}')
     return list(filter(str.strip, texts))
@@ -94,3 +131,6 @@ def _listed(value: Any) -> Any:
     if not hasattr(value, "tolist"):
         raise PartwiseError(f"a document holds {value!r:.60}, which JSON cannot")
     return value.tolist()
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, default=_listed).encode

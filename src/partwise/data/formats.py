@@ -1,29 +1,38 @@
-"""Reading and writing files, in whichever format they have."""
+"""Reading files, in whichever format they have."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from partwise.data.blocks import cut
-from partwise.data.columns import IF_RUNNING_TEXT, parse_columns
+from partwise.data import blocks
+from partwise.data.column_layout import ColumnLayout
+from partwise.data.columns import IF_RUNNING_TEXT, confidence_column
 from partwise.data.conllu import as_conllu, parse_conllu
-from partwise.data.corpus import as_corpus, as_table, listed
-from partwise.data.detection import DELIMITERS, first_row, format_of, is_prose, suffix_of
-from partwise.data.documents import Document, are_documents, parse_documents, render_documents
+from partwise.data.corpus import Corpus, as_corpus, as_table
+from partwise.data.detection import DELIMITERS, first_row, format_of, is_prose
+from partwise.data.documents import Document, parse_documents
 from partwise.data.prose import ends_sentence, language_code
-from partwise.data.rows import is_from_spreadsheet, render_rows, unquoted
+from partwise.data.results import name_files
+from partwise.data.rows import is_from_spreadsheet, unquoted
 from partwise.data.running_text import TEXT_FORMATS, Conventions, parse_text
-from partwise.data.sheets import Titles, parse_sheet, render_sheet
+from partwise.data.sheets import Titles, parse_sheet
 from partwise.data.table import UNKNOWN, Table
-from partwise.runtime.errors import PartwiseError, check_choice, warn
-from partwise.runtime.files import File, files_in, name_of, stream_lines
-from partwise.runtime.outputs import write_text
+from partwise.runtime.errors import PartwiseError, check_choice, warn, warn_of_items
+from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream_lines, suffix_of
 
 FORMATS = ("conllu", "columns", "jsonl", "sheet", *TEXT_FORMATS)
 _TOKEN_FORMATS = ("conllu", "columns")
-# The lines by which a format is told.
+# A tagger holds the features and scores of a whole sentence at once.
+LONGEST_SENTENCE = 500_000
+# The size of a block at which a sentence that has not ended must be past that limit, or near it.
+_LARGEST_BLOCK = 40_000_000
+_RUN_ON = 200_000
+_TOO_LONG = (
+    f"a sentence may have {LONGEST_SENTENCE:,} words at most; put a blank line after each sentence"
+)
+# A format is told by this many lines, from the first that is no comment.
 _HEAD = 1000
 
 
@@ -39,6 +48,7 @@ class Reading(NamedTuple):
     plain: str | None = None
     language: str = "en"
     refuses_prose: bool = False
+    limits_sentences: bool = True
 
 
 def read(
@@ -69,27 +79,11 @@ def read(
     if not hasattr(tagger, "_segmenter"):
         raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
     table = as_table(read_all([file], reading, tagger._segmenter))
-    return tagger.predict(as_corpus(as_conllu(table)))
-
-
-def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> None:
-    """Write sentences or documents in their own format. A path is replaced whole or not at all.
-
-    For documents, a name that ends in `.jsonl`, `.csv` or `.tsv` chooses that format.
-    """
-    write_text(file, rendered(listed(sentences), name_of(file)), encoding)
-
-
-def rendered(items: Any, name: str) -> Iterator[str]:
-    """The text of an output with this name."""
-    suffix = suffix_of(name)
-    if not are_documents(items):
-        return render_rows(as_table(items))
-    if getattr(items[0], "sheet", None) and not suffix.startswith(".json"):
-        return render_sheet(items, "\t" if suffix == ".tsv" else None)
-    if suffix in DELIMITERS:
-        return render_sheet(items, DELIMITERS[suffix])
-    return render_documents(items)
+    if not tagger._labels_spans:
+        table = as_conllu(table)
+    elif format in TEXT_FORMATS:
+        table = table.words_alone()
+    return tagger.predict(as_corpus(table))
 
 
 def read_all(
@@ -102,14 +96,19 @@ def read_all(
 
     If `words_suffice`, files may differ in their columns, and then only the words are kept.
     """
-    sources = (opened(file, reading, given) for given in files for file in files_in([given]))
-    each = [piece for source in sources for piece in source.all(conventions)]
+    each = [piece for source in open_all(files, reading) for piece in source.all(conventions)]
     if all(isinstance(piece, list) for piece in each):
         return list(chain.from_iterable(each))
     tables = list(map(as_table, each))
-    if words_suffice and len({table.format for table in tables if len(table)}) > 1:
+    if _differ(tables):
+        tables = [table.without_columns([confidence_column(table)]) for table in tables]
+    if words_suffice and _differ(tables):
         tables = [table.words_alone() for table in tables]
     return as_corpus(Table.concatenate(tables))
+
+
+def _differ(tables: Sequence[Table]) -> bool:
+    return len({table.format for table in tables if len(table)}) > 1
 
 
 def read_blocks(file: File, reading: Reading, output: str) -> Iterator[Callable[..., Any]]:
@@ -117,19 +116,38 @@ def read_blocks(file: File, reading: Reading, output: str) -> Iterator[Callable[
 
     A sheet's columns depend on all its documents, so an `output` of that kind gets one piece.
     """
-    files = files_in([file])
-    if reading.plain and (len(files) > 1 or suffix_of(output) in DELIMITERS):
-        return iter([partial(read_all, files, reading)])
-    return chain.from_iterable(opened(each, reading, file).blocks() for each in files)
+    if reading.plain and files_in([file]) != [file]:
+        return iter([partial(_read_folder, file, reading)])
+    if reading.plain and suffix_of(output) in DELIMITERS:
+        return iter([partial(read_all, [file], reading)])
+    return chain.from_iterable(source.blocks() for source in open_all([file], reading))
+
+
+def _read_folder(folder: File, reading: Reading, conventions: Conventions | None) -> Any:
+    name_files(documents := read_all([folder], reading))
+    return documents
+
+
+def open_all(files: Sequence[File], reading: Reading) -> Iterator["Opened"]:
+    """Each of some files and folders. Empty files among others are named in one warning."""
+    found = [(file, given) for given in files for file in files_in([given])]
+    empty = []
+    for file, given in found:
+        source = opened(file, reading, given)
+        # Where a text is one document, an empty one is passed on, and is reported there.
+        if source.is_empty and len(found) > 1 and not (reading.plain and source.format == "text"):
+            empty.append(source.name)
+        yield source
+    warn_of_items(empty, "the file is empty", "it is passed over")
 
 
 def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
     """A word and one of its labels on each line. `A|B` gives several."""
-    table = as_table(read_all([file], Reading(encoding, "columns")))
-    if table.size and len(table.columns) != 2:
+    table = as_table(read_all([file], Reading(encoding, "columns", limits_sentences=False)))
+    if table.size and len(table.fields) != 2:
         raise PartwiseError(f"{table.name}: a dictionary has a word and a label on each line")
     dictionary: dict[str, set[str]] = {}
-    for word, labels in zip(*(column.strings() for column in table.columns.values()), strict=True):
+    for word, labels in zip(*(table.columns[name].strings() for name in table.fields), strict=True):
         dictionary.setdefault(word, set()).update(set(labels.split("|")) - {UNKNOWN, ""})
     return dictionary
 
@@ -140,6 +158,8 @@ class Opened(NamedTuple):
     format: str
     reading: Reading
     lines: Iterator[str]
+    layout: ColumnLayout
+    is_empty: bool
 
     def all(self, conventions: Conventions | None = None) -> list[Any]:
         """The whole file, in one piece unless splitting it into words takes much memory."""
@@ -151,12 +171,24 @@ class Opened(NamedTuple):
         parse = self._replace(lines=iter(()))._parsed  # Without the open file, it pickles.
         if self.format == "sheet" or (self.format == "text" and self.reading.plain):
             return iter([partial(parse, list(self.lines), 1)])
-        return (partial(parse, lines, first) for first, lines in cut(self.lines, self._may_end))
+        return (
+            partial(parse, lines, first) for first, lines in blocks.cut(self.lines, self._may_end)
+        )
 
-    def _may_end(self, line: str) -> bool:
+    def _may_end(self, line: str, size: int) -> bool:
+        if not line.strip() or self.format not in (*_TOKEN_FORMATS, "text"):
+            return True
         if self.format == "text":
-            return not line.strip() or ends_sentence(line, self.reading.language)
-        return not (self.format in _TOKEN_FORMATS and line.strip())
+            # Text that runs on for this long is a list, and is cut at line ends anyway.
+            return size > blocks.BLOCK_SIZE + _RUN_ON or ends_sentence(line, self.reading.language)
+        if size > _LARGEST_BLOCK:
+            raise PartwiseError(f"{self.name}: {_TOO_LONG}")
+        return False
+
+    def _within_limit(self, table: Table) -> Corpus:
+        if self.reading.limits_sentences and (too_long := table.lengths > LONGEST_SENTENCE).any():
+            raise PartwiseError(f"{table.place(table.offsets[too_long.argmax()])}: {_TOO_LONG}")
+        return as_corpus(table)
 
     def _parsed(
         self, lines: Iterable[str], first: int, conventions: Conventions | None = None
@@ -167,8 +199,8 @@ class Opened(NamedTuple):
         if format == "sheet":
             return parse_sheet(list(lines), name, reading.titles)
         if format in _TOKEN_FORMATS:
-            parse = parse_conllu if format == "conllu" else parse_columns
-            corpus = as_corpus(parse(lines, name, first))
+            parse = parse_conllu if format == "conllu" else self.layout.parse
+            corpus = self._within_limit(parse(lines, name, first))
             if reading.plain:
                 return [Document.at(name, {"text": " ".join(each.words)}) for each in corpus]
             return corpus
@@ -176,7 +208,7 @@ class Opened(NamedTuple):
             table = parse_text(
                 lines, name, first, format, reading.language, conventions, self.title
             )
-            return as_corpus(table)
+            return self._within_limit(table)
         if format == "text":
             return [Document.at(name, {"text": "\n".join(lines).replace("\ufeff", "")})]
         texts = enumerate((line.strip().removeprefix("\ufeff") for line in lines), first)
@@ -189,9 +221,7 @@ def opened(file: File, reading: Reading, given: File | None = None) -> Opened:
     if reading.format is not None:
         check_choice("format", reading.format, [f for f in FORMATS if f not in unfit])
     name, rest = name_of(file), stream_lines(file, reading.encoding)
-    head = list(islice(rest, _HEAD))
-    while not first_row(head[-_HEAD:]) and (more := list(islice(rest, _HEAD))):
-        head += more
+    head = _head(rest)
     format = reading.format or format_of(name, head, reading.titles, reading.plain)
     if format in TEXT_FORMATS and not reading.plain and suffix_of(name) == ".conllu":
         format = "conllu"  # So that one --format serves for a treebank and the text beside it.
@@ -201,10 +231,22 @@ def opened(file: File, reading: Reading, given: File | None = None) -> Opened:
                 f"{name} looks like running text; say --format text, or else --format columns"
             )
         warn(f"{name} is read as columns; {IF_RUNNING_TEXT}")
-    lines: Iterator[str] = chain(head, rest)
     if format in _TOKEN_FORMATS and is_from_spreadsheet(head):
-        lines = map(unquoted, lines)
-    return Opened(name, _title(name, name_of(given or file)), format, reading, lines)
+        head, rest = list(map(unquoted, head)), map(unquoted, rest)
+    layout = ColumnLayout.of(head, name) if format == "columns" else ColumnLayout()
+    title, is_empty = _title(name, name_of(given or file)), not "".join(head).strip("\ufeff \t")
+    return Opened(name, title, format, reading, chain(head, rest), layout, is_empty)
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head, size, wanted = [], 0, _HEAD
+    for line in lines:
+        head.append(line)
+        size += len(line) + 1
+        wanted -= wanted < _HEAD or bool(first_row([line]))
+        if not wanted or size > LONGEST_LINE:
+            break
+    return head
 
 
 def _title(name: str, given: str) -> str:

@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.data.columns import column_name
-from partwise.data.table import UNKNOWN, Column, Table
+from partwise.data.columns import confidence_column
+from partwise.data.table import UNKNOWN, Table, column_name
+from partwise.data.values import Label, as_label, is_missing
 from partwise.runtime.arrays import Array, Bools, Ints, offsets_of, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice
 
-Label = str | int
 _SETS = (set, frozenset, list, tuple)
 
 
@@ -28,15 +27,18 @@ class TokenLabels(NamedTuple):
         return TokenLabels(np.zeros(size, np.int64), [frozenset()])
 
     @staticmethod
-    def of_column(column: Column, alternatives: bool = False) -> "TokenLabels":
-        codes, texts = column.compact()
+    def of_table(table: Table, name: str, alternatives: bool = False) -> "TokenLabels":
+        codes, texts = table.columns[name].compact()
         choices = [frozenset(text.split("|") if alternatives else [text]) for text in texts]
-        return TokenLabels(codes, [choice - {UNKNOWN, ""} for choice in choices])
+        choices = [choice - {UNKNOWN, ""} for choice in choices]
+        if name != "feats" or not (bare := _lacks_features(table)).any():
+            return TokenLabels(codes, choices)
+        return TokenLabels(np.where(bare, len(choices), codes), [*choices, frozenset([UNKNOWN])])
 
     @staticmethod
     def of_lists(sequences: Any, name: str) -> tuple["TokenLabels", Ints]:
         """The labels of users' lists, and the offsets of those lists."""
-        listed = as_lists(sequences, name, "labels")
+        listed = as_lists(one_column(sequences), name, "labels")
         offsets, flat = offsets_of(list(map(len, listed))), list(chain.from_iterable(listed))
         distinct: dict[Any, int] = defaultdict(count().__next__)
         try:
@@ -48,13 +50,13 @@ class TokenLabels(NamedTuple):
         place = placer(name, offsets)
         choices = []
         for item, code in distinct.items():
-            members = item if isinstance(item, frozenset) else [] if item is None else [item]
-            if not all(isinstance(member, str | Integral | np.bool_) for member in members):
+            members = item if isinstance(item, frozenset) else [] if is_missing(item) else [item]
+            if None in (labels := list(map(as_label, members))):
                 raise PartwiseError(
                     f"{place(int(np.argmax(codes == code)))}: a label is a string or an integer, "
                     f"a set of those, or None if it is unknown; got {item!r:.60}"
                 )
-            choices.append(frozenset(str(m) if isinstance(m, str) else int(m) for m in members))
+            choices.append(frozenset(m if isinstance(m, str) else int(m or 0) for m in labels))
         return TokenLabels(codes, choices), offsets
 
     def classes(self, others: Iterable[Label] = ()) -> list[Label]:
@@ -80,23 +82,47 @@ class TokenLabels(NamedTuple):
         rows = [[not choice or label in choice for label in classes] for choice in self.choices]
         return np.array(rows, np.bool_).reshape(len(self.choices), len(classes))
 
+    def only(self, tokens: Bools) -> "TokenLabels":
+        """The same labels on some tokens, and none on the others."""
+        codes = np.where(tokens, self.codes, len(self.choices))
+        return TokenLabels(codes, [*self.choices, frozenset()])
+
     def followed_by_unknown(self, size: int) -> "TokenLabels":
         codes = np.concatenate([self.codes, np.full(size, len(self.choices))])
         return TokenLabels(codes, [*self.choices, frozenset()])
 
 
+def _lacks_features(table: Table) -> Bools:
+    """`_` in FEATS says that a word has none, if the word is tagged and its file has features."""
+    filled, files = table.columns["feats"].known(), table.files.codes
+    return np.asarray(~filled & table.columns["upos"].known() & np.isin(files, files[filled]))
+
+
 def label_column(table: Table, column: str | int | None) -> str:
-    """The name of the column meant by a name or a number: by default UPOS, or else the last."""
-    names = list(table.columns)
+    """The name of the column meant by a name, a title or a number: by default UPOS, or else the
+    last that holds no confidences.
+    """
     if column is None:
-        return "upos" if table.is_conllu else column_name(max(len(names), 2))
-    name = str(column).lower()
-    numbered = {str(number): each for number, each in enumerate(names, 1)}
-    usable = {n: each for n, each in numbered.items() if each not in ("id", "form", "head")}
-    if name not in usable.values():
-        offered = [*usable.values(), *usable] if table.is_conllu else usable
+        if table.is_conllu:
+            return "upos"
+        return column_name(max(len(table.fields) - bool(confidence_column(table)), 2))
+    usable = [each for each in table.fields if each not in ("id", "form", "head")]
+    numbered = {str(n): each for n, each in enumerate(table.columns, 1) if each in usable}
+    titled = {title.lower(): each for each, title in table.titles.items() if each in usable}
+    known = dict(zip(usable, usable, strict=True)) | titled | numbered
+    if (name := str(column).lower()) not in known:
+        offered = [*usable, *numbered] if table.is_conllu else [*titled, *numbered]
         check_choice(f"{table.name}: the label column", name, offered)
-    return usable.get(name, name)
+    return known[name]
+
+
+def one_column(y: Any) -> Any:
+    """The cells of a data frame that has one column. Anything else is returned as it is."""
+    if not hasattr(y, "columns"):
+        return y
+    if len(y.columns) != 1:
+        raise PartwiseError(f"y is a frame of {len(y.columns)} columns; give the labels' alone")
+    return y.to_numpy()[:, 0].tolist()
 
 
 def as_lists(sequences: Any, name: str, content: str) -> list[Any]:

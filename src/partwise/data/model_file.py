@@ -15,7 +15,7 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import name_of, read_whole
 from partwise.runtime.outputs import output
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 _METADATA_KEY, _START = "partwise", 64
 
@@ -85,7 +85,7 @@ def require_strings(value: object, what: str) -> list[str]:
 
 def require_labels(value: Any, most: int) -> list[str | int]:
     labels = list(value)
-    require(set(map(type, labels)) in ({str}, {int}), "labels")
+    require(set(map(type, labels)) in ({str}, {int}, {bool}), "labels")
     require(len(set(labels)) == len(labels) <= most, "labels")
     return labels
 

@@ -8,23 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.documents import Document, leaf_texts
+from partwise.data.documents import Document, is_empty
 from partwise.data.prose import check_language, leaves
+from partwise.data.results import replace_value
+from partwise.data.values import is_missing
 from partwise.runtime.arrays import Array, Bools, Ints
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn_of_items
 
 DOCUMENT, SENTENCE = "document", "sentence"
 
 
 @dataclass(frozen=True)
 class Nodes:
-    """Copies of the nodes, free to be written to. Document d starts with its root, `offsets[d]`."""
+    """Copies of the nodes, free to be written to. Document d starts with its root, `offsets[d]`.
+
+    A document without text gets one empty sentence. `empty` has it by its number, as it was given.
+    """
 
     items: list[dict[str, Any]]
     parents: Ints
     depths: Ints
     offsets: Ints
     documents: list[Document]
+    empty: Mapping[int, Document]
 
     @staticmethod
     def of(given: Any, name: str, language: str) -> "Nodes":
@@ -50,11 +56,15 @@ class Nodes:
 
         check_language(language)
         documents = [_document(each, f"{name}[{at}]", language) for at, each in enumerate(given)]
-        for document in documents:
+        empty = {}
+        for number, document in enumerate(documents):
+            if is_empty(document, document.place):
+                empty[number] = Document.copy_of(document, "")
+                document["children"] = [{"text": ""}]
             add(document, -1, 0)
             offsets.append(len(items))
         above, below = np.array(parents, np.int64), np.array(depths, np.int64)
-        return Nodes(items, above, below, np.array(offsets), documents)
+        return Nodes(items, above, below, np.array(offsets), documents, empty)
 
     @cached_property
     def is_leaf(self) -> Bools:
@@ -70,32 +80,41 @@ class Nodes:
     def leaves(self) -> list[dict[str, Any]]:
         return [self.items[node] for node in np.flatnonzero(self.is_leaf)]
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
-        return [leaf.get("text", "") for leaf in self.leaves]
+        return [text if isinstance(text := leaf.get("text"), str) else "" for leaf in self.leaves]
 
     @property
     def titles(self) -> dict[str, str]:
         """Those of the text and label columns, if the documents came from a sheet."""
         sheet = self.documents[0].sheet if self.documents else None
-        return {k: v for k, v in sheet.titles.items() if k in ("text", "label")} if sheet else {}
+        return (
+            {k: str(v) for k, v in sheet.titles.items() if k in ("text", "label")} if sheet else {}
+        )
+
+    def warn_of_empty(self, outcome: str) -> None:
+        warn_of_items([each.place for each in self.empty.values()], "there is no text", outcome)
+
+    def with_empty_as_given(self) -> list[Document]:
+        return [self.empty.get(number, each) for number, each in enumerate(self.documents)]
 
     def place(self, node: int) -> str:
         return self.documents[np.searchsorted(self.offsets, node, "right") - 1].place
 
 
 def _document(given: Any, place: str, language: str) -> Document:
-    if isinstance(given, str):
+    if isinstance(given, str) or is_missing(given):
         given = {"text": given}
     elif isinstance(given, list | tuple):
         given = {"children": [_child(each, language) for each in given]}
     if not isinstance(given, Mapping):
         raise PartwiseError(f"{place} must be a text, a list of texts or a dict; got {given!r:.60}")
     document = Document.copy_of(given, place)
-    if not any(text.strip("\ufeff").strip() for text in leaf_texts(document, document.place)):
-        raise PartwiseError(f"{document.place}: the document is empty; fill it or remove it")
-    if not (isinstance(document.get("children"), list) and document["children"]):
-        document["children"] = leaves(document["text"], language)
+    if not is_empty(document, document.place):
+        if not isinstance(children := document.get("children"), list):
+            replace_value(document, "children", leaves(document["text"], language))
+        elif not children:
+            document["children"] = leaves(document["text"], language)
     return document
 
 

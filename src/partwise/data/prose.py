@@ -1,14 +1,14 @@
-"""Running text and transcripts, cut into words and into sentences that know their line."""
+"""Running text, cut into words and into sentences that know their line."""
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import regex
 
+from partwise.data.transcripts import turns_of
 from partwise.runtime.errors import warn
 
 # In these scripts a character counts as a word. Saved models depend on how words are cut.
@@ -17,15 +17,7 @@ _WORD = rf"{UNSPACED}\p{{M}}*|[\w--{UNSPACED}]+"
 _WORDS = regex.compile(_WORD, regex.VERSION1)
 _WORDS_AND_MARKS = regex.compile(rf"{_WORD}|\S", regex.VERSION1)
 _BUDGET_WORD = regex.compile(rf"{UNSPACED}[\p{{M}}\p{{P}}]*|[\S--{UNSPACED}]+", regex.VERSION1)
-_TIME = r"[\[(]?[0-9]+(?::[0-9]{2})+(?:[.,][0-9]+)?(?: ?[AaPp][Mm]\b)?[\])]?"
-_NAME = r"[^\s:\uff1a*]{1,30}"
-# A name of up to four words, perhaps in bold, with a time before it and a time or a role after it.
-_TURN = re.compile(
-    rf"\s*(?:{_TIME}[\s-]*)?\**({_NAME}|(?![a-z])(?:{_NAME} ){{1,3}}?{_NAME})"
-    rf"(?: {_TIME}| \([^()]{{1,40}}\))?\** ?(?::(?!//|[0-9])|\uff1a)\**(.*)"
-)
-# The header, numbers and times of subtitles.
-_CUE = re.compile(rf"^(?:WEBVTT.*|(?:[0-9]+(\n))?{_TIME} --> .*)$", re.MULTILINE)
+_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _FULL_STOP = regex.compile(r"\p{Sentence_Terminal}\W*$")
 _ENCLOSING = regex.compile(r"""["'`\p{Pi}\p{Pf}\p{Ps}\p{Pe}]""")
 # With what it closes, unless the sentence goes on in lower case. Only ASCII stops need a space.
@@ -89,10 +81,13 @@ def ends_sentence(line: str, language: str) -> bool:
 
 
 def _segments(text: str, language: str) -> list[str]:
+    """All of the text, cut where sentences start. sentencex's own pieces leave out blank lines."""
     import sentencex
 
-    # sentencex cannot take the half characters that JSON can hold.
-    return list(sentencex.segment(language, text.encode(errors="replace").decode()))
+    # sentencex cannot take the half characters that JSON can hold, and panics at some spaces.
+    plain = _WIDE_SPACE.sub(" ", text).encode(errors="replace").decode()
+    starts = [found["start_index"] for found in sentencex.get_sentence_boundaries(language, plain)]
+    return [text[start:stop] for start, stop in pairwise([0, *starts[1:], len(text)])]
 
 
 def _segments_inside_quotes(text: str, language: str) -> Iterator[str]:
@@ -116,22 +111,6 @@ def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
         {"text": sentence}
         | ({"speaker": speaker} if speaker else {})
         | ({"source": f"{source}:{first + line + 1}"} if source else {})
-        for first, speaker, words in _turns(_CUE.sub(r"\1", text.replace("\ufeff", "")))
+        for first, speaker, words in turns_of(text.replace("\ufeff", ""))
         for line, sentence in sentences(words, language)
-    ]
-
-
-def _turns(text: str) -> list[tuple[int, str, str]]:
-    """The first line, speaker and words of each turn. Text that is no transcript is one turn."""
-    lines = text.split("\n")
-    found = {at: match for at, line in enumerate(lines) if (match := _TURN.match(line))}
-    speakers = Counter(match[1] for match in found.values())
-    returning = sum(turns for turns in speakers.values() if turns > 1)
-    filled = sum(map(bool, map(str.strip, lines)))
-    if len(speakers) < 2 or (len(found) < filled and returning < max(filled / 10, len(found) / 2)):
-        return [(0, "", text)]
-    starts = [*found, len(lines)]
-    return [(0, "", "\n".join(lines[: starts[0]]))] + [
-        (at, match[1], "\n".join([match[2], *lines[at + 1 : stop]]))
-        for (at, match), stop in zip(found.items(), starts[1:], strict=True)
     ]

@@ -3,9 +3,11 @@
 import re
 from array import array
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
+from partwise.data.cells import token_cell
 from partwise.data.table import Column, ColumnBuilder, Table
 from partwise.runtime.arrays import batches
 from partwise.runtime.errors import PartwiseError
@@ -86,6 +88,9 @@ class RowCollector:
 
 def render_rows(table: Table) -> Iterator[str]:
     """The table as text, in pieces, with a blank line after each sentence."""
+    if table.separator in ",;":
+        escape = partial(token_cell, delimiter=table.separator)
+        table = table.with_columns({k: each.map(escape) for k, each in table.columns.items()})
     for sentences in batches(np.arange(len(table)), table.lengths, _BLOCK):
         start, stop = table.offsets[sentences[0]], table.offsets[sentences[-1] + 1]
         cells = [column.strings(start, stop) for column in table.columns.values()]

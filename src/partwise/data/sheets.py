@@ -1,23 +1,21 @@
 """Documents as the rows of a spreadsheet: CSV or TSV, with a header."""
 
 import csv
-import io
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, dropwhile
 from typing import Any, NamedTuple
 
-from partwise.data.documents import Document, leaf_texts
+from partwise.data.cells import csv_row, guarded, unguarded
+from partwise.data.documents import Document, as_json, leaf_texts
+from partwise.data.values import Cell, without_decimals
 from partwise.runtime.errors import PartwiseError
+from partwise.runtime.files import suffix_of
 
 _USUAL_TITLES = {
     "text": ("text", "review", "document", "content", "body", "comment", "message"),
     "label": ("label", "sentiment", "class", "category"),
 }
 _RESERVED = ("text", "label", "children", "vector", "")
-# What a spreadsheet would run, after any apostrophes. One more apostrophe keeps it text.
-_FORMULA = re.compile(r"(?![-+][0-9]+([.,][0-9]+)?$)'*\s*[-+=@]")
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -47,20 +45,23 @@ class Sheet(NamedTuple):
 
     delimiter: str
     titles: Mapping[str, str]
+    has_byte_order_mark: bool = False
 
 
-def header_of(lines: Sequence[str], titles: Titles) -> tuple[str, list[str]] | None:
+def header_of(lines: Sequence[str], titles: Titles, source: str) -> tuple[str, list[str]] | None:
     """The delimiter with which the first row names a text column, and that row."""
-    first = next((line for line in lines if line.strip('\ufeff \t,;"')), "").lstrip("\ufeff")
-    for delimiter in ",;\t":
-        header = next(csv.reader([first[:10_000]], delimiter=delimiter), [])
+    for delimiter in "\t,;" if suffix_of(source) == ".tsv" else ",;\t":
+        rest = dropwhile(lambda line: not line.strip('\ufeff \t,;"'), lines)
+        header: list[str] = next(
+            _reader((line.lstrip("\ufeff") for line in rest), delimiter, False), []
+        )
         if titles.find("text", header):
             return delimiter, header
     return None
 
 
 def parse_sheet(lines: Sequence[str], source: str, titles: Titles) -> list[Document]:
-    found = header_of(lines, titles)
+    found = header_of(lines, titles, source)
     if not found:
         raise PartwiseError(
             f"{source}: the first row, {next(filter(str.strip, lines), ''):.60}, names no column "
@@ -68,7 +69,7 @@ def parse_sheet(lines: Sequence[str], source: str, titles: Titles) -> list[Docum
         )
     delimiter, header = found
     keys = [
-        f"column {at + 1}" if title in _RESERVED or title in header[:at] else title
+        f"column {at + 1}" if title in _RESERVED or title in header[:at] else str(unguarded(title))
         for at, title in enumerate(header)
     ]
     for role in _USUAL_TITLES:
@@ -80,66 +81,87 @@ def parse_sheet(lines: Sequence[str], source: str, titles: Titles) -> list[Docum
             )
         for at in columns:
             keys[at] = role
-    if titles.label and "label" not in keys:  # Predictions get a column of this name.
-        keys, header = [*keys, "label"], [*header, titles.label]
-    sheet, documents = Sheet(delimiter, dict(zip(keys, header, strict=True))), []
-    for number, row in _rows([line.lstrip("\ufeff") for line in lines], delimiter, source):
-        if any(map(str.strip, row[len(found[1]) :])):
+    written: dict[str, str] = {key: Cell.of(t, t) for key, t in zip(keys, header, strict=True)}
+    if titles.label:  # Predictions get a column of this name.
+        written.setdefault("label", titles.label)
+    sheet, documents = Sheet(delimiter, written, lines[0].startswith("\ufeff")), []
+    for number, row in _rows(
+        [line.lstrip("\ufeff") for line in lines], delimiter, len(header), source
+    ):
+        if any(map(str.strip, row[len(header) :])):
             raise PartwiseError(
                 f"{source}, line {number}: this row has {len(row)} cells and the header "
-                f"{len(found[1])}; put quotes around a text that holds {delimiter!r}"
+                f"{len(header)}; put quotes around a text that holds {delimiter!r}"
             )
-        if row != found[1] and any(map(str.strip, row)):  # Joined files repeat their header.
-            cells = dict(zip(keys, map(_unguarded, row + [""] * len(keys)), strict=False))
-            if label := cells.pop("label", "").strip():
-                cells["label"] = label
+        if row != header and any(map(str.strip, row)):  # Joined files repeat their header.
+            cells = dict(zip(keys, map(unguarded, row + [""] * len(keys)), strict=False))
+            if label := (cell := cells.pop("label", "")).strip():
+                meaning = without_decimals(label)
+                cells["label"] = cell if meaning == cell else Cell.of(meaning, guarded(cell))
             documents.append(Document.at(f"{source}, line {number}", cells, sheet))
     return documents
 
 
-def render_sheet(documents: Sequence[Mapping[str, Any]], delimiter: str | None) -> Iterator[str]:
-    """With the columns and, by default, the delimiter that the first document was read with."""
+def render_sheet(documents: Sequence[Mapping[str, Any]], delimiter: str) -> Iterator[str]:
+    """With the columns that the first document was read with."""
     sheet = getattr(documents[0], "sheet", None) or Sheet(",", {})
     titles = dict(sheet.titles)
     for key in dict.fromkeys(chain(*documents, ["text"])):
         if key != "children":
             titles.setdefault(key, key)
 
-    def line(cells: list[Any]) -> str:
-        row = io.StringIO()
-        writer = csv.writer(row, delimiter=delimiter or sheet.delimiter, lineterminator="\r\n")
-        writer.writerow(_guarded("" if cell is None else str(cell)) for cell in cells)
-        return row.getvalue().removesuffix("\r\n") + "\n"
+    def line(values: Iterable[Any]) -> str:
+        return csv_row(map(_cell, values), delimiter) + "\n"
 
-    yield line(list(titles.values()))
+    yield "\ufeff" * sheet.has_byte_order_mark + line(titles.values())
     for document in documents:
         cells = {"text": " ".join(leaf_texts(document, "a document")), **document}
-        yield line(list(map(cells.get, titles)))
+        yield line(map(cells.get, titles))
 
 
-def _rows(lines: Sequence[str], delimiter: str, source: str) -> list[tuple[int, list[str]]]:
-    """Each row, with the line on which it starts."""
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | float | list | dict):
+        return "" if value != value else guarded(as_json(value))
+    return "" if value is None else guarded(value if isinstance(value, str) else str(value))
+
+
+def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> Any:
     csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, strict=True)
-    rows, number = [], 1
-    with suppress(csv.Error):
+    return csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, strict=strict)
+
+
+def _rows(
+    lines: Sequence[str], delimiter: str, width: int, source: str
+) -> list[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
+    reader, rows, number = _reader(lines, delimiter, True), [], 1
+    try:
         for row in reader:
             rows.append((number, row))
             number = reader.line_num + 1
-        # A cell that has swallowed whole rows was opened by a stray quote.
-        if delimiter != "\t" or not any("\t" in c and "\n" in c for _, row in rows for c in row):
+    except csv.Error:
+        if delimiter != "\t":
+            raise PartwiseError(
+                f"{source}, line {number}: a quote is not closed at the end of its cell; inside a "
+                'quoted text, write each " twice'
+            ) from None
+    else:
+        if delimiter != "\t" or not _has_stray_quotes(rows, lines, width, source):
             return rows
-    if delimiter == "\t":  # Most programs but spreadsheets write tabs with no quoting at all.
-        return [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
-    raise PartwiseError(
-        f"{source}, line {number}: a quote is not closed at the end of its cell; inside a quoted "
-        'text, write each " twice'
-    )
+    # Most programs but spreadsheets write tabs with no quoting at all.
+    return [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
 
 
-def _guarded(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+def _has_stray_quotes(
+    rows: Sequence[tuple[int, list[str]]], lines: Sequence[str], width: int, source: str
+) -> bool:
+    """Whether a cell between tabs has swallowed whole rows, since its text starts with a quote."""
+    broken = [(number, cell) for number, row in rows for cell in row if "\n" in cell]
+    if broken and width == 1:
+        raise PartwiseError(
+            f"{source}, line {broken[0][0]}: a quote opens here and closes on a later line, so "
+            "this may be one text or several; if each line is a text, delete the header and say "
+            "--format lines, and otherwise save the file as .csv"
+        )
+    would_fit = all(line.rstrip("\t ").count("\t") < width for line in lines)
+    return would_fit and any("\t" in cell for _, cell in broken)

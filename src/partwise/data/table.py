@@ -1,9 +1,9 @@
 """A corpus as flat integer columns plus sentence offsets."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,11 @@ from partwise.runtime.arrays import Array, Bools, Codes, Ints, offsets_of, spans
 from partwise.runtime.errors import PartwiseError
 
 UNKNOWN = "_"
+
+
+def column_name(number: int) -> str:
+    """In a column file, the word counts as the first column and the label as the last."""
+    return "form" if number == 1 else f"column{number}"
 
 
 class Column(NamedTuple):
@@ -101,7 +106,8 @@ class Table:
     """Sentence `i` is the tokens `offsets[i] .. offsets[i + 1]` of every column.
 
     Lines that are not tokens, such as comments, ride along in `before` and `after`: the text that
-    stands before and after each token's own line.
+    stands before and after each token's own line. `columns` are in the file's order, and `titles`
+    has their header, if the file had one.
     """
 
     columns: Mapping[str, Column]
@@ -112,6 +118,7 @@ class Table:
     lines: Codes
     name: str
     separator: str = "\t"
+    titles: Mapping[str, str] = field(default_factory=dict)
 
     @staticmethod
     def of(columns: Mapping[str, Column], offsets: Ints, name: str) -> "Table":
@@ -125,8 +132,15 @@ class Table:
         return "head" in self.columns
 
     @property
+    def fields(self) -> list[str]:
+        """The columns that models read and write. An index or offsets only pass through."""
+        if self.is_conllu:
+            return list(self.columns)
+        return list(takewhile(self.columns.__contains__, map(column_name, count(1))))
+
+    @property
     def format(self) -> str:
-        count = len(self.columns)
+        count = len(self.fields)
         return "CoNLL-U" if self.is_conllu else f"a file of {count} column{'s' * (count > 1)}"
 
     def __len__(self) -> int:
@@ -163,6 +177,9 @@ class Table:
     def with_columns(self, columns: Mapping[str, Column]) -> "Table":
         return replace(self, columns={**self.columns, **columns})
 
+    def without_columns(self, names: Collection[str | None]) -> "Table":
+        return replace(self, columns={k: v for k, v in self.columns.items() if k not in names})
+
     def blanked(self, names: Iterable[str]) -> "Table":
         return self.with_columns(dict.fromkeys(names, Column.constant(UNKNOWN, self.size)))
 
@@ -185,6 +202,7 @@ class Table:
             self.lines[tokens],
             self.name,
             self.separator,
+            self.titles,
         )
 
     @staticmethod
@@ -199,15 +217,17 @@ class Table:
                     f"{first.name} is {first.format} and {other.name} is {other.format}; "
                     "give both the same columns"
                 )
+        shared = [name for name in first.columns if all(name in t.columns for t in tables)]
         return Table(
-            {name: Column.concatenate([t.columns[name] for t in tables]) for name in first.columns},
+            {name: Column.concatenate([t.columns[name] for t in tables]) for name in shared},
             offsets_of(np.concatenate([table.lengths for table in tables])),
             Column.concatenate([table.before for table in tables]),
             Column.concatenate([table.after for table in tables]),
             Column.concatenate([table.files for table in tables]),
             np.concatenate([table.lines for table in tables]),
             ", ".join(dict.fromkeys(table.name for table in tables)),
-            "\t" if any(table.separator == "\t" for table in tables) else " ",
+            first.separator if len({table.separator for table in tables}) == 1 else "\t",
+            first.titles,
         )
 
     def place(self, token: int) -> str:

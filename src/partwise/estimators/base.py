@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
@@ -85,7 +86,7 @@ class Estimator:
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
-            raise PartwiseError(f"this {type(self).__name__} is not trained yet; call fit first")
+            raise _not_fitted()(f"this {type(self).__name__} is not trained yet; call fit first")
 
     def _check_whole_number(self, name: str, least: int) -> None:
         if self._is_given(name):
@@ -143,6 +144,15 @@ def dev_pair(dev: Any) -> tuple[Any, Any]:
     """Dev data as `(X, y)`, with None for the `y` of data that holds its own labels."""
     is_pair = isinstance(dev, tuple) and len(dev) == 2 and not isinstance(dev[0], Mapping | str)
     return dev if is_pair else (dev, None)
+
+
+def _not_fitted() -> type[PartwiseError]:
+    """A program that has imported scikit-learn may catch this error by that library's name."""
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+    if theirs is None:
+        return PartwiseError
+    as_ours = {"__reduce__": lambda error: (PartwiseError, error.args)}  # For other processes.
+    return type("NotFittedError", (PartwiseError, theirs), as_ours)
 
 
 def _plain(value: Any) -> Any:

@@ -1,25 +1,26 @@
 """`Clusterer`: groups of documents, found without labels."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import logsumexp, softmax
 
 from partwise.data.corpus import listed
-from partwise.data.documents import are_documents
+from partwise.data.documents import Document, are_documents, is_empty
 from partwise.data.model_file import require
+from partwise.data.results import Result, write_labels
 from partwise.estimators.base import Estimator
 from partwise.estimators.mixtures import Mixtures
 from partwise.estimators.notes import Notes
 from partwise.features.attributes import Attributes
 from partwise.features.bags import Bags
-from partwise.features.naming import Strongest, largest
+from partwise.features.naming import Strongest, are_common, largest
 from partwise.linear.model import LinearModel
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Doubles, Ints
-from partwise.runtime.errors import PartwiseError, check_choice
+from partwise.runtime.errors import PartwiseError, check_choice, warn_of_items
 from partwise.search.classifier import BIAS
 
 _MOST_CLUSTERS, _ITERATIONS, _RESTARTS, _TOP_WORDS = 1000, 50, 3, 10
@@ -63,6 +64,13 @@ class Clusterer(Estimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @property
+    def n_features_in_(self) -> int:
+        """The columns of the matrix that it was trained on. After texts there is no such number."""
+        if not getattr(self, "_width", 0):
+            raise AttributeError("n_features_in_")
+        return self._width
+
     def fit(self, X: Any, y: Any = None) -> Self:
         check_choice("learner", self.learner, ("auto", "em", "searn"))
         self._check_whole_number("n_clusters", 2)
@@ -87,7 +95,7 @@ class Clusterer(Estimator):
             self._clusters, self._width = clusters, bags.width
             self.learner_ = "searn" if self.learner == "searn" else "em"
             self.labels_ = _joint(self._model, bags.attributes, clusters).argmax(axis=1)
-            telling = _telling_words(self._model, clusters, bags.words)
+            telling = _telling_words(self._model, clusters, bags)
             self._notes = Notes({"documents": filled}, telling)
             self.top_words_ = [[word for word, _ in own[:_TOP_WORDS]] for own in telling.values()]
             for at, size in enumerate(np.bincount(self.labels_, minlength=clusters)):
@@ -106,11 +114,15 @@ class Clusterer(Estimator):
         clusters, best = chances.argmax(axis=1), chances.max(axis=1).tolist()
         if not are_documents(X):
             return list(zip(clusters.tolist(), best, strict=True)) if confidence else clusters
-        return [
-            {**document, "label": f"C{cluster + 1}"}
-            | ({"confidence": chance} if confidence else {})
-            for document, cluster, chance in zip(X, clusters, best, strict=True)
-        ]
+        documents = [Document.copy_of(each, f"X[{at}]") for at, each in enumerate(X)]
+        blank = [is_empty(each, each.place) for each in documents]
+        places = [each.place for each in compress(documents, blank)]
+        warn_of_items(places, "there is no text", "it gets no label")
+        write_labels(
+            Result(each, None) if empty else Result(each, f"C{at + 1}", own if confidence else None)
+            for each, empty, at, own in zip(documents, blank, clusters, best, strict=True)
+        )
+        return documents
 
     def predict_proba(self, X: Any) -> Doubles:
         """`probabilities[document, cluster]`. Words that training never saw are ignored."""
@@ -121,6 +133,11 @@ class Clusterer(Estimator):
         if not len(scores := self._scores(X)):
             raise PartwiseError("there are no documents to score")
         return float(np.mean(logsumexp(scores, axis=1)))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "clusterer"
+        return tags
 
     def _scores(self, X: Any) -> Doubles:
         self._check_fitted()
@@ -164,11 +181,14 @@ def _joint(model: LinearModel, bags: Attributes, clusters: int) -> Doubles:
     return np.asarray(model.scores(*bags).astype(np.float64) + model.weights[0])[:, :clusters]
 
 
-def _telling_words(model: LinearModel, clusters: int, words: Mapping[int, str]) -> Strongest:
+def _telling_words(model: LinearModel, clusters: int, bags: Bags) -> Strongest:
     """The words that add most to each cluster's divergence from the mean of the others."""
     chances = np.exp(model.weights[1:, :clusters].astype(np.float64))
     others = (chances.sum(axis=1, keepdims=True) - chances) / (clusters - 1)
+    (starts, keys, _), words = bags.attributes, bags.words
+    documents = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    is_common = np.isin(model.keys[1:], keys[are_common(keys, documents)] if words else [])
     return {
-        f"C{number}": largest(own, lambda at: words[int(model.keys[1 + at])]) if words else []
+        f"C{number}": largest(own * is_common, lambda at: words[int(model.keys[1 + at])])
         for number, own in enumerate((np.sqrt(chances) * np.log(chances / others)).T, 1)
     }

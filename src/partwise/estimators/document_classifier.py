@@ -10,8 +10,10 @@ import numpy as np
 
 from partwise.data.corpus import listed
 from partwise.data.documents import are_documents
-from partwise.data.labels import Label
+from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.nodes import DOCUMENT, Nodes
+from partwise.data.results import Result, write_labels
+from partwise.data.values import Label
 from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.choice import MARGIN_LEARNERS
 from partwise.estimators.classifying.levels import (
@@ -21,6 +23,7 @@ from partwise.estimators.classifying.levels import (
     known_labels,
     label_sets,
     labelled_shares,
+    without_empty,
 )
 from partwise.estimators.classifying.model import Decoded, Model
 from partwise.estimators.classifying.problem import Hierarchies, Layout
@@ -31,7 +34,7 @@ from partwise.learners.crf import OnlineCrf
 from partwise.learners.learner import Learner
 from partwise.linear.model import rows_from_arrays, rows_to_arrays
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Doubles, Floats
+from partwise.runtime.arrays import Array, Doubles, Floats, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice
 
 _LEARNERS: dict[str, Learner] = {"crf": OnlineCrf(iterations=15, rate=0.3), **MARGIN_LEARNERS}
@@ -103,7 +106,7 @@ class DocumentClassifier(Estimator):
         name, learner = self._learner(_LEARNERS)
         check_choice("joint", self.joint, (True, False))
         nodes = self._nodes(X, "X")
-        levels, known = nodes.levels, known_labels(nodes, listed(y))
+        levels, known = nodes.levels, without_empty(known_labels(nodes, listed(y)), nodes)
         check_labelled(nodes, known)
         classes, shares = label_sets(levels, known), labelled_shares(levels, known)
         with self._training():
@@ -118,7 +121,7 @@ class DocumentClassifier(Estimator):
                 progress.say(f"  {level}: {len(classes[level])} labels, known for {share:.0%}")
             model = Model(layout, reading, encoder.checksum if encoder else None, name == "crf")
             problem = model.problem(Hierarchies(layout, nodes, levels, features), levels, known)
-            dev_score = None if dev is None else self._scorer(model, *dev_pair(dev), "dev")
+            dev_score = None if dev is None else self._scorer(model, *dev_pair(dev), nodes)
             result, self.n_iter_ = learner.train(
                 problem, layout.start(shares), self._seed(), dev_score
             )
@@ -134,27 +137,34 @@ class DocumentClassifier(Estimator):
         """Documents with a "label" on every node; or, for texts, an array of their labels.
 
         `keep` pins the labels that documents have. `confidence` adds each label's probability: as
-        a node's "confidence", or in (label, probability) pairs.
+        a node's "confidence", or in (label, probability) pairs. A label that is replaced moves to
+        "given_label".
         """
         nodes = self._nodes(X := listed(X), "X")
         levels, known = nodes.levels, known_labels(nodes) if keep else []
         kept, chosen, chances = self._decoded(nodes, known)
         own = chances[np.arange(len(kept)), chosen].tolist()
         if len(X) and not are_documents(X):
+            nodes.warn_of_empty("it gets the label that is likeliest without one")
             roots = np.searchsorted(kept, nodes.offsets[:-1])
             labels = self.classes_[chosen[roots]]
             pairs = zip(labels.tolist(), [own[root] for root in roots], strict=True)
             return list(pairs) if confidence else labels
+        nodes.warn_of_empty("it gets no label")
         pinned = [len(choice) == 1 for choice in known] or [False] * len(levels)
-        for node, is_pinned in zip(nodes.items, pinned, strict=True):
-            if not is_pinned and "label" in node:
-                node["label"] = None
+        results = [
+            Result(node, None, None, pin) for node, pin in zip(nodes.items, pinned, strict=True)
+        ]
         for node, label, chance in zip(kept.tolist(), chosen.tolist(), own, strict=True):
-            if not pinned[node]:
-                nodes.items[node]["label"] = self._model.layout.classes[levels[node]][label]
-            if confidence:
-                nodes.items[node]["confidence"] = 1.0 if pinned[node] else round(chance, 6)
-        return nodes.documents
+            results[node] = results[node]._replace(
+                label=self._model.layout.classes[levels[node]][label],
+                confidence=(1.0 if pinned[node] else chance) if confidence else None,
+            )
+        for number, document in nodes.empty.items():
+            root = nodes.offsets[number]
+            results[root] = Result(document, None, None, pinned[root])
+        write_labels(results)
+        return nodes.with_empty_as_given()
 
     def predict_proba(self, X: Any) -> Doubles:
         """`probabilities[document, label]`, in the order of `classes_`."""
@@ -165,14 +175,30 @@ class DocumentClassifier(Estimator):
     def score(self, X: Any, y: Any = None) -> float:
         """The share of known labels that are predicted right, as a mean over the levels."""
         self._check_fitted()
-        return self._scorer(self._model, X, y, "X")(self._weights)
+        return self._scorer(self._model, X, y, None)(self._weights)
 
-    def _scorer(self, model: Model, X: Any, y: Any, name: str) -> Callable[[Floats], float]:
-        nodes = self._nodes(X, name)
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
+
+    def _scorer(
+        self, model: Model, X: Any, y: Any, training: Nodes | None
+    ) -> Callable[[Floats], float]:
+        """With `training`, the data is dev data, and what is in both is not scored."""
+        nodes = self._nodes(X, name := "dev" if training else "X")
         levels, known = nodes.levels, known_labels(nodes, listed(y))
         labelled = np.array(list(map(bool, known)), np.bool_)
         if not labelled.any():
             raise PartwiseError(f"{name} has no labels to score against")
+        if training:
+            has_labels = sums_within(nodes.offsets, labelled) > 0
+            usable = usable_as_dev(
+                texts_of(nodes.documents), texts_of(training.documents), has_labels
+            )
+            labelled &= np.repeat(usable, np.diff(nodes.offsets))
         allowed = allowed_labels(levels, known, model.layout.classes, model.layout.width)
         decode = model.decoder(nodes, [], self._encoder(), self._threads())
 

@@ -8,8 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from partwise.data.labels import Label, TokenLabels
+from partwise.data.labels import TokenLabels
 from partwise.data.model_file import require, require_labels
+from partwise.data.values import Label
 from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.choice import MARGIN_LEARNERS
 from partwise.estimators.graphs.inputs import Graph, graphs_of, node_labels, node_offsets, widths_of

@@ -1,11 +1,12 @@
 """`Parser`: one `fit` for all, few or no trees."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from typing import Any, Self
 
-from partwise.data.annotations import HEAD_CONFIDENCE, ranked, with_confidences, without_doubts
-from partwise.data.conllu import as_conllu
+from partwise.data.annotations import HEAD_CONFIDENCE, ranked, with_confidences, without_confidences
+from partwise.data.conllu import as_conllu, without_enhanced_graphs
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.model_file import require, require_strings
 from partwise.data.table import Table
@@ -16,6 +17,7 @@ from partwise.estimators.parsing import choice, inputs
 from partwise.estimators.parsing.baselines import Baseline
 from partwise.estimators.parsing.graph import GraphParser
 from partwise.estimators.parsing.labeller import Labeller
+from partwise.estimators.parsing.long_sentences import CutSentences
 from partwise.estimators.parsing.neighbourhoods import NEIGHBOURHOODS
 from partwise.estimators.parsing.pins import check_pins
 from partwise.estimators.parsing.prior_choice import check_prior, choose_prior
@@ -23,10 +25,12 @@ from partwise.estimators.parsing.request import Attacher, Request
 from partwise.estimators.parsing.strongest import strongest_of
 from partwise.estimators.parsing.transitions import TransitionParser
 from partwise.estimators.parsing.valence_training import STARTS
-from partwise.metrics.evaluation import evaluate
+from partwise.metrics.attachment import attachment_scores
+from partwise.metrics.evidence import Evidence
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.errors import PartwiseError, check_choice, check_count, warn
+from partwise.structures.tree.space import check_k_best_trees
 
 _KINDS: dict[str, Any] = {
     "graph": GraphParser,
@@ -66,6 +70,7 @@ class Parser(Estimator):
 
     _attacher: Attacher
     _tags: list[str]
+    _unread: Collection[str] = ()
 
     def __init__(
         self,
@@ -128,12 +133,13 @@ class Parser(Estimator):
         if y is not None:
             raise PartwiseError("a parser reads its trees from X; pass raw text as unlabeled=")
         self._check_parameters()
-        text, held_out = as_table(unlabeled or []), None if dev is None else as_table(dev)
+        text = as_table(unlabeled or [])
         trees, raw = inputs.split_by_labels(
             as_table(X), text if tagger is None else as_conllu(text)
         )
         sizes = {"sentences with heads": len(trees), "known heads": inputs.known_heads(trees)}
         with self._training():
+            held_out = None if dev is None else inputs.dev_trees(as_table(dev), trees)
             if self.jackknife or tagger is not None:
                 from partwise.estimators.parsing.predicted_tags import as_tagged
 
@@ -147,18 +153,22 @@ class Parser(Estimator):
     ) -> Corpus:
         """The sentences with HEAD and DEPREL filled in, as one tree each.
 
-        Heads already in `X` are ignored, unless `keep` pins them and their relations.
+        Heads already in `X` are ignored, unless `keep` pins them and their relations. DEPS is
+        blanked in a sentence that gets any new head or relation.
         `confidence` writes each head's probability to MISC, as `HeadConfidence=0.987`.
         """
         table, n_jobs = self._checked(X, keep), self._threads()
+        cut = CutSentences(table.blanked(self._unread), keep)
         with progress.shown(self.verbose):
             if confidence:
                 searcher = self._searcher("marginals", "giving confidences")
-                heads, chances = searcher.parse_with_confidences(table, self._roles, keep, n_jobs)
-                table = with_confidences(table, chances, HEAD_CONFIDENCE)
+                heads, chances = searcher.parse_with_confidences(
+                    cut.pieces, self._roles, keep, n_jobs
+                )
+                table = with_confidences(table, cut.confidences(heads, chances), HEAD_CONFIDENCE)
             else:
-                heads = self._attacher.parse(table, self._roles, keep, n_jobs)
-            return as_corpus(self._labelled(table, heads, keep))
+                heads = self._attacher.parse(cut.pieces, self._roles, keep, n_jobs)
+            return as_corpus(self._labelled(table, cut.joined(heads), keep))
 
     def predict_k_best(
         self, X: Iterable[Sentence], k: int, *, keep: bool = False
@@ -166,14 +176,19 @@ class Parser(Estimator):
         """For each sentence, its `k` likeliest trees with their probabilities, best first."""
         check_count("k", k)
         table, searcher = self._checked(X, keep), self._searcher("k_best", "listing the k best")
+        cut = CutSentences(table.blanked(self._unread), keep)
+        check_k_best_trees(int(k), int(cut.pieces.lengths.max(initial=0)))
         with progress.shown(self.verbose):
-            found = searcher.k_best(table, self._roles, keep, int(k), self._threads())
+            found = cut.alternatives(
+                searcher.k_best(cut.pieces, self._roles, keep, int(k), self._threads())
+            )
             return ranked(table, found, lambda copies, heads: self._labelled(copies, heads, keep))
 
     def score(self, X: Iterable[Sentence], y: None = None) -> float:
         """LAS on `X`, or UAS if either `X` or the training trees had no relations."""
-        gold = as_corpus(as_table(X))
-        scores = evaluate(gold, self.predict(gold))
+        if not (gold := as_table(X)).has("head"):
+            raise PartwiseError(f"{gold.name}: there are no gold heads to score against")
+        scores = attachment_scores(gold, as_table(self.predict(as_corpus(gold))), Evidence())
         return float(scores["las" if "las" in scores and self._labeller.has_a_choice else "uas"])
 
     def _check_parameters(self) -> None:
@@ -222,19 +237,28 @@ class Parser(Estimator):
         self._check_fitted()
         table = as_table(X)
         inputs.check_sentences(table)
-        inputs.check_columns(table, self._roles)
+        inputs.check_columns(table.blanked(self._unread), self._roles)
         inputs.check_tags(table, self._roles, self._tags)
         if keep:
             check_pins(table, heads_of(table))
-        return table if keep else without_doubts(table, HEAD_CONFIDENCE)
+        pinned = keep & table.columns["head"].known()
+        is_new = table.per_sentence(~(pinned & table.columns["deprel"].known())) > 0
+        return without_confidences(without_enhanced_graphs(table, is_new), HEAD_CONFIDENCE, ~pinned)
 
-    def _check_served_by(self, tagger: Any) -> None:
+    def _served_by(self, tagger: Any) -> "Parser":
+        """The same parser, blind to the columns that this tagger does not fill. In a test file
+        they are gold, and new text will not have them.
+        """
+        column = tagger._target.checked(as_conllu(as_table([])))
         read = {self._roles.get(role) for role in ("tag", "finetag")} & set(inputs.TAG_COLUMNS)
-        if read and (column := tagger._target(as_conllu(as_table([])))) not in read:
+        if read and column not in read:
             raise PartwiseError(
                 f"the tagger predicts {column.upper()}, and the parser reads "
                 f"{self._roles['tag'].upper()}; train the parser with this tagger"
             )
+        served = copy(self)
+        served._unread = set(inputs.INPUT_COLUMNS) - {"form", column}
+        return served
 
     def _searcher(self, method: str, user: str) -> GraphParser:
         if not isinstance(self._attacher, GraphParser):
@@ -247,7 +271,8 @@ class Parser(Estimator):
 
     def _labelled(self, table: Table, heads: Ints, keep: bool) -> Table:
         pinned = keep & table.columns["head"].known() & table.columns["deprel"].known()
-        relations = self._labeller.label(table, self._roles, heads, pinned, self._threads())
+        readable = table.blanked(self._unread)
+        relations = self._labeller.label(readable, self._roles, heads, pinned, self._threads())
         return table.with_columns({"head": head_column(heads), "deprel": relations})
 
     def _particulars(self) -> dict[str, Any]:

@@ -94,8 +94,8 @@ class StructuredModel(Estimator):
             )
         self._model, self.learner_ = model(result.weights), name
         sample = (self.structure.parts(space.x) for space, *_ in labelled[:_SAMPLE])
-        names = dict_names(features for parts in sample for features in parts.values())
-        named = strongest(self._model, ["parts"], hash_text(names), names.__getitem__)
+        names, owners = dict_names(parts.values() for parts in sample)
+        named = strongest(self._model, ["parts"], hash_text(names), names.__getitem__, owners)
         self._notes = Notes({"examples": len(examples)}, named)
         return self
 

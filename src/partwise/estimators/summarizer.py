@@ -1,19 +1,30 @@
 """`Summarizer`: the sentences that say most within a budget of words."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 
 from partwise.data.corpus import listed
 from partwise.data.documents import Document, are_documents, references_of
+from partwise.data.duplicates import texts_of, usable_as_dev
+from partwise.data.labels import one_column
 from partwise.data.model_file import require, require_strings
 from partwise.data.nodes import Nodes
 from partwise.data.prose import word_count
+from partwise.data.results import write_summary
 from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.notes import Notes
 from partwise.estimators.summarizing.defaults import WEIGHTS
-from partwise.estimators.summarizing.problem import RougeLabels, Source, quality
+from partwise.estimators.summarizing.problem import (
+    NothingToChooseError,
+    RougeLabels,
+    Source,
+    quality,
+    usable_sources,
+    warn_of_failures,
+)
 from partwise.features.naming import largest
 from partwise.learners.mira import Mira
 from partwise.learners.problem import Example, Problem
@@ -89,7 +100,7 @@ class Summarizer(Estimator):
         _, learner = self._learner({"mira": Mira(c=0.01)})
         documents, references = self._referenced(X, y, "X")
         words = self.words or round(np.mean([word_count(r) for own in references for r in own]))
-        sources = [Source.of(document, None, words) for document in documents]
+        sources, references = usable_sources(documents, references, words)
         terms, counts = np.unique(
             np.concatenate([source.description.terms for source in sources]), return_counts=True
         )
@@ -100,7 +111,7 @@ class Summarizer(Estimator):
             labels = RougeLabels.of(source, space, own)
             examples.append(Example(space, sites, labels, offset=source.mask(sites.size)))
         start = np.append(list(WEIGHTS.values()), np.zeros(len(terms))).astype(np.float32)
-        dev_score = None if dev is None else self._scorer(names, terms, words, dev, "dev")
+        dev_score = None if dev is None else self._scorer(names, terms, words, dev, documents)
         with progress.shown(self.verbose):
             progress.say(f"Training by mira on {len(sources):,} summaries of {words} words.")
             result, self.n_iter_ = learner.train(Problem(examples), start, self._seed(), dev_score)
@@ -116,37 +127,57 @@ class Summarizer(Estimator):
 
         With exact inference, a document's "gap" bounds how much better a summary could score.
         """
-        documents, slots = self._documents(X := listed(X), "X"), slots_for(self._terms)
+        nodes, slots = self._nodes(X := listed(X), "X"), slots_for(self._terms)
+        documents, failures = nodes.with_empty_as_given(), []
         with progress.shown(self.verbose), progress.bar("Summarizing", len(documents)) as advance:
             for document in documents:
-                source = Source.of(document, query, self.words or self.words_)
-                if query and not source.description.sentence_features["matches the query"].any():
-                    warn(f"{document.place}: no word of the query occurs in the document")
-                chosen, score, gap = self._solver(source, self._names, slots)(self._weights)
-                document.update(summary=source.summary(chosen), selected=chosen.tolist())
-                if self.inference == "exact":
-                    document["gap"] = gap if gap < np.inf else None
-                    if gap:
-                        left = f"a gap of {gap:.3g} on {score:.3g}" if gap < np.inf else "no bound"
-                        warn(f"{document.place}: the time limit ended the search, with {left}")
+                try:
+                    source = Source.of(document, query, self.words or self.words_)
+                except NothingToChooseError as failure:
+                    failures.append(failure)
+                    write_summary(document, "", [], {})
+                else:
+                    self._summarize(document, source, slots, query)
                 advance(1)
+        if failures and len(failures) == len(documents):
+            raise failures[0]
+        warn_of_failures(failures, "its summary is empty")
         return documents if are_documents(X) else [each["summary"] for each in documents]
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of ROUGE-1 and ROUGE-2."""
         words = self.words or self.words_
-        return self._scorer(self._names, self._terms, words, (listed(X), y), "X")(self._weights)
+        return self._scorer(self._names, self._terms, words, (listed(X), y), None)(self._weights)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags
 
+    def _summarize(
+        self, document: Document, source: Source, slots: Keys, query: str | None
+    ) -> None:
+        if query and not source.description.sentence_features["matches the query"].any():
+            warn(f"{document.place}: no word of the query occurs in the document")
+        chosen, score, gap = self._solver(source, self._names, slots)(self._weights)
+        bound = {"gap": gap if gap < np.inf else None} if self.inference == "exact" else {}
+        write_summary(document, source.summary(chosen), chosen.tolist(), bound)
+        if bound and gap:
+            left = f"a gap of {gap:.3g} on {score:.3g}" if gap < np.inf else "no bound"
+            warn(f"{document.place}: the time limit ended the search, with {left}")
+
     def _scorer(
-        self, names: Sequence[str], terms: Keys, words: int, data: Any, name: str
+        self, names: Sequence[str], terms: Keys, words: int, data: Any, training: Any
     ) -> Callable[[Floats], float]:
+        """With `training` documents, the data is dev data, and what is in both is not scored."""
+        name = "X" if training is None else "dev"
         (documents, references), slots = self._referenced(*dev_pair(data), name), slots_for(terms)
-        sources = [Source.of(document, None, words) for document in documents]
+        if training is not None:
+            is_labelled = np.ones(len(documents), np.bool_)
+            usable = usable_as_dev(texts_of(documents), texts_of(training), is_labelled)
+            documents = list(compress(documents, usable))
+            references = list(compress(references, usable))
+        sources, references = usable_sources(documents, references, words)
         solvers = [self._solver(source, names, slots) for source in sources]
         each = list(zip(sources, solvers, references, strict=True))
         return lambda weights: float(
@@ -160,16 +191,16 @@ class Summarizer(Estimator):
         sites = source.sites(names, slots)
         return lambda weights: space.solve(sites.score(weights) + source.mask(sites.size))
 
-    def _documents(self, X: Any, name: str) -> list[Document]:
+    def _nodes(self, X: Any, name: str) -> Nodes:
         self._check_whole_number("words", 1)
         check_choice("inference", self.inference, METHODS)
         self._seed(), self._threads()
-        return Nodes.of(X, name, str(self.language)).documents
+        return Nodes.of(X, name, str(self.language))
 
     def _referenced(self, X: Any, y: Any, name: str) -> tuple[list[Document], list[list[str]]]:
         """The documents that have references, and those."""
-        documents = self._documents(X, name)
-        if (y := listed(y)) is not None:
+        documents = self._nodes(X, name).documents
+        if (y := one_column(listed(y))) is not None:
             if isinstance(y, str) or not hasattr(y, "__len__") or len(y) != len(documents):
                 raise PartwiseError(f"y must have a summary for each of {len(documents):,} texts")
             for document, own in zip(documents, y, strict=True):

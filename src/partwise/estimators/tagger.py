@@ -1,17 +1,27 @@
 """`Tagger`: a label for each token, from words, feature dicts or arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from partwise.data.annotations import TAG_CONFIDENCE, ranked, with_confidences, without_doubts
+from partwise.data.annotations import (
+    ranked,
+    tag_confidence_key,
+    with_confidences,
+    without_confidences,
+)
 from partwise.data.chunks import SCHEMES, Chunks
 from partwise.data.corpus import as_corpus
-from partwise.data.labels import Label, label_column
+from partwise.data.label_checks import (
+    check_chunk_labels,
+    check_has_outside,
+    check_something_to_learn,
+)
+from partwise.data.labels import label_column
 from partwise.data.model_file import require, require_labels, require_strings
 from partwise.data.table import Table
+from partwise.data.values import Label
 from partwise.estimators.base import Estimator
 from partwise.estimators.notes import Notes
 from partwise.estimators.tagging import fitting, layout
@@ -24,8 +34,10 @@ from partwise.estimators.tagging.scoring import dev_scorer, score_of
 from partwise.estimators.tagging.segmenter import Segmenter
 from partwise.estimators.tagging.strongest import strongest_of
 from partwise.estimators.tagging.supervision import Supervision
+from partwise.estimators.tagging.target import Target
 from partwise.features.kernels import Kernel
 from partwise.features.lexicon import Lexicon
+from partwise.features.templates import split_templates
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, first_items
@@ -34,6 +46,7 @@ from partwise.search.recipes import CLASSIFIERS
 
 # AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
 _NEGLIGIBLE_WEIGHT = 0.02
+_FEATURE_OPTIONS = ("templates", "column", "kernel", "gamma", "degree", "n_landmarks")
 _RAW_TEXT_UNUSED = (
     "The raw text is left out. Word classes need the default templates, and at least 1,000 raw "
     "words, twice as many as have labels."
@@ -169,16 +182,15 @@ class Tagger(Estimator):
         `keep` pins labels: True for those in a corpus, or lists like `y`. `confidence` adds each
         label's probability: to MISC or as a last column, or as (label, probability) pairs.
         """
-        given, decoder = self._decoder(X, keep)
+        given, column, decoder = self._decoder(X, keep)
         with progress.shown(self.verbose):
             path = decoder.best()
             chances = decoder.marginals()[np.arange(given.size), path] if confidence else None
-        if given.is_corpus:
-            table = layout.with_labels(
-                given.table, self._target(given.table), decoder.classes, path
-            )
+        if column:
+            table = self._cleared(given.table, column, keep, confidence)
+            table = layout.with_labels(table, column, decoder.classes, path)
             if chances is not None:
-                table = with_confidences(table, chances, TAG_CONFIDENCE)
+                table = with_confidences(table, chances, tag_confidence_key(table, column))
             return as_corpus(table)
         labels: list[Any] = layout.named(decoder.classes, path)
         if chances is not None:
@@ -187,7 +199,7 @@ class Tagger(Estimator):
 
     def predict_marginals(self, X: Any, *, keep: Any = False) -> list[list[dict[Label, float]]]:
         """For each token, the probability of every label."""
-        given, decoder = self._decoder(X, keep)
+        given, _, decoder = self._decoder(X, keep)
         rows = decoder.marginals().tolist()
         tokens = [dict(zip(decoder.classes, row, strict=True)) for row in rows]
         return layout.by_sentence(tokens, given.offsets)
@@ -195,42 +207,54 @@ class Tagger(Estimator):
     def predict_k_best(self, X: Any, k: int, *, keep: Any = False) -> list[list[tuple[Any, float]]]:
         """For each sentence, its `k` best labellings with their probabilities, best first."""
         check_count("k", k)
-        given, decoder = self._decoder(X, keep)
-        found = decoder.k_best(int(k))
-        if not given.is_corpus:
-            return [[(layout.named(decoder.classes, p), c) for p, c in each] for each in found]
-        column, classes = self._target(given.table), decoder.classes
+        given, column, decoder = self._decoder(X, keep)
+        found, classes = decoder.k_best(int(k)), decoder.classes
+        if not column:
+            return [[(layout.named(classes, p), c) for p, c in each] for each in found]
         return ranked(
-            given.table,
+            self._cleared(given.table, column, False, False),
             found,
             lambda copies, path: layout.with_labels(copies, column, classes, path),
         )
 
     def score(self, X: Any, y: Any = None) -> float:
         """The share of known labels that are predicted right; for induced classes, many-to-one."""
-        given, decoder = self._decoder(X, False)
-        gold = layout.labels_of(given, y, self._target(given.table), self.alternatives)
+        given, column, decoder = self._decoder(X, False)
+        gold = layout.gold_of(given, y, column, self.alternatives)
         return score_of(gold, decoder, given, prefer_f1=False)
 
-    def _decoder(self, X: Any, keep: Any) -> tuple[Sequences, Decoder]:
+    def _decoder(self, X: Any, keep: Any) -> tuple[Sequences, str | None, Decoder]:
+        """The input, the column to predict if it is a corpus, and the model applied to it."""
         self._check_fitted()
         given, pins = Sequences.of(X, "X"), None
         if keep is True and not given.is_corpus:
             raise PartwiseError("keep=True needs a corpus; with lists, pass the labels as keep")
+        column = self._target.checked(given.table) if given.is_corpus else None
         if keep is not False and keep is not None:
-            lists = None if keep is True else keep
-            pins = layout.labels_of(given, lists, self._target(given.table), self.alternatives)
+            pins = layout.pins_of(given, keep, column, self.alternatives)
         # Files hold text, whatever the labels were in training.
         classes = list(map(str, self.classes_)) if keep is True else self.classes_
         extract = self._reading.extractor(given)
-        if given.is_corpus and pins is None:
-            given = replace(given, table=without_doubts(given.table, TAG_CONFIDENCE))
-        return given, Decoder(
-            self._model, classes, self.scheme_, given, extract, pins, self._threads()
-        )
+        decoder = Decoder(self._model, classes, self.scheme_, given, extract, pins, self._threads())
+        return given, column, decoder
 
-    def _target(self, table: Table) -> str:
-        return layout.target_column(table, self._column, self._reading)
+    def _cleared(self, table: Table, column: str, keep: Any, gets_confidences: bool) -> Table:
+        """The table without the confidences of the labels that are about to be replaced."""
+        replaced = np.ones(table.size, np.bool_)
+        if keep is True and column in table.columns:
+            replaced = ~table.columns[column].known()
+        if table.is_conllu:
+            return without_confidences(table, tag_confidence_key(table, column), replaced)
+        if (stale := self._target.stale_confidences(table, column)) is None:
+            return table
+        if gets_confidences or replaced.all():
+            return table.without_columns([stale])
+        blank = table.blanked([stale]).columns[stale]
+        return table.with_columns({stale: blank.where(replaced, table.columns[stale])})
+
+    @property
+    def _target(self) -> Target:
+        return Target(self._column, self._reading, self.classes_, self._model.features.keys)
 
     def _check_parameters(self) -> None:
         check_choice("learner", self.learner, ("auto", *fitting.LEARNERS))
@@ -252,8 +276,11 @@ class Tagger(Estimator):
         if sample is None:
             raise PartwiseError(f"{given.name}: there are no sentences to train on")
         column = label_column(sample.table, self.column) if sample.is_corpus else None
-        column = self._target(given.table) if goes_on and given.is_corpus else column
+        if goes_on:
+            self._check_same_features()
+            column = self._target.checked(given.table, True) if given.is_corpus else self._column
         labels = layout.labels_of(given, y, column, self.alternatives)
+        check_chunk_labels(labels, given.place)
         return Supervision.of(inputs, labels, sample_weight), column
 
     def _fit(self, given: Supervision, column: str | None, dev: Any, one_pass: bool) -> None:
@@ -262,6 +289,10 @@ class Tagger(Estimator):
         options |= {"iterations": 1} if one_pass else {}
         name, trainer = fitting.trainer_for(options, given, dev is not None)
         classes = fitting.classes_for(given, column, name, self.n_classes)
+        if given.inputs[0].is_corpus:
+            check_has_outside(given.labels, given.inputs[0].table, self.classes_ if goes_on else ())
+        if not (goes_on or one_pass):
+            check_something_to_learn(classes, given.inputs[0].name)
         raw, earlier = RawText(given, seed) if given.has_words else None, None
         if goes_on:
             classes, reading = given.labels.classes(self.classes_), self._reading
@@ -277,10 +308,11 @@ class Tagger(Estimator):
             given = given.without_raw_input()
 
         scheme = Chunks(classes).scheme_of(given.labels.single(classes), first_items(given.offsets))
+        data = fitting.training_data(given, reading, classes, isinstance(trainer, BatchCrf))
         dev_score = None
         if dev is not None:
-            dev_score = dev_scorer(dev, column, self.alternatives, reading, classes, scheme)
-        data = fitting.training_data(given, reading, classes, isinstance(trainer, BatchCrf))
+            target = Target(column, reading, classes, data.keys)
+            dev_score = dev_scorer(dev, given, target, self.alternatives, scheme)
         progress.say(
             f"Training by {name} on {len(data.offsets) - 1:,} sentences, with {len(classes):,} "
             f"labels{f' in {scheme}' if scheme else ''} and {len(data.keys):,} features."
@@ -296,9 +328,27 @@ class Tagger(Estimator):
             progress.say(f"Objective {self.objective_:.6g}, duality gap {self.duality_gap_:.3g}.")
         if not goes_on:
             self._segmenter = Segmenter.train(given.sample.table)
+            self._fixed = self._feature_options()
         # Naming features would cost a small batch of `partial_fit` more than its training does.
         named = {} if one_pass else strongest_of(model, classes, reading, given.sample)
         self._notes = Notes(given.sizes | {"words of raw text": raw_size}, named)
+
+    def _feature_options(self) -> dict[str, Any]:
+        """The options that the weights depend on, which more training cannot change."""
+        options = {name: getattr(self, name) for name in _FEATURE_OPTIONS}
+        if isinstance(templates := options["templates"], str):
+            templates = split_templates(templates)
+        if isinstance(templates, list | tuple):
+            options["templates"] = [" ".join(str(each).split()) for each in templates]
+        return options
+
+    def _check_same_features(self) -> None:
+        for name, value in self._feature_options().items():
+            if value != self._fixed[name]:
+                raise PartwiseError(
+                    f"{name} has changed, and training that goes on from earlier weights must keep "
+                    "it; set it back, or fit anew without warm_start"
+                )
 
     def _earlier(self, learner: str) -> ChainModel:
         if {learner, self.learner_} & {"em", "searn"} or not isinstance(self._model, ChainModel):
@@ -312,9 +362,14 @@ class Tagger(Estimator):
         return isinstance(self._model, ChainModel)
 
     @property
+    def _labels_spans(self) -> bool:
+        self._check_fitted()
+        return self._target.labels_spans
+
+    @property
     def _wants_columns(self) -> bool:
         """Whether its labels have no place in CoNLL-U."""
-        return bool(self.scheme_) or str(self._column).startswith("column")
+        return bool(self.scheme_) or self._labels_spans or str(self._column).startswith("column")
 
     def _goes_on(self, one_pass: bool) -> bool:
         return (one_pass or self.warm_start) and self.__sklearn_is_fitted__()
@@ -361,7 +416,7 @@ class Tagger(Estimator):
         self._model, self._column = kind.restore(arrays, len(classes)), fitted["column"]
         self.classes_, self.scheme_, self.learner_ = classes, fitted["scheme"], fitted["learner"]
         self.n_iter_, self.objective_ = fitted["iterations"], fitted["objective"]
-        self.duality_gap_ = fitted["duality_gap"]
+        self.duality_gap_, self._fixed = fitted["duality_gap"], self._feature_options()
         if fitted.get("segmenter"):  # Files before format 3 have none.
             self._segmenter = Segmenter.restore(fitted["segmenter"], arrays)
 

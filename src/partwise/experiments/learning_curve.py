@@ -6,17 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.data.conllu import spelled
 from partwise.data.corpus import Corpus, as_table
 from partwise.data.documents import has_labels
+from partwise.data.duplicates import are_new, held_out, texts_of
+from partwise.data.label_checks import NothingToLearnError
 from partwise.data.labels import label_column
 from partwise.estimators.base import Estimator
 from partwise.estimators.parser import Parser
 from partwise.estimators.tagger import Tagger
 from partwise.experiments.runs import Runs
-from partwise.metrics.evaluation import evaluate
+from partwise.metrics.corpora import corpus_scores
+from partwise.metrics.evidence import Evidence
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError, warn
+from partwise.runtime.errors import PartwiseError
 
 ALONE, WITH_RAW_TEXT = "labels alone", "with raw text"
 _FEWEST, _POINTS, _MOST_TESTED = 5, 6, 1000
@@ -34,8 +36,8 @@ class Point(NamedTuple):
 class LearningCurve:
     """Each run shuffles the labelled items, and trains on ever more of them.
 
-    Without `dev`, each run first sets another fifth aside. Without `raw`, the labelled sentences
-    that a model does not get stand in for raw text.
+    Without `dev`, each run first sets another fifth aside, with all copies of its texts.
+    Without `raw`, the labelled sentences that a model does not get stand in for raw text.
     """
 
     def __init__(self, model: Estimator, given: Any, raw: Any, dev: Any, tagger: Any) -> None:
@@ -46,16 +48,23 @@ class LearningCurve:
         if isinstance(given, Corpus) and raw is None:
             self._raw = given[np.flatnonzero(~labelled).tolist()]
         self._has_own_raw = bool(self._raw) or not isinstance(given, Corpus)
-        count = len(self._labelled)
-        self.tested = len(dev) if dev is not None else min(count // 5, _MOST_TESTED)
-        self.most = count - self.tested * (dev is None)
-        self.measure = "accuracy"
-        if dev is not None:
-            _check_dev(dev, self._labelled, model)
+        self._texts, count = _texts(self._labelled), len(self._labelled)
+        self.measure, self.left_out = "accuracy", 0
+        if dev is None:
+            self.most = count - min(count // 5, _MOST_TESTED)
+            self.tested = int(held_out(self._texts, np.arange(count), count - self.most).sum())
+        else:
+            if not (is_labelled := _are_labelled(model, dev)).any():
+                raise PartwiseError("--dev has no labels to test on")
+            self._dev = _some(dev, np.flatnonzero(is_labelled & are_new(_texts(dev), self._texts)))
+            self.most, self.tested = count, len(self._dev)
+            self.left_out = int(is_labelled.sum()) - self.tested
+            if not self.tested:
+                raise PartwiseError("all of --dev is trained on too; test on other texts")
         if self.most < 2 * _FEWEST - 2 or not self.tested:
             raise PartwiseError(
-                f"a curve needs {2 * _FEWEST} labelled sentences or documents, and some to test "
-                f"on; there are {count}"
+                f"a curve needs {2 * _FEWEST} labelled sentences or documents, and others to "
+                f"test on; there are {count}, with {len(set(self._texts))} different texts"
             )
 
     def sizes(self, wanted: Sequence[int] | None) -> list[int]:
@@ -73,8 +82,11 @@ class LearningCurve:
 
     def _run(self, size: int, seed: int) -> tuple[int, dict[str, float]]:
         order = np.random.default_rng(seed).permutation(len(self._labelled))
+        test = self._dev
+        if test is None:
+            is_tested = held_out(self._texts, order[::-1], len(order) - self.most)[order]
+            test, order = _some(self._labelled, order[is_tested]), order[~is_tested]
         train = _some(self._labelled, order[:size])
-        test = _some(self._labelled, order[self.most :]) if self._dev is None else self._dev
         raw = self._raw if self._has_own_raw else _some(self._labelled, order[size : self.most])
         scores = {ALONE: self._score(train, None, test, seed)}
         if raw:
@@ -88,13 +100,17 @@ class LearningCurve:
             return 100 * float(model.fit(train).score(test))
         if isinstance(model, Parser) and self._tagger:
             # The given tagger may have seen the test sentences, and has seen more than `train`.
-            tagger = Tagger(column=self._tagger._target(as_table(train)), random_state=seed)
+            tagger = Tagger(column=self._tagger._target.column(as_table(train)), random_state=seed)
             tagger.set_params(n_jobs=1).fit(train, unlabeled=raw)
             parsed = model.fit(train, unlabeled=raw, tagger=tagger).predict(tagger.predict(test))
         else:
-            parsed = model.fit(train, unlabeled=raw).predict(test)
-        is_parser = isinstance(model, Parser)
-        scores = evaluate(test, parsed, column=None if is_parser else model.get_params()["column"])
+            try:
+                parsed = model.fit(train, unlabeled=raw).predict(test)
+            except NothingToLearnError:  # A small sample may have no span.
+                self.measure = "F1"
+                return 0.0
+        is_parser, column = isinstance(model, Parser), model.get_params().get("column")
+        scores = corpus_scores(as_table(test), as_table(parsed), column, Evidence())
         key = next(filter(scores.__contains__, ("las", "uas") if is_parser else ("f1", "accuracy")))
         self.measure = key if key == "accuracy" else key.upper()
         return 100 * float(scores[key])
@@ -135,18 +151,8 @@ def curves_of(points: Sequence[Point]) -> Mapping[str, dict[int, list[float]]]:
     return {name: {p.size: p.scores[name] for p in points if name in p.scores} for name in names}
 
 
-def _check_dev(dev: Any, train: Any, model: Estimator) -> None:
-    if not _are_labelled(model, dev).any():
-        raise PartwiseError("--dev has no labels to test on")
-    if isinstance(train, Corpus):
-        seen = set(spelled(as_table(train)))
-        shared = sum(text in seen for text in spelled(as_table(dev)))
-    else:
-        seen = set(map(repr, train))
-        shared = sum(repr(each) in seen for each in dev)
-    # Any two parts of a corpus share a few sentences, such as "Thank you."
-    if 5 * shared > len(dev):
-        warn(f"{shared:,} of the {len(dev):,} in --dev are trained on too, so the scores flatter")
+def _texts(items: Any) -> list[str]:
+    return texts_of(as_table(items) if isinstance(items, Corpus) else items)
 
 
 def _are_labelled(model: Estimator, given: Any) -> Any:

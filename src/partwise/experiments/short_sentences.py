@@ -8,6 +8,7 @@ import numpy as np
 
 from partwise.data.conllu import spelled
 from partwise.data.corpus import Corpus, as_table
+from partwise.data.duplicates import first_alike, texts_of
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import head_column, heads_of
 from partwise.estimators.parsing import inputs
@@ -29,7 +30,7 @@ class Split(NamedTuple):
 
     @staticmethod
     def of(train: Corpus, test: Corpus | None, raw: Sequence[Corpus], longest: int) -> "Split":
-        """With no `test`, every tenth tree is held out."""
+        """With no `test`, every tenth tree is held out, with all its copies."""
         given = [as_table(each) for each in (train, *([] if test is None else [test]), *raw)]
         for table in given:
             inputs.check_sentences(table)
@@ -45,7 +46,7 @@ class Split(NamedTuple):
         first, *others = (shortened(table, roles["tag"], longest) for table in given)
         trees, more = inputs.split_by_labels(first, first.take(np.arange(0)))
         if test is None:
-            tenth = np.arange(len(trees)) % 10 == 9
+            tenth = first_alike(texts_of(trees)) % 10 == 9
             trees, held_out = trees.take(np.flatnonzero(~tenth)), trees.take(np.flatnonzero(tenth))
         else:
             held_out = others.pop(0)

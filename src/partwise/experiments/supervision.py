@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from partwise.data.corpus import Corpus, as_table
+from partwise.data.duplicates import held_out, texts_of
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.estimators.parser import Parser
 from partwise.runtime.errors import PartwiseError
@@ -13,7 +14,7 @@ _FEWEST_TREES = 10
 
 
 def hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
-    """Shuffle the sentences that have trees, and set a fifth aside for testing."""
+    """Shuffle the sentences that have trees, and set a fifth aside, with all their copies."""
     table = as_table(corpus)
     trees = np.flatnonzero(table.per_sentence(heads_of(table) != NO_HEAD))
     if len(trees) < _FEWEST_TREES:
@@ -21,8 +22,11 @@ def hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
             f"{table.name}: the demo needs at least {_FEWEST_TREES} sentences with trees, "
             f"and this has {len(trees)}"
         )
-    order = np.random.default_rng(seed).permutation(trees).tolist()
-    return corpus[order[len(order) // 5 :]], corpus[order[: len(order) // 5]]
+    order = np.random.default_rng(seed).permutation(trees)
+    is_tested = held_out(texts_of(table.take(order)), np.arange(len(order)), len(order) // 5)
+    if not is_tested.any():
+        raise PartwiseError(f"{table.name}: the demo needs more different sentences than this has")
+    return corpus[order[~is_tested].tolist()], corpus[order[is_tested].tolist()]
 
 
 def compare_supervision(

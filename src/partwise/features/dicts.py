@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from partwise.features.attributes import Attributes, FeatureError, valued
-from partwise.runtime.arrays import offsets_of
+from partwise.runtime.arrays import Ints, offsets_of
 from partwise.runtime.hashing import hash_text
 
 
@@ -27,9 +27,12 @@ def dict_attributes(items: Sequence[Any]) -> Attributes:
     return _from_pairs(flat)
 
 
-def dict_names(items: Iterable[Any]) -> list[str]:
-    """The distinct features. Each one's key is the hash of its name."""
-    return list(dict.fromkeys(name for item in items for name, _ in _flatten("", item)))
+def dict_names(sentences: Iterable[Iterable[Any]]) -> tuple[list[str], Ints]:
+    """Each sentence's distinct features, with its number. A key is the hash of such a name."""
+    each = [
+        dict.fromkeys(name for item in own for name, _ in _flatten("", item)) for own in sentences
+    ]
+    return list(chain(*each)), np.repeat(np.arange(len(each)), list(map(len, each)))
 
 
 def _from_pairs(items: Sequence[Any]) -> Attributes:

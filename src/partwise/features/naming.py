@@ -10,11 +10,12 @@ from partwise.features.properties import definition, text_of
 from partwise.features.templates import atoms_of
 from partwise.linear.index import look_up, slots_for
 from partwise.linear.model import LinearModel
-from partwise.runtime.arrays import Array, Ints, Keys
+from partwise.runtime.arrays import Array, Bools, Ints, Keys
 
 # Under each heading, names with their weights, the largest first.
 Strongest = dict[str, list[tuple[str, float]]]
 _MOST_NAMED = 20
+FEWEST_SENTENCES = 3
 
 
 def largest(weights: Array, name: Callable[[int], str]) -> list[tuple[str, float]]:
@@ -29,14 +30,34 @@ def largest(weights: Array, name: Callable[[int], str]) -> list[tuple[str, float
 
 
 def strongest(
-    model: LinearModel, headings: Sequence[object], keys: Keys, name: Callable[[int], str]
+    model: LinearModel,
+    headings: Sequence[object],
+    keys: Keys,
+    name: Callable[[int], str],
+    sentences: Array | None,
 ) -> Strongest:
-    """For each output, among the features in `keys`. `name` takes a position there."""
+    """For each output, among the features in `keys`. `name` takes a position there.
+
+    `sentences` says where each key was seen. It is None if the names hold none of the user's text.
+    """
+    named = (
+        np.arange(len(keys)) if sentences is None else np.flatnonzero(are_common(keys, sentences))
+    )
     found, positions = look_up(slots_for(model.keys), keys), np.full(len(model.keys) + 1, -1)
-    positions[found] = np.arange(len(keys))
+    positions[found[named]] = named
     rows = np.flatnonzero(positions[:-1] >= 0)
-    named, weights = cache(lambda at: name(int(positions[rows[at]]))), model.weights[rows].T
-    return {str(each): largest(own, named) for each, own in zip(headings, weights, strict=False)}
+    name_row, weights = cache(lambda at: name(int(positions[rows[at]]))), model.weights[rows].T
+    return {str(each): largest(own, name_row) for each, own in zip(headings, weights, strict=False)}
+
+
+def are_common(values: Array, sentences: Array) -> Bools:
+    """Whether each value occurs in several sentences. Only those may be kept as readable text: a
+    rare word may be someone's name, address or number.
+    """
+    distinct, codes = np.unique(values, return_inverse=True)
+    pairs = np.unique(np.asarray(sentences, np.int64) * len(distinct) + codes)
+    counts = np.bincount(pairs % max(len(distinct), 1), minlength=len(distinct))
+    return np.asarray(counts[codes] >= FEWEST_SENTENCES)
 
 
 def spread_sample(lengths: Ints, size: int) -> Ints:

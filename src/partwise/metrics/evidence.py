@@ -39,16 +39,27 @@ class Paired(NamedTuple):
 
 @dataclass
 class Evidence:
-    """A score is the ratio of the sums of its two `tallies`, which have a number a sentence."""
+    """A score is the ratio of the sums of its two `tallies`, which have a number a sentence.
+
+    `scored` counts, for each score and sentence, the words that had a gold label to compare.
+    """
 
     tallies: dict[str, tuple[Array, Array]] = field(default_factory=dict)
     labels: dict[str, Paired] = field(default_factory=dict)
+    scored: dict[str, Ints] = field(default_factory=dict)
 
     def share(self, name: str, right: Array, total: Array, offsets: Ints) -> float:
         """Record a score from its counts for each token, and return it."""
         sums = [sums_within(offsets, each) for each in (right, total)]
-        self.tallies[name] = sums[0], sums[1]
+        self.tallies[name], self.scored[name] = (sums[0], sums[1]), sums[1]
         return int(sums[0].sum()) / max(int(sums[1].sum()), 1)
+
+    def withhold(self, scores: dict[str, Any], names: Sequence[str], labels: str | None) -> None:
+        """Replace scores by None, and leave them out of the tables and the comparison."""
+        for name in scores.keys() & names:
+            scores[name] = None
+            self.tallies.pop(name, None)
+        self.labels.pop(labels or "", None)
 
     def against(self, other: "Evidence", seed: int) -> dict[str, dict[str, float]]:
         """The paired bootstrap (Koehn 2004): both systems are scored on the same draws.

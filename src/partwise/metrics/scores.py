@@ -15,21 +15,26 @@ _TITLES = {
     "sentence_accuracy": "sentence accuracy",
     "many_to_one": "many-to-one",
     "v_measure": "V-measure",
+    "columns": "columns scored",
+    "differing": "differing, not scored",
 }
+_NAMING = ("columns", "differing")
 
 
 class Scores(dict[str, Any]):
     """Unrounded fractions, and counts, by name. Printing gives tables in percent.
 
-    `many_to_one` and `v_measure` are printed only if the labels look like induced classes.
+    `many_to_one` and `v_measure` are printed only if the labels look like induced classes. A score
+    of None is printed as "identical".
     """
 
     def __str__(self) -> str:
-        induced = self.get("many_to_one", 0) > 2 * self.get("accuracy", 0)
-        hidden = () if induced else ("many_to_one", "v_measure")
-        plain = {k: v for k, v in self.items() if not (k in hidden or isinstance(v, dict | list))}
-        tables = [_table([[_TITLES.get(name, name), value] for name, value in plain.items()])]
-        for name, content in self.items():
+        induced = (self.get("many_to_one") or 0) > 2 * (self.get("accuracy") or 0)
+        hidden = ("tags",) if induced else ("tags", "many_to_one", "v_measure")
+        shown = {k: ", ".join(v) if k in _NAMING else v for k, v in self.items() if k not in hidden}
+        plain = {k: v for k, v in shown.items() if not isinstance(v, dict | list)}
+        tables = [_table([[_title(name), value] for name, value in plain.items()])]
+        for name, content in shown.items():
             if content and isinstance(content, dict | list):
                 rows: Any = (
                     _comparison
@@ -40,6 +45,12 @@ class Scores(dict[str, Any]):
                 )
                 tables.append(_table(list(rows(name, content))))
         return "\n\n".join(tables)
+
+
+def _title(name: str) -> str:
+    if name.endswith("_words"):
+        return f"words for {_title(name.removesuffix('_words'))}"
+    return _TITLES.get(name, name)
 
 
 def _by_label(name: str, content: Mapping[str, Mapping[str, float]]) -> Iterator[list[Any]]:
@@ -67,7 +78,9 @@ def _table(rows: Sequence[Sequence[Any]]) -> str:
     )
 
 
-def _cell(value: float | str) -> str:
+def _cell(value: float | str | None) -> str:
+    if value is None or isinstance(value, str):
+        return f" {'identical' if value is None else value:>9}"
     if isinstance(value, float):
         return f"{100 * value:>10.2f}"
-    return f"{value:>10}" if isinstance(value, str) else f"{value:>10,}"
+    return f"{value:>10,}"

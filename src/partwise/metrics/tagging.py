@@ -6,9 +6,29 @@ from typing import Any
 import numpy as np
 
 from partwise.data.chunks import Chunks
+from partwise.data.labels import TokenLabels
+from partwise.data.values import label_text
 from partwise.metrics.clustering import clustering_scores
 from partwise.metrics.evidence import Evidence, Paired, precision_and_recall, scores_by_label
-from partwise.runtime.arrays import Ints, first_items
+from partwise.runtime.arrays import Ints, first_items, sums_within
+from partwise.runtime.errors import PartwiseError
+
+
+def label_scores(
+    gold: TokenLabels, predicted: TokenLabels, offsets: Ints, evidence: Evidence
+) -> dict[str, Any]:
+    if len({type(label) for each in (gold, predicted) for label in each.classes()}) > 1:
+        predicted = predicted._replace(
+            choices=[frozenset(map(label_text, c)) for c in predicted.choices]
+        )
+        gold = gold._replace(
+            choices=[frozenset(map(label_text, choice)) for choice in gold.choices]
+        )
+    classes = gold.classes(predicted.classes())
+    right = gold.single(classes)
+    if not (right >= 0).any():
+        raise PartwiseError("there are no gold labels to score against")
+    return tagging_scores(classes, right, predicted.single(classes), offsets, evidence)
 
 
 def tagging_scores(
@@ -38,5 +58,6 @@ def tagging_scores(
     starts = [np.flatnonzero(whole)[each] for each in (spans[0][right], spans[0], gold_spans[0])]
     hits, *sizes = (np.bincount(each, minlength=len(gold)) for each in starts)
     evidence.share("f1", 2 * hits, sizes[0] + sizes[1], offsets)
+    evidence.scored["f1"] = sums_within(offsets, whole)
     scores |= precision_and_recall(*map(len, kinds))
     return scores | {"by_label": scores_by_label(chunks.kinds, kinds, "spans")}

@@ -7,7 +7,9 @@ import numpy as np
 
 from partwise.data.documents import Document, references_of
 from partwise.data.nodes import Nodes
-from partwise.metrics.documents import check_aligned
+from partwise.data.results import confidence_of
+from partwise.data.values import label_text
+from partwise.metrics.documents import aligned
 from partwise.reports.scenes import Label, Passage, Stretch
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.printable import printable
@@ -17,7 +19,7 @@ Node = Mapping[str, Any]
 
 def document_scenes(documents: Sequence[Node], gold: Sequence[Node] | None) -> Iterator[Passage]:
     if gold:
-        check_aligned(gold, documents)
+        documents = aligned(gold, documents)
     for number, (document, right) in enumerate(zip(documents, gold or documents, strict=True), 1):
         title = f"{number}. {document['id']}" if "id" in document else f"{number}."
         place = Document.copy_of(document, f"X[{number - 1}]").place
@@ -47,7 +49,7 @@ def _stretches(document: Node, gold: Node, place: str) -> Iterator[Stretch]:
         speaker = speaker if name is None else name
         if nodes.is_leaf[at]:
             label = Label("chosen") if leaf in selected else label
-            yield Stretch(printable(turn + node.get("text", "")), label, is_new or bool(turn))
+            yield Stretch(printable(turn + nodes.texts[leaf]), label, is_new or bool(turn))
             leaf, is_new = leaf + 1, False
         elif is_new := not (turn or label.name or label.gold):
             continue
@@ -67,8 +69,8 @@ def _label(node: Node, gold: Node) -> Label:
 
     own, right = names(node), names(gold)
     try:
-        confidence = float(node["confidence"])  # A spreadsheet has it as text.
-    except (KeyError, TypeError, ValueError, OverflowError):
+        confidence = float(confidence_of(node))  # A spreadsheet has it as text.
+    except (TypeError, ValueError, OverflowError):
         confidence = None
-    differs = right and not set(own) & set(right)
+    differs = right and not set(map(label_text, own)) & set(map(label_text, right))
     return Label("|".join(own), confidence, "|".join(right) if differs else None)

@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any
 
 from partwise.data.corpus import Sentence, as_table, listed
-from partwise.data.detection import suffix_of
 from partwise.data.documents import are_documents, leaf_texts
 from partwise.reports.document_scenes import document_scenes
 from partwise.reports.html import as_fragment, as_page
@@ -15,6 +14,7 @@ from partwise.reports.sentence_scenes import sentence_scenes
 from partwise.reports.svg import as_svg
 from partwise.reports.terminal import as_text
 from partwise.runtime.errors import PartwiseError, check_choice, check_count
+from partwise.runtime.files import suffix_of
 from partwise.runtime.outputs import write_text
 
 STYLES = ("text", "svg", "html")
@@ -61,7 +61,7 @@ def show(
     )
     if are_documents(X):
         if gold is not None and not (are_documents(gold) and len(gold) == len(X)):
-            raise PartwiseError("the gold and the shown documents must be the same, in one order")
+            raise PartwiseError("the gold and the shown documents must be the same")
         for at, document in enumerate([*X, *(gold or [])]):
             leaf_texts(document, getattr(document, "place", f"document {at % len(X)}"))
         scenes: Any = document_scenes(X, gold)

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from partwise.data.annotations import HEAD_CONFIDENCE, TAG_CONFIDENCE, confidences_of
+from partwise.data.annotations import HEAD_CONFIDENCE, confidences_of, tag_confidence_key
 from partwise.data.chunks import Chunks
 from partwise.data.labels import label_column
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.metrics.attachment import main_relation
-from partwise.metrics.evaluation import check_same_words
+from partwise.metrics.corpora import check_same_words
 from partwise.reports.scenes import Label, Passage, Scene, Stretch, Tree, Word
 from partwise.runtime.arrays import first_items
 from partwise.runtime.printable import printable
@@ -28,11 +27,10 @@ def sentence_scenes(
         check_same_words(gold, table)
     first = np.arange(len(table))[:most]
     table, gold = table.take(first), gold and gold.take(first)
-    table, chances = _without_confidences(table)
     name = _tag_column(table, column)
+    chances = confidences_of(table, tag_confidence_key(table, name)).tolist()
     tags, gold_tags = _cells(table, name), _cells(gold, name) if gold else None
     if gold and not gold.is_conllu:
-        gold = _without_confidences(gold)[0]
         gold_tags = _cells(gold, _tag_column(gold, column))
     labels, forms = _labels(tags, chances, gold_tags), _cells(table, "form", keep_unknown=True)
     words = _words(table, gold, forms, labels) if table.has("head") else None
@@ -48,17 +46,6 @@ def sentence_scenes(
             cuts = [at for at in range(start, stop) if at in spans]
             ends = pairwise([*cuts, stop])
             yield Passage(title, [Stretch(" ".join(forms[a:b]), spans[a]) for a, b in ends])
-
-
-def _without_confidences(table: Table) -> tuple[Table, list[float]]:
-    """In a column file, they stand where the labels would be looked for."""
-    chances = confidences_of(table, TAG_CONFIDENCE)
-    if not table.is_conllu:
-        if len(table.columns) > 2 and not np.isnan(chances).any():
-            table = replace(table, columns=dict(list(table.columns.items())[:-1]))
-        else:
-            chances[:] = np.nan
-    return table, chances.tolist()
 
 
 def _tag_column(table: Table, column: str | int | None) -> str:

@@ -34,6 +34,10 @@ def name_of(file: File) -> str:
     return str(getattr(file, "name", "<open file>"))
 
 
+def suffix_of(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
 def files_in(given: Iterable[Named]) -> list[Named | str]:
     """A folder stands for all the user's files below it, in order of their names."""
     files: list[Named | str] = []

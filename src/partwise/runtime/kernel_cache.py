@@ -17,6 +17,8 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
     another file. These are stamped with the whole package.
     """
 
+    _cache_file: Any
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         if not isinstance(self._cache_file, caching.IndexDataCacheFile):

@@ -6,10 +6,21 @@ from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import kernel
 
+_MOST_K_BEST_CELLS = 250_000_000
+
 
 class NoStructureError(PartwiseError):
     def __init__(self, message: str = "the mask (scores of -inf) leaves no structure") -> None:
         super().__init__(message)
+
+
+def check_k_best(k: int, choices: int, length: int, unit: str) -> None:
+    """A list holds a chart for each rank, with a cell for each choice at each position."""
+    if k * choices * length > _MOST_K_BEST_CELLS:
+        raise PartwiseError(
+            f"k × {unit} × length may be {_MOST_K_BEST_CELLS:,} at most, and here it is "
+            f"{k:,} × {choices:,} × {length:,}; ask for fewer"
+        )
 
 
 class Space:

@@ -10,11 +10,12 @@ import numpy as np
 from partwise.data.annotations import (
     DOUBTFUL,
     HEAD_CONFIDENCE,
-    TAG_CONFIDENCE,
     confidences_of,
+    tag_confidence_key,
     with_misc,
     with_suggestion,
 )
+from partwise.data.columns import confidence_column
 from partwise.data.conllu import as_conllu, spelled
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.table import Column, Table
@@ -59,13 +60,13 @@ def suggest(
     progress.say(f"Ranking {len(pool):,} sentences, of {pool.size:,} words.")
     doubts, sentences = np.zeros(pool.size), np.arange(len(pool))
     if tagger:
-        pool, doubts = _doubts(tagger, pool, TAG_CONFIDENCE)
+        pool, doubts = _doubts(tagger, pool)
     variety = Variety(zip(_traits(pool, parser), _traits(done, parser), strict=True), pool.offsets)
     if parser:
         if pool.size > _MOST_WORDS_PARSED:
             sentences = _shortlist(variety.ranking(doubts + 0.25, sentences), pool.lengths, n)
         tokens = spans(pool.offsets[sentences], pool.lengths[sentences])
-        doubts[tokens] += _doubts(parser, pool.take(sentences), HEAD_CONFIDENCE)[1]
+        doubts[tokens] += _doubts(parser, pool.take(sentences))[1]
     chosen = np.array(list(islice(variety.ranking(doubts, sentences), n)))
     return as_corpus(_marked(pool.take(chosen), tagger, parser))
 
@@ -83,9 +84,7 @@ def _stages(model: Any, tagger: Any) -> tuple[Tagger | None, Parser | None]:
             warn(f"this {type(each).__name__} gives no confidences, so only variety counts for it")
     if isinstance(model, Tagger):
         return model, None
-    if tagger:
-        model._check_served_by(tagger)
-    return tagger, model
+    return tagger, model._served_by(tagger) if tagger else model
 
 
 def _candidates(pool: Table, done: Table) -> Table:
@@ -99,12 +98,12 @@ def _candidates(pool: Table, done: Table) -> Table:
     return pool.take(numbers[pool.lengths[numbers] <= _LONGEST])
 
 
-def _doubts(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doubles]:
+def _doubts(model: Parser | Tagger, table: Table) -> tuple[Table, Doubles]:
     """The table with a tagger's tags, and how much the model doubts each label."""
-    column = model._target(table) if isinstance(model, Tagger) and table.is_conllu else None
+    column = model._target.column(table) if isinstance(model, Tagger) and table.is_conllu else None
     tags, doubts = [], []
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
-        labelled, chances = _predicted(model, table.take(batch), key)
+        labelled, chances = _predicted(model, table.take(batch))
         tags += [labelled.columns[column]] if column else []
         # This peaks at a half: what a model cannot make anything of is mostly noise.
         chances = np.nan_to_num(chances, nan=0.5)
@@ -113,15 +112,15 @@ def _doubts(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doub
     return tagged, np.concatenate(doubts)
 
 
-def _predicted(model: Parser | Tagger, table: Table, key: str) -> tuple[Table, Doubles]:
+def _predicted(model: Parser | Tagger, table: Table) -> tuple[Table, Doubles]:
     """With NaN for the probabilities of a model that has none."""
     labelled = as_table(model.predict(as_corpus(table), confidence=model._has_confidences))
     if not model._has_confidences:
         return labelled, np.full(table.size, np.nan)
-    chances = confidences_of(labelled, key)
-    if not labelled.is_conllu:  # Once corrected, the file must have its labels last.
-        labelled = replace(labelled, columns=dict(list(labelled.columns.items())[:-1]))
-    return labelled, chances
+    key = HEAD_CONFIDENCE
+    if isinstance(model, Tagger):
+        key = tag_confidence_key(table, model._target.column(table))
+    return labelled.without_columns([confidence_column(labelled)]), confidences_of(labelled, key)
 
 
 def _traits(table: Table, parser: Parser | None) -> Iterator[Keys]:
@@ -145,9 +144,9 @@ def _shortlist(ranking: Iterator[int], lengths: Ints, least: int) -> Ints:
 
 def _marked(table: Table, tagger: Tagger | None, parser: Parser | None) -> Table:
     doubtful = np.zeros(table.size, np.int32)
-    for model, key, bit in ((tagger, TAG_CONFIDENCE, 1), (parser, HEAD_CONFIDENCE, 2)):
+    for model, bit in ((tagger, 1), (parser, 2)):
         if model:
-            table, chances = _predicted(model, table, key)
+            table, chances = _predicted(model, table)
             doubtful += bit * (chances < _SURE)
     if table.is_conllu:
         table = with_misc(table, DOUBTFUL, Column(doubtful, ["", "Tag", "Head", "Head,Tag"]))

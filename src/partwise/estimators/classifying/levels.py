@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from partwise.data.labels import Label
+from partwise.data.documents import has_label
+from partwise.data.labels import one_column
 from partwise.data.nodes import Nodes
+from partwise.data.results import title_of_label
+from partwise.data.values import Label, as_label, is_missing, label_text
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError, warn
 
 MOST_LABELS = 256
+_ENOUGH_ROWS, _MOST_DISTINCT = 50, 0.75
 
 # For each node, the labels that it may have. None of them means that nothing is known.
 Known = Sequence[frozenset[Label]]
@@ -21,13 +24,40 @@ Known = Sequence[frozenset[Label]]
 def known_labels(nodes: Nodes, y: Any = None) -> Known:
     """`y` has a label or None for each document, which takes the place of its own."""
     given = [node.get("label") for node in nodes.items]
-    if y is not None:
+    if (y := one_column(y)) is not None:
+        y = np.asarray(y) if hasattr(y, "__array__") and not hasattr(y, "__len__") else y
         if isinstance(y, str) or not hasattr(y, "__len__") or len(y) != len(nodes.documents):
             raise PartwiseError(f"y must have a label for each of {len(nodes.documents):,} texts")
+        if getattr(y, "ndim", 1) > 1:
+            if y.shape[1:] != (1,):
+                raise PartwiseError(f"y must have one label for each text; got shape {y.shape}")
+            y = np.asarray(y)[:, 0]
         for root, label in zip(nodes.offsets, y, strict=False):
             given[root] = label
     nothing: frozenset[Label] = frozenset()
-    return [nothing if each is None else _choice(each, nodes, at) for at, each in enumerate(given)]
+    return [
+        nothing if is_missing(each) else _choice(each, nodes, at) for at, each in enumerate(given)
+    ]
+
+
+def without_empty(known: Known, nodes: Nodes) -> Known:
+    """A label without a text teaches nothing."""
+    nodes.warn_of_empty("it is left out")
+    is_empty = np.repeat(
+        np.isin(np.arange(len(nodes.documents)), list(nodes.empty)), np.diff(nodes.offsets)
+    )
+    return [frozenset() if empty else own for own, empty in zip(known, is_empty, strict=True)]
+
+
+def why_no_categories(documents: Sequence[Mapping[str, Any]]) -> str | None:
+    """Labels that hardly ever repeat are names, numbers or comments."""
+    labels = [str(each["label"]) for each in documents if has_label(each)]
+    if len(labels) < _ENOUGH_ROWS or len(set(labels)) < _MOST_DISTINCT * len(labels):
+        return None
+    return (
+        f"the column {title_of_label(documents[0])!r} has {len(set(labels)):,} different labels in "
+        f"{len(labels):,} rows, so it may hold names or numbers; name another with --label-column"
+    )
 
 
 def check_labelled(nodes: Nodes, known: Known) -> None:
@@ -56,6 +86,8 @@ def label_sets(levels: Array, known: Known) -> dict[str, list[Label]]:
     found, shares = {}, labelled_shares(levels, known)
     for level in shares:
         labels = set().union(*compress(known, levels == level))
+        if {int, bool} == set(map(type, labels)):
+            labels = set(map(int, labels))
         if len(set(map(type, labels))) > 1:
             raise PartwiseError(f"the {level} labels mix strings and integers; use one kind")
         if len(labels) > MOST_LABELS:
@@ -78,19 +110,25 @@ def allowed_labels(
 ) -> Array:
     """`allowed[node, label]`, all False where nothing is known. Labels are compared as text."""
     allowed = np.zeros((len(levels), width), np.bool_)
-    numbers = {level: {str(c): n for n, c in enumerate(own)} for level, own in classes.items()}
+    numbers = {
+        level: {label_text(c): n for n, c in enumerate(own)} for level, own in classes.items()
+    }
+    exact = {level: {c: n for n, c in enumerate(own)} for level, own in classes.items()}
     for node, (level, choice) in enumerate(zip(levels.tolist(), known, strict=True)):
         for label in choice:
-            if (number := numbers.get(level, {}).get(str(label))) is not None:
+            own = exact.get(level, {})
+            number = own.get(label, numbers.get(level, {}).get(label_text(label)))
+            if number is not None:
                 allowed[node, number] = True
     return allowed
 
 
 def _choice(given: Any, nodes: Nodes, node: int) -> frozenset[Label]:
     members = given if isinstance(given, set | frozenset | list | tuple) else [given]
-    if not all(isinstance(each, str | Integral | np.bool_) for each in members):
+    labels = [label for label in map(as_label, members) if label is not None]
+    if len(labels) < len(members):
         raise PartwiseError(
             f"{nodes.place(node)}: a label is a string or an integer, or a list of those of which "
             f"one is right; got {given!r:.60}"
         )
-    return frozenset(str(each) if isinstance(each, str) else int(each) for each in members) - {""}
+    return frozenset(labels) - {""}

@@ -99,7 +99,7 @@ class Model:
 
     def strongest(self, weights: Floats, nodes: Nodes) -> Strongest:
         """Each label's n-grams, among those of a sample of the sentences."""
-        layout, reading, texts = self.layout, self.reading, nodes.texts
+        layout, reading, texts = self.layout, self.reading, self.reading.texts(nodes)
         texts = [texts[at] for at in spread_sample(np.array(list(map(len, texts))), _SAMPLE)]
         lists, keys = (reading.negations, reading.clause_ends), reading.vocabulary.keys
         sample, found = Occurrences.of(texts, *lists), Strongest()
@@ -112,7 +112,8 @@ class Model:
             layout.classes.items(), np.split(levels, len(layout.classes)), strict=True
         ):
             model = LinearModel(keys, rows[len(rows) - len(keys) :])
-            found |= strongest(model, [f"{level}: {each}" for each in labels], sample.keys, name)
+            headings = [f"{level}: {each}" for each in labels]
+            found |= strongest(model, headings, sample.keys, name, sample.texts)
         return found
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from partwise.data.labels import Label
 from partwise.data.nodes import Nodes
+from partwise.data.values import Label
 from partwise.learners.problem import Example, SlotLabels
 from partwise.linear.sites import Sites
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, offsets_of

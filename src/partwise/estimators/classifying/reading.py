@@ -34,6 +34,7 @@ class Reading:
     vector_size: int
     centres: Floats
     spreads: Floats
+    reads_speakers: bool
 
     @property
     def columns(self) -> int:
@@ -41,7 +42,7 @@ class Reading:
 
     @staticmethod
     def fit(nodes: Nodes, encoded: Floats | None) -> tuple["Reading", sparse.csr_array]:
-        found, holds = Occurrences.of(nodes.texts, NEGATIONS, CLAUSE_ENDS), _holds(nodes)
+        found, holds = Occurrences.of(_with_speakers(nodes), NEGATIONS, CLAUSE_ENDS), _holds(nodes)
         documents = np.searchsorted(nodes.offsets, np.flatnonzero(nodes.is_leaf), "right") - 1
         vectors = (node["vector"] for node in nodes.items if node.get("vector") is not None)
         size = len(first) if hasattr(first := next(vectors, ()), "__len__") else 1
@@ -55,11 +56,17 @@ class Reading:
         spreads[:, :size] *= np.sqrt(size)
         spreads[:, size:] *= np.sqrt(dense.shape[1] - size)
         vocabulary = Vocabulary.of(found, documents)
-        reading = Reading(NEGATIONS, CLAUSE_ENDS, vocabulary, size, centres, spreads)
+        reading = Reading(NEGATIONS, CLAUSE_ENDS, vocabulary, size, centres, spreads, True)
         return reading, reading._matrix(nodes, found, holds, dense)
 
+    def texts(self, nodes: Nodes) -> list[str]:
+        return _with_speakers(nodes) if self.reads_speakers else nodes.texts
+
     def matrix(self, nodes: Nodes, encoded: Floats | None) -> sparse.csr_array:
-        found, holds = Occurrences.of(nodes.texts, self.negations, self.clause_ends), _holds(nodes)
+        found, holds = (
+            Occurrences.of(self.texts(nodes), self.negations, self.clause_ends),
+            _holds(nodes),
+        )
         return self._matrix(nodes, found, holds, _dense(nodes, holds, self.vector_size, encoded))
 
     def _matrix(
@@ -78,7 +85,10 @@ class Reading:
         lists = {"negations": list(self.negations), "clause_ends": list(self.clause_ends)}
         keys, scales = self.vocabulary
         arrays: dict[str, Array] = {"ngrams": keys, "scales": scales, "centres": self.centres}
-        return lists | {"vector_size": self.vector_size}, arrays | {"spreads": self.spreads}
+        return lists | {
+            "vector_size": self.vector_size,
+            "reads_speakers": self.reads_speakers,
+        }, arrays | {"spreads": self.spreads}
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Reading":
@@ -91,7 +101,18 @@ class Reading:
         require(0 <= size <= centres.shape[1] and np.isfinite(centres).all(), "vectors")
         require((spreads > 0).all() and ((scales > 0) & (scales < 100)).all(), "scales")
         lists = [require_strings(fitted[name], name) for name in ("negations", "clause_ends")]
-        return Reading(lists[0], lists[1], Vocabulary(keys, scales), size, centres, spreads)
+        speakers = bool(fitted.get("reads_speakers"))  # Models before format 4 did not.
+        return Reading(
+            lists[0], lists[1], Vocabulary(keys, scales), size, centres, spreads, speakers
+        )
+
+
+def _with_speakers(nodes: Nodes) -> list[str]:
+    """So no word is lost to the model if a heading was taken for a speaker."""
+    return [
+        f"{leaf['speaker']}: {text}" if leaf.get("speaker") else text
+        for leaf, text in zip(nodes.leaves, nodes.texts, strict=True)
+    ]
 
 
 def _holds(nodes: Nodes) -> sparse.csr_array:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from partwise.data.duplicates import first_alike, texts_of
 from partwise.data.table import Table
 from partwise.data.trees import head_column, heads_of
 from partwise.estimators.parsing import transitions
@@ -34,8 +35,12 @@ class Guides:
         table: Table, roles: Roles, templates: list[str], seed: int, n_jobs: int | None
     ) -> tuple["Guides", Ints]:
         """The guides, and trees for each half of the table from guides trained on the other."""
-        everything = np.arange(len(table))
-        first, second = map(table.take, np.array_split(everything, 2))
+        is_late = np.arange(len(table)) >= (len(table) + 1) // 2
+        # A repeated sentence goes with its first occurrence, unless that leaves a half empty.
+        if (with_copies := is_late[first_alike(texts_of(table))]).any():
+            is_late = with_copies
+        first, second = (table.take(np.flatnonzero(half)) for half in (~is_late, is_late))
+        back = np.argsort(np.argsort(table.per_token(is_late), kind="stable"))
 
         def train(backward: int, seen: Table) -> TransitionParser:
             task = transitions.arc_eager_task(_mirror(seen) if backward else seen, roles, templates)
@@ -47,7 +52,7 @@ class Guides:
                 _parse(train(backward, seen), backward, unseen, roles, False, 1)
                 for seen, unseen in ((second, first), (first, second))
             ]
-            return train(backward, table), np.concatenate(trees)
+            return train(backward, table), np.concatenate(trees)[back]
 
         with checkpoints.suspended():
             parsers, trees = zip(*ordered_map(one_way, (0, 1), n_jobs), strict=True)

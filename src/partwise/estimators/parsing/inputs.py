@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import NO_HEAD, heads_of
+from partwise.estimators.parsing.long_sentences import within_limit
 from partwise.estimators.sampling import short_sentences
 from partwise.features.arcs import PAIR_NAMES
 from partwise.features.forest import BUILT_IN
@@ -13,7 +15,6 @@ from partwise.features.properties import definition
 from partwise.features.templates import atoms_of
 from partwise.runtime.errors import PartwiseError, warn
 
-MAX_WORDS = 2000
 TAG_COLUMNS = ("upos", "xpos")
 INPUT_COLUMNS = ("form", "lemma", "feats", *TAG_COLUMNS)
 
@@ -25,10 +26,11 @@ Roles = Mapping[str, str]
 
 def split_by_labels(given: Table, unlabeled: Table) -> tuple[Table, Table]:
     """The sentences that have any head, and all the others, with no heads."""
-    if not len(given) + len(unlabeled):
-        raise PartwiseError(f"{given.name}: there are no sentences to train on")
     check_sentences(given)
     check_sentences(unlabeled)
+    given, unlabeled = within_limit(given), within_limit(unlabeled)
+    if not len(given) + len(unlabeled):
+        raise PartwiseError(f"{given.name}: there are no sentences to train on")
     labelled = given.per_sentence(heads_of(given) != NO_HEAD) > 0
     raw = Table.concatenate([given.take(np.flatnonzero(~labelled)), unlabeled])
     return given.take(np.flatnonzero(labelled)), raw.blanked(["head", "deprel"])
@@ -81,18 +83,10 @@ def check_sentences(table: Table) -> None:
             f"{table.name}: a parser reads CoNLL-U, with 10 tab-separated columns, and this is "
             f"{table.format}; for plain text, say --format text and name a --tagger"
         )
-    lengths = table.per_token(table.lengths)
-    table.refuse(
-        lengths > MAX_WORDS,
-        lambda token: (
-            f"this sentence has {lengths[token]:,} words, and the parser takes at most "
-            f"{MAX_WORDS:,}; split it, with a blank line between sentences"
-        ),
-    )
 
 
 def check_columns(table: Table, roles: Roles) -> None:
-    """Refuse input that has none of the model's tags, and warn of other missing columns."""
+    """Refuse a sentence that has none of the model's tags, and warn of other missing columns."""
     wanted = sorted(set(roles.values()))
     missing = [name for name in wanted if len(table) and not table.has(name)]
     tags = [name for name in wanted if name in TAG_COLUMNS]
@@ -101,6 +95,15 @@ def check_columns(table: Table, roles: Roles) -> None:
             f"{table.name}: this model needs part-of-speech tags in {_listed(tags, 'or')}, "
             "and the input has none there; tag it first, or name a tagger with --tagger"
         )
+    if tags:
+        tagged = table.per_sentence(np.any([table.columns[name].known() for name in tags], axis=0))
+        table.refuse(
+            table.per_token(tagged == 0),
+            lambda _: (
+                f"this model needs part-of-speech tags in {_listed(tags, 'or')}, and this sentence "
+                "has none there; tag it first, or name a tagger with --tagger"
+            ),
+        )
     if missing:
         warn(
             f"{table.name}: the model was trained with {_listed(missing, 'and')}, which the input "
@@ -108,11 +111,13 @@ def check_columns(table: Table, roles: Roles) -> None:
         )
 
 
-def check_dev(dev: Table, roles: Roles) -> None:
+def dev_trees(dev: Table, trees: Table) -> Table:
+    """The dev sentences that are not among the training trees."""
     check_sentences(dev)
-    if not dev.has("head"):
+    if not (dev := within_limit(dev)).has("head"):
         raise PartwiseError(f"{dev.name}: the dev data has no heads to score against")
-    check_columns(dev, roles)
+    has_heads = dev.per_sentence(heads_of(dev) != NO_HEAD) > 0
+    return dev.take(np.flatnonzero(usable_as_dev(texts_of(dev), texts_of(trees), has_heads)))
 
 
 def check_raw_text(raw: Table, trees: Table, roles: Roles) -> None:

@@ -23,15 +23,20 @@ def as_tagged(
     tagger = _default_tagger(trees, raw, seed) if tagger is None else tagger
     check_tagger(tagger)
     tagger._check_fitted()
-    if (column := tagger._target(trees)) not in inputs.TAG_COLUMNS:
+    if (column := tagger._target.checked(trees.take(np.arange(0)))) not in inputs.TAG_COLUMNS:
         raise PartwiseError(f"the tagger predicts {column.upper()}; a parser needs UPOS or XPOS")
     others = set(inputs.INPUT_COLUMNS) - {"form", column}
 
     def tagged(table: Table) -> Table:
-        return as_table(tagger.predict(as_corpus(table))).blanked(others)
+        return as_table(tagger.predict(as_corpus(table.blanked([column])))).blanked(others)
 
-    if not inputs.are_among(trees.columns[column], list(map(str, tagger.classes_))):
+    if not trees.has(column):
         trees = tagged(trees)
+    elif not inputs.are_among(trees.columns[column], list(map(str, tagger.classes_))):
+        raise PartwiseError(
+            f"{trees.name}: the tags in {column.upper()} are of another set than the tagger's; "
+            "train the tagger on these trees, or set that column to _ to use the tagger's tags"
+        )
     elif jackknife or (jackknife is None and inputs.known_heads(trees) >= _FEWEST_HEADS):
         progress.say(
             "Tagging each fifth of the trees by a tagger that is trained on the others. "

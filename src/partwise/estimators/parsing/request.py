@@ -57,7 +57,7 @@ class Request:
         """UAS on the dev data, if there is any, for a parser with these templates."""
         if (dev := self.dev) is None:
             return None
-        inputs.check_dev(dev, inputs.roles_for(templates, self.roles))
+        inputs.check_columns(dev, inputs.roles_for(templates, self.roles))
         return lambda attacher: heads_right(attacher, dev, self.roles, self.n_jobs)
 
 

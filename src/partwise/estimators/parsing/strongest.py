@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from partwise.data.duplicates import first_alike
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.estimators.parsing.graph import GraphParser
@@ -17,12 +18,19 @@ from partwise.estimators.parsing.transitions import TransitionParser
 from partwise.estimators.parsing.valence import Valence
 from partwise.features.arcs import PAIR_NAMES, ArcFeatures
 from partwise.features.forest import BUILT_IN
-from partwise.features.naming import Strongest, filled_in, largest, spread_sample, strongest
+from partwise.features.naming import (
+    Strongest,
+    are_common,
+    filled_in,
+    largest,
+    spread_sample,
+    strongest,
+)
 from partwise.features.properties import hash_properties
 from partwise.features.templates import atoms_of
 from partwise.features.valence import weight_shape
 from partwise.linear.model import LinearModel
-from partwise.runtime.arrays import Ints
+from partwise.runtime.arrays import Ints, Keys
 from partwise.runtime.hashing import hash_text, mix
 from partwise.runtime.jit import as_python
 from partwise.search.tasks.arc_eager import MOVE_NAMES
@@ -74,11 +82,18 @@ class _Pairs:
         ]
         self._table, self._roles, self._anchors = table, roles, anchors
         self._sentences = table.per_token(np.arange(len(table)))
+        self._count = len(next(iter(anchors.values()), ()))
 
     def strongest(self, model: LinearModel, headings: Sequence[str]) -> Strongest:
-        count = len(next(iter(self._anchors.values())))
-        if not (self.templates and count):
+        if not (self.templates and self._count):
             return {}
+        keys, sentences = self.features()
+        return strongest(
+            model, headings, keys, lambda at: self.name(*divmod(at, self._count)), sentences
+        )
+
+    def features(self) -> tuple[Keys, Ints]:
+        """The key of each template at each pair, and the sentence in which it stands."""
         atoms = [atoms_of(template.removesuffix(_SIDE)) for template in self.templates]
         names = sorted({name for own in atoms for name, _ in own})
         values, keys = hash_properties(self._table, self._roles, names), []
@@ -88,10 +103,12 @@ class _Pairs:
             folded = [values[1 + self._tokens(place), names.index(name)] for name, place in own]
             if template.endswith(_SIDE):
                 folded.append(np.uint64(1) + (self._anchors["d"] > self._anchors["h"]))
-            keys.append(reduce(_mix_arrays, folded, np.full(count, seed)))
-        return strongest(
-            model, headings, np.concatenate(keys), lambda at: self.name(*divmod(at, count))
-        )
+            keys.append(reduce(_mix_arrays, folded, np.full(self._count, seed)))
+        # Jackknifing has two copies of each tree, and both start on the same line of a file.
+        firsts, table = self._table.offsets[:-1], self._table
+        sources = first_alike(zip(table.files.codes[firsts], table.lines[firsts], strict=True))
+        sentences = sources[self._sentences[next(iter(self._anchors.values()))]]
+        return np.concatenate(keys), np.tile(sentences, len(keys))
 
     def name(self, template: int, pair: int) -> str:
         plain = self.templates[template].removesuffix(_SIDE)
@@ -126,8 +143,9 @@ def _of_arcs(parser: GraphParser, table: Table, roles: Roles, heads: Ints) -> St
         ends.append(start - 1 + np.stack([parts.heads, parts.dependents]))
     above, words = np.hstack(ends)
     pairs, found = _Pairs(table, roles, templates, {"h": above, "d": words}), {}
+    is_common = are_common(*pairs.features()).reshape(len(templates), len(words)).T
     for side, own in (("before", words < above), ("after", words > above)):
-        entries = np.flatnonzero(np.repeat(own, len(templates)))
+        entries = np.flatnonzero(own[:, None] & is_common)
         distinct, firsts = np.unique(np.concatenate(cells)[entries], return_index=True)
         arcs, kinds = np.divmod(entries[firsts], len(templates))
         found[f"a dependent d {side} its head h"] = largest(

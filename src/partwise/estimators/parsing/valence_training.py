@@ -8,6 +8,7 @@ import numpy as np
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.estimators.parsing.graph import Design, GraphParser
+from partwise.estimators.parsing.inputs import TAG_COLUMNS
 from partwise.estimators.parsing.neighbourhoods import neighbourhoods
 from partwise.estimators.parsing.pins import labelled_space
 from partwise.estimators.parsing.prior import Prior
@@ -48,7 +49,7 @@ def train_valence(request: Request) -> Fitted:
     table = Table.concatenate([request.trees, request.raw])
     table = _short(table) if name == "contrastive" else table
     tags = table.columns[request.roles["tag"]]
-    if len(tags.compact().values) > _MOST_TAGS:
+    if request.roles["tag"] not in TAG_COLUMNS or len(tags.compact().values) > _MOST_TAGS:
         raise PartwiseError(
             f"{table.name}: the learner {name} needs part-of-speech tags, at most {_MOST_TAGS}"
         )

@@ -15,13 +15,21 @@ from partwise.linear.index import look_up
 from partwise.linear.sites import Sites
 from partwise.metrics.rouge import rouge
 from partwise.runtime.arrays import Doubles, Floats, Ints, Keys
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn_of_items
+from partwise.runtime.printable import printable
 from partwise.structures.subset.layout import Layout
 from partwise.structures.subset.subset import SubsetSpace
 
 # What a word costs the oracle, as shares of what a word of the reference gains.
 _ORACLE_PRICES = (0.15, 0.3, 0.45)
 _LOSS_SCALE = 100.0
+
+
+class NothingToChooseError(PartwiseError):
+    """Raised with a place and a cause. One such document among others costs only its summary."""
+
+    def __str__(self) -> str:
+        return printable(": ".join(self.args))
 
 
 @dataclass(frozen=True)
@@ -48,13 +56,14 @@ class Source:
             speakers.append(above if own is None else names.setdefault(str(own), len(names) - 1))
         of_leaves = np.array(speakers)[nodes.is_leaf]
         sources = np.cumsum((nodes.depths == 1) & ~nodes.is_leaf)[nodes.is_leaf]
+        if nodes.empty:
+            raise NothingToChooseError(place, "the document is empty")
         description = describe(Passage(texts, of_leaves, sources, query, budget))
         if not len(description.terms):
-            raise PartwiseError(f"{place}: the document has no words to summarize")
-        if (shortest := description.lengths[description.holders].min()) > budget:
-            raise PartwiseError(
-                f"{place}: the shortest sentence has {shortest:,} words, and the summary may have "
-                f"{budget:,}; raise --words"
+            raise NothingToChooseError(place, "the document has no words to summarize")
+        if description.lengths[description.holders].min() > budget:
+            raise NothingToChooseError(
+                place, f"no sentence is within the budget of {budget:,} words (raise --words)"
             )
         return Source(texts, of_leaves, description, budget)
 
@@ -107,6 +116,28 @@ class Source:
 
     def summary(self, chosen: Ints) -> str:
         return " ".join(self.texts[sentence].strip() for sentence in chosen)
+
+
+def usable_sources(
+    documents: Sequence[Mapping[str, Any]], references: Sequence[list[str]], budget: int
+) -> tuple[list[Source], list[list[str]]]:
+    """The documents that have a sentence to choose, and their references."""
+    sources, kept, failures = [], [], []
+    for document, own in zip(documents, references, strict=True):
+        try:
+            sources.append(Source.of(document, None, budget))
+            kept.append(own)
+        except NothingToChooseError as failure:
+            failures.append(failure)
+    if not sources:
+        raise failures[0]
+    warn_of_failures(failures, "it is left out")
+    return sources, kept
+
+
+def warn_of_failures(failures: Sequence[NothingToChooseError], outcome: str) -> None:
+    for cause in dict.fromkeys(failure.args[1] for failure in failures):
+        warn_of_items([each.args[0] for each in failures if each.args[1] == cause], cause, outcome)
 
 
 class RougeLabels(NamedTuple):

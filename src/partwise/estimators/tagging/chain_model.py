@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from partwise.data.chunks import Rules
-from partwise.data.labels import Label
 from partwise.data.model_file import require
+from partwise.data.values import Label
 from partwise.estimators.tagging.problem import TrainingData
 from partwise.features.attributes import Attributes
 from partwise.learners.crf import OnlineCrf

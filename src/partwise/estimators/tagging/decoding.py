@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from partwise.data.chunks import Chunks, Rules
-from partwise.data.labels import Label, TokenLabels
+from partwise.data.labels import TokenLabels
+from partwise.data.values import Label
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.greedy import GreedyModel, drop_dead_ends
 from partwise.estimators.tagging.inputs import Extractor, Sequences

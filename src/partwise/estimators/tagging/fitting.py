@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from partwise.data.labels import Label
+from partwise.data.values import Label
 from partwise.estimators.choice import MARGIN_LEARNERS, configured
 from partwise.estimators.tagging.chain_model import ChainModel, train_chain
 from partwise.estimators.tagging.decoding import BATCH, Model

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partwise.data.chunks import Rules
-from partwise.data.labels import Label
+from partwise.data.values import Label
 from partwise.estimators.sampling import short_sentences
 from partwise.estimators.tagging.problem import TrainingData
 from partwise.features.attributes import Attributes
@@ -29,6 +29,10 @@ _MOST_RAW_WORDS, _RAW_WEIGHTS = 5000, (0.01, 0.01)
 @dataclass(frozen=True)
 class GreedyModel:
     policy: Policy
+
+    @property
+    def features(self) -> LinearModel:
+        return self.policy.latest[0]
 
     def decode(
         self, attributes: Attributes, offsets: Ints, rules: Rules, possible: Bools | None

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.columns import column_name
 from partwise.data.corpus import as_table, is_corpus, listed
 from partwise.data.documents import are_documents
 from partwise.data.labels import as_lists, placer
-from partwise.data.table import Column, Table
+from partwise.data.table import Column, Table, column_name
 from partwise.features.attributes import Attributes, FeatureError
 from partwise.features.dicts import dict_attributes
 from partwise.features.kernels import Kernel

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from partwise.data.corpus import as_corpus
+from partwise.data.duplicates import first_alike, texts_of
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Table
 from partwise.estimators.tagging import fitting, layout
@@ -17,21 +18,26 @@ _FOLDS = 5
 
 
 def jackknifed(table: Table, column: str, reading: Reading, seed: int) -> Table:
-    """The folds are stretches of the corpus, so that each is as new as another text would be."""
-    labels = TokenLabels.of_column(table.columns[column])
+    """The folds are stretches of the corpus, so that each is as new as another text would be.
+    A repeated sentence goes with its first occurrence.
+    """
+    labels = TokenLabels.of_table(table, column)
     given, classes = Supervision.of([_sequences(table)], labels, None), labels.classes()
-    if (count := int(given.labelled.sum())) < 2:
+    count = int(given.labelled.sum())
+    folds = np.maximum(np.cumsum(given.labelled) - 1, 0) * min(_FOLDS, count) // max(count, 1)
+    folds = folds[first_alike(texts_of(table))]
+    if len(np.unique(folds[given.labelled])) < 2:
         return table
     data = fitting.training_data(given, reading, classes)
-    folds = np.maximum(np.cumsum(given.labelled) - 1, 0) * min(_FOLDS, count) // count
-    learner, paths = fitting.default("crf", table.size), []
+    learner, path = fitting.default("crf", table.size), np.zeros(table.size, np.int64)
     with checkpoints.suspended(), shards.running(1):
-        for fold in range(folds[-1] + 1):
+        for fold in np.unique(folds):
             others = replace(data, sample_weight=1.0 * (folds != fold))
             model = fitting.train(learner, others, None, None, seed, None)[0]
             own = _sequences(table.take(np.flatnonzero(folds == fold)))
-            paths.append(Decoder(model, classes, None, own, reading.extractor(own)).best())
-    return layout.with_labels(table, column, classes, np.concatenate(paths))
+            best = Decoder(model, classes, None, own, reading.extractor(own)).best()
+            path[table.per_token(folds == fold)] = best
+    return layout.with_labels(table, column, classes, path)
 
 
 def _sequences(table: Table) -> Sequences:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.columns import column_name
-from partwise.data.labels import Label, TokenLabels, check_same_shape, label_column
+from partwise.data.label_checks import check_chunk_labels, check_has_outside
+from partwise.data.labels import TokenLabels, check_same_shape
 from partwise.data.table import Column, Table
+from partwise.data.values import Label
 from partwise.estimators.tagging.inputs import ARRAYS, WORDS, Reading, Sequences
 from partwise.features.tagger_templates import default_templates
 from partwise.features.templates import split_templates
@@ -30,7 +31,7 @@ def choose_reading(
             raise PartwiseError(f"templates apply to words, and {given.name} holds {given.kind}")
         return Reading(str(given.kind), width=given.width if given.kind == ARRAYS else 0)
     if templates is None:
-        names = [] if given.table.is_conllu else list(given.table.columns)[1:]
+        names = [] if given.table.is_conllu else given.table.fields[1:]
         before = list(takewhile(lambda name: name != column, names))
         entities = 2 * (labels.single(["O"]) == 0).sum() > labels.known().sum()
         columns = list(filter(given.table.has, before))
@@ -44,15 +45,6 @@ def choose_reading(
     return reading
 
 
-def target_column(table: Table, trained_on: str | None, reading: Reading) -> str:
-    """The column to predict: the one trained on if this format has it or can get it next."""
-    following = column_name(len(table.columns) + 1)
-    if trained_on in table.columns or (trained_on == following and not table.is_conllu):
-        return str(trained_on)
-    default = label_column(table, None)
-    return following if default in reading.columns.values() else default
-
-
 def labels_of(given: Sequences, y: Any, column: str | None, alternatives: bool) -> TokenLabels:
     if given.is_corpus and y is not None:
         raise PartwiseError(
@@ -63,8 +55,26 @@ def labels_of(given: Sequences, y: Any, column: str | None, alternatives: bool) 
         check_same_shape((given.name, "y"), given.offsets, offsets)
         return labels
     if given.is_corpus and column and column in given.table.columns:
-        return TokenLabels.of_column(given.table.columns[column], alternatives)
+        return TokenLabels.of_table(given.table, column, alternatives)
     return TokenLabels.unknown(given.size)
+
+
+def gold_of(given: Sequences, y: Any, column: str | None, alternatives: bool) -> TokenLabels:
+    """Labels to score against."""
+    check_chunk_labels(labels := labels_of(given, y, column, alternatives), given.place)
+    if given.is_corpus:
+        check_has_outside(labels, given.table)
+    return labels
+
+
+def pins_of(given: Sequences, keep: Any, column: str | None, alternatives: bool) -> TokenLabels:
+    """A sentence with no features at all is taken to wait for them, whatever the others have."""
+    pins = labels_of(given, None if keep is True else keep, column, alternatives)
+    if keep is True and column == "feats":
+        table = given.table
+        begun = table.per_token(table.per_sentence(table.columns[column].known()) > 0)
+        return pins.only(begun)
+    return pins
 
 
 def with_labels(table: Table, column: str, classes: Sequence[Label], path: Ints) -> Table:
@@ -72,7 +82,7 @@ def with_labels(table: Table, column: str, classes: Sequence[Label], path: Ints)
     for text in texts:
         if not text or any(end in text for end in "\t\r\n"):
             raise PartwiseError(f"the label {text!r} cannot be written in a column")
-    if any(" " in text for text in texts):
+    if table.separator == " " and any(" " in text for text in texts):
         table = replace(table, separator="\t")
     return table.with_columns({column: Column(path.astype(np.int32), texts)})
 

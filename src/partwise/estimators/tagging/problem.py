@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from partwise.data.labels import Label, TokenLabels
+from partwise.data.labels import TokenLabels
+from partwise.data.values import Label
 from partwise.estimators.tagging.source import Reader, Source
 from partwise.features.attributes import Attributes
 from partwise.learners.problem import Example, OnDemand, Problem, SlotLabels

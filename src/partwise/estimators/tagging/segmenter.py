@@ -11,12 +11,14 @@ import numpy as np
 from partwise.data.chunks import Chunks
 from partwise.data.conllu import NO_SPACE, multiword_tokens
 from partwise.data.labels import TokenLabels
-from partwise.data.model_file import require, require_strings
+from partwise.data.model_file import require_strings
 from partwise.data.pieces import CUT, INNER, JOINED, SPACE, Pieces
 from partwise.data.table import Column, Table
 from partwise.estimators.tagging.chain_model import ChainModel, train_chain
+from partwise.estimators.tagging.multiword import MultiwordTokens
 from partwise.estimators.tagging.problem import Indexer, TrainingData
 from partwise.features.attributes import Attributes
+from partwise.features.naming import are_common
 from partwise.features.tagger_templates import GAPS
 from partwise.features.window import Window
 from partwise.learners.crf import OnlineCrf
@@ -35,7 +37,7 @@ class Segmenter:
 
     templates: Sequence[str]
     model: ChainModel | None
-    splits: Mapping[str, list[str]]
+    splits: MultiwordTokens
 
     @staticmethod
     def train(table: Table) -> "Segmenter | None":
@@ -46,7 +48,7 @@ class Segmenter:
         telling = np.random.default_rng(0).permutation(np.flatnonzero(glued))
         sample = table.take(telling[np.cumsum(table.lengths[telling]) <= _MOST_WORDS])
         model, splits = _trained(sample) if len(sample) else None, _splits(table)
-        return Segmenter(GAPS, model, splits) if model or splits else None
+        return Segmenter(GAPS, model, splits) if model or splits.recipes else None
 
     def gaps(self, pieces: Pieces) -> Codes:
         if not (self.model and (open_ := pieces.gaps != SPACE).any()):
@@ -58,23 +60,21 @@ class Segmenter:
         return gaps
 
     def words_of(self, token: str) -> list[str]:
-        if token not in self.splits and (words := self.splits.get(token.lower())):
-            return [words[0].capitalize(), *words[1:]]
-        return self.splits.get(token, [token])
+        return self.splits.words_of(token)
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         arrays = {f"gaps.{k}": v for k, v in self.model.export().items()} if self.model else {}
-        return {"templates": self.templates, "splits": self.splits}, arrays
+        return {"templates": self.templates, "tokens": self.splits.recipes}, arrays
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Segmenter":
         own = {k.removeprefix("gaps."): v for k, v in arrays.items() if k.startswith("gaps.")}
-        for words in fitted["splits"].values():
-            require(require_strings(words, "words") and all(map(_is_form, words)), "words")
+        if "splits" in fitted:  # Format 3 has the tokens and their words as text.
+            words = {word for own in fitted["splits"].values() for word in own}
+            fitted = {**fitted, "tokens": MultiwordTokens.of(fitted["splits"], words).recipes}
         model = ChainModel.restore(own, len(_LABELS)) if own else None
-        found = Segmenter(
-            require_strings(fitted["templates"], "templates"), model, fitted["splits"]
-        )
+        templates = require_strings(fitted["templates"], "templates")
+        found = Segmenter(templates, model, MultiwordTokens.restore(fitted["tokens"]))
         found.gaps(Pieces.of(["a-b"]))  # This compiles the templates, and so checks them.
         return found
 
@@ -133,18 +133,22 @@ def _as_written(table: Table) -> tuple[Pieces, Ints]:
     return pieces, at_place[np.cumsum(pieces.texts.integers(len))]
 
 
-def _splits(table: Table) -> dict[str, list[str]]:
+def _splits(table: Table) -> MultiwordTokens:
     """The commonest words of each multi-word token that is not more often one word."""
     forms = table.columns["form"].map(_normal)
     whole = dict(zip(forms.values, np.bincount(forms.codes).tolist(), strict=False))
     seen = Counter(
         (_normal(token), *forms.strings(a, b)) for a, b, token, _ in multiword_tokens(table)
     )
-    return {
+    splits = {
         token: words
         for (token, *words), count in reversed(seen.most_common())
         if count > whole.get(token, 0) and all(map(_is_form, words))
     }
+    if not splits:
+        return MultiwordTokens({})
+    is_common = are_common(forms.codes, table.per_token(np.arange(len(table))))
+    return MultiwordTokens.of(splits, set(forms.take(is_common).compact().values))
 
 
 def _normal(form: str) -> str:

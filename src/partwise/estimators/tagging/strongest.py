@@ -5,14 +5,21 @@ from functools import partial
 
 import numpy as np
 
-from partwise.data.labels import Label
 from partwise.data.table import Column, Table
+from partwise.data.values import Label
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.decoding import Model
 from partwise.estimators.tagging.inputs import DICTS, WORDS, Reading, Sequences
 from partwise.features.dicts import dict_names
 from partwise.features.lexicon import Lexicon
-from partwise.features.naming import Strongest, filled_in, largest, spread_sample, strongest
+from partwise.features.naming import (
+    Strongest,
+    are_common,
+    filled_in,
+    largest,
+    spread_sample,
+    strongest,
+)
 from partwise.runtime.hashing import hash_text
 
 _WORDS, _DICTS = 20_000, 3000
@@ -21,8 +28,7 @@ _WORDS, _DICTS = 20_000, 3000
 def strongest_of(
     model: Model, classes: Sequence[Label], reading: Reading, given: Sequences
 ) -> Strongest:
-    linear = model.features if isinstance(model, ChainModel) else model.policy.latest[0]
-    named, lengths = partial(strongest, linear, classes), np.diff(given.offsets)
+    named, lengths = partial(strongest, model.features, classes), np.diff(given.offsets)
     found: Strongest = {}
     if reading.kind == WORDS:
         table, count = given.table.take(spread_sample(lengths, _WORDS)), len(reading.templates)
@@ -40,13 +46,13 @@ def strongest_of(
 
             return filled_in(reading.templates[template], table, roles, token_at)
 
-        found = named(keys, name)
+        found = named(keys, name, np.repeat(sentences, count))
     elif reading.kind == DICTS:
-        names = dict_names(t for at in spread_sample(lengths, _DICTS) for t in given.items[at])
-        found = named(hash_text(names), names.__getitem__)
+        names, sentences = dict_names([given.items[at] for at in spread_sample(lengths, _DICTS)])
+        found = named(hash_text(names), names.__getitem__, sentences)
     elif not reading.kernel:
         keys = hash_text(map(str, range(reading.width + 1)))
-        found = named(keys, lambda at: f"column {at - 1}" if at else "bias")
+        found = named(keys, lambda at: f"column {at - 1}" if at else "bias", None)
     if isinstance(model, ChainModel):
         found["one label after another"] = largest(
             model.links[:-1].reshape(-1),
@@ -60,6 +66,7 @@ def _with_classes_named(table: Table, lexicon: Lexicon) -> Table:
     words, classes = table.columns["form"].compact(), lexicon.look_up(table) + 1
     firsts = np.unique(words.codes, return_index=True)[1]
     order, columns = np.argsort(-np.bincount(words.codes), kind="stable"), {}
+    order = order[are_common(words.codes, table.per_token(np.arange(len(table))))[firsts[order]]]
     for number, own in enumerate(classes.T, 1):
         ranked = own[firsts[order]]
         members = (order[ranked == each][:3] for each in range(own.max() + 1))

@@ -12,10 +12,8 @@ from partwise.runtime.vectors import padded
 from partwise.structures.chain import log_space
 from partwise.structures.chain.scaled import scaled_marginals
 from partwise.structures.chain.viterbi import k_best_paths, list_parts, viterbi
-from partwise.structures.space import NoStructureError, Space
+from partwise.structures.space import NoStructureError, Space, check_k_best
 from partwise.structures.structure import Structure, as_scores
-
-_MOST_K_BEST_CELLS = 250_000_000
 
 
 class ChainSpace(Space):
@@ -41,11 +39,7 @@ class ChainSpace(Space):
         if not self.length:
             return [self.best(scores)]
         k = min(k, self.labels ** min(self.length, 64))
-        if k * self.labels * self.length > _MOST_K_BEST_CELLS:
-            raise PartwiseError(
-                f"k × labels × length may be {_MOST_K_BEST_CELLS:,} at most, and here it is "
-                f"{k:,} × {self.labels:,} × {self.length:,}; ask for fewer"
-            )
+        check_k_best(k, self.labels, self.length, "labels")
         paths = k_best_paths(scores, self.labels, self.width, self.length, k)
         if not len(paths):
             raise NoStructureError

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from partwise.runtime.arrays import Array, Ints
-from partwise.structures.space import NoStructureError, Space, total
+from partwise.structures.space import NoStructureError, Space, check_k_best, total
 from partwise.structures.tree.edmonds import best_arcs, k_best_arcs
 from partwise.structures.tree.eisner import Chart
 from partwise.structures.tree.hill_climbing import climb
@@ -34,6 +34,10 @@ class TreeSpace(Space):
         return space.heads(space.best(marginals[: len(arcs.heads)]))
 
 
+def check_k_best_trees(k: int, length: int) -> None:
+    check_k_best(min(k, (length + 1) ** min(length, 64)), length, length, "heads")
+
+
 def tree_space(parts: TreeParts, projective: bool, single_root: bool = True) -> TreeSpace:
     if projective:
         return _Projective(parts, single_root)
@@ -47,6 +51,7 @@ class _Projective(TreeSpace):
         return list_parts(self.parts, Chart(self.parts, scores, self.single_root, False).best())
 
     def k_best(self, scores: Array, k: int) -> list[Ints]:
+        check_k_best_trees(k, len(self.parts.numbers) - 1)
         chart = Chart(self.parts, scores, self.single_root, False)
         return [list_parts(self.parts, heads) for heads in chart.k_best(k)]
 
@@ -68,6 +73,7 @@ class _NonProjective(TreeSpace):
         return arcs
 
     def k_best(self, scores: Array, k: int) -> list[Ints]:
+        check_k_best_trees(k, len(self.parts.numbers) - 1)
         if not (found := k_best_arcs(self.parts, scores, self.single_root, k)):
             raise NoStructureError
         return found

@@ -1,0 +1,40 @@
+"""Cells of CSV and TSV files, written so that a spreadsheet does not run them as formulas."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from partwise.data.values import Cell
+
+_NUMBER = r"[-+]([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?%?$"
+# What a spreadsheet would run, after any apostrophes. One more apostrophe keeps it text.
+_FORMULA = re.compile(rf"(?!{_NUMBER})'*\s*[-+=@]")
+# Without a letter or an equals sign, a cell can name no function and no other cell.
+_HARMLESS = re.compile(r"'.*|[-+0-9\s().,/:]*", re.DOTALL)
+
+
+def guarded(cell: str) -> str:
+    if isinstance(cell, Cell):
+        return cell.written
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    """A harmless cell, such as a phone number, will be written back just as it is."""
+    if not (_FORMULA.match(cell) and _HARMLESS.fullmatch(cell)):
+        return cell
+    return Cell.of(cell[1:] if cell[0] == "'" and _FORMULA.match(cell[1:]) else cell, cell)
+
+
+def csv_row(cells: Iterable[str], delimiter: str) -> str:
+    """Without a line end. The `csv` module quotes line breaks only if they are in its own."""
+    row = io.StringIO()
+    csv.writer(row, delimiter=delimiter, lineterminator="\r\n").writerow(cells)
+    return row.getvalue().removesuffix("\r\n")
+
+
+def token_cell(cell: str, delimiter: str) -> str:
+    return csv_row(
+        [cell if _HARMLESS.fullmatch(cell) and cell[0] != "'" else guarded(cell)], delimiter
+    )

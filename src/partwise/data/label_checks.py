@@ -1,0 +1,62 @@
+"""Slips in given labels which would change what is learned or scored, and show nowhere."""
+
+import re
+from collections.abc import Callable, Collection
+
+from partwise.data.chunks import Chunks
+from partwise.data.labels import TokenLabels
+from partwise.data.table import Table
+from partwise.data.values import Label
+from partwise.runtime.errors import PartwiseError
+
+# What people type for the letter O: its lower case, a zero, and its Greek and Cyrillic twins.
+_LIKE_O = {"o", "0", "\u039f", "\u041e"}
+_IN_A_SPAN = re.compile(r"[BI][-_].+")
+
+
+def check_chunk_labels(labels: TokenLabels, place: Callable[[int], str]) -> None:
+    """Refuse a mistyped label among chunks. With it they would pass for plain tags."""
+    classes = labels.classes()
+    strays = [each for each in classes if each != "O" and not Chunks([each, "B"]).are_chunks]
+    opening = [each for each in classes if _IN_A_SPAN.fullmatch(str(each))]
+    if not (strays and opening):
+        return
+    is_stray = labels.single(strays) >= 0
+    in_spans = (labels.single(opening) >= 0).sum()
+    if is_stray.any() and (is_stray.sum() <= in_spans or set(strays) <= _LIKE_O):
+        token = int(is_stray.argmax())
+        raise PartwiseError(
+            f"{place(token)}: the label {strays[labels.single(strays)[token]]!r} stands among "
+            f"chunk labels such as {opening[0]}; write the capital letter O outside every span, "
+            "or _ if the label is unknown"
+        )
+
+
+def check_has_outside(labels: TokenLabels, table: Table, earlier: Collection[Label] = ()) -> None:
+    """In a file of chunks that has no O, `_` may mean "unknown" or "outside"."""
+    classes = labels.classes(earlier)
+    if "O" in classes or not (chunks := Chunks(classes)).are_chunks:
+        return
+    if not any(chunks.kinds) and not set(classes) <= {"B", "I"}:
+        return  # B, M, E and S cut a text into words, and leave nothing outside.
+    known = labels.known()[: table.size]
+    table.refuse(
+        ~known & table.per_token(table.per_sentence(known) > 0),
+        lambda _: (
+            "these chunk labels have _ and no O, and _ can be read in two ways; if it means "
+            "outside every span, write O for it, and if it means unknown, label some words that "
+            "are outside with O"
+        ),
+    )
+
+
+def check_something_to_learn(classes: Collection[Label], source: str) -> None:
+    if len(classes) == 1 and set(classes) <= {"O", "-", *_LIKE_O}:
+        raise NothingToLearnError(
+            f"{source}: every label is {next(iter(classes))}, so there is nothing to learn; label "
+            "some spans, or name another column with --column"
+        )
+
+
+class NothingToLearnError(PartwiseError):
+    """A learning curve can meet this in a small sample, and scores it as 0."""

@@ -1,0 +1,131 @@
+"""Writing predictions into documents, so that nothing which the user had there is lost."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from partwise.data.documents import Document, has_label
+from partwise.data.sheets import Sheet
+from partwise.data.values import Label, Number, is_missing
+
+Node = dict[str, Any]
+
+# Our confidences have six decimals. That tells them from a column of the user's with their name.
+_SIX_DECIMALS = re.compile(r"[01][.,][0-9]{6}")
+_PROBABILITY = re.compile(r"0([.,][0-9]{1,6})?|1([.,]0{1,6})?")
+_SELECTED = re.compile(r"\[[0-9, ]*\]")
+
+
+class Result(NamedTuple):
+    """A `label` of None leaves the node without one. A label that `is_kept` is the node's own."""
+
+    node: Node
+    label: Label | None
+    confidence: float | None = None
+    is_kept: bool = False
+
+
+def write_labels(results: Iterable[Result]) -> None:
+    """A label that is replaced moves to `given_label`, and its confidence is cleared.
+
+    The rows of a sheet are written together, since they must agree on their columns.
+    """
+    groups: dict[int, list[Result]] = {}
+    for result in results:
+        groups.setdefault(id(_sheet_of(result.node) or result.node), []).append(result)
+    for group in groups.values():
+        _write_labels(group)
+
+
+def write_summary(
+    document: Node, summary: str, selected: list[int], details: Mapping[str, Any]
+) -> None:
+    """The details of an earlier run's summary go, and anything else of their names is moved."""
+    earlier = document.get("selected")
+    if "summary" in document and _SELECTED.fullmatch(str(earlier)):
+        document["selected"] = None
+        document.pop("gap", None)
+    for key, value in {"summary": summary, "selected": selected, **details}.items():
+        replace_value(document, key, value)
+
+
+def replace_value(node: Node, key: str, value: Any) -> None:
+    """An earlier value moves to `given_<key>`."""
+    if not (is_missing(earlier := node.get(key)) or earlier == ""):
+        node.setdefault(f"given_{key}", earlier)
+    node[key] = value
+
+
+def confidence_of(node: Mapping[str, Any]) -> Any:
+    """The confidence of a node's label, as it was read, or None."""
+    own = [key for key in _confidence_keys([node]) if key in node and _is_ours(key, [node])]
+    return node.get(own[0] if own else f"{title_of_label(node)}_confidence", node.get("confidence"))
+
+
+def title_of_label(node: Mapping[str, Any]) -> str:
+    sheet = _sheet_of(node)
+    return str(sheet.titles.get("label", "label")).strip() if sheet else "label"
+
+
+def name_files(documents: Sequence[Document]) -> None:
+    """Give each document the name of its file, under a key that none of them has."""
+    names = ("source" if number == 1 else f"source{number}" for number in count(1))
+    key = next(name for name in names if not any(name in each for each in documents))
+    for document in documents:
+        document[key] = re.sub(", line [0-9]+$", "", document.place)
+
+
+def _write_labels(results: Sequence[Result]) -> None:
+    nodes = [result.node for result in results]
+    given, keys = f"given_{title_of_label(nodes[0])}", list(_confidence_keys(nodes))
+    earlier = [key for key in keys if _is_ours(key, nodes)]
+    key = earlier[0] if earlier else next(k for k in keys if not any(k in n for n in nodes))
+    for node, label, confidence, is_kept in results:
+        if not is_kept:
+            replaced = {given: node["label"]} if has_label(node) and given not in node else {}
+            if label is not None or "label" in node:
+                node["label"] = label
+            node.update(replaced)
+            for stale in earlier:
+                node.pop(stale, None)
+        if confidence is not None:
+            node[key] = Number(f"{confidence:.6f}")
+    if sheet := _sheet_of(nodes[0]):
+        used = {name for name in ("label", given, key, *earlier) if any(name in n for n in nodes)}
+        titles = {k: v for k, v in sheet.titles.items() if k in used or k not in earlier}
+        titles |= {name: name for name in ("label", given) if name in used - titles.keys()}
+        order = [name for name in titles if name != key]
+        if key in used:
+            # A column that is just called `confidence` belongs to the labels that it follows.
+            after = order.index(given if given in order else "label") + 1
+            order.insert(after if key == "confidence" else len(order), key)
+        sheet = sheet._replace(titles={name: titles.get(name, name) for name in order})
+        for node in nodes:
+            assert isinstance(node, Document)
+            node.sheet = sheet
+
+
+def _confidence_keys(nodes: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    """The keys under which a label's confidence may stand, up to the first that is free."""
+    yield "confidence"
+    for number in count(1):
+        yield (key := f"{title_of_label(nodes[0])}_confidence{number if number > 1 else ''}")
+        if not any(key in node for node in nodes):
+            return
+
+
+def _is_ours(key: str, nodes: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether an earlier run wrote this key for these labels. A spreadsheet may drop zeros."""
+    values = (node[key] for node in nodes if key in node)
+    texts = [text for value in values if (text := str(getattr(value, "written", value)))]
+    if not (any(map(_SIX_DECIMALS.fullmatch, texts)) and all(map(_PROBABILITY.fullmatch, texts))):
+        return False
+    if not ((sheet := _sheet_of(nodes[0])) and key == "confidence" and key in sheet.titles):
+        return True
+    order = list(sheet.titles)
+    return order[order.index(key) - 1] in ("label", f"given_{title_of_label(nodes[0])}")
+
+
+def _sheet_of(node: Mapping[str, Any]) -> Sheet | None:
+    return getattr(node, "sheet", None)
