@@ -25,12 +25,13 @@ def files(partwise, toy):
 @pytest.mark.parametrize(
     ("piece", "options", "message"),
     [
-        (b"word\n" * 600_000, "", "500,000 words at most"),
-        (b"word\n" * 2_000_000, "", "500,000 words at most"),
+        (b"word\n" * 300_000, "", "250,000 words at most"),
+        (b"word\n" * 2_000_000, "", "250,000 words at most"),
         (b"word " * 1_000_000, "", "line 1: a line may have 4,000,000 characters"),
         (b"word " * 1_000_000, "--format text", "line 1: a line may have 4,000,000 characters"),
+        (b"a," * 600_000, "--format text", "line 1: a line may have 1,000,000 words and marks"),
     ],
-    ids=["a long sentence", "an endless one", "an endless line", "endless text"],
+    ids=["a long sentence", "an endless one", "an endless line", "endless text", "many marks"],
 )
 def test_endless_input(partwise, piece, options, message):
     Path("a.gz").write_bytes(gzip.compress(piece, 1))

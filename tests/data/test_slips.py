@@ -113,6 +113,22 @@ def test_sentences_that_only_a_column_marks_are_refused():
         from_text("Sentence #\tWord\tTag\nS1\ta\tO\n\tb\tB-X\nS2\tc\tO\n")
 
 
+@pytest.mark.parametrize("header", ["", "Word,Tag\n"])
+def test_a_title_above_the_table_is_no_word(header):
+    with pytest.raises(pw.PartwiseError, match="line 1: this looks like a title"):
+        from_text(f"My report,\n\n{header}Ana,B-PER\nleft,O\n")
+    assert (
+        from_text(f"# Exported: today\n{header}Ana,B-PER\n" + "left,O\n" * 4)[0].words[0] == "Ana"
+    )
+
+
+def test_remarks_after_the_labels_are_no_labels():
+    rows = "Ana\tB-PER\nRuiz\tI-PER\nleft\tO\nLyon\tB-LOC\n".replace("\n", "\tchecked\n")
+    assert "O" in pw.Tagger().fit(from_text(f"Word\tTag\tRemarks\n{rows}")).classes_
+    with pytest.raises(pw.PartwiseError, match=r"only 'checked'.*--column 2"):
+        pw.Tagger().fit(from_text(rows))
+
+
 def test_labels_that_are_all_outside(partwise):
     assert "nothing to learn" in partwise("train tagger all-o.conll -o m.pw", 1)
 

@@ -22,6 +22,7 @@ _LABEL_TITLE = re.compile(
     r"|\w*tag|\w*label)s?",
     re.IGNORECASE,
 )
+_NOTE_TITLE = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
 _SENTENCE_TITLE = re.compile(r"sent", re.IGNORECASE)
 
 
@@ -37,22 +38,25 @@ class ColumnLayout(NamedTuple):
 
     @staticmethod
     def of(head: Sequence[str], source: str) -> "ColumnLayout":
-        layout = ColumnLayout(_delimiter(head, source))
+        delimiter, rows = _delimiter(head, source), list(filter(is_token_row, head))
+        layout = ColumnLayout(
+            delimiter or ("\t" if 2 * sum("\t" in r for r in rows) > len(rows) else None)
+        )
         try:
             table = layout.parse(head, source, 1)
-            if table.size and _is_header(first := [each.at(0) for each in table.columns.values()]):
-                layout = layout._replace(titles=first)
-                table = layout.parse(head, source, 1)
         except PartwiseError:  # Reading the whole file tells better which row is at fault.
             return layout
+        if titles := _header(table, head):
+            layout = layout._replace(titles=titles)
+            table = layout.parse(head, source, 1)
         return layout._replace(names=_names(table, layout.titles)) if table.size else layout
 
     def parse(self, lines: Iterable[str], source: str, first_line: int) -> Table:
-        if self.delimiter:
+        if self.delimiter in (",", ";"):
             lines = _with_tabs(lines, self.delimiter)
         if titles := " ".join(self.titles).split():  # Joined files repeat their header.
             lines = ("" if line.lstrip("\ufeff").split() == titles else line for line in lines)
-        table = parse_columns(lines, source, first_line)
+        table = parse_columns(lines, source, first_line, bool(self.delimiter))
         if not (table.size and (self.names or self.delimiter or self.titles)):
             return table
         names = self.names or list(table.columns)
@@ -95,6 +99,24 @@ def _with_tabs(lines: Iterable[str], delimiter: str) -> Iterator[str]:
         yield "\t".join(map(unguarded, cells))
 
 
+def _header(table: Table, head: Sequence[str]) -> list[str] | None:
+    """The first row, if it is a header. A title above the table would pass for a word."""
+    rows = [
+        [each.at(token) for each in table.columns.values()] for token in range(min(table.size, 5))
+    ]
+    if rows and _is_header(rows[0]):
+        return rows[0]
+    one_cell = re.compile(f"[^{table.separator}]+{table.separator}+")
+    is_bare = [bool(one_cell.fullmatch(head[line - 1])) for line in table.lines.tolist()]
+    is_title = len(table.columns) > 1 and is_bare[:1] == [True] and sum(is_bare) == 1 < table.size
+    if is_title or any(map(_is_header, rows)):
+        raise PartwiseError(
+            f"{table.place(0)}: this looks like a title above the table; delete it, or if it is a "
+            "word, write _ in its empty cells"
+        )
+    return None
+
+
 def _is_header(cells: Sequence[str]) -> bool:
     if not any(map(_WORD_TITLE.fullmatch, cells)):
         return False
@@ -122,7 +144,9 @@ def _names(table: Table, titles: Sequence[str]) -> list[str]:
         if word < width - 1 and _are_labels(columns[word], columns[width - 1]):
             between = [at for at in range(word + 1, width - 1) if not _are_numbers(columns[at])]
             before, word = [*between, word], width - 1
-    order = [word, *range(word + 1, width), *before, *range(width, len(columns))]
+    notes = [at for at, title in enumerate(titles) if _NOTE_TITLE.fullmatch(title)]
+    after = [at for at in range(word + 1, width) if at not in notes]
+    order = [word, *after, *before, *range(width, len(columns))]
     return [
         column_name(1 + order.index(at)) if at in order else f"unread{at + 1}"
         for at in range(len(columns))
@@ -143,15 +167,13 @@ def _is_index(column: Column, table: Table, strictly: bool) -> bool:
 
 def _are_labels(first: Column, last: Column) -> bool:
     """Whether the first column holds labels, such as B-PER or NOUN, and the last one words."""
-    labels = [cell for cell in first.values if cell != UNKNOWN]
-    if 2 * sum(any(map(str.islower, cell)) or not cell.isascii() for cell in last.values) <= len(
-        last.values
-    ):
+    labels, words = [cell for cell in first.values if cell != UNKNOWN], last.values
+    in_lower_case = sum(any(map(str.islower, cell)) or not cell.isascii() for cell in words)
+    if 2 * in_lower_case <= len(words) or Chunks(words).are_chunks:
         return False
-    if Chunks(labels).are_chunks and not Chunks(last.values).are_chunks:
-        return any(len(label) > 1 for label in labels) or 2 * len(labels) < len(last.values)
-    is_short_list = 2 * max(len(labels), 1) < len(last.values)
-    are_tags = labels in ([], ["O"]) or 2 * sum(len(c) > 1 and c.isupper() for c in labels) > len(
-        labels
+    if all(len(label) == 1 for label in labels):  # Letters may be the words, as in DNA.
+        return set(labels) <= {"B", "I", "O"} and len(words) > 6
+    in_capitals = sum(len(label) > 1 and label.isupper() for label in labels)
+    return Chunks(labels).are_chunks or (
+        2 * in_capitals > len(labels) and len(labels) <= len(words)
     )
-    return is_short_list and are_tags

@@ -11,6 +11,7 @@ from partwise.data.table import UNKNOWN, Column, Table, column_name
 
 # `#` is a word in these files, so only `# key = value` is a comment.
 _COMMENT = re.compile(r"# \S+ =( |$)")
+_REMARK = re.compile(r"# [^\t]+\t*")
 _DOCUMENT_START = re.compile(r"-*docstart-*([ \t]|$)", re.IGNORECASE)
 # Commands that read only annotated files have no --format, so the advice names those that do.
 IF_RUNNING_TEXT = "if it is running text, give it to predict, suggest or train with --format text"
@@ -30,14 +31,15 @@ def confidence_column(table: Table) -> str | None:
     return fields[-1] if is_ours else None
 
 
-def parse_columns(lines: Iterable[str], source: str, first_line: int = 1) -> Table:
+def parse_columns(lines: Iterable[str], source: str, first_line: int, has_tabs: bool) -> Table:
+    """In a file that `has_tabs`, any line of one cell that starts with `# ` is a comment."""
     # Whole lines repeat almost as much as words do, so each distinct one is split only once.
     rows = RowCollector(source, ["line"])
     for number, line in enumerate(lines, first_line):
         line = line.strip("\ufeff ")
         if not line.strip("\t "):
             rows.add_blank_line()
-        elif line[0] == "#" and _COMMENT.match(line):
+        elif line[0] == "#" and (_COMMENT.match(line) or (has_tabs and _REMARK.fullmatch(line))):
             rows.add_before_next(line.rstrip("\t "))
         elif line[0] in "-dD" and _DOCUMENT_START.match(line):
             rows.in_sentence = False

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 DEEPEST = 50
 
+# Containers of just these hold no `Number`, and are left to the much quicker `json` module.
+_PLAIN = frozenset([str, int, float, bool, type(None)])
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -72,11 +74,11 @@ def as_json(value: Any) -> str:
 def _as_json(value: Any) -> str:
     if isinstance(value, Number):
         return value.written
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and not _PLAIN.issuperset(map(type, value.values())):
         names = (name if isinstance(name, str) else _encode(name) for name in value)
         pairs = map("{}: {}".format, map(_encode, names), map(_as_json, value.values()))
         return f"{{{', '.join(pairs)}}}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and not _PLAIN.issuperset(map(type, value)):
         return f"[{', '.join(map(_as_json, value))}]"
     return _encode(value)
 

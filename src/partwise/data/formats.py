@@ -13,7 +13,7 @@ from partwise.data.conllu import as_conllu, parse_conllu
 from partwise.data.corpus import Corpus, as_corpus, as_table
 from partwise.data.detection import DELIMITERS, first_row, format_of, is_prose
 from partwise.data.documents import Document, parse_documents
-from partwise.data.prose import ends_sentence, language_code
+from partwise.data.prose import ends_sentence, language_code, within_line_limit
 from partwise.data.results import name_files
 from partwise.data.rows import is_from_spreadsheet, unquoted
 from partwise.data.running_text import TEXT_FORMATS, Conventions, parse_text
@@ -25,9 +25,9 @@ from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream
 FORMATS = ("conllu", "columns", "jsonl", "sheet", *TEXT_FORMATS)
 _TOKEN_FORMATS = ("conllu", "columns")
 # A tagger holds the features and scores of a whole sentence at once.
-LONGEST_SENTENCE = 500_000
+LONGEST_SENTENCE = 250_000
 # The size of a block at which a sentence that has not ended must be past that limit, or near it.
-_LARGEST_BLOCK = 40_000_000
+_LARGEST_BLOCK = 30_000_000
 _RUN_ON = 200_000
 _TOO_LONG = (
     f"a sentence may have {LONGEST_SENTENCE:,} words at most; put a blank line after each sentence"
@@ -204,6 +204,7 @@ class Opened(NamedTuple):
             if reading.plain:
                 return [Document.at(name, {"text": " ".join(each.words)}) for each in corpus]
             return corpus
+        lines = within_line_limit(lines, name, first)
         if not reading.plain:
             table = parse_text(
                 lines, name, first, format, reading.language, conventions, self.title

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Collection
 
+import numpy as np
+
 from partwise.data.chunks import Chunks
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Table
@@ -48,6 +50,22 @@ def check_has_outside(labels: TokenLabels, table: Table, earlier: Collection[Lab
             "are outside with O"
         ),
     )
+
+
+def check_no_filler(table: Table, name: str) -> None:
+    """A last column of remarks or of padding would be taken for the labels."""
+    if table.is_conllu or len(table.fields) < 3 or name not in table.columns:
+        return
+    # The first row may be the column's title.
+    rest = [
+        set(table.columns[each].take(np.arange(1, table.size)).compact().values)
+        for each in table.fields[-2:]
+    ]
+    if name == table.fields[-1] and len(rest[0]) > 2 and len(rest[1]) == 1 and rest[1] != {"_"}:
+        raise NothingToLearnError(
+            f"{table.name}: the last column holds only {rest[1].pop()!r:.60}, so there is nothing "
+            f"to learn; name the labels' column, as with --column {len(table.columns) - 1}"
+        )
 
 
 def check_something_to_learn(classes: Collection[Label], source: str) -> None:

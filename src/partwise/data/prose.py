@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
 import regex
 
 from partwise.data.transcripts import turns_of
-from partwise.runtime.errors import warn
+from partwise.runtime.errors import PartwiseError, warn
 
 # In these scripts a character counts as a word. Saved models depend on how words are cut.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -27,6 +27,7 @@ _STOP = regex.compile(
 )
 # A "sentence" of more words is a list, and is cut at its line ends. A full stop earns it more.
 _RUN_ON, _RUN_ON_WITH_STOP = 100, 300
+_MOST_WORDS = 1_000_000
 
 
 def words_of(text: str, marks: bool = False) -> list[str]:
@@ -43,6 +44,18 @@ def word_count(text: str) -> int:
 def breakable(text: str) -> list[str]:
     """The stretches between which a line may break."""
     return _BUDGET_WORD.findall(text)
+
+
+def within_line_limit(lines: Iterable[str], source: str, first_line: int) -> Iterator[str]:
+    """A line is cut into words all at once, so memory limits their number."""
+    for number, line in enumerate(lines, first_line):
+        is_long = len(line) > _MOST_WORDS
+        if is_long and next(islice(_WORDS_AND_MARKS.finditer(line), _MOST_WORDS, None), None):
+            raise PartwiseError(
+                f"{source}, line {number}: a line may have {_MOST_WORDS:,} words and marks at "
+                "most; break it into several"
+            )
+        yield line
 
 
 def language_code(language: str) -> str:

@@ -31,11 +31,16 @@ def write_labels(results: Iterable[Result]) -> None:
 
     The rows of a sheet are written together, since they must agree on their columns.
     """
-    groups: dict[int, list[Result]] = {}
+    sheets: dict[int, list[Result]] = {}
     for result in results:
-        groups.setdefault(id(_sheet_of(result.node) or result.node), []).append(result)
-    for group in groups.values():
-        _write_labels(group)
+        if sheet := _sheet_of(result.node):
+            sheets.setdefault(id(sheet), []).append(result)
+        elif "confidence" in result.node or "label_confidence" in result.node:
+            _write_together([result])
+        else:
+            _write(result, "given_label", "confidence", ())
+    for rows in sheets.values():
+        _write_together(rows)
 
 
 def write_summary(
@@ -76,21 +81,27 @@ def name_files(documents: Sequence[Document]) -> None:
         document[key] = re.sub(", line [0-9]+$", "", document.place)
 
 
-def _write_labels(results: Sequence[Result]) -> None:
+def _write(result: Result, given: str, key: str, stale: Sequence[str]) -> None:
+    """The keys are those for the replaced label, the new confidence, and earlier confidences."""
+    node, label, confidence, is_kept = result
+    if not is_kept:
+        replaced = {given: node["label"]} if has_label(node) and given not in node else {}
+        if label is not None or "label" in node:
+            node["label"] = label
+        node.update(replaced)
+        for each in stale:
+            node.pop(each, None)
+    if confidence is not None:
+        node[key] = Number(f"{confidence:.6f}")
+
+
+def _write_together(results: Sequence[Result]) -> None:
     nodes = [result.node for result in results]
     given, keys = f"given_{title_of_label(nodes[0])}", list(_confidence_keys(nodes))
     earlier = [key for key in keys if _is_ours(key, nodes)]
     key = earlier[0] if earlier else next(k for k in keys if not any(k in n for n in nodes))
-    for node, label, confidence, is_kept in results:
-        if not is_kept:
-            replaced = {given: node["label"]} if has_label(node) and given not in node else {}
-            if label is not None or "label" in node:
-                node["label"] = label
-            node.update(replaced)
-            for stale in earlier:
-                node.pop(stale, None)
-        if confidence is not None:
-            node[key] = Number(f"{confidence:.6f}")
+    for result in results:
+        _write(result, given, key, earlier)
     if sheet := _sheet_of(nodes[0]):
         used = {name for name in ("label", given, key, *earlier) if any(name in n for n in nodes)}
         titles = {k: v for k, v in sheet.titles.items() if k in used or k not in earlier}

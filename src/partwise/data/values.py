@@ -57,5 +57,5 @@ def without_decimals(label: str) -> str:
 
 def label_text(label: Any) -> str:
     """What labels are compared by, since a sheet has `1.0` and `TRUE` for JSON's `1` and `true`."""
-    text = without_decimals(str(label))
+    text = without_decimals(str(label).strip())
     return text.lower() if text.lower() in ("true", "false") else text

@@ -152,14 +152,15 @@ class DocumentClassifier(Estimator):
             return list(pairs) if confidence else labels
         nodes.warn_of_empty("it gets no label")
         pinned = [len(choice) == 1 for choice in known] or [False] * len(levels)
-        results = [
-            Result(node, None, None, pin) for node, pin in zip(nodes.items, pinned, strict=True)
-        ]
-        for node, label, chance in zip(kept.tolist(), chosen.tolist(), own, strict=True):
-            results[node] = results[node]._replace(
-                label=self._model.layout.classes[levels[node]][label],
-                confidence=(1.0 if pinned[node] else chance) if confidence else None,
-            )
+        classes, level_of = self._model.layout.classes, levels.tolist()
+        found = {
+            node: (classes[level_of[node]][label], 1.0 if pinned[node] else chance)
+            for node, label, chance in zip(kept.tolist(), chosen.tolist(), own, strict=True)
+        }
+        results = []
+        for number, node in enumerate(nodes.items):
+            label, chance = found.get(number, (None, None))
+            results.append(Result(node, label, chance if confidence else None, pinned[number]))
         for number, document in nodes.empty.items():
             root = nodes.offsets[number]
             results[root] = Result(document, None, None, pinned[root])

@@ -16,6 +16,7 @@ from partwise.data.corpus import as_corpus
 from partwise.data.label_checks import (
     check_chunk_labels,
     check_has_outside,
+    check_no_filler,
     check_something_to_learn,
 )
 from partwise.data.labels import label_column
@@ -293,6 +294,7 @@ class Tagger(Estimator):
             check_has_outside(given.labels, given.inputs[0].table, self.classes_ if goes_on else ())
         if not (goes_on or one_pass):
             check_something_to_learn(classes, given.inputs[0].name)
+            check_no_filler(given.inputs[0].table, column or "")
         raw, earlier = RawText(given, seed) if given.has_words else None, None
         if goes_on:
             classes, reading = given.labels.classes(self.classes_), self._reading

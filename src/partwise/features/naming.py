@@ -8,14 +8,13 @@ import numpy as np
 from partwise.data.table import Table
 from partwise.features.properties import definition, text_of
 from partwise.features.templates import atoms_of
-from partwise.linear.index import look_up, slots_for
+from partwise.linear.index import FeatureIndex, look_up, slots_for
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Array, Bools, Ints, Keys
 
 # Under each heading, names with their weights, the largest first.
 Strongest = dict[str, list[tuple[str, float]]]
 _MOST_NAMED = 20
-FEWEST_SENTENCES = 3
 
 
 def largest(weights: Array, name: Callable[[int], str]) -> list[tuple[str, float]]:
@@ -51,13 +50,16 @@ def strongest(
 
 
 def are_common(values: Array, sentences: Array) -> Bools:
-    """Whether each value occurs in several sentences. Only those may be kept as readable text: a
-    rare word may be someone's name, address or number.
+    """Whether each value occurs in three sentences or more. Only those may be kept as readable
+    text: a rare word may be someone's name, address or number.
     """
-    distinct, codes = np.unique(values, return_inverse=True)
-    pairs = np.unique(np.asarray(sentences, np.int64) * len(distinct) + codes)
-    counts = np.bincount(pairs % max(len(distinct), 1), minlength=len(distinct))
-    return np.asarray(counts[codes] >= FEWEST_SENTENCES)
+    codes = (index := FeatureIndex()).add(values.astype(np.uint64))
+    # A value is in three sentences if one of its sentences lies between its first and its last.
+    first, last = np.full(index.size, np.iinfo(np.int64).max), np.full(index.size, -1)
+    np.minimum.at(first, codes, sentences := sentences.astype(np.int64))
+    np.maximum.at(last, codes, sentences)
+    is_between = (first[codes] < sentences) & (sentences < last[codes])
+    return np.asarray(np.bincount(codes[is_between], minlength=index.size)[codes] > 0)
 
 
 def spread_sample(lengths: Ints, size: int) -> Ints:

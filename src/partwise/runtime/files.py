@@ -20,7 +20,7 @@ File = str | os.PathLike[str] | IO[str] | IO[bytes]
 
 Named = TypeVar("Named")
 
-# In characters. Cutting a line into words takes about a hundred bytes for each.
+# In characters. A line is held whole, so an endless one would take all memory.
 LONGEST_LINE = 4_000_000
 
 _CHUNK = 1 << 18

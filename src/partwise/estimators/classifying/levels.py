@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -95,8 +96,10 @@ def label_sets(levels: Array, known: Known) -> dict[str, list[Label]]:
                 f"there are {len(labels):,} different {level} labels, and a classifier takes at "
                 f"most {MOST_LABELS}; check that the label column is the right one"
             )
-        if len({str(label).casefold() for label in labels}) < len(labels):
-            warn(f"some {level} labels differ only in letter case, and count as different ones")
+        if len({normalize("NFKC", str(each)).casefold().strip(" .") for each in labels}) < len(
+            labels
+        ):
+            warn(f"some {level} labels differ only in case or punctuation, and count as two")
         found[level] = sorted(labels)
     top = next(filter(None, found.values()))
     return {
