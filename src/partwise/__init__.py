@@ -1,7 +1,8 @@
 """Structured prediction from all the labels, a few, or none."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from partwise.runtime.lazy import lazy_names
 
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus, Sentence
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from partwise.metrics.evaluation import evaluate
     from partwise.reports.picture import show
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
-    from partwise.suggesting.suggestions import suggest
+    from partwise.tools.suggestions import suggest
 
 __version__ = "0.2.0"
 
@@ -64,16 +65,12 @@ _HOMES = {
     "multilabel_graphs": "estimators.graphs.shapes",
     "read": "data.formats",
     "show": "reports.picture",
-    "suggest": "suggesting.suggestions",
+    "suggest": "tools.suggestions",
     "write": "data.writing",
 }
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'partwise' has no attribute {name!r}")
-        return getattr(import_module(f"partwise.{_HOMES[name]}"), name)
+    __getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

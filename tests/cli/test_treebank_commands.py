@@ -6,8 +6,8 @@ from support import blanked, is_tree, to_text, toy_reviews
 
 import partwise as pw
 from partwise.cli.main import run
-from partwise.experiments.learning_curve import ALONE, WITH_RAW_TEXT, LearningCurve, Point, outlook
-from partwise.experiments.runs import Runs
+from partwise.tools.learning_curve import ALONE, WITH_RAW_TEXT, LearningCurve, Point, outlook
+from partwise.tools.runs import Runs
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from support import MEETING
 
 import partwise as pw
 from partwise.data.prose import word_count
-from partwise.estimators.summarizing.problem import Source
+from partwise.estimators.summarizing.problem import Candidates
 
 REVIEWS = [
     "The battery lasts a long time. It came on Monday.",
@@ -47,7 +47,7 @@ def test_a_transcript_loses_its_fillers_and_pairs_a_question_with_its_answer():
     (document,) = pw.Summarizer(words=45).predict([{"text": MEETING}])
     assert "remote control" in document["summary"]
     assert not {"Um,", "Uh,", "Yeah.", "Ann:"} & set(document["summary"].split())
-    source = Source.of(document, None, 45)
+    source = Candidates.of(document, None, 45)
     (question,), (answer,) = source.description.questions, source.description.answers
     assert (source.texts[question][:5], source.texts[answer][:5]) == ("Which", "A rec")
 

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from partwise import PartwiseError
 from partwise.data.labels import TokenLabels
 from partwise.estimators.tagging import fitting
-from partwise.estimators.tagging.inputs import ARRAYS, Reading, Sequences
+from partwise.estimators.tagging.inputs import ARRAYS, Sequences, TokenFeatures
 from partwise.estimators.tagging.supervision import Supervision
 from partwise.learners.constraints import solve
 from partwise.learners.crf import BatchCrf, OnlineCrf, loss_and_gradient
@@ -34,7 +34,7 @@ def chains(seed, sentences=6, partial=False):
     if partial:
         y[0][:2] = None, {0, 2}
     labels, weights = TokenLabels.of_lists(y, "y")[0], random.uniform(0.5, 2, sentences)
-    reading = Reading(ARRAYS, width=2)
+    reading = TokenFeatures(ARRAYS, width=2)
     given = Supervision.of([Sequences.of(X, "X")], labels, weights)
     data = fitting.training_data(given, reading, [0, 1, 2])
     return data.problem(data.informative()), np.zeros((3 + len(data.keys)) * data.width, "f4")

@@ -83,7 +83,7 @@ def test_a_killed_process_is_resumed():
     eager = "from partwise.runtime import checkpoints as c; c.LEAST_SECONDS = 0"
     program = f"{eager}; from partwise.cli.main import main; main()"
     with subprocess.Popen([sys.executable, "-c", program, *line, "m.pw"]) as process:
-        while process.poll() is None and not Path("m.pw.checkpoint/stage-1").exists():
+        while process.poll() is None and not Path("m.pw.checkpoint/loop-1").exists():
             time.sleep(0.005)
         process.kill()
     assert process.returncode == -signal.SIGKILL
@@ -120,11 +120,11 @@ def test_a_checkpoint_of_something_else_is_refused_and_kept(capsys):
     saves_of(line, 2)
     assert run(f"{line} --learner typo".split()) == 1
     assert "other data, other settings" in refusal("--seed 1")
-    stage = Path("m.pw.checkpoint/stage-1")
-    stage.write_bytes(stage.read_bytes()[:-1])
+    loop = Path("m.pw.checkpoint/loop-1")
+    loop.write_bytes(loop.read_bytes()[:-1])
     assert "is damaged" in refusal()
     content = Path("m.pw.checkpoint/run").read_bytes() + pickle.dumps({"result": Path("anything")})
-    stage.write_bytes(sha256(content).digest() + content)
+    loop.write_bytes(sha256(content).digest() + content)
     assert "is damaged" in refusal()
     pw.write(pw.read("train.conllu")[1:], "train.conllu")
     assert "other data" in refusal()
@@ -145,7 +145,7 @@ def test_two_runs_with_one_output_do_not_mix_their_checkpoints():
     saves_of(f"{LINE} whole.pw")
     saves_of(f"{LINE} other.pw --seed 1", 4)
     saves_of(f"{LINE} m.pw", 2)
-    Path("other.pw.checkpoint/stage-1").replace("m.pw.checkpoint/stage-1")
+    Path("other.pw.checkpoint/loop-1").replace("m.pw.checkpoint/loop-1")
     saves_of(f"{LINE} m.pw --resume")
     assert Path("m.pw").read_bytes() == Path("whole.pw").read_bytes()
 
@@ -157,7 +157,7 @@ def test_a_checkpoint_goes_by_the_source_and_not_the_version(monkeypatch, capsys
     assert "another partwise" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["run", ".hidden", "stage-1"])
+@pytest.mark.parametrize("name", ["run", ".hidden", "loop-1"])
 def test_another_folder_is_never_deleted(name, capsys):
     Path("m.pw.checkpoint").mkdir()
     (mine := Path("m.pw.checkpoint", name)).write_text("mine")
@@ -169,4 +169,4 @@ def test_nor_is_a_file_that_the_user_has_put_into_a_checkpoint():
     saves_of(f"{LINE} m.pw", 2)
     (mine := Path("m.pw.checkpoint/notes")).write_text("mine")
     saves_of(f"{LINE} m.pw")
-    assert (mine.read_text(), list(mine.parent.glob("stage-*"))) == ("mine", [])
+    assert (mine.read_text(), list(mine.parent.glob("loop-*"))) == ("mine", [])

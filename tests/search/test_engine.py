@@ -7,7 +7,8 @@ import pytest
 
 from partwise.linear.model import LinearModel
 from partwise.runtime.jit import compiled_methods
-from partwise.search.engine import Group, Searn, predict
+from partwise.search.decoding import predict
+from partwise.search.engine import Engine, Group
 from partwise.search.logistic import LogisticRegression
 from partwise.search.online_logistic import OnlineLogisticRegression
 from partwise.search.policy import Policy
@@ -70,7 +71,7 @@ RIGHT, WRONG = ([LinearModel.of(KEYS, weights)] for weights in (np.eye(2), 1 - n
 
 def costs_of(task, policy, **settings):
     examples = np.arange(len(task.bits))
-    searn = Searn(**settings)
+    searn = Engine(**settings)
     return searn.cost_sensitive_examples(task, task.lengths(), policy, 5, examples).costs[:, :2]
 
 
@@ -101,14 +102,14 @@ def test_components_act_in_proportion_to_their_shares():
 @pytest.mark.parametrize("classifier", [LogisticRegression, OnlineLogisticRegression])
 def test_it_learns_from_the_loss_alone_and_drops_the_initial_policy(classifier):
     task = Copy(BITS, knows_answer=False)
-    policy = Searn(iterations=3, beta=0.5).train(task, [classifier()]).policy
+    policy = Engine(iterations=3, beta=0.5).train(task, [classifier()]).policy
     assert (policy.reference_share, *policy.shares) == pytest.approx((0, 1 / 7, 2 / 7, 4 / 7))
     assert not predict(task, policy).any()
 
 
 def test_it_stops_on_dev_and_keeps_the_best():
     scores = iter([0.1, 0.5, 0.4, 0.3, 0.9])
-    trained = Searn(iterations=5, patience=2).train(
+    trained = Engine(iterations=5, patience=2).train(
         Copy(BITS), [LogisticRegression()], dev_score=lambda policy: next(scores)
     )
     assert list(scores) == [0.9]
@@ -123,5 +124,5 @@ def test_an_unguided_group_waits_for_a_classifier_and_has_its_own_weight():
 
     totals = []
     groups = [Group(np.arange(10), [1.0]), Group(np.arange(10, 200), [0.5], guided=False)]
-    Searn(iterations=2).train(Copy(BITS), [Recorder()], groups)
+    Engine(iterations=2).train(Copy(BITS), [Recorder()], groups)
     assert totals == [100, 100 + 950]

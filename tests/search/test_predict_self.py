@@ -6,7 +6,7 @@ from support import with_heads
 from partwise.data.corpus import as_table
 from partwise.estimators.parsing.transitions import arc_eager_task
 from partwise.linear.model import LinearModel
-from partwise.search.engine import Searn
+from partwise.search.engine import Engine
 from partwise.search.policy import Policy
 from partwise.search.predict_self import predict_self
 from partwise.search.tasks.arc_eager import LEFT_ARC, REDUCE, RIGHT_ARC, SHIFT
@@ -23,7 +23,7 @@ def task():
 
 
 def explore(task, policy, log_loss):
-    searn = Searn(log_loss=log_loss)
+    searn = Engine(log_loss=log_loss)
     return searn.cost_sensitive_examples(task, task.lengths(), policy, 0, np.array([0]))
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from partwise import PartwiseError
 from partwise.structures import Subset
 from partwise.structures.space import total
-from partwise.structures.subset.layout import Layout
+from partwise.structures.subset.layout import SubsetLayout
 from partwise.structures.subset.subset import METHODS, SubsetSpace
 
 LENGTHS, BUDGET = [2, 3, 0, 1, 4], 5
@@ -54,7 +54,7 @@ def test_heuristics_give_allowed_subsets_and_the_knapsack_is_exact_without_pairs
 def test_larger_groups_count_each_member_after_the_first(seed):
     random = np.random.default_rng(seed)
     members, scores = random.random((5, 4)) < 0.6, random.normal(size=9)
-    layout = Layout.of(np.array(LENGTHS), *np.nonzero(members), 4)
+    layout = SubsetLayout.of(np.array(LENGTHS), *np.nonzero(members), 4)
     totals = {
         marks: scores[:5] @ marks + scores[5:] @ np.maximum(np.array(marks) @ members - 1, 0)
         for marks in TestExactSubset().structures(5)

@@ -48,12 +48,12 @@ def curve(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Accuracy against the number of labels, with and without raw text."""
-    from partwise.data.formats import Reading, read_all
+    from partwise.data.formats import ReadOptions, read_all
     from partwise.data.sheets import Titles
     from partwise.estimators.classifying.levels import why_no_categories
-    from partwise.experiments.learning_curve import LearningCurve, curves_of, outlook
-    from partwise.experiments.runs import Runs, row, spread
     from partwise.reports.curves import check_can_plot, check_plot_name, plot_curves
+    from partwise.tools.learning_curve import LearningCurve, curves_of, outlook
+    from partwise.tools.runs import Runs, row, spread
 
     kinds = {"parser": "Parser", "tagger": "Tagger", "classifier": "DocumentClassifier"}
     check_choice("the task", task, kinds)
@@ -66,11 +66,11 @@ def curve(
         **given(column=column)
     )
     first, wanted, raw = load_tagger(tagger, 1, model), _numbers(sizes), None
-    reading = Reading(encoding)
+    reading = ReadOptions(encoding)
     if task == "classifier":
         if unlabeled:
             warn("a classifier does not learn from raw text")
-        reading = Reading(encoding, file_format, Titles(text_column, label_column), "text")
+        reading = ReadOptions(encoding, file_format, Titles(text_column, label_column), "text")
         labelled: Any = read_all(files, reading)
         if cause := why_no_categories(labelled):
             warn(cause)

@@ -57,7 +57,7 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
-    from partwise.data.formats import Reading, read_blocks
+    from partwise.data.formats import ReadOptions, read_blocks
     from partwise.data.sheets import Titles
     from partwise.runtime.helpers import helped_map
     from partwise.runtime.outputs import write_text
@@ -75,7 +75,9 @@ def predict(
     options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     options.pop("k_best", None)
     titles = Titles(text_column, label_column, estimator._titles)
-    reading = Reading(encoding, file_format, titles, plain, language or "en", refuses_prose=True)
+    reading = ReadOptions(
+        encoding, file_format, titles, plain, language or "en", refuses_prose=True
+    )
     blocks = read_blocks(file, reading, output)
     opening, jobs = list(islice(blocks, 3)), estimator._threads()
     label = partial(_labelled, estimator, first, file_format, k_best, options, output, encoding)

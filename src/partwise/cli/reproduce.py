@@ -39,7 +39,7 @@ _FIGURE3: dict[str, list[tuple[float, float]]] = {
 def table1(runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
     """EM and Searn on synthetic hidden Markov models."""
     from partwise.experiments import markov
-    from partwise.experiments.runs import Runs
+    from partwise.tools.runs import Runs
 
     _print(markov.table1(Runs(runs, seed, jobs)))
 
@@ -57,7 +57,7 @@ def table2(
 ) -> None:
     """Parsers without trees, on a treebank's short sentences."""
     from partwise.experiments import parsing
-    from partwise.experiments.runs import Runs
+    from partwise.tools.runs import Runs
 
     split = _split(treebank, test, unlabeled, max_words, encoding)
     _print(parsing.table2(split, Runs(runs, seed, jobs)))
@@ -77,8 +77,8 @@ def figure3(
 ) -> None:
     """Searn's accuracy against the number of trees, as a table and a plot."""
     from partwise.experiments import parsing
-    from partwise.experiments.runs import Runs, row, spread
     from partwise.reports.curves import can_plot, check_can_plot, check_plot_name, plot_curves
+    from partwise.tools.runs import Runs, row, spread
 
     check_plot_name(output := str(output))
     split, widths = _split(treebank, test, unlabeled, max_words, encoding), (18, 11, 14, 10)
@@ -107,7 +107,7 @@ def figure3(
 def em_equivalence(runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
     """Searn's iterates beside EM's, on a mixture of multinomials."""
     from partwise.experiments import equivalence
-    from partwise.experiments.runs import Runs
+    from partwise.tools.runs import Runs
 
     _print(equivalence.em_equivalence(Runs(runs, seed, jobs)))
 

@@ -71,13 +71,13 @@ def training_input(
 ) -> tuple[Any, Any]:
     """The training files and the raw text. A format describes the raw text, if there is any."""
     from partwise.data.corpus import as_table
-    from partwise.data.formats import Reading, read_all
+    from partwise.data.formats import ReadOptions, read_all
     from partwise.data.running_text import TEXT_FORMATS
     from partwise.estimators.tagging.segmenter import Segmenter
 
-    reading = Reading(encoding, format, language=language or "en", refuses_prose=True)
+    reading = ReadOptions(encoding, format, language=language or "en", refuses_prose=True)
     conventions = tagger and tagger._segmenter
-    given = read_all(files, Reading(encoding) if unlabeled else reading, conventions)
+    given = read_all(files, ReadOptions(encoding) if unlabeled else reading, conventions)
     if not unlabeled:
         return given, None
     if format in TEXT_FORMATS and not tagger:

@@ -44,7 +44,7 @@ def suggest(
     quiet: Quiet = False,
 ) -> None:
     """Choose the sentences most worth annotating next, and pre-annotate them."""
-    from partwise.data.formats import Reading, read_all
+    from partwise.data.formats import ReadOptions, read_all
 
     check_new_output(output, [model, *files, *(annotated or []), tagger], force)
     estimator = pw.load(model).set_params(n_jobs=jobs)
@@ -53,8 +53,8 @@ def suggest(
         raise PartwiseError(f"{model}: suggest takes a parser or a tagger, not a {kind}")
     first = load_tagger(tagger, jobs, estimator)
     served(estimator, first, file_format, output)
-    done = read_all(annotated, Reading(encoding), words_suffice=True) if annotated else None
-    reading = Reading(encoding, file_format, language=language or "en", refuses_prose=True)
+    done = read_all(annotated, ReadOptions(encoding), words_suffice=True) if annotated else None
+    reading = ReadOptions(encoding, file_format, language=language or "en", refuses_prose=True)
     with progress.shown(not quiet):
         pool = model_input(partial(read_all, files, reading), file_format, estimator, first)
         chosen = pw.suggest(estimator, pool, count, tagger=first, annotated=done)

@@ -47,7 +47,7 @@ def summarize(
     All the files give one summary. In JSON Lines, each line gets its own.
     """
     from partwise.data.documents import Document
-    from partwise.data.formats import Reading, opened
+    from partwise.data.formats import ReadOptions, opened
     from partwise.data.sheets import Titles
     from partwise.data.writing import check_name
     from partwise.runtime.files import files_in, name_of, suffix_of
@@ -61,7 +61,7 @@ def summarize(
     summarizer.set_params(**options)
     documents, apart = [], set()
     for file in files_in(files):
-        source = opened(file, Reading(encoding, file_format, Titles(text_column), "text"))
+        source = opened(file, ReadOptions(encoding, file_format, Titles(text_column), "text"))
         documents += [document for block in source.all() for document in block]
         apart |= set() if source.is_empty else {source.format == "jsonl"}
     names = ", ".join(map(name_of, files))

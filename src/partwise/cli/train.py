@@ -22,13 +22,13 @@ from partwise.cli.outputs import Force
 from partwise.cli.sentences import load_tagger, training_input
 from partwise.cli.training import (
     Beta,
+    Competitors,
     Dev,
     Iterations,
     Model,
+    Regularization,
     Resume,
-    Rivals,
     Shards,
-    Slack,
     saving,
 )
 
@@ -89,8 +89,8 @@ def parser(
     samples: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="For searn: roll-outs for each action.")
     ] = None,
-    slack: Slack = None,
-    k: Rivals = None,
+    slack: Regularization = None,
+    k: Competitors = None,
     iterations: Iterations = None,
     shards: Shards = None,
     file_format: Format = None,
@@ -176,8 +176,8 @@ def tagger(
         float | None, typer.Option(metavar="X", help="L-BFGS's L1 penalty, for small models.")
     ] = None,
     l2: Annotated[float | None, typer.Option(metavar="X", help="L-BFGS's L2 penalty.")] = None,
-    slack: Slack = None,
-    k: Rivals = None,
+    slack: Regularization = None,
+    k: Competitors = None,
     iterations: Iterations = None,
     shards: Shards = None,
     scheduler: Annotated[

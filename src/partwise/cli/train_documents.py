@@ -19,7 +19,15 @@ from partwise.cli.options import (
     given,
 )
 from partwise.cli.outputs import Force
-from partwise.cli.training import Dev, Iterations, Model, Resume, Rivals, Slack, saving
+from partwise.cli.training import (
+    Competitors,
+    Dev,
+    Iterations,
+    Model,
+    Regularization,
+    Resume,
+    saving,
+)
 from partwise.runtime.errors import PartwiseError
 
 
@@ -41,8 +49,8 @@ def classifier(
     file_format: Format = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
-    slack: Slack = None,
-    k: Rivals = None,
+    slack: Regularization = None,
+    k: Competitors = None,
     iterations: Iterations = None,
     resume: Resume = False,
     seed: Seed = 0,
@@ -87,7 +95,7 @@ def summarizer(
     dev: Dev = None,
     learner: Annotated[str, typer.Option(metavar="NAME", help="auto or mira.")] = "auto",
     language: Language = None,
-    slack: Slack = None,
+    slack: Regularization = None,
     iterations: Iterations = None,
     resume: Resume = False,
     seed: Seed = 0,
@@ -146,7 +154,9 @@ def _read_all(
     text_column: str | None = None,
     label_column: str | None = None,
 ) -> Any:
-    from partwise.data.formats import Reading, read_all
+    from partwise.data.formats import ReadOptions, read_all
     from partwise.data.sheets import Titles
 
-    return read_all(files, Reading(encoding, file_format, Titles(text_column, label_column), plain))
+    return read_all(
+        files, ReadOptions(encoding, file_format, Titles(text_column, label_column), plain)
+    )

@@ -26,15 +26,16 @@ Iterations = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, help="Passes over the data (default: by the data)."),
 ]
-Slack = Annotated[
+Regularization = Annotated[
     float | None, typer.Option("-C", metavar="X", help="The price of slack for mira, ssvm and m3n.")
 ]
 Beta = Annotated[
     float | None,
     typer.Option(metavar="X", help="The share of Searn's policy for each new classifier."),
 ]
-Rivals = Annotated[
-    int | None, typer.Option("-k", metavar="N", min=1, help="Rivals that mira corrects at once.")
+Competitors = Annotated[
+    int | None,
+    typer.Option("-k", metavar="N", min=1, help="Competitors that mira corrects at once."),
 ]
 Resume = Annotated[
     bool, typer.Option("--resume", help="Refuse to start anew if the checkpoint does not fit.")

@@ -3,13 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from partwise.data.values import Number, is_missing
 from partwise.runtime.errors import PartwiseError
-
-if TYPE_CHECKING:
-    from partwise.data.sheets import Sheet
 
 DEEPEST = 50
 
@@ -18,14 +15,22 @@ _PLAIN = frozenset([str, int, float, bool, type(None)])
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
+class Sheet(NamedTuple):
+    """`titles` has, in order, each column's title under its key in a document."""
+
+    delimiter: str
+    titles: Mapping[str, str]
+    has_byte_order_mark: bool = False
+
+
 class Document(dict[str, Any]):
     """A dict that remembers where it was read, for messages and for writing it back alike."""
 
     place = ""
-    sheet: "Sheet | None" = None
+    sheet: Sheet | None = None
 
     @staticmethod
-    def at(place: str, content: Mapping[str, Any], sheet: "Sheet | None" = None) -> "Document":
+    def at(place: str, content: Mapping[str, Any], sheet: Sheet | None = None) -> "Document":
         document = Document(content)
         document.place, document.sheet = place, sheet
         return document

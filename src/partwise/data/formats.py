@@ -1,4 +1,4 @@
-"""Reading files, in whichever format they have."""
+"""ReadOptions files, in whichever format they have."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -36,7 +36,7 @@ _TOO_LONG = (
 _HEAD = 1000
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How to read. With `plain`, every file gives documents, and plain text has that format.
 
     With `refuses_prose`, columns that look like running text are an error and no mere warning.
@@ -73,7 +73,7 @@ def read(
     if isinstance(file, list | tuple):
         raise PartwiseError("read takes one file or folder; read each, and join the results with +")
     titles = Titles(text_column, label_column)
-    reading = Reading(encoding, format, titles, None, language_code(language))
+    reading = ReadOptions(encoding, format, titles, None, language_code(language))
     if tagger is None:
         return read_all([file], reading)
     if not hasattr(tagger, "_segmenter"):
@@ -88,7 +88,7 @@ def read(
 
 def read_all(
     files: Sequence[File],
-    reading: Reading,
+    reading: ReadOptions,
     conventions: Conventions | None = None,
     words_suffice: bool = False,
 ) -> Any:
@@ -111,7 +111,7 @@ def _differ(tables: Sequence[Table]) -> bool:
     return len({table.format for table in tables if len(table)}) > 1
 
 
-def read_blocks(file: File, reading: Reading, output: str) -> Iterator[Callable[..., Any]]:
+def read_blocks(file: File, reading: ReadOptions, output: str) -> Iterator[Callable[..., Any]]:
     """A file or folder in pieces, each as a function that parses it, given any conventions.
 
     A sheet's columns depend on all its documents, so an `output` of that kind gets one piece.
@@ -123,12 +123,12 @@ def read_blocks(file: File, reading: Reading, output: str) -> Iterator[Callable[
     return chain.from_iterable(source.blocks() for source in open_all([file], reading))
 
 
-def _read_folder(folder: File, reading: Reading, conventions: Conventions | None) -> Any:
+def _read_folder(folder: File, reading: ReadOptions, conventions: Conventions | None) -> Any:
     name_files(documents := read_all([folder], reading))
     return documents
 
 
-def open_all(files: Sequence[File], reading: Reading) -> Iterator["Opened"]:
+def open_all(files: Sequence[File], reading: ReadOptions) -> Iterator["Opened"]:
     """Each of some files and folders. Empty files among others are named in one warning."""
     found = [(file, given) for given in files for file in files_in([given])]
     empty = []
@@ -143,7 +143,7 @@ def open_all(files: Sequence[File], reading: Reading) -> Iterator["Opened"]:
 
 def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
     """A word and one of its labels on each line. `A|B` gives several."""
-    table = as_table(read_all([file], Reading(encoding, "columns", limits_sentences=False)))
+    table = as_table(read_all([file], ReadOptions(encoding, "columns", limits_sentences=False)))
     if table.size and len(table.fields) != 2:
         raise PartwiseError(f"{table.name}: a dictionary has a word and a label on each line")
     dictionary: dict[str, set[str]] = {}
@@ -156,7 +156,7 @@ class Opened(NamedTuple):
     name: str
     title: str
     format: str
-    reading: Reading
+    reading: ReadOptions
     lines: Iterator[str]
     layout: ColumnLayout
     is_empty: bool
@@ -216,7 +216,7 @@ class Opened(NamedTuple):
         return [Document.at(f"{name}, line {at}", {"text": t}) for at, t in texts if t]
 
 
-def opened(file: File, reading: Reading, given: File | None = None) -> Opened:
+def opened(file: File, reading: ReadOptions, given: File | None = None) -> Opened:
     """`given` is the folder in which the file was found."""
     unfit = ("columns", "tokens") if reading.plain else ()
     if reading.format is not None:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from partwise.data.documents import Document, has_label
-from partwise.data.sheets import Sheet
+from partwise.data.documents import Document, Sheet, has_label
 from partwise.data.values import Label, Number, is_missing
 
 Node = dict[str, Any]
@@ -17,7 +16,7 @@ _PROBABILITY = re.compile(r"0([.,][0-9]{1,6})?|1([.,]0{1,6})?")
 _SELECTED = re.compile(r"\[[0-9, ]*\]")
 
 
-class Result(NamedTuple):
+class NodeLabel(NamedTuple):
     """A `label` of None leaves the node without one. A label that `is_kept` is the node's own."""
 
     node: Node
@@ -26,12 +25,12 @@ class Result(NamedTuple):
     is_kept: bool = False
 
 
-def write_labels(results: Iterable[Result]) -> None:
+def write_labels(results: Iterable[NodeLabel]) -> None:
     """A label that is replaced moves to `given_label`, and its confidence is cleared.
 
     The rows of a sheet are written together, since they must agree on their columns.
     """
-    sheets: dict[int, list[Result]] = {}
+    sheets: dict[int, list[NodeLabel]] = {}
     for result in results:
         if sheet := _sheet_of(result.node):
             sheets.setdefault(id(sheet), []).append(result)
@@ -81,7 +80,7 @@ def name_files(documents: Sequence[Document]) -> None:
         document[key] = re.sub(", line [0-9]+$", "", document.place)
 
 
-def _write(result: Result, given: str, key: str, stale: Sequence[str]) -> None:
+def _write(result: NodeLabel, given: str, key: str, stale: Sequence[str]) -> None:
     """The keys are those for the replaced label, the new confidence, and earlier confidences."""
     node, label, confidence, is_kept = result
     if not is_kept:
@@ -95,7 +94,7 @@ def _write(result: Result, given: str, key: str, stale: Sequence[str]) -> None:
         node[key] = Number(f"{confidence:.6f}")
 
 
-def _write_together(results: Sequence[Result]) -> None:
+def _write_together(results: Sequence[NodeLabel]) -> None:
     nodes = [result.node for result in results]
     given, keys = f"given_{title_of_label(nodes[0])}", list(_confidence_keys(nodes))
     earlier = [key for key in keys if _is_ours(key, nodes)]

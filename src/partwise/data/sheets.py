@@ -6,7 +6,7 @@ from itertools import chain, dropwhile
 from typing import Any, NamedTuple
 
 from partwise.data.cells import csv_row, guarded, unguarded
-from partwise.data.documents import Document, as_json, leaf_texts
+from partwise.data.documents import Document, Sheet, as_json, leaf_texts
 from partwise.data.values import Cell, without_decimals
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of
@@ -38,14 +38,6 @@ class Titles(NamedTuple):
             if wanted in plain:
                 return [at for at, title in enumerate(plain) if title == wanted]
         return []
-
-
-class Sheet(NamedTuple):
-    """`titles` has, in order, each column's title under its key in a document."""
-
-    delimiter: str
-    titles: Mapping[str, str]
-    has_byte_order_mark: bool = False
 
 
 def header_of(lines: Sequence[str], titles: Titles, source: str) -> tuple[str, list[str]] | None:

@@ -10,7 +10,7 @@ from scipy.special import logsumexp, softmax
 from partwise.data.corpus import listed
 from partwise.data.documents import Document, are_documents, is_empty
 from partwise.data.model_file import require
-from partwise.data.results import Result, write_labels
+from partwise.data.results import NodeLabel, write_labels
 from partwise.estimators.base import Estimator
 from partwise.estimators.mixtures import Mixtures
 from partwise.estimators.notes import Notes
@@ -110,8 +110,8 @@ class Clusterer(Estimator):
 
         Documents from `partwise.read` come back with a "label" from C1 on, and a "confidence".
         """
-        chances = self.predict_proba(X := listed(X))
-        clusters, best = chances.argmax(axis=1), chances.max(axis=1).tolist()
+        probabilities = self.predict_proba(X := listed(X))
+        clusters, best = probabilities.argmax(axis=1), probabilities.max(axis=1).tolist()
         if not are_documents(X):
             return list(zip(clusters.tolist(), best, strict=True)) if confidence else clusters
         documents = [Document.copy_of(each, f"X[{at}]") for at, each in enumerate(X)]
@@ -119,7 +119,9 @@ class Clusterer(Estimator):
         places = [each.place for each in compress(documents, blank)]
         warn_of_items(places, "there is no text", "it gets no label")
         write_labels(
-            Result(each, None) if empty else Result(each, f"C{at + 1}", own if confidence else None)
+            NodeLabel(each, None)
+            if empty
+            else NodeLabel(each, f"C{at + 1}", own if confidence else None)
             for each, empty, at, own in zip(documents, blank, clusters, best, strict=True)
         )
         return documents
@@ -149,12 +151,12 @@ class Clusterer(Estimator):
     def _settle(
         self, iterates: Iterator[LinearModel], bags: Attributes
     ) -> tuple[float, int, LinearModel]:
-        chances, done = np.zeros(1), 0
+        probabilities, done = np.zeros(1), 0
         for model in islice(iterates, self.iterations or _ITERATIONS):
             joint, done = _joint(model, bags, self.n_clusters), done + 1
-            previous, chances = chances, softmax(joint, axis=1)
+            previous, probabilities = probabilities, softmax(joint, axis=1)
             # Clusters start nearly equal, and at first they also move little.
-            if done > 10 and np.abs(chances - previous).max() < _SETTLED:
+            if done > 10 and np.abs(probabilities - previous).max() < _SETTLED:
                 break
         return float(np.sum(logsumexp(joint, axis=1))), done, model
 
@@ -183,12 +185,12 @@ def _joint(model: LinearModel, bags: Attributes, clusters: int) -> Doubles:
 
 def _telling_words(model: LinearModel, clusters: int, bags: Bags) -> Strongest:
     """The words that add most to each cluster's divergence from the mean of the others."""
-    chances = np.exp(model.weights[1:, :clusters].astype(np.float64))
-    others = (chances.sum(axis=1, keepdims=True) - chances) / (clusters - 1)
+    probabilities = np.exp(model.weights[1:, :clusters].astype(np.float64))
+    others = (probabilities.sum(axis=1, keepdims=True) - probabilities) / (clusters - 1)
     (starts, keys, _), words = bags.attributes, bags.words
     documents = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     is_common = np.isin(model.keys[1:], keys[are_common(keys, documents)] if words else [])
     return {
         f"C{number}": largest(own * is_common, lambda at: words[int(model.keys[1 + at])])
-        for number, own in enumerate((np.sqrt(chances) * np.log(chances / others)).T, 1)
+        for number, own in enumerate((np.sqrt(probabilities) * np.log(probabilities / others)).T, 1)
     }

@@ -12,7 +12,7 @@ from partwise.data.corpus import listed
 from partwise.data.documents import are_documents
 from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.nodes import DOCUMENT, Nodes
-from partwise.data.results import Result, write_labels
+from partwise.data.results import NodeLabel, write_labels
 from partwise.data.values import Label
 from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.choice import MARGIN_LEARNERS
@@ -26,8 +26,8 @@ from partwise.estimators.classifying.levels import (
     without_empty,
 )
 from partwise.estimators.classifying.model import Decoded, Model
-from partwise.estimators.classifying.problem import Hierarchies, Layout
-from partwise.estimators.classifying.reading import Reading
+from partwise.estimators.classifying.problem import Hierarchies, LevelLayout
+from partwise.estimators.classifying.reading import NodeFeatures
 from partwise.estimators.notes import Notes
 from partwise.features.encoder import Encoder
 from partwise.learners.crf import OnlineCrf
@@ -55,7 +55,7 @@ class DocumentClassifier(Estimator):
         encoder: A folder or Hugging Face name of an ONNX model, whose sentence vectors are added.
         language: The language code by which texts are split into sentences.
         C: The price of slack for "mira", "ssvm" and "m3n".
-        k: How many rivals MIRA corrects at once.
+        k: How many competitors MIRA corrects at once.
         iterations: Passes over the data. The default depends on the learner.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
@@ -112,10 +112,10 @@ class DocumentClassifier(Estimator):
         with self._training():
             encoder = self._encoder()
             encoded = encoder.vectors(nodes.texts, self._threads()) if encoder else None
-            reading, features = Reading.fit(nodes, encoded)
+            reading, features = NodeFeatures.fit(nodes, encoded)
             pairs = zip(levels[nodes.parents].tolist(), levels.tolist(), strict=True)
             linked = sorted({pair for pair in pairs if self.joint and pair[1] != DOCUMENT})
-            layout = Layout(classes, linked, reading.columns)
+            layout = LevelLayout(classes, linked, reading.columns)
             progress.say(f"Training by {name} on {len(nodes.documents):,} documents.")
             for level, share in shares.items():
                 progress.say(f"  {level}: {len(classes[level])} labels, known for {share:.0%}")
@@ -142,8 +142,8 @@ class DocumentClassifier(Estimator):
         """
         nodes = self._nodes(X := listed(X), "X")
         levels, known = nodes.levels, known_labels(nodes) if keep else []
-        kept, chosen, chances = self._decoded(nodes, known)
-        own = chances[np.arange(len(kept)), chosen].tolist()
+        kept, chosen, probabilities = self._decoded(nodes, known)
+        own = probabilities[np.arange(len(kept)), chosen].tolist()
         if len(X) and not are_documents(X):
             nodes.warn_of_empty("it gets the label that is likeliest without one")
             roots = np.searchsorted(kept, nodes.offsets[:-1])
@@ -154,24 +154,26 @@ class DocumentClassifier(Estimator):
         pinned = [len(choice) == 1 for choice in known] or [False] * len(levels)
         classes, level_of = self._model.layout.classes, levels.tolist()
         found = {
-            node: (classes[level_of[node]][label], 1.0 if pinned[node] else chance)
-            for node, label, chance in zip(kept.tolist(), chosen.tolist(), own, strict=True)
+            node: (classes[level_of[node]][label], 1.0 if pinned[node] else probability)
+            for node, label, probability in zip(kept.tolist(), chosen.tolist(), own, strict=True)
         }
         results = []
         for number, node in enumerate(nodes.items):
-            label, chance = found.get(number, (None, None))
-            results.append(Result(node, label, chance if confidence else None, pinned[number]))
+            label, probability = found.get(number, (None, None))
+            results.append(
+                NodeLabel(node, label, probability if confidence else None, pinned[number])
+            )
         for number, document in nodes.empty.items():
             root = nodes.offsets[number]
-            results[root] = Result(document, None, None, pinned[root])
+            results[root] = NodeLabel(document, None, None, pinned[root])
         write_labels(results)
         return nodes.with_empty_as_given()
 
     def predict_proba(self, X: Any) -> Doubles:
         """`probabilities[document, label]`, in the order of `classes_`."""
         nodes = self._nodes(X, "X")
-        kept, _, chances = self._decoded(nodes, [])
-        return chances[np.searchsorted(kept, nodes.offsets[:-1]), : len(self.classes_)]
+        kept, _, probabilities = self._decoded(nodes, [])
+        return probabilities[np.searchsorted(kept, nodes.offsets[:-1]), : len(self.classes_)]
 
     def score(self, X: Any, y: Any = None) -> float:
         """The share of known labels that are predicted right, as a mean over the levels."""

@@ -14,12 +14,12 @@ from partwise.data.values import Label
 from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.choice import MARGIN_LEARNERS
 from partwise.estimators.graphs.inputs import Graph, graphs_of, node_labels, node_offsets, widths_of
-from partwise.estimators.graphs.problem import Layout, rows_of
+from partwise.estimators.graphs.problem import GraphLayout, rows_of
 from partwise.estimators.notes import Notes
 from partwise.features.kernels import Kernel
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.learner import Learner
-from partwise.learners.problem import UNLABELLED, Example, OnDemand, Problem, SlotLabels
+from partwise.learners.problem import Example, OnDemand, Problem
 from partwise.linear.model import rows_from_arrays, rows_to_arrays
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Doubles, Floats
@@ -27,6 +27,7 @@ from partwise.runtime.errors import PartwiseError, check_choice, warn
 from partwise.runtime.threads import ordered_map
 from partwise.structures.graph.factors import GraphSpace
 from partwise.structures.graph.graph import INFERENCES, checked_effort
+from partwise.structures.labels import UNLABELLED, SlotLabels
 
 _LEARNERS: dict[str, Learner] = {
     "crf": OnlineCrf(iterations=25, rate=0.2, cost=3.0),
@@ -42,9 +43,9 @@ class _Model:
     kernel: Kernel | None
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> GraphLayout:
         nodes = self.kernel.whitening.shape[1] if self.kernel else self.widths[0]
-        return Layout(len(self.classes), nodes, self.widths[1])
+        return GraphLayout(len(self.classes), nodes, self.widths[1])
 
 
 class GraphLabeler(Estimator):
@@ -62,7 +63,7 @@ class GraphLabeler(Estimator):
         gamma, degree: The kernel's settings. By default gamma fits the features' scale.
         n_landmarks: How many training nodes the kernel is approximated by; 500 by default.
         C: The price of slack for "mira", "ssvm" and "m3n".
-        k: How many rivals MIRA corrects at once.
+        k: How many competitors MIRA corrects at once.
         iterations: Passes over the data. The default depends on the learner.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
@@ -153,7 +154,7 @@ class GraphLabeler(Estimator):
         It warns if inference fails to converge on most graphs.
         """
         found = self._predicted(X, keep, False)
-        return [np.array(self.classes_)[chances.argmax(axis=1)] for chances in found]
+        return [np.array(self.classes_)[probabilities.argmax(axis=1)] for probabilities in found]
 
     def predict_proba(self, X: Any, *, keep: Any = None) -> list[Doubles]:
         """For each graph, `probabilities[node, label]` in the order of `classes_`."""
@@ -164,7 +165,7 @@ class GraphLabeler(Estimator):
         self._check_fitted()
         return self._scorer(self._model, X, y, "X")(self._weights)
 
-    def _predicted(self, X: Any, keep: Any, as_chances: bool) -> list[Doubles]:
+    def _predicted(self, X: Any, keep: Any, as_probabilities: bool) -> list[Doubles]:
         self._check_fitted()
         graphs = graphs_of(X, "X", self._model.widths)
         pins = None if keep is None or keep is False else node_labels(keep, graphs, "keep")
@@ -172,7 +173,7 @@ class GraphLabeler(Estimator):
             raise PartwiseError(f"keep has the label {min(unseen)!r}, which training never saw")
         methods, example = self._examples(self._model, graphs, pins, "X")
         with progress.shown(self.verbose):
-            by_marginals = as_chances or self.learner_ == "crf"
+            by_marginals = as_probabilities or self.learner_ == "crf"
             decoded = self._decoded(methods, example, self._weights, by_marginals)
         if 2 * (failed := sum(not converged for _, converged in decoded.values())) > len(decoded):
             warn(
@@ -217,7 +218,7 @@ class GraphLabeler(Estimator):
 
         def score(weights: Floats) -> float:
             decoded = self._decoded(methods, example, weights, by_marginals).values()
-            guess = np.concatenate([chances.argmax(axis=1) for chances, _ in decoded])
+            guess = np.concatenate([probabilities.argmax(axis=1) for probabilities, _ in decoded])
             return float(options[labels.codes, guess][labels.known()].mean())
 
         return score

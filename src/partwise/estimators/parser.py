@@ -56,7 +56,7 @@ class Parser(Estimator):
         iterations: Passes over the data. The default depends on the labels.
         beta: The share of Searn's policy that each new classifier takes, above 0 and at most 1.
         samples: Roll-outs for each action in a sentence without a tree.
-        C, k: The price of slack for "mira", "ssvm" and "m3n"; the rivals MIRA corrects at once.
+        C, k: The price of slack for "mira", "ssvm" and "m3n"; the competitors MIRA corrects at once.
         init: Where "em" and "contrastive" start: "harmonic", "random" or "uniform".
         viterbi: Let "em" count only each sentence's best tree.
         neighborhood: For "contrastive": "trans1" (the default), "delortrans1" or "length".
@@ -162,10 +162,12 @@ class Parser(Estimator):
         with progress.shown(self.verbose):
             if confidence:
                 searcher = self._searcher("marginals", "giving confidences")
-                heads, chances = searcher.parse_with_confidences(
+                heads, probabilities = searcher.parse_with_confidences(
                     cut.pieces, self._roles, keep, n_jobs
                 )
-                table = with_confidences(table, cut.confidences(heads, chances), HEAD_CONFIDENCE)
+                table = with_confidences(
+                    table, cut.confidences(heads, probabilities), HEAD_CONFIDENCE
+                )
             else:
                 heads = self._attacher.parse(cut.pieces, self._roles, keep, n_jobs)
             return as_corpus(self._labelled(table, cut.joined(heads), keep))

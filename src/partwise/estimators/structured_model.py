@@ -12,7 +12,7 @@ from partwise.estimators.notes import Notes
 from partwise.features.attributes import Attributes, FeatureError
 from partwise.features.dicts import dict_attributes, dict_names
 from partwise.features.naming import strongest
-from partwise.learners.problem import CostLabels, Example, Problem
+from partwise.learners.problem import Example, Problem
 from partwise.linear.index import FeatureIndex
 from partwise.linear.model import LinearModel
 from partwise.linear.sites import Sites
@@ -20,6 +20,7 @@ from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text
+from partwise.structures.labels import CostLabels
 from partwise.structures.space import Space, total
 
 _LEARNERS = {"mira": MARGIN_LEARNERS["mira"], **MARGIN_LEARNERS}
@@ -36,7 +37,7 @@ class StructuredModel(Estimator):
       to its features, as a list of strings or a dict;
     - `best(x, scores)`: the parts of the structure with the highest sum of `scores[part]`;
     - `cost(part, gold)`: what a part adds to the loss. By default, 1 unless it is in `gold`;
-    - `loss(guess, gold)`: a loss that is no such sum. Costs then only guide the search for rivals.
+    - `loss(guess, gold)`: a loss that is no such sum. Costs then only guide the search for competitors.
 
     `X` is a list of inputs of any kind, and `y` has the parts of each one's right structure.
 
@@ -125,7 +126,7 @@ class StructuredModel(Estimator):
 
     def _labelled(
         self, X: Any, y: Any, name: str
-    ) -> list[tuple["_OwnSpace", Attributes, "_OwnLabels"]]:
+    ) -> list[tuple["CustomSpace", Attributes, "CustomLabels"]]:
         inputs, golds = list(X), list(y) if isinstance(y, Iterable) else []
         if not inputs or len(inputs) != len(golds):
             raise PartwiseError(
@@ -135,10 +136,10 @@ class StructuredModel(Estimator):
         found = []
         for at, (x, gold) in enumerate(zip(inputs, golds, strict=True)):
             space, attributes = self._described(x, f"{name}[{at}]")
-            found.append((space, attributes, _OwnLabels.of(space, space.numbered(gold, "y has"))))
+            found.append((space, attributes, CustomLabels.of(space, space.numbered(gold, "y has"))))
         return found
 
-    def _described(self, x: Any, place: str) -> tuple["_OwnSpace", Attributes]:
+    def _described(self, x: Any, place: str) -> tuple["CustomSpace", Attributes]:
         if not (hasattr(self.structure, "parts") and hasattr(self.structure, "best")):
             raise PartwiseError(
                 "structure must be an object with the methods parts and best; give it to the "
@@ -150,7 +151,7 @@ class StructuredModel(Estimator):
             attributes = dict_attributes(list(parts.values())).without_zeros()
         except FeatureError as error:
             raise PartwiseError(f"{place}, part {list(parts)[error.item]!r}: {error}") from None
-        return _OwnSpace(self.structure, x, list(parts), place), attributes
+        return CustomSpace(self.structure, x, list(parts), place), attributes
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         fitted = {"learner": self.learner_, "iterations": self.n_iter_}
@@ -161,7 +162,7 @@ class StructuredModel(Estimator):
         self.learner_, self.n_iter_ = fitted["learner"], fitted["iterations"]
 
 
-class _OwnSpace(Space):
+class CustomSpace(Space):
     def __init__(self, structure: Any, x: Any, parts: Sequence[Hashable], place: str) -> None:
         self.structure, self.x, self.parts, self.place = structure, x, parts, place
         self._numbers = {part: number for number, part in enumerate(parts)}
@@ -182,17 +183,17 @@ class _OwnSpace(Space):
             ) from None
 
 
-class _OwnLabels(NamedTuple):
+class CustomLabels(NamedTuple):
     gold: Ints
-    space: _OwnSpace
+    space: CustomSpace
     costs: Floats
 
     @staticmethod
-    def of(space: _OwnSpace, gold: Ints) -> "_OwnLabels":
+    def of(space: CustomSpace, gold: Ints) -> "CustomLabels":
         right = frozenset(space.named(gold))
         cost = getattr(space.structure, "cost", lambda part, right: part not in right)
         costs = [_number(cost(part, right), space.place, "cost") for part in space.parts]
-        return _OwnLabels(gold, space, np.array(costs, np.float32))
+        return CustomLabels(gold, space, np.array(costs, np.float32))
 
     def penalised(self, scores: Floats, scale: float) -> Floats:
         return CostLabels(self.gold, self.costs).penalised(scores, scale)

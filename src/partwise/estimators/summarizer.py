@@ -18,9 +18,9 @@ from partwise.estimators.base import Estimator, dev_pair
 from partwise.estimators.notes import Notes
 from partwise.estimators.summarizing.defaults import WEIGHTS
 from partwise.estimators.summarizing.problem import (
+    Candidates,
     NothingToChooseError,
     RougeLabels,
-    Source,
     quality,
     usable_sources,
     warn_of_failures,
@@ -132,7 +132,7 @@ class Summarizer(Estimator):
         with progress.shown(self.verbose), progress.bar("Summarizing", len(documents)) as advance:
             for document in documents:
                 try:
-                    source = Source.of(document, query, self.words or self.words_)
+                    source = Candidates.of(document, query, self.words or self.words_)
                 except NothingToChooseError as failure:
                     failures.append(failure)
                     write_summary(document, "", [], {})
@@ -155,7 +155,7 @@ class Summarizer(Estimator):
         return tags
 
     def _summarize(
-        self, document: Document, source: Source, slots: Keys, query: str | None
+        self, document: Document, source: Candidates, slots: Keys, query: str | None
     ) -> None:
         if query and not source.description.sentence_features["matches the query"].any():
             warn(f"{document.place}: no word of the query occurs in the document")
@@ -185,7 +185,7 @@ class Summarizer(Estimator):
         )
 
     def _solver(
-        self, source: Source, names: Sequence[str], slots: Keys
+        self, source: Candidates, names: Sequence[str], slots: Keys
     ) -> Callable[[Floats], Solution]:
         space = source.space(self.inference, self.time_limit)
         sites = source.sites(names, slots)

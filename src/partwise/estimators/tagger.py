@@ -29,7 +29,7 @@ from partwise.estimators.tagging import fitting, layout
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.decoding import Decoder, Model
 from partwise.estimators.tagging.greedy import GreedyModel
-from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Reading, Sequences
+from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Sequences, TokenFeatures
 from partwise.estimators.tagging.raw_text import RawText
 from partwise.estimators.tagging.scoring import dev_scorer, score_of
 from partwise.estimators.tagging.segmenter import Segmenter
@@ -66,7 +66,7 @@ class Tagger(Estimator):
         solver: For "crf": "adagrad", "lbfgs", or "auto", which is L-BFGS if `l1` or `l2` is given.
         l1, l2: The penalties of L-BFGS, which are CRFsuite's c1 and c2.
         C: The price of slack for "mira", "ssvm" and "m3n".
-        k: How many rivals MIRA corrects at once.
+        k: How many competitors MIRA corrects at once.
         iterations: Passes over the data. The default depends on the learner.
         templates: Features of words, such as `["word[0]", "word[-1] suffix2[0]"]`.
         column: The column of a corpus to predict. The default is UPOS, or else the last.
@@ -91,7 +91,7 @@ class Tagger(Estimator):
     learner_: str
     classes_: list[Label]
     _model: Model
-    _reading: Reading
+    _reading: TokenFeatures
     _segmenter: Segmenter | None = None
 
     def __init__(
@@ -163,7 +163,7 @@ class Tagger(Estimator):
         training, where none is given. With `dev`, a corpus or a pair `(X, y)`, training stops when
         F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
         """
-        given, column = self._gather(X, y, sample_weight, unlabeled, self._goes_on(False))
+        given, column = self._gather(X, y, sample_weight, unlabeled, self._starts_warm(False))
         if dictionary is not None:
             given = given.with_dictionary(dictionary)
         with self._training():
@@ -172,7 +172,7 @@ class Tagger(Estimator):
 
     def partial_fit(self, X: Any, y: Any = None, *, sample_weight: Any = None) -> Self:
         """One more pass, over these sentences alone. They may bring new labels and features."""
-        given, column = self._gather(X, y, sample_weight, None, self._goes_on(True))
+        given, column = self._gather(X, y, sample_weight, None, self._starts_warm(True))
         with self._training():
             self._fit(given, column, None, one_pass=True)
         return self
@@ -186,16 +186,16 @@ class Tagger(Estimator):
         given, column, decoder = self._decoder(X, keep)
         with progress.shown(self.verbose):
             path = decoder.best()
-            chances = decoder.marginals()[np.arange(given.size), path] if confidence else None
+            probabilities = decoder.marginals()[np.arange(given.size), path] if confidence else None
         if column:
             table = self._cleared(given.table, column, keep, confidence)
             table = layout.with_labels(table, column, decoder.classes, path)
-            if chances is not None:
-                table = with_confidences(table, chances, tag_confidence_key(table, column))
+            if probabilities is not None:
+                table = with_confidences(table, probabilities, tag_confidence_key(table, column))
             return as_corpus(table)
         labels: list[Any] = layout.named(decoder.classes, path)
-        if chances is not None:
-            labels = list(zip(labels, chances.tolist(), strict=True))
+        if probabilities is not None:
+            labels = list(zip(labels, probabilities.tolist(), strict=True))
         return layout.by_sentence(labels, given.offsets)
 
     def predict_marginals(self, X: Any, *, keep: Any = False) -> list[list[dict[Label, float]]]:
@@ -268,7 +268,7 @@ class Tagger(Estimator):
         self._check_number("l2", 0, 1e6, inclusive=True)
 
     def _gather(
-        self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, goes_on: bool
+        self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, warm_start: bool
     ) -> tuple[Supervision, str | None]:
         """What there is to learn from, and the column of a corpus that holds the labels."""
         given = Sequences.of(X, "X")
@@ -277,7 +277,7 @@ class Tagger(Estimator):
         if sample is None:
             raise PartwiseError(f"{given.name}: there are no sentences to train on")
         column = label_column(sample.table, self.column) if sample.is_corpus else None
-        if goes_on:
+        if warm_start:
             self._check_same_features()
             column = self._target.checked(given.table, True) if given.is_corpus else self._column
         labels = layout.labels_of(given, y, column, self.alternatives)
@@ -286,24 +286,26 @@ class Tagger(Estimator):
 
     def _fit(self, given: Supervision, column: str | None, dev: Any, one_pass: bool) -> None:
         self._check_parameters()
-        goes_on, seed, options = self._goes_on(one_pass), self._seed(), self.get_params()
+        warm_start, seed, options = self._starts_warm(one_pass), self._seed(), self.get_params()
         options |= {"iterations": 1} if one_pass else {}
         name, trainer = fitting.trainer_for(options, given, dev is not None)
         classes = fitting.classes_for(given, column, name, self.n_classes)
         if given.inputs[0].is_corpus:
-            check_has_outside(given.labels, given.inputs[0].table, self.classes_ if goes_on else ())
-        if not (goes_on or one_pass):
+            check_has_outside(
+                given.labels, given.inputs[0].table, self.classes_ if warm_start else ()
+            )
+        if not (warm_start or one_pass):
             check_something_to_learn(classes, given.inputs[0].name)
             check_no_filler(given.inputs[0].table, column or "")
         raw, earlier = RawText(given, seed) if given.has_words else None, None
-        if goes_on:
+        if warm_start:
             classes, reading = given.labels.classes(self.classes_), self._reading
             earlier = self._earlier(name).relabelled(self.classes_, classes)
         else:
             reading = fitting.reading_for(options, given, column, name, raw, seed)
         raw, raw_size = raw if given.raw_size else None, given.raw_size
         if not (name == "em" or (name == "searn" and raw)):
-            if goes_on or not reading.lexicon:
+            if warm_start or not reading.lexicon:
                 if len(given.inputs) > 1 and given.raw_size:
                     progress.say(_RAW_TEXT_UNUSED)
                 raw_size = 0
@@ -328,7 +330,7 @@ class Tagger(Estimator):
         self.objective_, self.duality_gap_ = result[1:] if result else (None, None)
         if self.duality_gap_ is not None:
             progress.say(f"Objective {self.objective_:.6g}, duality gap {self.duality_gap_:.3g}.")
-        if not goes_on:
+        if not warm_start:
             self._segmenter = Segmenter.train(given.sample.table)
             self._fixed = self._feature_options()
         # Naming features would cost a small batch of `partial_fit` more than its training does.
@@ -373,7 +375,7 @@ class Tagger(Estimator):
         """Whether its labels have no place in CoNLL-U."""
         return bool(self.scheme_) or self._labels_spans or str(self._column).startswith("column")
 
-    def _goes_on(self, one_pass: bool) -> bool:
+    def _starts_warm(self, one_pass: bool) -> bool:
         return (one_pass or self.warm_start) and self.__sklearn_is_fitted__()
 
     def _particulars(self) -> dict[str, Any]:
@@ -411,7 +413,7 @@ class Tagger(Estimator):
         templates = require_strings(fitted["templates"], "templates")
         lexicon = Lexicon.restore(arrays) if "lexicon.keys" in arrays else None
         kernel = Kernel.restore(arrays, width := int(fitted["width"]))
-        self._reading = Reading(fitted["input"], templates, width, lexicon, kernel)
+        self._reading = TokenFeatures(fitted["input"], templates, width, lexicon, kernel)
         require(isinstance(fitted["column"], str | None), "column")
         require(fitted["column"] not in self._reading.columns.values(), "column")
         kind = ChainModel if "links" in arrays else GreedyModel

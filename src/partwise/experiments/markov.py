@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.estimators.tagger import Tagger
-from partwise.experiments.runs import Runs, row, spread
 from partwise.metrics.clustering import clustering_scores
 from partwise.runtime.arrays import Doubles, Ints, first_items, offsets_of
 from partwise.runtime.hashing import hash_text
-from partwise.search.engine import Searn, predict
+from partwise.search.decoding import predict
+from partwise.search.engine import Engine
 from partwise.search.policy import Policy
 from partwise.search.predict_self import predict_self
 from partwise.search.recipes import base_classifiers
 from partwise.search.tasks.sequence import LabelContext, SequenceLabelling
 from partwise.structures.chain.chain import Chain
+from partwise.tools.runs import Runs, row, spread
 
 # By order and states: the truth, EM, Searn with naive Bayes, and with logistic regression.
 _PUBLISHED = {
@@ -127,7 +128,7 @@ def _by_searn(
         np.ones((states, states), np.bool_),
         order=1,
     )
-    trained = Searn(_ITERATIONS, 0.5, _SAMPLES, log_loss=True, seed=seed).train(
+    trained = Engine(_ITERATIONS, 0.5, _SAMPLES, log_loss=True, seed=seed).train(
         predict_self(task, LabelContext(), data.symbols, data.offsets),
         base_classifiers(classifier, True, seed),
     )

@@ -12,8 +12,8 @@ from partwise.estimators.parsing import choice, transitions
 from partwise.estimators.parsing.request import Fitted, Request, heads_right
 from partwise.estimators.parsing.valence import Valence
 from partwise.estimators.parsing.valence_training import first_weights, valence_parser
-from partwise.experiments.runs import Runs, row, spread
 from partwise.experiments.short_sentences import Split
+from partwise.tools.runs import Runs, row, spread
 
 _WIDTHS = (40, 14, 14, 12, 14, 10)
 _TREES = (5, 10, 50, 250, 1000)
@@ -86,7 +86,7 @@ def table2(split: Split, runs: Runs) -> Iterator[str]:
         yield "\nA figure without ± comes from a system that draws nothing at random."
 
 
-class Point(NamedTuple):
+class Figure3Point(NamedTuple):
     """The accuracies of runs with `size` trees, or for the unsupervised curve, sentences."""
 
     curve: str
@@ -95,7 +95,7 @@ class Point(NamedTuple):
     iterations: int
 
 
-def figure3(split: Split, runs: Runs) -> Iterator[Point]:
+def figure3(split: Split, runs: Runs) -> Iterator[Figure3Point]:
     system, nothing = System("", {"learner": "searn"}), split.trees.take(np.arange(0))
 
     def run(curve: str, size: int, seed: int) -> tuple[float, int]:
@@ -112,7 +112,7 @@ def figure3(split: Split, runs: Runs) -> Iterator[Point]:
         most = len(split.raw if curve == "unsupervised" else split.trees)
         for size in (*(size for size in _TREES if 1.2 * size < most), most):
             accuracies, iterations = zip(*runs.of(partial(run, curve, size)), strict=True)
-            yield Point(curve, size, list(accuracies), max(iterations))
+            yield Figure3Point(curve, size, list(accuracies), max(iterations))
 
 
 def _fit(system: System, split: Split, trees: Table, raw: Table, seed: int) -> Fitted:

@@ -24,7 +24,7 @@ _QUESTION = re.compile(r"[?\uff1f\u061f\u037e]\W*$")
 _STEM, _SHORT_TURN = 5, 3
 
 
-class Passage(NamedTuple):
+class SourceText(NamedTuple):
     """Sentences, with a number for each one's speaker (−1 for none) and for the text it is from."""
 
     texts: Sequence[str]
@@ -55,7 +55,7 @@ def terms_of(words: Words) -> tuple[Keys, Ints, Ints]:
     return keys, np.concatenate([single, double]), np.concatenate([single, double + 1])
 
 
-def describe(passage: Passage) -> Description:
+def describe(passage: SourceText) -> Description:
     texts, speakers, count = passage.texts, passage.speakers, len(passage.texts)
     spoken = speakers >= 0
     words = Words.of(

@@ -91,8 +91,10 @@ class WordVectors:
     def _k_means(self, size: int, power: float) -> tuple[float, Ints]:
         """The fit and the classes, by cosine. A word weighs its count to this power."""
         vectors, weights, count = self._vectors, self._counts**power, len(self._counts)
-        chances = weights**2 / (weights**2).sum()
-        centres = vectors[self._random.choice(count, min(size, count), replace=False, p=chances)]
+        probabilities = weights**2 / (weights**2).sum()
+        centres = vectors[
+            self._random.choice(count, min(size, count), replace=False, p=probabilities)
+        ]
         for _ in range(_STEPS):
             # Rounding keeps the order of a library's sums from breaking ties.
             classes = (vectors @ centres.T).astype(np.float32).argmax(axis=1)

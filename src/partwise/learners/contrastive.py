@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from partwise.learners.em import summed_counts
-from partwise.learners.learner import Checkpoint, Learner, Result, descent
+from partwise.learners.learner import Learner, descent
 from partwise.learners.problem import Example, Problem
+from partwise.learners.result import Checkpoint, Result
 from partwise.linear.lbfgs import dot, minimise
 from partwise.runtime.arrays import Floats
 from partwise.runtime.checkpoints import Memory

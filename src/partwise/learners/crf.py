@@ -10,8 +10,9 @@ from functools import partial, reduce
 
 import numpy as np
 
-from partwise.learners.learner import Checkpoint, Learner, Result, descent
+from partwise.learners.learner import Learner, descent
 from partwise.learners.problem import Example, Problem, Shard
+from partwise.learners.result import Checkpoint, Result
 from partwise.linear.adagrad import AdaGrad
 from partwise.linear.average import mean_over_time
 from partwise.linear.lbfgs import dot, minimise

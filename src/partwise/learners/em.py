@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from partwise.learners.learner import Checkpoint, Learner, Result
-from partwise.learners.problem import CostLabels, Example, Problem, Shard
+from partwise.learners.learner import Learner
+from partwise.learners.problem import Example, Problem, Shard
+from partwise.learners.result import Checkpoint, Result
 from partwise.runtime.arrays import Floats
 from partwise.runtime.checkpoints import Memory
 from partwise.runtime.errors import warn
 from partwise.runtime.shards import Shards
+from partwise.structures.labels import CostLabels
 
 # Sums in float32 can lower the objective by this share of it with nothing wrong.
 _ROUNDING = 1e-5

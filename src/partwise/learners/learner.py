@@ -4,27 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
+from partwise.learners.mixing import mixed_passes
 from partwise.learners.problem import Problem
+from partwise.learners.result import Checkpoint, Result
 from partwise.runtime import progress, shards
 from partwise.runtime.arrays import Floats
-from partwise.runtime.checkpoints import Memory, stage
+from partwise.runtime.checkpoints import Memory, checkpointed
 from partwise.runtime.stopping import Patience
-
-
-class Result(NamedTuple):
-    """The weights and, from learners that have them, their objective and its duality gap."""
-
-    weights: Floats
-    objective: float | None = None
-    duality_gap: float | None = None
-
-
-# Averaging and exact objectives cost a pass of their own, so they are made only when asked for.
-Checkpoint = Callable[[], Result]
 
 
 @dataclass(frozen=True)
@@ -63,7 +53,7 @@ class Learner:
         """The result, and its iteration: the last, or the best by `dev_score`."""
         for method in self.needs:
             problem.examples[0].space.require(method, f"the learner {self.name}")
-        return stage(partial(self._loop, problem, weights, seed, dev_score))
+        return checkpointed(partial(self._loop, problem, weights, seed, dev_score))
 
     def _loop(
         self,
@@ -73,12 +63,10 @@ class Learner:
         dev_score: Callable[[Floats], float] | None,
         memory: Memory,
     ) -> tuple[Result, int]:
-        from partwise.learners.mixing import mixed_passes
-
         weights, random = memory.setdefault("weights", weights), memory.generator(seed)
         patience = memory.kept("patience", lambda: Patience(self.patience))
         if self.is_online and (count := shards.current().mixing) > 1:
-            passes = mixed_passes(self, problem, count, random, memory)
+            passes = mixed_passes(self.alone().passes, problem, count, random, memory)
         else:
             passes = self.passes(problem, weights, random, memory)
         with progress.bar("Training", self.iterations) as advance:

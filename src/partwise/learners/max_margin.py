@@ -8,9 +8,10 @@ from typing import Protocol
 import numpy as np
 
 from partwise.learners.constraints import Constraint
-from partwise.learners.learner import Checkpoint, Learner, Result
+from partwise.learners.learner import Learner
 from partwise.learners.mira import Mira
 from partwise.learners.problem import Example, Problem, Shard
+from partwise.learners.result import Checkpoint, Result
 from partwise.linear.average import Averaged
 from partwise.linear.lbfgs import dot
 from partwise.runtime.arrays import Floats, Ints
@@ -107,9 +108,9 @@ def _penalty(weights: Floats, start: Floats | None) -> float:
 
 def _most_violated(example: Example, target: Ints, weights: Floats) -> tuple[Constraint, float]:
     scores = example.score(weights)
-    rival = example.space.best(example.labels.penalised(scores, 1.0))
-    worst = Constraint.against(example, target, rival)
-    return worst, max(0.0, example.labels.loss(rival) - worst.difference.dot(scores))
+    competitor = example.space.best(example.labels.penalised(scores, 1.0))
+    worst = Constraint.against(example, target, competitor)
+    return worst, max(0.0, example.labels.loss(competitor) - worst.difference.dot(scores))
 
 
 def _complete(problem: Problem, weights: Floats, random: np.random.Generator) -> list[Ints]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from partwise.learners.constraints import Constraint, enforce
-from partwise.learners.learner import Checkpoint, Learner, Result
+from partwise.learners.learner import Learner
 from partwise.learners.problem import Problem
+from partwise.learners.result import Checkpoint, Result
 from partwise.linear.average import Averaged
 from partwise.runtime.arrays import Floats
 from partwise.runtime.checkpoints import Memory
@@ -15,9 +16,9 @@ from partwise.runtime.checkpoints import Memory
 
 @dataclass(frozen=True)
 class Mira(Learner):
-    """The least change that puts the target ahead of each of `k` rivals by that rival's loss.
+    """The least change that puts the target ahead of each of `k` competitors by that competitor's loss.
 
-    The rivals are the best by score plus cost. `c` caps the size of a step.
+    The competitors are the best by score plus cost. `c` caps the size of a step.
     """
 
     name = "mira"
@@ -38,11 +39,11 @@ class Mira(Learner):
             for example in problem.shuffled(random):
                 scores, space = example.score(weights), example.space
                 target, costly = example.target(scores), example.labels.penalised(scores, 1.0)
-                rivals = space.k_best(costly, self.k) if self.k > 1 else [space.best(costly)]
+                competitors = space.k_best(costly, self.k) if self.k > 1 else [space.best(costly)]
                 constraints = [
-                    Constraint.against(example, target, rival)
-                    for rival in rivals
-                    if rival.tobytes() != target.tobytes()
+                    Constraint.against(example, target, competitor)
+                    for competitor in competitors
+                    if competitor.tobytes() != target.tobytes()
                 ]
                 if constraints:
                     enforce(example, constraints, np.zeros(len(constraints)), self.c, average)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partwise.learners.learner import Checkpoint, Learner, Result
+from partwise.learners.learner import Learner
 from partwise.learners.problem import Problem
+from partwise.learners.result import Checkpoint, Result
 from partwise.linear.average import Averaged
 from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Floats

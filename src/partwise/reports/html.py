@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from partwise.reports.scenes import Label, Passage, Scene, Tree, heading, runs_right_to_left
+from partwise.reports.scenes import Label, Passage, Scene, TreeScene, heading, runs_right_to_left
 from partwise.reports.svg import CROSSING, FAINT, GOLD, INK, WRONG, draw_tree, tint
 
 # Every rule starts with the class, so that a notebook's own page is left alone.
@@ -32,7 +32,7 @@ _KEY = (
 
 def as_fragment(scenes: Iterable[Scene], note: str = "") -> str:
     scenes = list(scenes)
-    key = _KEY if any(isinstance(scene, Tree) for scene in scenes) else ""
+    key = _KEY if any(isinstance(scene, TreeScene) for scene in scenes) else ""
     sections = "\n".join("".join(_section(scene)) for scene in scenes)
     footer = note and f"<footer>{escape(note)}</footer>"
     # The last two keep a notebook from reading $ as mathematics.
@@ -54,7 +54,7 @@ def _section(scene: Scene) -> Iterator[str]:
     direction = "rtl" if runs_right_to_left(scene.text) else "ltr"
     whole = _marked("", scene.label) if isinstance(scene, Passage) else ""
     yield f"<section><header>{escape(heading(scene))} {whole}</header>"
-    if isinstance(scene, Tree):
+    if isinstance(scene, TreeScene):
         yield f'<p dir="{direction}">{escape(scene.text)}</p>'
         yield f'<div class="tree" dir="{direction}" tabindex="0">{draw_tree(scene).svg()}</div>'
     else:

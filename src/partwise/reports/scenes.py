@@ -44,7 +44,7 @@ class Word(NamedTuple):
     gold_head: int | None = None
 
 
-class Tree(NamedTuple):
+class TreeScene(NamedTuple):
     title: str
     words: Sequence[Word]
 
@@ -91,7 +91,7 @@ class Passage(NamedTuple):
         return sum(label.gold is not None for label in labels)
 
 
-Scene = Tree | Passage
+Scene = TreeScene | Passage
 
 
 def heading(scene: Scene) -> str:

@@ -13,7 +13,7 @@ from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.metrics.attachment import main_relation
 from partwise.metrics.corpora import check_same_words
-from partwise.reports.scenes import Label, Passage, Scene, Stretch, Tree, Word
+from partwise.reports.scenes import Label, Passage, Scene, Stretch, TreeScene, Word
 from partwise.runtime.arrays import first_items
 from partwise.runtime.printable import printable
 
@@ -28,18 +28,21 @@ def sentence_scenes(
     first = np.arange(len(table))[:most]
     table, gold = table.take(first), gold and gold.take(first)
     name = _tag_column(table, column)
-    chances = confidences_of(table, tag_confidence_key(table, name)).tolist()
+    probabilities = confidences_of(table, tag_confidence_key(table, name)).tolist()
     tags, gold_tags = _cells(table, name), _cells(gold, name) if gold else None
     if gold and not gold.is_conllu:
         gold_tags = _cells(gold, _tag_column(gold, column))
-    labels, forms = _labels(tags, chances, gold_tags), _cells(table, "form", keep_unknown=True)
+    labels, forms = (
+        _labels(tags, probabilities, gold_tags),
+        _cells(table, "form", keep_unknown=True),
+    )
     words = _words(table, gold, forms, labels) if table.has("head") else None
-    spans = None if words else _spans(table, tags, chances, gold_tags)
+    spans = None if words else _spans(table, tags, probabilities, gold_tags)
     for number, (start, stop) in enumerate(table.bounds(), 1):
         found = _ID.search(table.before.at(start))
         title = printable(f"{number}. {found[1]}" if found else f"{number}.")
         if words:
-            yield Tree(title, words[start:stop])
+            yield TreeScene(title, words[start:stop])
         elif spans is None:
             yield Passage(title, list(map(Stretch, forms[start:stop], labels[start:stop])))
         else:
@@ -59,10 +62,10 @@ def _cells(table: Table, name: str, keep_unknown: bool = False) -> list[str]:
     return column.map(lambda c: printable(c) if c != UNKNOWN or keep_unknown else "").strings()
 
 
-def _labels(names: list[str], chances: list[float], gold: list[str] | None) -> list[Label]:
+def _labels(names: list[str], probabilities: list[float], gold: list[str] | None) -> list[Label]:
     return [
-        Label(name, chance if name else None, right if right and right != name else None)
-        for name, chance, right in zip(names, chances, gold or names, strict=True)
+        Label(name, probability if name else None, right if right and right != name else None)
+        for name, probability, right in zip(names, probabilities, gold or names, strict=True)
     ]
 
 
@@ -72,18 +75,18 @@ def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]
     heads, gold_heads = heads_of(table).tolist(), heads_of(gold).tolist()
     relations, gold_relations = _cells(table, "deprel"), _cells(gold, "deprel")
     words = []
-    for at, chance in enumerate(confidences_of(table, HEAD_CONFIDENCE).tolist()):
+    for at, probability in enumerate(confidences_of(table, HEAD_CONFIDENCE).tolist()):
         own, right = relations[at], gold_relations[at]
         is_renamed = right and own != right and main_relation(own) != main_relation(right)
         differs = gold_heads[at] != NO_HEAD and (gold_heads[at] != heads[at] or is_renamed)
-        relation = Label(own, chance, right if differs else None)
+        relation = Label(own, probability, right if differs else None)
         head = None if heads[at] == NO_HEAD else heads[at]
         words.append(Word(forms[at], tags[at], head, relation, gold_heads[at] if differs else None))
     return words
 
 
 def _spans(
-    table: Table, tags: list[str], chances: list[float], gold: list[str] | None
+    table: Table, tags: list[str], probabilities: list[float], gold: list[str] | None
 ) -> dict[int, Label] | None:
     """If the tags are chunks, the label of the stretch that starts at each of some tokens.
 
@@ -117,6 +120,8 @@ def _spans(
             * ((first, right[first][0]) != (start, stop))
             for first in touched
         )
-        chance = min(chances[start:stop]) if kind else None
-        spans[start] = Label(kind, chance, None if correction == kind else printable(correction))
+        probability = min(probabilities[start:stop]) if kind else None
+        spans[start] = Label(
+            kind, probability, None if correction == kind else printable(correction)
+        )
     return spans

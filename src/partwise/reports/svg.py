@@ -8,7 +8,7 @@ from html import escape
 from typing import NamedTuple
 
 from partwise.data.prose import breakable
-from partwise.reports.scenes import Label, Passage, Scene, Tree, heading, runs_right_to_left
+from partwise.reports.scenes import Label, Passage, Scene, TreeScene, heading, runs_right_to_left
 
 INK, FAINT, WRONG, GOLD, CROSSING = "#1f2933", "#66717e", "#c81e1e", "#0b7a3e", "#7c3aed"
 _WORD, _SMALL, _LEVEL, _MARGIN, _PAGE = 16, 11, 17, 12, 860
@@ -34,7 +34,7 @@ def as_svg(scenes: Iterable[Scene]) -> str:
     """One below the other, on white."""
     marks, width, top = [], 0.0, 0.0
     for scene in scenes:
-        drawing = draw_tree(scene) if isinstance(scene, Tree) else _draw_passage(scene)
+        drawing = draw_tree(scene) if isinstance(scene, TreeScene) else _draw_passage(scene)
         title = heading(scene)
         if isinstance(scene, Passage):
             title = " · ".join(filter(None, [title, scene.label.caption, scene.label.correction]))
@@ -46,7 +46,7 @@ def as_svg(scenes: Iterable[Scene]) -> str:
     return Drawing(width, top, paper + "".join(marks)).svg() + "\n"
 
 
-def draw_tree(tree: Tree) -> Drawing:
+def draw_tree(tree: TreeScene) -> Drawing:
     """Arcs stand above the words. Where the gold head differs, its arc hangs below them."""
     words, crossing = tree.words, tree.crossing()
     below = [

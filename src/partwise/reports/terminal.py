@@ -3,7 +3,7 @@
 import colorsys
 from collections.abc import Iterator
 
-from partwise.reports.scenes import Label, Passage, Scene, Tree, heading, runs_right_to_left
+from partwise.reports.scenes import Label, Passage, Scene, TreeScene, heading, runs_right_to_left
 
 _BOLD, _FAINT, _RED = "1", "2", "1;31"
 # Deeper words are not indented further, and name their head.
@@ -12,7 +12,7 @@ _DEEPEST = 25
 
 def as_text(scene: Scene, coloured: bool = False) -> str:
     pen = _Pen(coloured)
-    lines = pen.tree(scene) if isinstance(scene, Tree) else pen.passage(scene)
+    lines = pen.tree(scene) if isinstance(scene, TreeScene) else pen.passage(scene)
     return "\n".join(lines)
 
 
@@ -20,7 +20,7 @@ class _Pen:
     def __init__(self, coloured: bool) -> None:
         self._coloured = coloured
 
-    def tree(self, tree: Tree) -> Iterator[str]:
+    def tree(self, tree: TreeScene) -> Iterator[str]:
         """The sentence, then a line a word: the root first, and dependents under their heads."""
         yield f"{self._styled(heading(tree), _BOLD)}\n{tree.text}\n"
         children: dict[int, list[int]] = {}

@@ -1,7 +1,7 @@
 """What a long run keeps on disk, so that it can go on after it is stopped.
 
-A run is a fixed sequence of stages, each one training loop. A loop holds all that it carries from
-one pass to the next in its `Memory`, and says when that is whole. A stage that has no file, because
+A run is a fixed sequence of training loops. A loop holds all that it carries from
+one pass to the next in its `Memory`, and says when that is whole. A loop that has no file, because
 it was quick, is simply run again.
 """
 
@@ -29,7 +29,7 @@ Value = TypeVar("Value")
 LEAST_SECONDS, _WAIT_PER_SECOND_SAVING = 2.0, 10
 
 # The file `run` names the run that wrote last, and marks the folder as a checkpoint.
-_MARKER, _STAGE_FILE = "run", re.compile("stage-[0-9]+")
+_MARKER, _LOOP_FILE = "run", re.compile("loop-[0-9]+")
 
 # A checkpoint is a pickle, but one that can name only these classes, and so runs no other code.
 _ALLOWED = {
@@ -39,7 +39,7 @@ _ALLOWED = {
     "numpy._core.numeric": {"_frombuffer"},
     "partwise.learners.constraints": {"Constraint"},
     "partwise.learners.cutting_plane": {"_WorkingSet"},
-    "partwise.learners.learner": {"Result"},
+    "partwise.learners.result": {"Result"},
     "partwise.learners.m3n": {"_DualMarginals"},
     "partwise.linear.adagrad": {"AdaGrad"},
     "partwise.linear.average": {"Averaged"},
@@ -47,7 +47,7 @@ _ALLOWED = {
     "partwise.linear.model": {"LinearModel"},
     "partwise.linear.sparse": {"Sparse"},
     "partwise.runtime.stopping": {"Patience"},
-    "partwise.search.engine": {"Trained"},
+    "partwise.search.engine": {"TrainedPolicy"},
     "partwise.search.logistic": {"LogisticRegression"},
     "partwise.search.naive_bayes": {"NaiveBayes"},
     "partwise.search.online_logistic": {"OnlineLogisticRegression"},
@@ -90,12 +90,12 @@ class _Run:
     """Each file carries its run's fingerprint, so two runs in one folder never mix their states."""
 
     def __init__(self, folder: Path, fingerprint: str, must_resume: bool) -> None:
-        self.folder, self.fingerprint, self.stages = folder, fingerprint, count(1)
+        self.folder, self.fingerprint, self.loops = folder, fingerprint, count(1)
         self._must_resume = must_resume
         self._due, self._failed = time.monotonic() + LEAST_SECONDS, False
 
-    def load(self, stage: int) -> dict[str, Any]:
-        path = self.folder / f"stage-{stage}"
+    def load(self, number: int) -> dict[str, Any]:
+        path = self.folder / f"loop-{number}"
         if not (path.exists() and _last_run(self.folder) == self.fingerprint):
             return {}
         with (
@@ -111,7 +111,7 @@ class _Run:
         progress.say(f"{path} is damaged, so that part of the training is repeated.")
         return {}
 
-    def save(self, stage: int, state: dict[str, Any], at_once: bool = False) -> None:
+    def save(self, number: int, state: dict[str, Any], at_once: bool = False) -> None:
         if self._failed or (self._due > (started := time.monotonic()) and not at_once):
             return
         try:
@@ -120,7 +120,7 @@ class _Run:
                 stream.write(self.fingerprint.encode())
             content = [self.fingerprint.encode(), pickle.dumps(state, 5)]
             (digest := hashlib.sha256(content[0])).update(content[1])
-            with output(self.folder / f"stage-{stage}") as stream:
+            with output(self.folder / f"loop-{number}") as stream:
                 stream.writelines([digest.digest(), *content])
         except (OSError, PartwiseError) as error:
             warn(f"{error}; training goes on, without further checkpoints")
@@ -182,18 +182,18 @@ def _remove(folder: Path) -> None:
     """Only a checkpoint's own files are deleted. If there are others, the folder stays."""
     with suppress(OSError):
         for path in list(folder.iterdir()):
-            if _STAGE_FILE.fullmatch(path.name) or TEMPORARY.fullmatch(path.name):
+            if _LOOP_FILE.fullmatch(path.name) or TEMPORARY.fullmatch(path.name):
                 path.unlink()
         if [path.name for path in folder.iterdir()] == [_MARKER]:
             (folder / _MARKER).unlink()
             folder.rmdir()
 
 
-def stage(loop: Callable[[Memory], Value]) -> Value:
+def checkpointed(loop: Callable[[Memory], Value]) -> Value:
     """Run a training loop, go on with it, or recall its result. Loops inside it are part of it."""
     if (run := _run.get()) is None:
         return loop(Memory())
-    number, started = next(run.stages), time.monotonic()
+    number, started = next(run.loops), time.monotonic()
     memory = Memory(run.load(number))
     if "result" in memory:
         return cast(Value, memory["result"])

@@ -35,7 +35,7 @@ class Threads(NamedTuple):
         return ordered_map(lambda shard: function(shard, *common), self.held, self.n_jobs)
 
 
-class Setting(NamedTuple):
+class Execution(NamedTuple):
     """Where sums run, and over how many shards online learners mix their weights."""
 
     n_jobs: int | None = 1
@@ -43,7 +43,7 @@ class Setting(NamedTuple):
     mixing: int = 1
 
 
-_ONE_THREAD = Setting()
+_ONE_THREAD = Execution()
 _setting = ContextVar("setting", default=_ONE_THREAD)
 _encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 
@@ -60,7 +60,7 @@ def running(n_jobs: int | None, scheduler: Any = None, mixing: int | None = None
 
             cluster = stack.enter_context(connected(scheduler))
         stack.enter_context(serial_blas())
-        setting = Setting(n_jobs, cluster, mixing or (cluster.workers if cluster else 1))
+        setting = Execution(n_jobs, cluster, mixing or (cluster.workers if cluster else 1))
         stack.callback(_setting.reset, _setting.set(setting))
         yield
 

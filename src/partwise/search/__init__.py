@@ -1,6 +1,14 @@
 """Searn for tasks of your own: any structure that a sequence of decisions builds."""
 
-from partwise.search.own.keys import key
-from partwise.search.own.learner import Searn
+from typing import TYPE_CHECKING
+
+from partwise.runtime.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from partwise.search.custom.keys import key
+    from partwise.search.custom.learner import Searn
 
 __all__ = ["Searn", "key"]
+
+if not TYPE_CHECKING:  # A trained policy runs without the code that trains one.
+    __getattr__ = lazy_names(__name__, {"Searn": "custom.learner", "key": "custom.keys"})

@@ -42,7 +42,7 @@ class Examples(NamedTuple):
         return Examples(offsets_of(sizes), *map(np.concatenate, (keys, costs, weights)))
 
 
-class Model(Protocol):
+class ActionModel(Protocol):
     """A trained classifier. Kernels can run a `LinearModel`, and no other."""
 
     @property
@@ -56,7 +56,7 @@ class Classifier(Protocol):
     def observe(self, examples: Examples) -> None:
         """Take a batch of this iteration's examples."""
 
-    def finish(self, actions: int) -> Model:
+    def finish(self, actions: int) -> ActionModel:
         """End the iteration, and return the classifier that it produced."""
 
 
@@ -69,9 +69,9 @@ class BatchClassifier:
     def observe(self, examples: Examples) -> None:
         self._batches.append(examples._replace(keys=examples.keys.copy()))
 
-    def finish(self, actions: int) -> Model:
+    def finish(self, actions: int) -> ActionModel:
         batches, self._batches = self._batches, []
         return self.fit(Examples.concatenate(batches)) if batches else LinearModel.empty(actions)
 
-    def fit(self, examples: Examples) -> Model:
+    def fit(self, examples: Examples) -> ActionModel:
         raise NotImplementedError

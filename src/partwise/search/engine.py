@@ -9,19 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.runtime import progress
-from partwise.runtime.arrays import Doubles, Ints, batches, offsets_of
-from partwise.runtime.checkpoints import Memory, stage
+from partwise.runtime.arrays import Doubles, Ints, batches
+from partwise.runtime.checkpoints import Memory, checkpointed
 from partwise.runtime.jit import call_exactly
 from partwise.runtime.stopping import Patience
 from partwise.runtime.threads import ordered_map
 from partwise.search.classifier import Classifier, Examples
 from partwise.search.policy import Policy
-from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect, decode
+from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect
 from partwise.search.task import Separate, Task
 
 # In units of length. Small enough that a kernel returns, and Ctrl-C is heard, many times a second.
 _TRAINING_BATCH = 1000
-_DECODING_BATCH = 8000
 _USUAL_FEATURES = 256
 
 
@@ -39,7 +38,7 @@ class Group(NamedTuple):
     sample_weight: Doubles | None = None
 
 
-class Trained(NamedTuple):
+class TrainedPolicy(NamedTuple):
     """The learned mixture, without the initial policy."""
 
     policy: Policy
@@ -47,7 +46,7 @@ class Trained(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Searn:
+class Engine:
     """Each iteration rolls in with the current policy, finds the cost of every action, fits one
     classifier for each kind of decision, and gives those a share `beta` of the policy.
 
@@ -70,11 +69,11 @@ class Searn:
         groups: Sequence[Group] | None = None,
         dev_score: Callable[[Policy], float] | None = None,
         description: str = "Training",
-    ) -> Trained:
+    ) -> TrainedPolicy:
         """With `dev_score`, stop after `patience` iterations without a gain, and keep the best."""
         if groups is None:
             groups = [Group(np.arange(len(task.lengths())), [1.0] * len(classifiers))]
-        return stage(partial(self._loop, task, classifiers, groups, dev_score, description))
+        return checkpointed(partial(self._loop, task, classifiers, groups, dev_score, description))
 
     def _loop(
         self,
@@ -84,7 +83,7 @@ class Searn:
         dev_score: Callable[[Policy], float] | None,
         description: str,
         memory: Memory,
-    ) -> Trained:
+    ) -> TrainedPolicy:
         lengths, random = task.lengths(), memory.generator(self.seed)
         classifiers = memory.setdefault("classifiers", classifiers)
         patience = memory.kept("patience", lambda: Patience(self.patience))
@@ -108,7 +107,7 @@ class Searn:
                 elif patience.is_over:
                     break
                 memory["policies"] = policy, best, kept
-        return Trained(best, kept)
+        return TrainedPolicy(best, kept)
 
     def _explore(
         self,
@@ -152,39 +151,6 @@ class Searn:
                 starts, keys = starts[: count + 1], keys[: starts[count]]
                 return Decisions(sources[:count], kinds[:count], starts, keys, costs[:count])
             room *= 2
-
-
-def predict(
-    task: Task | Separate,
-    policy: Policy,
-    obey_oracle: bool = False,
-    seed: int = 0,
-    n_jobs: int | None = 1,
-) -> Ints:
-    """The outputs of all the task's examples, end to end.
-
-    With `obey_oracle`, whatever labels the task holds constrain the policy's choices.
-    """
-    lengths = task.lengths()
-    offsets = offsets_of(lengths)
-    labels = np.zeros(offsets[-1], np.int64)
-
-    def run(examples: Ints) -> int:
-        work = Workspace.for_task(task, int(lengths[examples].max()))
-        rest = (seed, obey_oracle, work, offsets, labels)
-        if isinstance(task, Separate):
-            call = task.bound(decode, policy, *rest)
-            for one in examples[:, None]:
-                call(one, *rest)
-        else:
-            call_exactly(decode, task, examples, policy.packed, *rest)
-        return len(examples)
-
-    work = batches(np.arange(len(lengths)), lengths, _DECODING_BATCH)
-    with progress.bar("Predicting", len(lengths)) as advance:
-        for done in ordered_map(run, work, n_jobs):
-            advance(done)
-    return labels
 
 
 def _of_kind(found: Decisions, kind: int, actions: int, group: Group) -> Examples:

@@ -13,7 +13,7 @@ from partwise.linear.rows import sum_rows
 from partwise.runtime.arrays import Array, Codes, Doubles, Floats, Ints, Keys, offsets_of
 from partwise.runtime.jit import compiled_methods
 from partwise.runtime.vectors import LANES
-from partwise.search.classifier import Model
+from partwise.search.classifier import ActionModel
 
 # A classifier whose share has decayed below this is dropped, to bound memory.
 _NEGLIGIBLE_SHARE = 1e-3
@@ -60,16 +60,16 @@ class InterpretedPolicy(NamedTuple):
 class Policy:
     """Each decision is made by one component, drawn by `shares`, or else by the reference."""
 
-    components: tuple[Sequence[Model], ...] = ()
+    components: tuple[Sequence[ActionModel], ...] = ()
     shares: tuple[float, ...] = ()
     reference_share: float = 1.0
 
     @staticmethod
-    def of(classifiers: Sequence[Model]) -> "Policy":
+    def of(classifiers: Sequence[ActionModel]) -> "Policy":
         """The deterministic policy of one classifier for each kind of decision."""
         return Policy((classifiers,), (1.0,), 0.0)
 
-    def mixed_with(self, classifiers: Sequence[Model], beta: float) -> "Policy":
+    def mixed_with(self, classifiers: Sequence[ActionModel], beta: float) -> "Policy":
         """(1 − β) × this policy + β × the classifiers."""
         kept = [i for i, share in enumerate(self.shares) if share * (1 - beta) >= _NEGLIGIBLE_SHARE]
         return Policy(
@@ -109,7 +109,7 @@ class Policy:
         )
 
     @property
-    def _models(self) -> list[Model]:
+    def _models(self) -> list[ActionModel]:
         return [model for component in self.components for model in component]
 
     @property

@@ -141,7 +141,7 @@ def _choose(
             exact = _consult_oracle(task, example, state, work.costs[: len(legal)])
             choices = _keep_cheapest(legal, work.costs)
             if exact and component < 0:
-                # Partial labels leave many ties, and chance would break them into nonsense.
+                # Partial labels leave many ties, and probability would break them into nonsense.
                 component = len(policy.thresholds) - 2
     if choices > 1 and component >= 0:
         keys = work.keys[: task.features(example, state, work.keys)]

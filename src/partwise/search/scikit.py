@@ -9,7 +9,7 @@ from partwise.linear.index import FeatureIndex, look_up, slots_for
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Codes, Doubles, Ints, Keys
 from partwise.runtime.errors import PartwiseError
-from partwise.search.classifier import BIAS, BatchClassifier, Examples, Model
+from partwise.search.classifier import BIAS, ActionModel, BatchClassifier, Examples
 
 # The score of an action that was never the best.
 _NEVER = -1e6
@@ -39,7 +39,7 @@ class ScikitClassifier(BatchClassifier):
         unseeded = [k for k, v in estimator.get_params().items() if v is None and _is_seed(k)]
         self._estimator.set_params(**dict.fromkeys(unseeded, seed % 2**32))
 
-    def fit(self, examples: Examples) -> Model:
+    def fit(self, examples: Examples) -> ActionModel:
         from sklearn.base import clone
 
         costs, actions, index = examples.costs, examples.costs.shape[1], FeatureIndex()

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from partwise.runtime.arrays import Doubles, Ints, offsets_of
 from partwise.runtime.errors import PartwiseError
 from partwise.structures.graph.exact import MOST_CELLS, ExactSpace
-from partwise.structures.graph.factors import Factors, Group
+from partwise.structures.graph.factors import FactorGroup, Factors
 from partwise.structures.graph.junction import JunctionTree
 from partwise.structures.structure import Structure, as_scores
 
@@ -38,8 +38,8 @@ def hierarchy_space(
     strides = np.stack([labels[previous] * labels, labels, np.ones_like(labels)], axis=1)
     linked, joined = (parents >= 0) & (links >= 0), (previous >= 0) & (cliques >= 0)
     groups = [
-        Group(nodes[linked, ::2], strides[linked, 1:], links[linked]),
-        Group(nodes[joined], strides[joined], cliques[joined]),
+        FactorGroup(nodes[linked, ::2], strides[linked, 1:], links[linked]),
+        FactorGroup(nodes[joined], strides[joined], cliques[joined]),
     ]
     factors = Factors.of(labels, own_tables, groups)
     tree = JunctionTree.of(factors, np.arange(len(parents) - 1, -1, -1), MOST_CELLS)

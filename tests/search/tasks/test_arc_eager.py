@@ -9,7 +9,7 @@ from support import all_trees, is_projective, is_tree, with_heads
 
 from partwise.data.corpus import as_table
 from partwise.estimators.parsing.transitions import arc_eager_task
-from partwise.search.engine import predict
+from partwise.search.decoding import predict
 from partwise.search.policy import Policy
 from partwise.search.task import FINISHED
 

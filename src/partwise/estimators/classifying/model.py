@@ -14,8 +14,8 @@ from partwise.estimators.classifying.levels import (
     Known,
     allowed_labels,
 )
-from partwise.estimators.classifying.problem import Hierarchies, Layout
-from partwise.estimators.classifying.reading import Reading
+from partwise.estimators.classifying.problem import Hierarchies, LevelLayout
+from partwise.estimators.classifying.reading import NodeFeatures
 from partwise.features.encoder import Encoder
 from partwise.features.naming import Strongest, spread_sample, strongest
 from partwise.features.ngrams import Occurrences, ngram_names
@@ -32,11 +32,11 @@ _SAMPLE = 200_000
 
 
 class Decoded(NamedTuple):
-    """The nodes that get a label, the number of each one's, and `chances[node, label]`."""
+    """The nodes that get a label, the number of each one's, and `probabilities[node, label]`."""
 
     nodes: Ints
     labels: Ints
-    chances: Doubles
+    probabilities: Doubles
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Model:
     in the likeliest whole, if the scores were trained as probabilities.
     """
 
-    layout: Layout
-    reading: Reading
+    layout: LevelLayout
+    reading: NodeFeatures
     encoder_checksum: str | None
     by_marginals: bool
 
@@ -87,13 +87,13 @@ class Model:
                 space, example = hierarchies.example(run.start, run.stop - 1, allowed[first:stop])
                 scores = example.labels.penalised(example.score(weights), -np.inf)
                 marginals = space.marginals(scores.astype(np.float64))[1]
-                chances = marginals[layout.tied * layout.width :].reshape(-1, layout.width)
+                probabilities = marginals[layout.tied * layout.width :].reshape(-1, layout.width)
                 if self.by_marginals:
-                    return chances.argmax(axis=1), chances
-                return space.labelling(space.best(scores)), chances
+                    return probabilities.argmax(axis=1), probabilities
+                return space.labelling(space.best(scores)), probabilities
 
-            labels, chances = zip(*ordered_map(of_batch, batches, n_jobs), strict=True)
-            return Decoded(hierarchies.kept, np.concatenate(labels), np.concatenate(chances))
+            labels, probabilities = zip(*ordered_map(of_batch, batches, n_jobs), strict=True)
+            return Decoded(hierarchies.kept, np.concatenate(labels), np.concatenate(probabilities))
 
         return decode
 
@@ -129,8 +129,8 @@ class Model:
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Model":
         classes = {level: require_labels(own, MOST_LABELS) for level, own in fitted["classes"]}
         require({DOCUMENT, SENTENCE} <= set(classes) and len(classes) <= DEEPEST + 1, "levels")
-        reading, checksum = Reading.restore(fitted, arrays), fitted["encoder_checksum"]
+        reading, checksum = NodeFeatures.restore(fitted, arrays), fitted["encoder_checksum"]
         require(bool(checksum) == (reading.vector_size < reading.centres.shape[1]), "encoder")
         pairs = [(above, below) for above, below in fitted["pairs"]]
-        layout = Layout(classes, pairs, reading.columns)
+        layout = LevelLayout(classes, pairs, reading.columns)
         return Model(layout, reading, checksum, bool(fitted["by_marginals"]))

@@ -9,12 +9,13 @@ from scipy import sparse
 
 from partwise.data.nodes import Nodes
 from partwise.data.values import Label
-from partwise.learners.problem import Example, SlotLabels
+from partwise.learners.problem import Example
 from partwise.linear.sites import Sites
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, offsets_of
 from partwise.runtime.vectors import padded
 from partwise.structures.graph.exact import ExactSpace
 from partwise.structures.hierarchy import hierarchy_space, previous_siblings
+from partwise.structures.labels import SlotLabels
 
 # With more cells than this, a table of cliques has too many weights to learn, and is left out.
 _LARGEST_CLIQUE = 1000
@@ -23,7 +24,7 @@ _AGREEMENT = 0.8
 
 
 @dataclass(frozen=True)
-class Layout:
+class LevelLayout:
     """First come the tables of links and cliques for each of `pairs`, a parent's level and its
     child's. Then each level has a row of weights for each of `columns` features.
     """
@@ -68,7 +69,7 @@ class Hierarchies:
     """Nodes on levels that the layout lacks are passed over; `kept` numbers the others."""
 
     def __init__(
-        self, layout: Layout, nodes: Nodes, levels: Array, features: sparse.csr_array
+        self, layout: LevelLayout, nodes: Nodes, levels: Array, features: sparse.csr_array
     ) -> None:
         names, self._layout = list(layout.classes), layout
         known, parents = np.isin(levels, names), nodes.parents.copy()

@@ -23,7 +23,7 @@ _LONG_TEXT = 20
 
 
 @dataclass(frozen=True)
-class Reading:
+class NodeFeatures:
     """Columns are places, then dense values, then n-grams. Dense values are standardised by
     `centres` and `spreads`, whose first rows are for parents and second for leaves.
     """
@@ -41,7 +41,7 @@ class Reading:
         return _PLACES + len(self.centres[0]) + len(self.vocabulary.keys)
 
     @staticmethod
-    def fit(nodes: Nodes, encoded: Floats | None) -> tuple["Reading", sparse.csr_array]:
+    def fit(nodes: Nodes, encoded: Floats | None) -> tuple["NodeFeatures", sparse.csr_array]:
         found, holds = Occurrences.of(_with_speakers(nodes), NEGATIONS, CLAUSE_ENDS), _holds(nodes)
         documents = np.searchsorted(nodes.offsets, np.flatnonzero(nodes.is_leaf), "right") - 1
         vectors = (node["vector"] for node in nodes.items if node.get("vector") is not None)
@@ -56,7 +56,7 @@ class Reading:
         spreads[:, :size] *= np.sqrt(size)
         spreads[:, size:] *= np.sqrt(dense.shape[1] - size)
         vocabulary = Vocabulary.of(found, documents)
-        reading = Reading(NEGATIONS, CLAUSE_ENDS, vocabulary, size, centres, spreads, True)
+        reading = NodeFeatures(NEGATIONS, CLAUSE_ENDS, vocabulary, size, centres, spreads, True)
         return reading, reading._matrix(nodes, found, holds, dense)
 
     def texts(self, nodes: Nodes) -> list[str]:
@@ -91,7 +91,7 @@ class Reading:
         }, arrays | {"spreads": self.spreads}
 
     @staticmethod
-    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Reading":
+    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "NodeFeatures":
         keys, size = np.array(arrays["ngrams"]), int(fitted["vector_size"])
         scales, centres, spreads = (
             arrays[name].astype(np.float32) for name in ("scales", "centres", "spreads")
@@ -102,7 +102,7 @@ class Reading:
         require((spreads > 0).all() and ((scales > 0) & (scales < 100)).all(), "scales")
         lists = [require_strings(fitted[name], name) for name in ("negations", "clause_ends")]
         speakers = bool(fitted.get("reads_speakers"))  # Models before format 4 did not.
-        return Reading(
+        return NodeFeatures(
             lists[0], lists[1], Vocabulary(keys, scales), size, centres, spreads, speakers
         )
 

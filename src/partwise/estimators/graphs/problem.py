@@ -15,7 +15,7 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import allocating_kernel
 from partwise.runtime.vectors import padded
 from partwise.structures.graph.approximate import Effort
-from partwise.structures.graph.factors import Factors, GraphSpace, Group
+from partwise.structures.graph.factors import FactorGroup, Factors, GraphSpace
 from partwise.structures.graph.graph import graph_space
 
 # Training visits each graph many times, so a junction tree counts as free only up to this size.
@@ -25,7 +25,7 @@ Rows = tuple[Ints, Codes, Floats]
 
 
 @dataclass(frozen=True)
-class Layout:
+class GraphLayout:
     """Weights have a row for a bias and each node feature; then one for each label, for a bias and
     each edge feature.
     """
@@ -85,7 +85,7 @@ class Layout:
 
     def _factors(self, graph: Graph) -> Factors:
         tables = (graph.size + np.arange(len(graph.edges)) * self.labels) * self.width
-        pairs = Group(graph.edges, np.array([self.width, 1]), tables)
+        pairs = FactorGroup(graph.edges, np.array([self.width, 1]), tables)
         own = np.arange(graph.size) * self.width
         return Factors.of(np.full(graph.size, self.labels), own, [pairs])
 

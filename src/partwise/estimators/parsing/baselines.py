@@ -14,7 +14,7 @@ from partwise.estimators.parsing.pins import enforce_pins
 from partwise.estimators.parsing.request import Fitted, Request
 from partwise.estimators.parsing.transitions import arc_eager_task
 from partwise.runtime.arrays import Array, Ints
-from partwise.search.engine import predict
+from partwise.search.decoding import predict
 from partwise.search.policy import Policy
 
 BASELINES = ("random", "left-branching", "right-branching")

@@ -93,8 +93,10 @@ class GraphParser:
             return heads, analysis.confidences(heads)
 
         nothing = (np.zeros(0, np.int64), np.zeros(0, np.float32))
-        heads, chances = zip(nothing, *self._map(both, table, roles, keep, n_jobs), strict=True)
-        return np.concatenate(heads), np.concatenate(chances)
+        heads, probabilities = zip(
+            nothing, *self._map(both, table, roles, keep, n_jobs), strict=True
+        )
+        return np.concatenate(heads), np.concatenate(probabilities)
 
     def k_best(
         self, table: Table, roles: Roles, keep: bool, k: int, n_jobs: int | None

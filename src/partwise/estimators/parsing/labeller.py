@@ -15,7 +15,8 @@ from partwise.features.forest import forest_features
 from partwise.features.parser_templates import RELATIONS
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Array, Bools, Ints
-from partwise.search.engine import Searn, predict
+from partwise.search.decoding import predict
+from partwise.search.engine import Engine
 from partwise.search.online_logistic import OnlineLogisticRegression
 from partwise.search.policy import Policy
 from partwise.search.tasks.relations import ANCHORS, RelationLabelling
@@ -62,7 +63,7 @@ class Labeller:
         if not untrained.has_a_choice:
             return untrained
         labeller = replace(untrained, templates=usable(RELATIONS, roles))
-        searn = Searn(_ITERATIONS, beta=1.0, samples=None, seed=seed, n_jobs=n_jobs)
+        searn = Engine(_ITERATIONS, beta=1.0, samples=None, seed=seed, n_jobs=n_jobs)
         trained = searn.train(
             labeller._task(table, roles, heads, column.indices_in(relations)),
             [OnlineLogisticRegression(rate=0.3, margin=2.0, tolerance=0.1, threshold=0.05)],

@@ -15,9 +15,10 @@ from partwise.features.valence import (
     valence_sites,
     weight_shape,
 )
-from partwise.learners.problem import UNLABELLED, Example, OnDemand
+from partwise.learners.problem import Example, OnDemand
 from partwise.linear.sites import ALL_ONES, Sites
 from partwise.runtime.arrays import Array, Ints
+from partwise.structures.labels import UNLABELLED
 from partwise.structures.space import Space
 from partwise.structures.tree.alternatives import Alternatives
 

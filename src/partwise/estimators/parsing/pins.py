@@ -5,9 +5,9 @@ import numpy as np
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD
 from partwise.estimators.parsing.pruner import arc_costs
-from partwise.learners.problem import CostLabels
 from partwise.runtime.arrays import Bools, Ints
 from partwise.runtime.jit import kernel
+from partwise.structures.labels import CostLabels
 from partwise.structures.tree.parts import TreeParts
 from partwise.structures.tree.space import TreeSpace, tree_space
 from partwise.structures.tree.tree import Tree

@@ -65,12 +65,12 @@ def choose_prior(
         )
     prior = Prior(prior.rules, prior.looks_head_final(text, tags))
     orders = [prior, Prior(prior.rules, not prior.head_final)]
-    chances = np.array([_chances_of_known_heads(each, trees, roles) for each in orders])
-    if chances.shape[1] >= _FEWEST_HEADS_TO_JUDGE:
-        best = int(chances.sum(axis=1).argmax())
+    probabilities = np.array([_probabilities_of_known_heads(each, trees, roles) for each in orders])
+    if probabilities.shape[1] >= _FEWEST_HEADS_TO_JUDGE:
+        best = int(probabilities.sum(axis=1).argmax())
         prior = orders[best]
-        doubt = 0.7 / chances.shape[1] ** 0.5  # Nearly two standard errors.
-        if unasked and np.mean(chances[best] < _UNLIKELY) > _MOST_UNLIKELY + doubt:
+        doubt = 0.7 / probabilities.shape[1] ** 0.5  # Nearly two standard errors.
+        if unasked and np.mean(probabilities[best] < _UNLIKELY) > _MOST_UNLIKELY + doubt:
             progress.say("These trees choose heads unlike the universal prior, so it is not used.")
             return None
     progress.say(
@@ -89,11 +89,11 @@ def _read(path: Path) -> Prior:
         raise PartwiseError(f"{path}: {error}") from None
 
 
-def _chances_of_known_heads(prior: Prior, trees: Table, roles: Roles) -> list[float]:
+def _probabilities_of_known_heads(prior: Prior, trees: Table, roles: Roles) -> list[float]:
     trees = trees.take(np.flatnonzero(trees.lengths <= _LONGEST_TO_JUDGE)[:_SENTENCES_TO_JUDGE])
-    codes, heads, chances = prior.codes(trees.columns[roles["tag"]]), heads_of(trees), []
+    codes, heads, probabilities = prior.codes(trees.columns[roles["tag"]]), heads_of(trees), []
     for start, stop in pairwise(trees.offsets.tolist()):
         parts, words = all_arcs(stop - start), np.flatnonzero(heads[start:stop] != NO_HEAD)
         marginals = tree_space(parts, True).marginals(prior.scores(codes[start:stop], parts))[1]
-        chances += marginals[parts.numbers[heads[start + words], words + 1]].tolist()
-    return chances
+        probabilities += marginals[parts.numbers[heads[start + words], words + 1]].tolist()
+    return probabilities

@@ -8,9 +8,10 @@ import numpy as np
 
 from partwise.features.arcs import Shares
 from partwise.learners.crf import OnlineCrf
-from partwise.learners.problem import CostLabels, Example, OnDemand, Problem
+from partwise.learners.problem import Example, OnDemand, Problem
 from partwise.runtime.arrays import Array, Bools, Floats, Ints
 from partwise.runtime.jit import allocating_kernel
+from partwise.structures.labels import CostLabels
 from partwise.structures.space import Space
 from partwise.structures.tree.parts import TreeParts
 
@@ -91,19 +92,19 @@ class _HeadChoice(Space):
 
 @allocating_kernel
 def _softmax_by_word(dependents: Ints, size: int, scores: Floats) -> tuple[float, Floats]:
-    highest, mass, chances = np.full(size, -np.inf), np.zeros(size), np.zeros_like(scores)
+    highest, mass, probabilities = np.full(size, -np.inf), np.zeros(size), np.zeros_like(scores)
     for arc in range(len(scores)):
         highest[dependents[arc]] = max(highest[dependents[arc]], scores[arc])
     for arc in range(len(scores)):
         if scores[arc] > highest[dependents[arc]] - 20:
-            chances[arc] = math.exp(scores[arc] - highest[dependents[arc]])
-            mass[dependents[arc]] += chances[arc]
+            probabilities[arc] = math.exp(scores[arc] - highest[dependents[arc]])
+            mass[dependents[arc]] += probabilities[arc]
     for arc in range(len(scores)):
-        chances[arc] /= mass[dependents[arc]]
+        probabilities[arc] /= mass[dependents[arc]]
     log_z = 0.0
     for word in range(1, size):
         log_z += highest[word] + math.log(mass[word])
-    return log_z, chances
+    return log_z, probabilities
 
 
 @allocating_kernel

@@ -33,11 +33,11 @@ def imitation_problem(parser: GraphParser, request: Request) -> Problem:
     model, words = replace(model, weights=weights), np.split(codes, raw.offsets[1:-1])
     examples = tree_examples(parser, raw, request.roles, np.zeros((0, raw.size), np.int64))
 
-    def taught(number: int) -> Example:
+    def teacher_marginals(number: int) -> Example:
         example: Example = examples[number]
         assert example.offset is not None
         assert isinstance(example.space, TreeSpace)
         scores = example.offset + _VALENCE_SHARE * model.scores(words[number], example.space.parts)
-        return example._replace(taught=example.space.marginals(_SHARPNESS * scores)[1])
+        return example._replace(teacher_marginals=example.space.marginals(_SHARPNESS * scores)[1])
 
-    return Problem(OnDemand(len(raw), taught))
+    return Problem(OnDemand(len(raw), teacher_marginals))

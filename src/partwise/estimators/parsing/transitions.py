@@ -19,7 +19,8 @@ from partwise.linear.model import LinearModel
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Ints
 from partwise.search.classifier import Classifier
-from partwise.search.engine import Group, Searn, predict
+from partwise.search.decoding import predict
+from partwise.search.engine import Engine, Group
 from partwise.search.logistic import LogisticRegression
 from partwise.search.online_logistic import OnlineLogisticRegression
 from partwise.search.policy import Policy
@@ -56,7 +57,7 @@ class TransitionParser:
 class Recipe:
     """All that the engine needs for one kind of supervision."""
 
-    searn: Searn
+    searn: Engine
     task: Task
     classifiers: Sequence[Classifier]
     groups: Sequence[Group] | None = None
@@ -117,7 +118,7 @@ def arc_eager_task(table: Table, roles: Roles, templates: Sequence[str]) -> ArcE
 
 def supervised(task: ArcEager) -> Recipe:
     classifier = OnlineLogisticRegression(rate=0.2, threshold=0.04)
-    return Recipe(Searn(iterations=8, beta=1.0, samples=None), task, [classifier])
+    return Recipe(Engine(iterations=8, beta=1.0, samples=None), task, [classifier])
 
 
 def semi_supervised(task: ArcEager, tags: Ints) -> Recipe:
@@ -125,7 +126,7 @@ def semi_supervised(task: ArcEager, tags: Ints) -> Recipe:
     the tags are easy to predict.
     """
     return Recipe(
-        Searn(iterations=20, log_loss=True),
+        Engine(iterations=20, log_loss=True),
         predict_self(task, TreeContext(relatives=False), tags, task.offsets),
         [LogisticRegression(l2=1.0), LogisticRegression(l2=1.0, temperature=0.0)],
         groups_for(np.flatnonzero(task.labelled), len(task.labelled), (0.03, 0.01)),
@@ -135,7 +136,7 @@ def semi_supervised(task: ArcEager, tags: Ints) -> Recipe:
 def unsupervised(task: ArcEager, tags: Ints) -> Recipe:
     """Start from random trees. A heavy penalty keeps the parser from learning their noise."""
     return Recipe(
-        Searn(iterations=20, log_loss=True),
+        Engine(iterations=20, log_loss=True),
         predict_self(task, TreeContext(relatives=False), tags, task.offsets),
         [LogisticRegression(l2=100.0), LogisticRegression(l2=1.0, temperature=0.0)],
     )
@@ -144,7 +145,7 @@ def unsupervised(task: ArcEager, tags: Ints) -> Recipe:
 def as_published(task: ArcEager, tags: Ints) -> Recipe:
     """The paper's way without trees: each tag is guessed from its relatives, under 0/1 loss."""
     return Recipe(
-        Searn(iterations=30),
+        Engine(iterations=30),
         predict_self(task, TreeContext(relatives=True), tags, task.offsets),
         [LogisticRegression(l2=100.0), LogisticRegression(l2=10.0, temperature=0.0)],
     )

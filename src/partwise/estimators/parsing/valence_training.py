@@ -24,10 +24,11 @@ from partwise.features.valence import valence_sites, weight_shape
 from partwise.learners.contrastive import Contrastive
 from partwise.learners.em import expected_counts
 from partwise.learners.learner import Learner
-from partwise.learners.problem import UNLABELLED, Example, OnDemand, Problem
+from partwise.learners.problem import Example, OnDemand, Problem
 from partwise.runtime import progress
 from partwise.runtime.arrays import Floats, Ints
 from partwise.runtime.errors import PartwiseError, warn
+from partwise.structures.labels import UNLABELLED
 from partwise.structures.tree.alternatives import Alternatives
 from partwise.structures.tree.parts import TreeParts
 from partwise.structures.tree.space import tree_space
@@ -112,9 +113,9 @@ def _harmonic_counts(sentences: Sequence[Ints], tags: int) -> Floats:
     for codes in sentences:
         words, length = np.arange(len(codes)), len(codes)
         np.add.at(counts[tags, 1], codes, 1 / length)
-        chances = (words[:, None] != words) / np.maximum(abs(words[:, None] - words), 1)
-        chances *= (1 - 1 / length) / np.maximum(chances.sum(axis=0), 1)
-        for side, own in enumerate((np.tril(chances), np.triu(chances))):
+        probabilities = (words[:, None] != words) / np.maximum(abs(words[:, None] - words), 1)
+        probabilities *= (1 - 1 / length) / np.maximum(probabilities.sum(axis=0), 1)
+        for side, own in enumerate((np.tril(probabilities), np.triu(probabilities))):
             np.add.at(counts[:, side], (codes[:, None], codes), own)
             some = 1 - (1 - own).prod(axis=1)
             decisions = np.stack([1 - some, some, some, own.sum(axis=1) - some], axis=1)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from partwise.data.nodes import Nodes
 from partwise.data.prose import words_of
-from partwise.features.summaries import Description, Passage, describe, terms_of
+from partwise.features.summaries import Description, SourceText, describe, terms_of
 from partwise.features.words import Words
 from partwise.linear.index import look_up
 from partwise.linear.sites import Sites
@@ -17,7 +17,7 @@ from partwise.metrics.rouge import rouge
 from partwise.runtime.arrays import Doubles, Floats, Ints, Keys
 from partwise.runtime.errors import PartwiseError, warn_of_items
 from partwise.runtime.printable import printable
-from partwise.structures.subset.layout import Layout
+from partwise.structures.subset.layout import SubsetLayout
 from partwise.structures.subset.subset import SubsetSpace
 
 # What a word costs the oracle, as shares of what a word of the reference gains.
@@ -33,7 +33,7 @@ class NothingToChooseError(PartwiseError):
 
 
 @dataclass(frozen=True)
-class Source:
+class Candidates:
     """A document's groups are its terms, then its speakers, then its questions with answers."""
 
     texts: Sequence[str]
@@ -42,7 +42,7 @@ class Source:
     budget: int
 
     @staticmethod
-    def of(document: Mapping[str, Any], query: str | None, budget: int) -> "Source":
+    def of(document: Mapping[str, Any], query: str | None, budget: int) -> "Candidates":
         nodes = Nodes.of([document], "X", "en")
         place, texts = nodes.place(0), nodes.texts
         query = document.get("query") or "" if query is None else query
@@ -58,14 +58,14 @@ class Source:
         sources = np.cumsum((nodes.depths == 1) & ~nodes.is_leaf)[nodes.is_leaf]
         if nodes.empty:
             raise NothingToChooseError(place, "the document is empty")
-        description = describe(Passage(texts, of_leaves, sources, query, budget))
+        description = describe(SourceText(texts, of_leaves, sources, query, budget))
         if not len(description.terms):
             raise NothingToChooseError(place, "the document has no words to summarize")
         if description.lengths[description.holders].min() > budget:
             raise NothingToChooseError(
                 place, f"no sentence is within the budget of {budget:,} words (raise --words)"
             )
-        return Source(texts, of_leaves, description, budget)
+        return Candidates(texts, of_leaves, description, budget)
 
     def space(self, method: str, time_limit: float) -> SubsetSpace:
         own, spoken = self.description, np.flatnonzero(self.speakers >= 0)
@@ -73,7 +73,7 @@ class Source:
         exchanges = first + np.arange(len(own.questions))
         items = np.concatenate([own.holders, spoken, own.questions, own.answers])
         groups = [own.held, len(own.terms) + self.speakers[spoken], exchanges, exchanges]
-        layout = Layout.of(own.lengths, items, np.concatenate(groups), first + len(exchanges))
+        layout = SubsetLayout.of(own.lengths, items, np.concatenate(groups), first + len(exchanges))
         return SubsetSpace(layout, self.budget, method, time_limit)
 
     def sites(self, names: Sequence[str], term_slots: Keys) -> Sites:
@@ -120,12 +120,12 @@ class Source:
 
 def usable_sources(
     documents: Sequence[Mapping[str, Any]], references: Sequence[list[str]], budget: int
-) -> tuple[list[Source], list[list[str]]]:
+) -> tuple[list[Candidates], list[list[str]]]:
     """The documents that have a sentence to choose, and their references."""
     sources, kept, failures = [], [], []
     for document, own in zip(documents, references, strict=True):
         try:
-            sources.append(Source.of(document, None, budget))
+            sources.append(Candidates.of(document, None, budget))
             kept.append(own)
         except NothingToChooseError as failure:
             failures.append(failure)
@@ -144,14 +144,14 @@ class RougeLabels(NamedTuple):
     """The loss is how far a summary's ROUGE-1 and ROUGE-2 fall short of the oracle's."""
 
     gold: Ints
-    source: Source
-    layout: Layout
+    source: Candidates
+    layout: SubsetLayout
     references: Sequence[str]
     gains: Floats
     best: float
 
     @staticmethod
-    def of(source: Source, space: SubsetSpace, references: Sequence[str]) -> "RougeLabels":
+    def of(source: Candidates, space: SubsetSpace, references: Sequence[str]) -> "RougeLabels":
         own, count = source.description, len(source.texts)
         wanted = [np.isin(own.terms, terms_of(Words.of([words_of(r)]))[0]) for r in references]
         worth = np.mean(wanted, axis=0)

@@ -12,7 +12,8 @@ from partwise.data.values import Label
 from partwise.estimators.tagging.problem import TrainingData
 from partwise.features.attributes import Attributes
 from partwise.learners.crf import OnlineCrf
-from partwise.learners.learner import Learner, Result
+from partwise.learners.learner import Learner
+from partwise.learners.result import Result
 from partwise.linear.index import FeatureIndex, look_up, slots_for
 from partwise.linear.model import LinearModel
 from partwise.linear.sites import Sites

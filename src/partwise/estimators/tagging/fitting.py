@@ -10,14 +10,15 @@ from partwise.estimators.tagging.chain_model import ChainModel, train_chain
 from partwise.estimators.tagging.decoding import BATCH, Model
 from partwise.estimators.tagging.greedy import Greedy
 from partwise.estimators.tagging.hmm import train_hmm
-from partwise.estimators.tagging.inputs import Reading
+from partwise.estimators.tagging.inputs import TokenFeatures
 from partwise.estimators.tagging.layout import choose_reading
 from partwise.estimators.tagging.problem import Indexer, TrainingData
 from partwise.estimators.tagging.raw_text import RawText
-from partwise.estimators.tagging.source import Source
+from partwise.estimators.tagging.source import SharedFiles
 from partwise.estimators.tagging.supervision import Supervision
 from partwise.learners.crf import BatchCrf, OnlineCrf
-from partwise.learners.learner import Learner, Result
+from partwise.learners.learner import Learner
+from partwise.learners.result import Result
 from partwise.runtime.arrays import runs
 from partwise.runtime.errors import PartwiseError, warn
 
@@ -91,7 +92,7 @@ def reading_for(
     learner: str,
     raw: RawText | None,
     seed: int,
-) -> Reading:
+) -> TokenFeatures:
     templates, generative = options["templates"], learner == "em"
     reading = choose_reading(given.sample, given.labels, column, templates, generative)
     reading = raw.enriched(reading, templates is None and not generative) if raw else reading
@@ -99,7 +100,7 @@ def reading_for(
 
 
 def training_data(
-    given: Supervision, reading: Reading, classes: Sequence[Label], keep_zeros: bool = False
+    given: Supervision, reading: TokenFeatures, classes: Sequence[Label], keep_zeros: bool = False
 ) -> TrainingData:
     if len(classes) > MOST_LABELS:
         raise PartwiseError(
@@ -111,7 +112,7 @@ def training_data(
         for extract, offsets in reading.extractors(each, keep_zeros, _PIECE):
             for run in runs(offsets, 5 * BATCH):
                 indexer.add(extract(run))
-    source = Source.of(given.inputs, reading)
+    source = SharedFiles.of(given.inputs, reading)
     return TrainingData(
         classes, given.labels, given.offsets, given.weights, *indexer.finish(), source
     )

@@ -15,7 +15,8 @@ from partwise.runtime import shards
 from partwise.runtime.arrays import Array, Bools, Floats, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import kernel
-from partwise.search.engine import Group, Searn, predict
+from partwise.search.decoding import predict
+from partwise.search.engine import Engine, Group
 from partwise.search.policy import Policy
 from partwise.search.predict_self import predict_self
 from partwise.search.recipes import base_classifiers
@@ -92,11 +93,11 @@ class Greedy:
             np.ones((data.offsets[-1], labels), np.bool_),
             np.ones((labels, labels), np.bool_),
         )
-        searn = Searn(self.iterations or 6, self.beta or 1.0, None, seed=seed, n_jobs=n_jobs)
+        searn = Engine(self.iterations or 6, self.beta or 1.0, None, seed=seed, n_jobs=n_jobs)
         groups = [Group(labelled, (1.0, 1.0), sample_weight=data.sample_weight)]
         if symbols is not None:
             task = predict_self(task, LabelContext(), symbols, data.offsets)
-            searn = Searn(
+            searn = Engine(
                 self.iterations or 8, self.beta or 0.5, log_loss=True, seed=seed, n_jobs=n_jobs
             )
             raw = np.setdiff1d(np.flatnonzero(lengths * data.sample_weight), labelled)

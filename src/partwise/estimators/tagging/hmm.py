@@ -12,7 +12,7 @@ from partwise.data.labels import TokenLabels
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.problem import TrainingData
 from partwise.learners.em import Em, expected_counts
-from partwise.learners.learner import Result
+from partwise.learners.result import Result
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Floats, Ints
 from partwise.runtime.errors import PartwiseError

@@ -75,7 +75,7 @@ class Sequences:
 
 
 @dataclass(frozen=True)
-class Reading:
+class TokenFeatures:
     """How a model reads its input: words by `templates`, or arrays of `width` columns."""
 
     kind: str
@@ -84,7 +84,9 @@ class Reading:
     lexicon: Lexicon | None = None
     kernel: Kernel | None = None
 
-    def with_kernel(self, options: Mapping[str, Any], given: Sequences, seed: int) -> "Reading":
+    def with_kernel(
+        self, options: Mapping[str, Any], given: Sequences, seed: int
+    ) -> "TokenFeatures":
         if self.kind != ARRAYS and options["kernel"] in ("poly", "rbf"):
             raise PartwiseError(f"a kernel applies to arrays, and {given.name} holds {self.kind}")
         matrices = self._matrices(given, True) if options["kernel"] in ("poly", "rbf") else []

@@ -10,14 +10,14 @@ from partwise.data.labels import TokenLabels
 from partwise.data.table import Table
 from partwise.estimators.tagging import fitting, layout
 from partwise.estimators.tagging.decoding import Decoder
-from partwise.estimators.tagging.inputs import Reading, Sequences
+from partwise.estimators.tagging.inputs import Sequences, TokenFeatures
 from partwise.estimators.tagging.supervision import Supervision
 from partwise.runtime import checkpoints, shards
 
 _FOLDS = 5
 
 
-def jackknifed(table: Table, column: str, reading: Reading, seed: int) -> Table:
+def jackknifed(table: Table, column: str, reading: TokenFeatures, seed: int) -> Table:
     """The folds are stretches of the corpus, so that each is as new as another text would be.
     A repeated sentence goes with its first occurrence.
     """

@@ -11,7 +11,7 @@ from partwise.data.label_checks import check_chunk_labels, check_has_outside
 from partwise.data.labels import TokenLabels, check_same_shape
 from partwise.data.table import Column, Table
 from partwise.data.values import Label
-from partwise.estimators.tagging.inputs import ARRAYS, WORDS, Reading, Sequences
+from partwise.estimators.tagging.inputs import ARRAYS, WORDS, Sequences, TokenFeatures
 from partwise.features.tagger_templates import default_templates
 from partwise.features.templates import split_templates
 from partwise.runtime.arrays import Array, Ints
@@ -24,22 +24,22 @@ def choose_reading(
     column: str | None,
     templates: str | Sequence[str] | None,
     generative: bool,
-) -> Reading:
+) -> TokenFeatures:
     """How to read input like this, whose labels stand in `column`."""
     if given.kind != WORDS:
         if templates is not None:
             raise PartwiseError(f"templates apply to words, and {given.name} holds {given.kind}")
-        return Reading(str(given.kind), width=given.width if given.kind == ARRAYS else 0)
+        return TokenFeatures(str(given.kind), width=given.width if given.kind == ARRAYS else 0)
     if templates is None:
         names = [] if given.table.is_conllu else given.table.fields[1:]
         before = list(takewhile(lambda name: name != column, names))
         entities = 2 * (labels.single(["O"]) == 0).sum() > labels.known().sum()
         columns = list(filter(given.table.has, before))
-        return Reading(WORDS, default_templates(columns, generative, bool(entities)))
+        return TokenFeatures(WORDS, default_templates(columns, generative, bool(entities)))
     listed = split_templates(templates) if isinstance(templates, str) else templates
     if not (isinstance(listed, Sequence) and listed and all(isinstance(t, str) for t in listed)):
         raise PartwiseError("templates must be strings, such as ['word[0]', 'word[-1] suffix2[0]']")
-    reading = Reading(WORDS, [" ".join(template.split()) for template in listed])
+    reading = TokenFeatures(WORDS, [" ".join(template.split()) for template in listed])
     if column in reading.columns.values():
         raise PartwiseError(f"a template reads {column}, which holds the labels to predict")
     return reading

@@ -10,9 +10,9 @@ import numpy as np
 
 from partwise.data.labels import TokenLabels
 from partwise.data.values import Label
-from partwise.estimators.tagging.source import Reader, Source
+from partwise.estimators.tagging.source import Reader, SharedFiles
 from partwise.features.attributes import Attributes
-from partwise.learners.problem import Example, OnDemand, Problem, SlotLabels
+from partwise.learners.problem import Example, OnDemand, Problem
 from partwise.linear.index import FeatureIndex, look_up, slots_for
 from partwise.linear.sites import ALL_ONES, Sites
 from partwise.runtime.arrays import (
@@ -29,6 +29,7 @@ from partwise.runtime.arrays import (
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.vectors import padded
 from partwise.structures.chain.chain import ChainSpace
+from partwise.structures.labels import SlotLabels
 
 # Tokens in a joined example: enough to hide Python's cost, and few enough to stay in the cache.
 _JOINED = 1000
@@ -52,7 +53,7 @@ class TrainingData:
     starts: Ints
     rows: Codes
     values: Floats
-    source: Source | None = None
+    source: SharedFiles | None = None
     has_start: bool = False
 
     @property

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from partwise.estimators.tagging.inputs import Reading
+from partwise.estimators.tagging.inputs import TokenFeatures
 from partwise.estimators.tagging.supervision import Supervision
 from partwise.features.tagger_templates import WORD_CLASSES
 from partwise.runtime import progress
@@ -25,7 +25,7 @@ class RawText:
     def __init__(self, given: Supervision, seed: int) -> None:
         self._given, self._seed = given, seed
 
-    def enriched(self, reading: Reading, may_add_templates: bool) -> Reading:
+    def enriched(self, reading: TokenFeatures, may_add_templates: bool) -> TokenFeatures:
         """The reading with word classes, if its templates name them or there is text enough."""
         raw, size = self._given.raw_size, self._given.offsets[-1]
         if may_add_templates and raw >= max(_FEWEST_RAW_WORDS, _LEAST_RAW_SHARE * size):

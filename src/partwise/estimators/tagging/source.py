@@ -9,7 +9,7 @@ import numpy as np
 from partwise.data.corpus import as_table
 from partwise.data.formats import read
 from partwise.data.table import Table
-from partwise.estimators.tagging.inputs import Reading, Sequences
+from partwise.estimators.tagging.inputs import Sequences, TokenFeatures
 from partwise.features.attributes import Attributes
 from partwise.runtime import shards
 from partwise.runtime.arrays import Array, Ints, offsets_of
@@ -22,7 +22,7 @@ class Reader:
 
     pieces: Sequence[tuple[str, Array]]
     encoding: str
-    reading: Reading
+    reading: TokenFeatures
 
     @property
     def name(self) -> str:
@@ -45,16 +45,16 @@ class Reader:
 
 
 @dataclass(frozen=True)
-class Source:
+class SharedFiles:
     tables: Sequence[Table]
     encoding: str
-    reading: Reading
+    reading: TokenFeatures
 
     @staticmethod
-    def of(inputs: Sequence[Sequences], reading: Reading) -> "Source | None":
+    def of(inputs: Sequence[Sequences], reading: TokenFeatures) -> "SharedFiles | None":
         encoding = shards.encoding_of_shared_files()
         if encoding and all(each.is_corpus for each in inputs):
-            return Source([each.table for each in inputs], encoding, reading)
+            return SharedFiles([each.table for each in inputs], encoding, reading)
         return None
 
     def reader(self, sentences: Ints) -> Reader | None:

@@ -9,7 +9,7 @@ from partwise.data.table import Column, Table
 from partwise.data.values import Label
 from partwise.estimators.tagging.chain_model import ChainModel
 from partwise.estimators.tagging.decoding import Model
-from partwise.estimators.tagging.inputs import DICTS, WORDS, Reading, Sequences
+from partwise.estimators.tagging.inputs import DICTS, WORDS, Sequences, TokenFeatures
 from partwise.features.dicts import dict_names
 from partwise.features.lexicon import Lexicon
 from partwise.features.naming import (
@@ -26,7 +26,7 @@ _WORDS, _DICTS = 20_000, 3000
 
 
 def strongest_of(
-    model: Model, classes: Sequence[Label], reading: Reading, given: Sequences
+    model: Model, classes: Sequence[Label], reading: TokenFeatures, given: Sequences
 ) -> Strongest:
     named, lengths = partial(strongest, model.features, classes), np.diff(given.offsets)
     found: Strongest = {}

@@ -13,7 +13,7 @@ from partwise.data.columns import confidence_column
 from partwise.data.labels import label_column
 from partwise.data.table import UNKNOWN, Column, Table, column_name
 from partwise.data.values import Label
-from partwise.estimators.tagging.inputs import Reading
+from partwise.estimators.tagging.inputs import TokenFeatures
 from partwise.features.naming import spread_sample
 from partwise.features.templates import atoms_of
 from partwise.features.window import Window
@@ -34,7 +34,7 @@ class Target:
     """
 
     trained_on: str | None
-    reading: Reading
+    reading: TokenFeatures
     classes: Sequence[Label]
     keys: Keys
 

@@ -15,7 +15,7 @@ from partwise.linear.sites import ALL_ONES
 from partwise.runtime.arrays import Bools, Codes, Floats, Ints, Keys
 from partwise.runtime.jit import compiled_methods
 from partwise.search.classifier import BIAS, Examples
-from partwise.search.engine import Searn
+from partwise.search.engine import Engine
 from partwise.search.naive_bayes import NaiveBayes
 from partwise.search.task import FINISHED
 
@@ -97,7 +97,7 @@ def searn_iterates(
     while True:
         task = Mixture(starts, keys, look_up(slots_for(words.keys), keys), words.weights, clusters)
         roll_in = log_softmax(chooser.scores(starts, keys, ALL_ONES)[:, :clusters], axis=1)
-        (learned,) = Searn(1, beta=1.0, samples=None).train(task, [classifier]).policy.latest
+        (learned,) = Engine(1, beta=1.0, samples=None).train(task, [classifier]).policy.latest
         assert isinstance(learned, LinearModel)
         costs = np.asarray(-roll_in, np.float32)
         chooser = learned

@@ -44,12 +44,12 @@ def backward(scores: Doubles, width: int, offsets: Ints, chart: Doubles) -> Doub
                 _origins(scores, width, chart[last], -1, marginals[here : here + labels])
                 continue
             for label in range(labels):
-                chance = marginals[here + width + label]
-                if chance > 0:
+                probability = marginals[here + width + label]
+                if probability > 0:
                     _origins(scores, width, chart[position], label, shares)
                     for previous in range(labels):
-                        marginals[here + previous] += chance * shares[previous]
-                        marginals[previous * width + label] += chance * shares[previous]
+                        marginals[here + previous] += probability * shares[previous]
+                        marginals[previous * width + label] += probability * shares[previous]
     return marginals
 
 

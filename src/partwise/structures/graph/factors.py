@@ -10,7 +10,7 @@ from partwise.runtime.jit import kernel
 from partwise.structures.space import Space
 
 
-class Group(NamedTuple):
+class FactorGroup(NamedTuple):
     """Factors over equally many variables: `scopes[factor, slot]`, with `strides` that broadcast
     to that shape, and the start of each one's table.
     """
@@ -35,8 +35,8 @@ class Factors(NamedTuple):
     tables: Ints
 
     @staticmethod
-    def of(states: Ints, own_tables: Ints, groups: Sequence[Group]) -> "Factors":
-        groups = [Group(np.arange(len(states))[:, None], np.ones(1), own_tables), *groups]
+    def of(states: Ints, own_tables: Ints, groups: Sequence[FactorGroup]) -> "Factors":
+        groups = [FactorGroup(np.arange(len(states))[:, None], np.ones(1), own_tables), *groups]
         strides = np.empty(sum(group.scopes.size for group in groups), np.int64)
         start = 0
         for scopes, own, _ in groups:

@@ -12,7 +12,7 @@ from partwise.runtime.errors import PartwiseError, check_choice, check_count, ch
 from partwise.runtime.seeds import seed_of
 from partwise.structures.graph.approximate import Effort, GibbsSpace, LoopySpace, MeanFieldSpace
 from partwise.structures.graph.exact import MOST_CELLS, ExactSpace
-from partwise.structures.graph.factors import Factors, GraphSpace, Group
+from partwise.structures.graph.factors import FactorGroup, Factors, GraphSpace
 from partwise.structures.graph.ordering import has_loops, smallest_tree
 from partwise.structures.structure import Structure, as_scores
 
@@ -117,7 +117,7 @@ class FactorGraph(Structure[GraphMarginals]):
                 continue
             tables = start + np.arange(len(scopes)) * prod(shape) * (table.shape != shape)
             strides = [prod(shape[slot + 1 :]) for slot in range(len(shape))]
-            groups.append(Group(scopes, np.array(strides), tables))
+            groups.append(FactorGroup(scopes, np.array(strides), tables))
             pieces.append(table.reshape(-1))
             self._places.append((slice(start, start := start + table.size), table.shape))
         self._scores = np.concatenate(pieces)

@@ -210,11 +210,11 @@ def highest(row: Doubles) -> int:
 
 
 @subroutine
-def drawn(chances: Doubles, draw: float) -> int:
+def drawn(probabilities: Doubles, draw: float) -> int:
     chosen = 0
-    for state in range(len(chances)):
-        if chances[state] > 0 and draw >= 0:
-            chosen, draw = state, draw - chances[state]
+    for state in range(len(probabilities)):
+        if probabilities[state] > 0 and draw >= 0:
+            chosen, draw = state, draw - probabilities[state]
     return chosen
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from partwise.runtime.arrays import Array, Ints, offsets_of, spans
 
 
-class Layout(NamedTuple):
+class SubsetLayout(NamedTuple):
     """Item i is in `groups[starts[i] : starts[i + 1]]`, each of them once; group g has
     `members[group_starts[g] : group_starts[g + 1]]`.
     """
@@ -19,9 +19,9 @@ class Layout(NamedTuple):
     members: Ints
 
     @staticmethod
-    def of(lengths: Ints, items: Array, groups: Array, group_count: int) -> "Layout":
+    def of(lengths: Ints, items: Array, groups: Array, group_count: int) -> "SubsetLayout":
         """From distinct pairs of an item and a group that it is in."""
-        return Layout(
+        return SubsetLayout(
             np.asarray(lengths, np.int64),
             offsets_of(np.bincount(items, minlength=len(lengths))),
             groups[np.argsort(items, kind="stable")].astype(np.int64),

@@ -5,10 +5,10 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from partwise.runtime.arrays import Doubles, Ints
-from partwise.structures.subset.layout import Layout
+from partwise.structures.subset.layout import SubsetLayout
 
 
-def solve(layout: Layout, scores: Doubles, budget: int, seconds: float) -> tuple[Ints, float]:
+def solve(layout: SubsetLayout, scores: Doubles, budget: int, seconds: float) -> tuple[Ints, float]:
     """The best items found in time, perhaps none, and a score that no other subset exceeds.
 
     With x for an item's choice, and r for how often a group is repeated: r ≥ Σx − 1 holds r up

@@ -10,7 +10,7 @@ from partwise.runtime.errors import PartwiseError, check_choice, check_count
 from partwise.structures.space import NoStructureError, Space, total
 from partwise.structures.structure import Structure, as_scores
 from partwise.structures.subset.heuristics import greedy, knapsack
-from partwise.structures.subset.layout import Layout
+from partwise.structures.subset.layout import SubsetLayout
 
 METHODS = ("greedy", "knapsack", "exact")
 
@@ -30,7 +30,7 @@ class Solution(NamedTuple):
 class SubsetSpace(Space):
     name = "a subset"
 
-    def __init__(self, layout: Layout, budget: int, method: str, time_limit: float) -> None:
+    def __init__(self, layout: SubsetLayout, budget: int, method: str, time_limit: float) -> None:
         check_choice("inference", method, METHODS)
         if not (isinstance(time_limit, int | float | np.number) and time_limit > 0):
             raise PartwiseError(f"time_limit must be a number of seconds; got {time_limit!r}")
@@ -110,7 +110,7 @@ class Subset(Structure[None]):
         if not len(ends[0]) and np.tril(shared, -1).any():
             raise PartwiseError("pairs are read above the diagonal, and these lie below; transpose")
         groups = np.tile(np.arange(len(ends[0])), 2)
-        layout = Layout.of(sizes, np.concatenate(ends), groups, len(ends[0]))
+        layout = SubsetLayout.of(sizes, np.concatenate(ends), groups, len(ends[0]))
         self._space = SubsetSpace(layout, budget, inference, time_limit)
         self._scores = np.concatenate([own, shared[ends]])
 

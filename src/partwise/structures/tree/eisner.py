@@ -176,17 +176,17 @@ def _outside(
 ) -> Doubles:
     """Each item hands its probability down to its ways, in proportion to their values."""
     size, arcs = len(parts.numbers), len(parts.heads)
-    chances, marginals = np.zeros(len(chart)), np.zeros(len(scores))
+    probabilities, marginals = np.zeros(len(chart)), np.zeros(len(scores))
     ways, values = np.empty((size, 3), np.int64), np.empty(size)
-    chances[arcs + size - 1] = 1
+    probabilities[arcs + size - 1] = 1
     for item in items[::-1]:
-        if chances[item] > 1e-15:
+        if probabilities[item] > 1e-15:
             if item < arcs:
-                marginals[item] = chances[item]
+                marginals[item] = probabilities[item]
             for way in range(_ways(parts, scores, single_root, chart, item, ways, values)):
-                share = chances[item] * math.exp(values[way] - chart[item])
-                chances[ways[way, 0]] += share
-                chances[ways[way, 1]] += share
+                share = probabilities[item] * math.exp(values[way] - chart[item])
+                probabilities[ways[way, 0]] += share
+                probabilities[ways[way, 1]] += share
                 if ways[way, 2] >= 0:
                     marginals[ways[way, 2]] += share
     return marginals
@@ -200,8 +200,8 @@ def marginals_of_each(parts: TreeParts, scores: Array, wanted: Bools, marginals:
         if wanted[row]:
             chart, items = _fill(parts, scores[row], _YES, _YES)
             log_z[row] = chart[len(parts.heads) + len(parts.numbers) - 1]
-            for part, chance in enumerate(_outside(parts, scores[row], _YES, chart, items)):
-                marginals[row, part] = chance
+            for part, probability in enumerate(_outside(parts, scores[row], _YES, chart, items)):
+                marginals[row, part] = probability
     return log_z
 
 

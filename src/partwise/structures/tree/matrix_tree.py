@@ -52,26 +52,30 @@ def arc_marginals(index: Codes, scores: Array, single_root: bool) -> tuple[float
                 if other != head:
                     path = into + weights[word, other]
                     weights[head, other] = _log_add(weights[head, other], path)
-    # Backward: `chances` are the marginals of the graph as it was when each word left it.
-    chances = np.zeros((size, size))
+    # Backward: `probabilities` are the marginals of the graph as it was when each word left it.
+    probabilities = np.zeros((size, size))
     for left in range(1, size):
         word, children = order[left], 0.0
         for head in order[:left]:
             into = weights[head, word] - pivots[left]
             for other in order[1 : left if into > -np.inf else 0]:
-                if chances[head, other] > 0:
+                if probabilities[head, other] > 0:
                     path = into + weights[word, other] - weights[head, other]
-                    flow = chances[head, other] * math.exp(path) if path > _LOST else 0.0
-                    chances[head, word] += flow
-                    chances[word, other] += flow
+                    flow = probabilities[head, other] * math.exp(path) if path > _LOST else 0.0
+                    probabilities[head, word] += flow
+                    probabilities[word, other] += flow
                     children += flow
         for head in order[int(single_root and left > 1) : left]:
-            chances[head, word] += (1 - children) * math.exp(weights[head, word] - pivots[left])
+            probabilities[head, word] += (1 - children) * math.exp(
+                weights[head, word] - pivots[left]
+            )
     for head in range(size):
         for word in range(size):
             arc = index[head, word]
-            if arc >= 0 and chances[head, word] > 0:
-                marginals[arc] = chances[head, word] * math.exp(scores[arc] - weights[head, word])
+            if arc >= 0 and probabilities[head, word] > 0:
+                marginals[arc] = probabilities[head, word] * math.exp(
+                    scores[arc] - weights[head, word]
+                )
     return log_z, marginals
 
 

@@ -91,9 +91,11 @@ class _NonProjective(TreeSpace):
             masked = scores.astype(np.float64)
             for word in range(1, len(arcs) + 1):
                 own = np.flatnonzero(self.parts.dependents == word)
-                chances = self.marginals(masked)[1][own]
-                chances[chances < 1e-9] = 0  # Rounding, which might favour an impossible arc.
-                arcs[word - 1] = random.choice(own, p=chances / chances.sum())
+                probabilities = self.marginals(masked)[1][own]
+                probabilities[probabilities < 1e-9] = (
+                    0  # Rounding, which might favour an impossible arc.
+                )
+                arcs[word - 1] = random.choice(own, p=probabilities / probabilities.sum())
                 masked[own[own != arcs[word - 1]]] = -np.inf
         return list(drawn)
 

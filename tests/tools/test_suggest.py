@@ -6,7 +6,7 @@ from support import blanked, from_text, is_tree, to_text
 
 import partwise as pw
 from partwise.runtime.hashing import hash_text
-from partwise.suggesting import suggestions, variety
+from partwise.tools import suggestions, variety
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from partwise.runtime.arrays import Bools, Floats, Ints, Keys
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import guarded_methods
 from partwise.search.classifier import BIAS
-from partwise.search.own.keys import key
+from partwise.search.custom.keys import key
 from partwise.search.task import FINISHED
 
 REQUIRED = ("n_actions", "n_steps", "features")

@@ -14,11 +14,11 @@ from partwise.data.labels import label_column
 from partwise.estimators.base import Estimator
 from partwise.estimators.parser import Parser
 from partwise.estimators.tagger import Tagger
-from partwise.experiments.runs import Runs
 from partwise.metrics.corpora import corpus_scores
 from partwise.metrics.evidence import Evidence
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
+from partwise.tools.runs import Runs
 
 ALONE, WITH_RAW_TEXT = "labels alone", "with raw text"
 _FEWEST, _POINTS, _MOST_TESTED = 5, 6, 1000

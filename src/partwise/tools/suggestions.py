@@ -26,7 +26,7 @@ from partwise.features.words import paired
 from partwise.runtime import progress
 from partwise.runtime.arrays import Doubles, Ints, Keys, batches, spans
 from partwise.runtime.errors import PartwiseError, check_count, warn
-from partwise.suggesting.variety import Variety
+from partwise.tools.variety import Variety
 
 # Nobody wants to annotate more in one piece, and it is seldom one sentence.
 _LONGEST = 200
@@ -103,11 +103,11 @@ def _doubts(model: Parser | Tagger, table: Table) -> tuple[Table, Doubles]:
     column = model._target.column(table) if isinstance(model, Tagger) and table.is_conllu else None
     tags, doubts = [], []
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
-        labelled, chances = _predicted(model, table.take(batch))
+        labelled, probabilities = _predicted(model, table.take(batch))
         tags += [labelled.columns[column]] if column else []
         # This peaks at a half: what a model cannot make anything of is mostly noise.
-        chances = np.nan_to_num(chances, nan=0.5)
-        doubts.append(np.sqrt(0.001 + chances * (1 - chances)))
+        probabilities = np.nan_to_num(probabilities, nan=0.5)
+        doubts.append(np.sqrt(0.001 + probabilities * (1 - probabilities)))
     tagged = table.with_columns({column: Column.concatenate(tags)}) if column else table
     return tagged, np.concatenate(doubts)
 
@@ -146,8 +146,8 @@ def _marked(table: Table, tagger: Tagger | None, parser: Parser | None) -> Table
     doubtful = np.zeros(table.size, np.int32)
     for model, bit in ((tagger, 1), (parser, 2)):
         if model:
-            table, chances = _predicted(model, table)
-            doubtful += bit * (chances < _SURE)
+            table, probabilities = _predicted(model, table)
+            doubtful += bit * (probabilities < _SURE)
     if table.is_conllu:
         table = with_misc(table, DOUBTFUL, Column(doubtful, ["", "Tag", "Head", "Head,Tag"]))
     before = table.before.strings()

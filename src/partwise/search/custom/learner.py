@@ -10,8 +10,8 @@ from partwise.runtime import progress
 from partwise.runtime.arrays import Ints, offsets_of
 from partwise.runtime.errors import PartwiseError, check_count, check_number
 from partwise.runtime.seeds import seed_of
-from partwise.search import engine
-from partwise.search.own.examples import OwnExamples
+from partwise.search import decoding, engine
+from partwise.search.custom.examples import CustomExamples
 from partwise.search.policy import Policy
 from partwise.search.recipes import base_classifiers, groups_for
 
@@ -64,8 +64,8 @@ class Searn:
             raise PartwiseError("there are no examples to train on")
         predicts_self = hasattr(examples[0], "observed") or hasattr(examples[0], "clues")
         rolls_out = predicts_self or hasattr(examples[0], "loss")
-        task = OwnExamples(examples, predicts_self)
-        searn = engine.Searn(
+        task = CustomExamples(examples, predicts_self)
+        searn = engine.Engine(
             self.iterations,
             self.beta or (0.5 if rolls_out else 1.0),
             int(self.samples) if rolls_out else None,
@@ -91,7 +91,7 @@ class Searn:
             raise PartwiseError("this Searn is not trained yet; call fit first")
         if not (examples := list(examples)):
             return []
-        task = OwnExamples(examples, False, self._actions)
+        task = CustomExamples(examples, False, self._actions)
         with progress.shown(self.verbose):
-            actions = engine.predict(task, self._policy)
+            actions = decoding.predict(task, self._policy)
         return [each[each >= 0] for each in np.split(actions, offsets_of(task.lengths())[1:-1])]

@@ -9,8 +9,15 @@ import numpy as np
 from partwise.runtime import jit, progress
 from partwise.runtime.arrays import Ints, offsets_of
 from partwise.runtime.errors import PartwiseError
-from partwise.search.own.adapter import MOST_FEATURES, OPTIONAL, REQUIRED, Adapted, Clues, Defaults
-from partwise.search.own.keys import key
+from partwise.search.custom.adapter import (
+    MOST_FEATURES,
+    OPTIONAL,
+    REQUIRED,
+    Adapted,
+    Clues,
+    Defaults,
+)
+from partwise.search.custom.keys import key
 from partwise.search.policy import Policy
 from partwise.search.predict_self import PredictSelf
 from partwise.search.task import Separate
@@ -20,7 +27,7 @@ _NOTHING_DONE = np.zeros(0, np.int64)
 _completed: dict[type, type] = {}
 
 
-class OwnExamples(Separate):
+class CustomExamples(Separate):
     """With `predicts_self`, an example's decisions are followed by guesses at what it observed."""
 
     def __init__(self, examples: Sequence[Any], predicts_self: bool, actions: int = 0) -> None:

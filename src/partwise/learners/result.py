@@ -1,0 +1,18 @@
+"""What a learner hands back."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from partwise.runtime.arrays import Floats
+
+
+class Result(NamedTuple):
+    """The weights and, from learners that have them, their objective and its duality gap."""
+
+    weights: Floats
+    objective: float | None = None
+    duality_gap: float | None = None
+
+
+# Averaging and exact objectives cost a pass of their own, so they are made only when asked for.
+Checkpoint = Callable[[], Result]

@@ -1,1 +1,0 @@
-"""Which sentences are worth annotating next."""

@@ -1,0 +1,1 @@
+"""Tools around the models: what to annotate next, and how much."""
