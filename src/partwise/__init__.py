@@ -6,14 +6,14 @@ from partwise.runtime.lazy import lazy_names
 
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus, Sentence
-    from partwise.data.formats import read
-    from partwise.data.writing import write
+    from partwise.data.formats.writing import write
     from partwise.estimators.clusterer import Clusterer
     from partwise.estimators.document_classifier import DocumentClassifier
     from partwise.estimators.graph_labeler import GraphLabeler
     from partwise.estimators.graphs.shapes import grid_graph, multilabel_graphs
     from partwise.estimators.loading import load
     from partwise.estimators.parser import Parser
+    from partwise.estimators.reading import read
     from partwise.estimators.structured_model import StructuredModel
     from partwise.estimators.summarizer import Summarizer
     from partwise.estimators.tagger import Tagger
@@ -63,10 +63,10 @@ _HOMES = {
     "grid_graph": "estimators.graphs.shapes",
     "load": "estimators.loading",
     "multilabel_graphs": "estimators.graphs.shapes",
-    "read": "data.formats",
+    "read": "estimators.reading",
     "show": "reports.picture",
     "suggest": "tools.suggestions",
-    "write": "data.writing",
+    "write": "data.formats.writing",
 }
 
 if not TYPE_CHECKING:

@@ -10,7 +10,7 @@ from support import toy_reviews
 
 import partwise as pw
 from partwise.cli.main import run
-from partwise.data import blocks
+from partwise.data.formats import blocks
 from partwise.runtime import files
 
 

@@ -11,7 +11,8 @@ from support import SAMPLE, to_text
 
 import partwise as pw
 from partwise.cli.main import run
-from partwise.data.formats import FORMATS, read_dictionary
+from partwise.data.formats.reading import read_dictionary
+from partwise.data.formats.registry import FORMATS
 
 QUOTES = '# text = "a", b\n1\t"\t_\tX\t_\tA=b,c\t0\troot\t_\t_\n2\t,\t""\tX\t_\t_\t1\tdep\t_\t_\n\n'
 CLEAN = {
@@ -146,7 +147,7 @@ def test_any_documents_round_trip(tmp_path_factory, suffix, pairs):
 @settings(max_examples=600)
 @given(
     st.sampled_from(sorted(CLEAN)),
-    st.sampled_from([None, None, *FORMATS]),
+    st.sampled_from([None, None, *(each.name for each in FORMATS)]),
     st.lists(
         st.tuples(
             st.integers(0, 600),

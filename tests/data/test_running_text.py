@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from support import to_text, written
 
 import partwise as pw
-from partwise.data import blocks
+from partwise.data.corpus import as_table
+from partwise.data.formats import blocks
 
 BOOK = """Chapter 1
 
@@ -100,3 +101,25 @@ def test_parsed_text_is_valid_ud(corpora, tmp_path, language, word):
     subprocess.run(
         [validator, "--lang", language, "--level", "2", tmp_path / "out.conllu"], check=True
     )
+
+
+@given(
+    st.text("ab. \n\t\ufeff\xa0é'\u0301\u1112\u1161\u0958\u2000😀"),
+    st.sampled_from(["text", "lines"]),
+)
+def test_each_word_knows_its_place_in_the_text_as_it_was_given(text, format):
+    table = as_table(pw.read(io.StringIO(text), format=format))
+    for word, (start, stop) in zip(
+        table.columns["form"].strings(), table.origin.spans, strict=True
+    ):
+        assert word in unicodedata.normalize("NFC", text[start:stop].replace("\ufeff", ""))
+        assert stop - start <= 3 * len(word) + text[start:stop].count("\ufeff") + 1
+
+
+def test_offsets_hold_across_blocks_and_follow_a_choice_of_sentences(monkeypatch, toy):
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 300)
+    text = "".join(f"  Cafe\u0301 {' '.join(each.words)}.\n\n" for each in toy)
+    corpus = pw.read(io.StringIO(text), format="text")
+    table = as_table(corpus[::-7] + toy[:1])
+    found = [unicodedata.normalize("NFC", text[a:b]) for a, b in table.origin.spans if a >= 0]
+    assert found == [word for each in corpus[::-7] for word in each.words]

@@ -48,8 +48,8 @@ def curve(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Accuracy against the number of labels, with and without raw text."""
-    from partwise.data.formats import ReadOptions, read_all
-    from partwise.data.sheets import Titles
+    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.reading import read_all
     from partwise.estimators.classifying.levels import why_no_categories
     from partwise.reports.curves import check_can_plot, check_plot_name, plot_curves
     from partwise.tools.learning_curve import LearningCurve, curves_of, outlook

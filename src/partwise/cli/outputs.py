@@ -18,13 +18,12 @@ _REMEDY = "choose another name, or say --force to replace it"
 
 def check_model_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
     """A model replaces only a model: a wildcard after `-o` makes a treebank the output."""
-    from partwise.data.detection import DATA_SUFFIXES
+    from partwise.data.formats.writing import is_name_for_data
     from partwise.data.model_file import is_model
-    from partwise.runtime.files import suffix_of
 
     if _would_replace(path, inputs, force) and not is_model(path):
         raise PartwiseError(f"{path}: this file exists, and is not a model; {_REMEDY}")
-    if suffix_of(path) in DATA_SUFFIXES and not force:
+    if is_name_for_data(path) and not (force or path.endswith(".json")):
         raise PartwiseError(f"{path}: this is a name for data, and the output is a model; use .pw")
 
 

@@ -57,8 +57,8 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
-    from partwise.data.formats import ReadOptions, read_blocks
-    from partwise.data.sheets import Titles
+    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.reading import read_blocks
     from partwise.runtime.helpers import helped_map
     from partwise.runtime.outputs import write_text
 
@@ -101,7 +101,7 @@ def _labelled(
     encoding: str,
     parse: Callable[..., Any],
 ) -> list[str]:
-    from partwise.data.writing import rendered
+    from partwise.data.formats.writing import rendered
 
     items = model_input(parse, file_format, estimator, tagger)
     if tagger:

@@ -27,7 +27,7 @@ def served(model: Any, tagger: Any, format: str | None, output: str) -> Any:
     """The model as it works behind the tagger. A pair that does not fit is refused at once, and
     so is an output whose name promises another format.
     """
-    from partwise.data.writing import check_name
+    from partwise.data.formats.writing import check_name
 
     if model._plain_text:
         check_name(output, "documents")
@@ -55,9 +55,9 @@ def model_input(read: Callable[[Any], Any], format: str | None, model: Any, tagg
 
 
 def _text_becomes_columns(format: str | None, model: Any) -> bool:
-    from partwise.data.running_text import TEXT_FORMATS
+    from partwise.data.formats.registry import is_plain_text
 
-    return format in TEXT_FORMATS and getattr(model, "_wants_columns", False)
+    return is_plain_text(format) and getattr(model, "_wants_columns", False)
 
 
 def training_input(
@@ -71,8 +71,9 @@ def training_input(
 ) -> tuple[Any, Any]:
     """The training files and the raw text. A format describes the raw text, if there is any."""
     from partwise.data.corpus import as_table
-    from partwise.data.formats import ReadOptions, read_all
-    from partwise.data.running_text import TEXT_FORMATS
+    from partwise.data.formats.format import ReadOptions
+    from partwise.data.formats.reading import read_all
+    from partwise.data.formats.registry import is_plain_text
     from partwise.estimators.tagging.segmenter import Segmenter
 
     reading = ReadOptions(encoding, format, language=language or "en", refuses_prose=True)
@@ -80,7 +81,7 @@ def training_input(
     given = read_all(files, ReadOptions(encoding) if unlabeled else reading, conventions)
     if not unlabeled:
         return given, None
-    if format in TEXT_FORMATS and not tagger:
+    if is_plain_text(format) and not tagger:
         conventions = Segmenter.train(as_table(given))
     words_suffice = bool(tagger) or isinstance(model, pw.Tagger)
     if not len(raw := read_all(unlabeled, reading, conventions, words_suffice)):

@@ -38,17 +38,15 @@ def show(
     force: Force = False,
 ) -> None:
     """Draw labels in the terminal, as SVG, or as one HTML page."""
-    from partwise.data.detection import DATA_SUFFIXES
+    from partwise.data.formats.writing import is_name_for_data
     from partwise.reports.picture import STYLES, SUFFIXES, style_for
     from partwise.runtime.files import suffix_of
     from partwise.runtime.outputs import is_stream, write_text
 
     style = style or ("text" if is_stream(output) else style_for(output))
     check_choice("--as", style, STYLES)
-    if (
-        suffix_of(output) in SUFFIXES.keys() - {".txt"} | {*DATA_SUFFIXES}
-        and style_for(output) != style
-    ):
+    promises = suffix_of(output) in SUFFIXES.keys() - {".txt"} or is_name_for_data(output)
+    if promises and style_for(output) != style:
         raise PartwiseError(f"{output}: this name does not agree with --as {style}; change one")
     check_result_output(output, [file, gold], force)
     read = partial(pw.read, encoding=encoding, text_column=text_column, label_column=label_column)

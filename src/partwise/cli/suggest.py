@@ -44,7 +44,8 @@ def suggest(
     quiet: Quiet = False,
 ) -> None:
     """Choose the sentences most worth annotating next, and pre-annotate them."""
-    from partwise.data.formats import ReadOptions, read_all
+    from partwise.data.formats.format import ReadOptions
+    from partwise.data.formats.reading import read_all
 
     check_new_output(output, [model, *files, *(annotated or []), tagger], force)
     estimator = pw.load(model).set_params(n_jobs=jobs)

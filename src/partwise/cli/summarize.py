@@ -47,9 +47,9 @@ def summarize(
     All the files give one summary. In JSON Lines, each line gets its own.
     """
     from partwise.data.documents import Document
-    from partwise.data.formats import ReadOptions, opened
-    from partwise.data.sheets import Titles
-    from partwise.data.writing import check_name
+    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.reading import OpenFile
+    from partwise.data.formats.writing import check_name
     from partwise.runtime.files import files_in, name_of, suffix_of
     from partwise.runtime.outputs import write_text
 
@@ -61,9 +61,9 @@ def summarize(
     summarizer.set_params(**options)
     documents, apart = [], set()
     for file in files_in(files):
-        source = opened(file, ReadOptions(encoding, file_format, Titles(text_column), "text"))
+        source = OpenFile.of(file, ReadOptions(encoding, file_format, Titles(text_column), "text"))
         documents += [document for block in source.all() for document in block]
-        apart |= set() if source.is_empty else {source.format == "jsonl"}
+        apart |= set() if source.is_empty else {source.format.name == "jsonl"}
     names = ", ".join(map(name_of, files))
     if len(apart) > 1:
         raise PartwiseError("JSON Lines get a summary a line, and texts one in all; give one kind")

@@ -193,7 +193,7 @@ def tagger(
     quiet: Quiet = False,
 ) -> None:
     """Train a tagger for parts of speech, chunks, entities or other labels of tokens."""
-    from partwise.data.formats import read_dictionary
+    from partwise.data.formats.reading import read_dictionary
     from partwise.runtime.files import read_lines
     from partwise.runtime.outputs import check_output
     from partwise.runtime.shards import sharing_files

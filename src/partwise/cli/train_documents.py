@@ -154,8 +154,8 @@ def _read_all(
     text_column: str | None = None,
     label_column: str | None = None,
 ) -> Any:
-    from partwise.data.formats import ReadOptions, read_all
-    from partwise.data.sheets import Titles
+    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.reading import read_all
 
     return read_all(
         files, ReadOptions(encoding, file_format, Titles(text_column, label_column), plain)

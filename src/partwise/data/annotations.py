@@ -7,10 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from partwise.data.columns import confidence_column
 from partwise.data.conllu import with_comments
 from partwise.data.corpus import Sentence
-from partwise.data.table import UNKNOWN, Column, Table, column_name
+from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
 from partwise.runtime.arrays import Array, Bools, Doubles, Ints, offsets_of
 
 HEAD_CONFIDENCE, TAG_CONFIDENCE = "HeadConfidence", "TagConfidence"

@@ -1,51 +1,21 @@
-"""CoNLL-U, and CoNLL-X, which has the same ten columns."""
+"""Tables with the ten columns of CoNLL-U: their multi-word tokens, comments and empty nodes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
 
-from partwise.data.rows import RowCollector
 from partwise.data.table import UNKNOWN, Column, Table
-from partwise.data.trees import check_heads, head_column
+from partwise.data.trees import head_column
 from partwise.runtime.arrays import Bools, Ints
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 NO_SPACE = "SpaceAfter=No"
-# What a spreadsheet makes of the range 1-2.
-_DATE = re.compile(
-    r"[0-9]+[-. ]+[^\W0-9]{3,}\.?|[^\W0-9]{3,}[-. ]+[0-9]+|[0-9]+([-/.][0-9]+){2}|[0-9]{5}"
-)
 _RANGE = re.compile(r"^([0-9]{1,6})-([0-9]{1,6})\t([^\t\n]*)\t(.*)", re.MULTILINE)
 _EMPTY_NODE = re.compile(r"^[0-9]+\.[0-9]+\t.*\n", re.MULTILINE)
-_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
-
-
-def parse_conllu(lines: Iterable[str], source: str, first_line: int = 1) -> Table:
-    rows = RowCollector(source, COLUMNS)
-    for number, whole in enumerate(lines, first_line):
-        line = whole.lstrip("\ufeff ").rstrip(" \t")
-        if not line:
-            rows.add_blank_line()
-        elif line[0] == "#":
-            rows.add_before_next(line)
-        elif len(cells := line.split("\t")) != len(COLUMNS) and not _filled_up(cells, whole):
-            raise rows.error(number, _explain_ragged(line, len(cells)))
-        elif cells[0].isdigit() or not _NOT_A_WORD.fullmatch(cells[0]):
-            if cells[0] == "1":  # Files joined by `cat` may lack the blank line between them.
-                rows.in_sentence = False
-            rows.add_row(number, cells)
-        elif "." in cells[0] and rows.in_sentence:
-            rows.add_after_last(line)
-        else:
-            rows.add_before_next(line)
-    table = _tidy(rows.finish())
-    _check_ids(table)
-    check_heads(table)
-    return table
 
 
 def conllu_of(forms: Column, offsets: Ints, name: str) -> Table:
@@ -114,49 +84,3 @@ def spelled(table: Table) -> Iterator[str]:
     for first, stop, token, _ in multiword_tokens(table):
         forms[first:stop] = [normalize("NFC", token)] + [""] * (stop - first - 1)
     return ("".join(forms[start:stop]) for start, stop in table.bounds())
-
-
-def _filled_up(cells: list[str], line: str) -> bool:
-    """Whether the line is short only of empty cells at its end, which are then added."""
-    if is_short := len(cells) < len(COLUMNS) <= line.count("\t") + 1:
-        cells += [UNKNOWN] * (len(COLUMNS) - len(cells))
-    return is_short
-
-
-def _explain_ragged(line: str, found: int) -> str:
-    if len(line.split()) >= len(COLUMNS) > found and "\t" not in line and line[0].isdigit():
-        return "the columns are separated by spaces, and CoNLL-U needs tabs"
-    if "\t" not in line and max(line.count(","), line.count(";")) >= len(COLUMNS) - 1:
-        return "the columns are separated by commas or semicolons; save the file with tabs"
-    return (
-        f"a CoNLL-U row has 10 tab-separated columns, and this has {found}; "
-        "write _ for an empty one, and start a comment with #"
-    )
-
-
-def _tidy(table: Table) -> Table:
-    """An empty cell means `_`, and spaces around a label mean nothing."""
-    return table.with_columns(
-        {
-            name: column.map(lambda cell: cell.strip(" ") or UNKNOWN)
-            for name, column in table.columns.items()
-            if name not in ("form", "lemma", "misc")
-        }
-    )
-
-
-def _check_ids(table: Table) -> None:
-    column, expected = table.columns["id"], table.positions()
-    numerals = [str(number) for number in range(int(expected.max(initial=0)) + 1)]
-    table.refuse(
-        column.indices_in(numerals) != expected,
-        lambda token: (
-            f"the ID is {column.at(token)!r} where {expected[token]} is expected; "
-            + (
-                "if a spreadsheet has turned a range such as 1-2 into a date, import the file "
-                "there again with every column as text"
-                if _DATE.fullmatch(column.at(token))
-                else "number the words of each sentence 1, 2, 3 and so on"
-            )
-        ),
-    )

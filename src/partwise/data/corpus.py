@@ -8,10 +8,10 @@ from typing import Any, SupportsIndex, overload
 
 import numpy as np
 
-from partwise.data.conllu import parse_conllu
+from partwise.data.conllu import conllu_of
 from partwise.data.documents import are_documents
 from partwise.data.rows import render_rows
-from partwise.data.table import UNKNOWN, Table
+from partwise.data.table import UNKNOWN, Column, Table
 from partwise.runtime.errors import PartwiseError, check_choice
 
 _SHOWN = 5
@@ -132,7 +132,7 @@ def as_table(sentences: Iterable[Sentence]) -> Table:
     if given is None or not all(isinstance(sentence, Sentence) for sentence in given):
         raise PartwiseError("expected a corpus from partwise.read, or a list of its sentences")
     if not given:
-        return parse_conllu([], "the empty corpus")
+        return conllu_of(Column.constant(UNKNOWN, 0), np.zeros(1, np.int64), "the empty corpus")
     # Join each source once, then pick: joining run by run would copy a vocabulary for each run.
     sources = {id(sentence._table): sentence._table for sentence in given}
     first = dict(zip(sources, np.cumsum([0, *map(len, sources.values())]), strict=False))

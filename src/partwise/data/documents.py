@@ -1,8 +1,7 @@
-"""Documents as JSON Lines: a node a line, with `text` or `children`. Other keys pass through."""
+"""Documents: nodes with a `text`, or with `children` that are nodes. Other keys pass through."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from partwise.data.values import Number, is_missing
@@ -12,7 +11,6 @@ DEEPEST = 50
 
 # Containers of just these hold no `Number`, and are left to the much quicker `json` module.
 _PLAIN = frozenset([str, int, float, bool, type(None)])
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Sheet(NamedTuple):
@@ -41,32 +39,6 @@ class Document(dict[str, Any]):
         return Document.at(own or place, content, getattr(content, "sheet", None))
 
 
-def parse_documents(lines: Iterable[str], source: str, first_line: int = 1) -> list[Document]:
-    documents = []
-    for number, line in enumerate(lines, first_line):
-        if line := line.strip().removeprefix("\ufeff"):
-            place = f"{source}, line {number}"
-            try:
-                content = json.loads(line, parse_float=_number)
-            except (ValueError, RecursionError) as error:
-                cause = getattr(error, "msg", "it is too large or too deep")
-                raise PartwiseError(
-                    f"{place}: this is not JSON ({cause}); write one document a line"
-                ) from None
-            if isinstance(content, list):
-                raise PartwiseError(f"{place}: this is a JSON array; write one document a line")
-            leaf_texts(content, place)
-            documents.append(Document.at(place, content))
-    return documents
-
-
-def render_documents(documents: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    for document in documents:
-        line = as_json(document) + "\n"
-        # Text that was cut in the middle of an emoji can be written only as it came: escaped.
-        yield _HALF_A_CHARACTER.sub(lambda half: f"\\u{ord(half[0]):x}", line)
-
-
 def as_json(value: Any) -> str:
     """As `json.dumps` writes it, but numbers keep the spelling that they were read with."""
     try:
@@ -86,10 +58,6 @@ def _as_json(value: Any) -> str:
     if isinstance(value, list | tuple) and not _PLAIN.issuperset(map(type, value)):
         return f"[{', '.join(map(_as_json, value))}]"
     return _encode(value)
-
-
-def _number(written: str) -> float:
-    return value if repr(value := float(written)) == written else Number(written)
 
 
 def are_documents(items: Any) -> bool:

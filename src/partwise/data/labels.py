@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.data.columns import confidence_column
-from partwise.data.table import UNKNOWN, Table, column_name
+from partwise.data.table import UNKNOWN, Table, column_name, confidence_column
 from partwise.data.values import Label, as_label, is_missing
 from partwise.runtime.arrays import Array, Bools, Ints, offsets_of, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice

@@ -1,6 +1,5 @@
-"""What the formats with a token on each line share: collecting rows, and writing them back."""
+"""A table built from the rows of a file, and written back as rows."""
 
-import re
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -14,9 +13,6 @@ from partwise.runtime.errors import PartwiseError
 
 # Strings are turned into codes, and back, this many tokens at a time, to bound memory.
 _BLOCK = 20_000
-_SPREADSHEET_ROW = re.compile(r'\t+|"# .*\t.*|"[^"\t]+"(\t"[^"\t]+")+')
-_ALL_QUOTED = re.compile(r'"(?:[^"\t]|"")*+"(?:\t"(?:[^"\t]|"")*+")+')
-_QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")++)"(?![^\t])')
 
 
 class RowCollector:
@@ -101,19 +97,3 @@ def render_rows(table: Table) -> Iterator[str]:
         for end in (table.offsets[sentences + 1] - start).tolist():
             pieces[4 * end - 1] += "\n"
         yield "".join(pieces)
-
-
-def is_from_spreadsheet(lines: Sequence[str]) -> bool:
-    """A spreadsheet saves a blank line as a row of tabs, and may put any cell in quotes."""
-    bare = (line.lstrip("\ufeff") for line in lines)
-    return any(_SPREADSHEET_ROW.fullmatch(line) for line in bare)
-
-
-def unquoted(line: str) -> str:
-    """A line without the quotes that a spreadsheet puts around a cell with a comma or a quote."""
-    if '"' not in line:
-        return line
-    line = line.lstrip("\ufeff")
-    if _ALL_QUOTED.fullmatch(line):  # Only here is "" an empty cell, and not a word.
-        return "\t".join(cell[1:-1].replace('""', '"') for cell in line.split("\t"))
-    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)

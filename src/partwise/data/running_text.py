@@ -16,8 +16,6 @@ from partwise.data.prose import sentences
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.runtime.arrays import Codes, offsets_of, spans
 
-TEXT_FORMATS = ("text", "lines", "tokens")
-
 
 class Conventions(Protocol):
     """How one treebank cuts text into words."""
@@ -34,26 +32,42 @@ class _Sentence(NamedTuple):
     is_spaced: bool = True
 
 
-def parse_text(
-    lines: Iterable[str],
-    source: str,
-    first_line: int,
-    format: str,
-    language: str,
-    conventions: Conventions | None,
-    title: str,
-) -> Table:
+def sentences_in(lines: Iterable[str], first_line: int, language: str | None) -> list[_Sentence]:
+    """By the rules of a language; without one, each line is a sentence."""
     clean = (unicodedata.normalize("NFC", line.replace("\ufeff", "")) for line in lines)
     numbered = ((number, " ".join(line.split())) for number, line in enumerate(clean, first_line))
-    if format == "text":
-        found = list(_running(numbered, language))
-    else:
-        found = [_Sentence(number, line) for number, line in numbered if line]
-    pieces = Pieces.of([each.text for each in found], already_split=format == "tokens")
-    conventions = None if format == "tokens" else conventions
-    if conventions:
+    if language:
+        return list(_running(numbered, language))
+    return [_Sentence(number, line) for number, line in numbered if line]
+
+
+def cut_into_words(
+    found: list[_Sentence], source: str, title: str, conventions: Conventions | None, is_split: bool
+) -> Table:
+    """Text that `is_split` has spaces between all its words."""
+    pieces = Pieces.of([each.text for each in found], already_split=is_split)
+    if conventions := None if is_split else conventions:
         pieces = pieces._replace(gaps=conventions.gaps(pieces))
     return _table(pieces, found, source, title, conventions)
+
+
+def cut_again(table: Table, conventions: Conventions | None) -> Table:
+    """The sentences that only the general rules have cut, cut by a treebank's conventions.
+
+    It is for raw text to learn from: those sentences keep their words, and nothing else.
+    """
+    if not (conventions and table.is_conllu and table.origin and table.origin.by_rules.any()):
+        return table
+    by_rules = table.origin.by_rules[table.offsets[:-1]]
+    text, others = (table.take(np.flatnonzero(each)) for each in (by_rules, ~by_rules))
+    spaces = text.columns["misc"].map(lambda misc: "" if NO_SPACE in misc else " ").strings()
+    words = list(map(str.__add__, text.columns["form"].strings(), spaces))
+    found = [_Sentence(0, "".join(words[start:stop]).strip()) for start, stop in text.bounds()]
+    again, firsts = cut_into_words(found, table.name, "", conventions, False), text.offsets[:-1]
+    places = again.per_token(firsts)
+    again = replace(again, files=text.files.take(places), lines=text.lines[places])
+    both = Table.concatenate([again, others])
+    return both.take(np.argsort(np.argsort(~by_rules, kind="stable")))
 
 
 def _running(lines: Iterable[tuple[int, str]], language: str) -> Iterator[_Sentence]:

@@ -1,5 +1,6 @@
 """A corpus as flat integer columns plus sentence offsets."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,8 @@ from partwise.runtime.arrays import Array, Bools, Codes, Ints, offsets_of, spans
 from partwise.runtime.errors import PartwiseError
 
 UNKNOWN = "_"
+
+_CONFIDENCE = re.compile(r"0([.,][0-9]{1,3})?|1([.,]0{1,3})?|_")
 
 
 def column_name(number: int) -> str:
@@ -101,6 +104,19 @@ class ColumnBuilder:
         return Column(np.concatenate(self._blocks), list(self._codes))
 
 
+class Origin(NamedTuple):
+    """Token t is `text[spans[t, 0] : spans[t, 1]]` of its file, or has −1 there if it came from no
+    plain text. `by_rules` marks the tokens that were cut without a treebank's conventions.
+    """
+
+    spans: Ints
+    by_rules: Bools
+
+    @staticmethod
+    def of(table: "Table") -> "Origin":
+        return table.origin or Origin(np.full((table.size, 2), -1), np.zeros(table.size, np.bool_))
+
+
 @dataclass(frozen=True)
 class Table:
     """Sentence `i` is the tokens `offsets[i] .. offsets[i + 1]` of every column.
@@ -119,6 +135,7 @@ class Table:
     name: str
     separator: str = "\t"
     titles: Mapping[str, str] = field(default_factory=dict)
+    origin: Origin | None = None
 
     @staticmethod
     def of(columns: Mapping[str, Column], offsets: Ints, name: str) -> "Table":
@@ -188,6 +205,7 @@ class Table:
             Table.of({"form": self.columns["form"]}, self.offsets, self.name),
             files=self.files,
             lines=self.lines,
+            origin=self.origin,
         )
 
     def take(self, sentences: Array) -> "Table":
@@ -203,6 +221,7 @@ class Table:
             self.name,
             self.separator,
             self.titles,
+            self.origin and Origin(self.origin.spans[tokens], self.origin.by_rules[tokens]),
         )
 
     @staticmethod
@@ -228,6 +247,9 @@ class Table:
             ", ".join(dict.fromkeys(table.name for table in tables)),
             first.separator if len({table.separator for table in tables}) == 1 else "\t",
             first.titles,
+            Origin(*map(np.concatenate, zip(*map(Origin.of, tables), strict=True)))
+            if any(table.origin for table in tables)
+            else None,
         )
 
     def place(self, token: int) -> str:
@@ -238,3 +260,12 @@ class Table:
         if faulty.any():
             token = int(faulty.argmax())
             raise PartwiseError(f"{self.place(token)}: {explain(token)}")
+
+
+def confidence_column(table: Table) -> str | None:
+    """The last column, if `--confidence` wrote it. A spreadsheet may have dropped its zeros."""
+    if table.is_conllu or len(fields := table.fields) < 3:
+        return None
+    cells = table.columns[fields[-1]].compact().values
+    is_ours = all(map(_CONFIDENCE.fullmatch, cells)) and max(map(len, cells), default=0) == 5
+    return fields[-1] if is_ours else None

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass
 
 from partwise.data.corpus import Corpus
-from partwise.data.formats import read
+from partwise.estimators.reading import read
 
 _WORDS = {
     "VERB": "saw found painted followed carried watched liked drew",

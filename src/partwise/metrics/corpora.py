@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.columns import confidence_column
 from partwise.data.label_checks import check_chunk_labels, check_has_outside
 from partwise.data.labels import TokenLabels, label_column
-from partwise.data.table import UNKNOWN, Table
+from partwise.data.table import UNKNOWN, Table, confidence_column
 from partwise.metrics.attachment import attachment_scores
 from partwise.metrics.evidence import Evidence
 from partwise.metrics.tagging import label_scores

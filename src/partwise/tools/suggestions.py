@@ -15,10 +15,9 @@ from partwise.data.annotations import (
     with_misc,
     with_suggestion,
 )
-from partwise.data.columns import confidence_column
 from partwise.data.conllu import as_conllu, spelled
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
-from partwise.data.table import Column, Table
+from partwise.data.table import Column, Table, confidence_column
 from partwise.estimators.parser import Parser
 from partwise.estimators.tagger import Tagger, check_tagger
 from partwise.features.properties import hash_properties

@@ -51,7 +51,7 @@ class MultiwordTokens(NamedTuple):
             "".join(part if isinstance(part, str) else token[part[0] : part[1]] for part in recipe)
             for recipe in self.recipes.get(_hash(token), ())
         )
-        return list(filter(None, words))
+        return found if len(found := list(filter(None, words))) > 1 else []
 
 
 def _recipe(token: str, word: str) -> Recipe:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from partwise.data.corpus import as_table
-from partwise.data.formats import read
 from partwise.data.table import Table
+from partwise.estimators.reading import read
 from partwise.estimators.tagging.inputs import Sequences, TokenFeatures
 from partwise.features.attributes import Attributes
 from partwise.runtime import shards

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from partwise.data.chunks import Chunks
-from partwise.data.columns import confidence_column
 from partwise.data.labels import label_column
-from partwise.data.table import UNKNOWN, Column, Table, column_name
+from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
 from partwise.data.values import Label
 from partwise.estimators.tagging.inputs import TokenFeatures
 from partwise.features.naming import spread_sample

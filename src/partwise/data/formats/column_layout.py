@@ -10,8 +10,8 @@ import numpy as np
 
 from partwise.data.cells import unguarded
 from partwise.data.chunks import Chunks
-from partwise.data.columns import confidence_column, is_token_row, parse_columns
-from partwise.data.table import UNKNOWN, Column, Table, column_name
+from partwise.data.formats.column_rows import is_token_row, parse_columns
+from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
 from partwise.runtime.arrays import first_items
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of

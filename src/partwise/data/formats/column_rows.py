@@ -1,4 +1,4 @@
-"""Column files: a token a line, and a blank line between sentences."""
+"""The rows of a column file, cut into cells at tabs or spaces."""
 
 import re
 from collections.abc import Iterable
@@ -15,20 +15,10 @@ _REMARK = re.compile(r"# [^\t]+\t*")
 _DOCUMENT_START = re.compile(r"-*docstart-*([ \t]|$)", re.IGNORECASE)
 # Commands that read only annotated files have no --format, so the advice names those that do.
 IF_RUNNING_TEXT = "if it is running text, give it to predict, suggest or train with --format text"
-_CONFIDENCE = re.compile(r"0([.,][0-9]{1,3})?|1([.,]0{1,3})?|_")
 
 
 def is_token_row(line: str) -> bool:
     return bool(line.strip("\t ")) and not (_COMMENT.match(line) or _DOCUMENT_START.match(line))
-
-
-def confidence_column(table: Table) -> str | None:
-    """The last column, if `--confidence` wrote it. A spreadsheet may have dropped its zeros."""
-    if table.is_conllu or len(fields := table.fields) < 3:
-        return None
-    cells = table.columns[fields[-1]].compact().values
-    is_ours = all(map(_CONFIDENCE.fullmatch, cells)) and max(map(len, cells), default=0) == 5
-    return fields[-1] if is_ours else None
 
 
 def parse_columns(lines: Iterable[str], source: str, first_line: int, has_tabs: bool) -> Table:

@@ -1,43 +1,65 @@
 """Documents as the rows of a spreadsheet: CSV or TSV, with a header."""
 
+import codecs
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, dropwhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from partwise.data.cells import csv_row, guarded, unguarded
 from partwise.data.documents import Document, Sheet, as_json, leaf_texts
+from partwise.data.formats.blocks import LineBlock
+from partwise.data.formats.format import USUAL_TITLES, Format, Head, Titles, delimiter_for
+from partwise.data.running_text import Conventions
 from partwise.data.values import Cell, without_decimals
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of
 
-_USUAL_TITLES = {
-    "text": ("text", "review", "document", "content", "body", "comment", "message"),
-    "label": ("label", "sentiment", "class", "category"),
-}
 _RESERVED = ("text", "label", "children", "vector", "")
 _LONGEST_CELL = 2**31 - 1
 
 
-class Titles(NamedTuple):
-    """The columns that a user named. For a model's input, `trained` has those of its training:
-    then no other column is taken for the label's, since it would be overwritten.
-    """
+class Spreadsheet(Format):
+    name, content, suffixes = "sheet", "documents", (".csv", ".tsv")
+    is_whole = True
 
-    text: str | None = None
-    label: str | None = None
-    trained: Mapping[str, str] | None = None
+    @staticmethod
+    def detect(head: Head) -> bool:
+        titles, plain = head.options.titles, head.options.plain
+        delimiter, header = header_of(head.lines, titles, head.name) or ("", [])
+        if plain and head.suffix in Spreadsheet.suffixes:
+            # Where a line is a document anyway, a table needs no header.
+            return bool(header or plain != "lines" or any(titles[:2]))
+        if any(titles[:2]):
+            return bool(head.first_row)
+        if delimiter == "\t":  # A column file may have a header too, but it has sentences.
+            return bool(titles.find("label", header)) and _has_phrases(head.lines)
+        return bool(titles.find("label", header) or (header and head.suffix == ".csv"))
 
-    def find(self, role: str, header: Sequence[str]) -> list[int]:
-        own = getattr(self, role)
-        plain = [title.strip().casefold() for title in header]
-        usual = list(_USUAL_TITLES[role])
-        if self.trained is not None:
-            usual = [self.trained.get(role, role), *(usual if role == "text" else [role])]
-        for wanted in (title.strip().casefold() for title in ([own] if own else usual)):
-            if wanted in plain:
-                return [at for at, title in enumerate(plain) if title == wanted]
-        return []
+    def parse(self, block: LineBlock, conventions: Conventions | None) -> list[Document]:
+        return _parse(list(block.lines), self.source, self.options.titles)
+
+    @staticmethod
+    def render(items: Sequence[Mapping[str, Any]], suffix: str, encoding: str) -> Iterator[str]:
+        """With the columns that the first document was read with."""
+        sheet = getattr(items[0], "sheet", None) or Sheet(",", {})
+        titles, delimiter = dict(sheet.titles), delimiter_for(suffix, sheet.delimiter)
+        for key in dict.fromkeys(chain(*items, ["text"])):
+            if key != "children":
+                titles.setdefault(key, key)
+        # Other encodings write their own byte-order mark, or have none.
+        mark = "\ufeff" * (sheet.has_byte_order_mark and codecs.lookup(encoding).name == "utf-8")
+        yield mark + csv_row(map(_cell, titles.values()), delimiter) + "\n"
+        for document in items:
+            cells = {"text": " ".join(leaf_texts(document, "a document")), **document}
+            yield csv_row((_cell(cells.get(key)) for key in titles), delimiter) + "\n"
+
+
+def _has_phrases(lines: Sequence[str]) -> bool:
+    """Whether many rows hold a space, or none is set off by a blank line."""
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    spaced = sum(" " in lines[at].strip() for at in filled)
+    return 10 * spaced > len(filled) or filled[-1] - filled[0] < len(filled)
 
 
 def header_of(lines: Sequence[str], titles: Titles, source: str) -> tuple[str, list[str]] | None:
@@ -52,7 +74,7 @@ def header_of(lines: Sequence[str], titles: Titles, source: str) -> tuple[str, l
     return None
 
 
-def parse_sheet(lines: Sequence[str], source: str, titles: Titles) -> list[Document]:
+def _parse(lines: Sequence[str], source: str, titles: Titles) -> list[Document]:
     found = header_of(lines, titles, source)
     if not found:
         raise PartwiseError(
@@ -64,7 +86,7 @@ def parse_sheet(lines: Sequence[str], source: str, titles: Titles) -> list[Docum
         f"column {at + 1}" if title in _RESERVED or title in header[:at] else str(unguarded(title))
         for at, title in enumerate(header)
     ]
-    for role in _USUAL_TITLES:
+    for role in USUAL_TITLES:
         columns = titles.find(role, header)
         if len(columns) > 1:
             raise PartwiseError(
@@ -92,23 +114,6 @@ def parse_sheet(lines: Sequence[str], source: str, titles: Titles) -> list[Docum
                 cells["label"] = cell if meaning == cell else Cell.of(meaning, guarded(cell))
             documents.append(Document.at(f"{source}, line {number}", cells, sheet))
     return documents
-
-
-def render_sheet(documents: Sequence[Mapping[str, Any]], delimiter: str) -> Iterator[str]:
-    """With the columns that the first document was read with."""
-    sheet = getattr(documents[0], "sheet", None) or Sheet(",", {})
-    titles = dict(sheet.titles)
-    for key in dict.fromkeys(chain(*documents, ["text"])):
-        if key != "children":
-            titles.setdefault(key, key)
-
-    def line(values: Iterable[Any]) -> str:
-        return csv_row(map(_cell, values), delimiter) + "\n"
-
-    yield "\ufeff" * sheet.has_byte_order_mark + line(titles.values())
-    for document in documents:
-        cells = {"text": " ".join(leaf_texts(document, "a document")), **document}
-        yield line(map(cells.get, titles))
 
 
 def _cell(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""File formats: a file for each, the table of them in `registry`, and reading and writing."""

@@ -1,0 +1,118 @@
+"""What every file format does: it detects, reads and writes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from partwise.data.documents import Document
+from partwise.data.formats.blocks import LineBlock
+from partwise.data.running_text import Conventions
+from partwise.data.table import Table
+from partwise.runtime.files import suffix_of
+
+USUAL_TITLES = {
+    "text": ("text", "review", "document", "content", "body", "comment", "message"),
+    "label": ("label", "sentiment", "class", "category"),
+}
+
+
+class Titles(NamedTuple):
+    """The columns that a user named. For a model's input, `trained` has those of its training:
+    then no other column is taken for the label's, since it would be overwritten.
+    """
+
+    text: str | None = None
+    label: str | None = None
+    trained: Mapping[str, str] | None = None
+
+    def find(self, role: str, header: Sequence[str]) -> list[int]:
+        own = getattr(self, role)
+        plain = [title.strip().casefold() for title in header]
+        usual = list(USUAL_TITLES[role])
+        if self.trained is not None:
+            usual = [self.trained.get(role, role), *(usual if role == "text" else [role])]
+        for wanted in (title.strip().casefold() for title in ([own] if own else usual)):
+            if wanted in plain:
+                return [at for at, title in enumerate(plain) if title == wanted]
+        return []
+
+
+class ReadOptions(NamedTuple):
+    """With `plain`, every file gives documents, and plain text has the format of that name.
+
+    With `refuses_prose`, columns that look like running text are an error and no mere warning.
+    """
+
+    encoding: str = "utf-8"
+    format: str | None = None
+    titles: Titles = Titles()
+    plain: str | None = None
+    language: str = "en"
+    refuses_prose: bool = False
+    limits_sentences: bool = True
+
+
+class Head(NamedTuple):
+    """A file's first lines, by which its format is told. `title` is its name in sentence IDs."""
+
+    name: str
+    title: str
+    lines: Sequence[str]
+    options: ReadOptions
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+    @property
+    def first_row(self) -> str:
+        return next(filter(None, map(row_in, self.lines)), "")
+
+
+class Format:
+    """An instance reads one file. A new format subclasses this, and is listed in `registry`.
+
+    `content` names what it holds: "CoNLL-U", "columns", "documents" or "plain text". `suffixes` are
+    the endings that promise it. A format that `is_whole` cannot be read in blocks.
+    """
+
+    name: ClassVar[str]
+    content: ClassVar[str]
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    gives_documents: ClassVar[bool] = True
+    is_whole = False
+
+    def __init__(self, head: Head) -> None:
+        self.source, self.title, self.options = head.name, head.title, head.options
+
+    @staticmethod
+    def detect(head: Head) -> bool:
+        return False
+
+    def may_end(self, line: str, size: int) -> bool:
+        """Whether a block that has reached this size may end with this line."""
+        return True
+
+    def parse(self, block: LineBlock, conventions: Conventions | None) -> Table | list[Document]:
+        """`conventions` say how plain text is cut into words."""
+        raise NotImplementedError
+
+    @staticmethod
+    def is_origin_of(items: Any) -> bool:
+        """Whether these are written in this format, where the output's name leaves the choice."""
+        return True
+
+    @staticmethod
+    def render(items: Any, suffix: str, encoding: str) -> Iterator[str]:
+        """The text of a table or of documents, in pieces."""
+        raise NotImplementedError
+
+
+def row_in(line: str) -> str:
+    """Nothing if the line is blank or a comment."""
+    return "" if (row := line.strip("\ufeff \t")).startswith(("#", '"# ')) else row
+
+
+def delimiter_for(suffix: str, own: str) -> str:
+    if suffix == ".csv":
+        return own if own in ",;" else ","
+    return "\t" if suffix == ".tsv" else own

@@ -1,0 +1,148 @@
+"""ReadOptions files, in whichever format they have."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from partwise.data.corpus import as_corpus, as_table
+from partwise.data.formats.blocks import LineBlock, cut
+from partwise.data.formats.conllu import Conllu
+from partwise.data.formats.format import Format, Head, ReadOptions, row_in
+from partwise.data.formats.registry import FORMATS, format_named, is_plain_text
+from partwise.data.formats.sheet import Spreadsheet
+from partwise.data.results import name_files
+from partwise.data.running_text import Conventions
+from partwise.data.table import UNKNOWN, Table, confidence_column
+from partwise.runtime.errors import PartwiseError, warn_of_items
+from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream_lines, suffix_of
+
+# A format is told by this many lines, from the first that is no comment.
+_HEAD = 1000
+
+
+def read_all(
+    files: Sequence[File],
+    options: ReadOptions,
+    conventions: Conventions | None = None,
+    words_suffice: bool = False,
+) -> Any:
+    """Several files and folders as one corpus, or as one list of documents.
+
+    If `words_suffice`, files may differ in their columns, and then only the words are kept.
+    """
+    each = [piece for source in open_all(files, options) for piece in source.all(conventions)]
+    if all(isinstance(piece, list) for piece in each):
+        return list(chain.from_iterable(each))
+    tables = list(map(as_table, each))
+    if _differ(tables):
+        tables = [table.without_columns([confidence_column(table)]) for table in tables]
+    if words_suffice and _differ(tables):
+        tables = [table.words_alone() for table in tables]
+    return as_corpus(Table.concatenate(tables))
+
+
+def _differ(tables: Sequence[Table]) -> bool:
+    return len({table.format for table in tables if len(table)}) > 1
+
+
+def read_blocks(file: File, options: ReadOptions, output: str) -> Iterator[Callable[..., Any]]:
+    """A file or folder in pieces, each as a function that parses it, given any conventions.
+
+    A sheet's columns depend on all its documents, so an `output` of that kind gets one piece.
+    """
+    if options.plain and files_in([file]) != [file]:
+        return iter([partial(_read_folder, file, options)])
+    if options.plain and suffix_of(output) in Spreadsheet.suffixes:
+        return iter([partial(read_all, [file], options)])
+    return chain.from_iterable(source.blocks() for source in open_all([file], options))
+
+
+def _read_folder(folder: File, options: ReadOptions, conventions: Conventions | None) -> Any:
+    name_files(documents := read_all([folder], options))
+    return documents
+
+
+def open_all(files: Sequence[File], options: ReadOptions) -> Iterator["OpenFile"]:
+    """Each of some files and folders. Empty files among others are named in one warning."""
+    found = [(file, given) for given in files for file in files_in([given])]
+    empty = []
+    for file, given in found:
+        source = OpenFile.of(file, options, given)
+        # Where a text is one document, an empty one is passed on, and is reported there.
+        if (
+            source.is_empty
+            and len(found) > 1
+            and not (options.plain and source.format.name == "text")
+        ):
+            empty.append(source.format.source)
+        yield source
+    warn_of_items(empty, "the file is empty", "it is passed over")
+
+
+def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
+    """A word and one of its labels on each line. `A|B` gives several."""
+    table = as_table(read_all([file], ReadOptions(encoding, "columns", limits_sentences=False)))
+    if table.size and len(table.fields) != 2:
+        raise PartwiseError(f"{table.name}: a dictionary has a word and a label on each line")
+    dictionary: dict[str, set[str]] = {}
+    for word, labels in zip(*(table.columns[name].strings() for name in table.fields), strict=True):
+        dictionary.setdefault(word, set()).update(set(labels.split("|")) - {UNKNOWN, ""})
+    return dictionary
+
+
+class OpenFile(NamedTuple):
+    format: Format
+    lines: Iterator[str]
+    is_empty: bool
+
+    @staticmethod
+    def of(file: File, options: ReadOptions, given: File | None = None) -> "OpenFile":
+        """`given` is the folder in which the file was found."""
+        kind = options.format and format_named(options.format, bool(options.plain))
+        name, rest = name_of(file), stream_lines(file, options.encoding)
+        head = Head(name, _title(name, name_of(given or file)), _head(rest), options)
+        if is_plain_text(options.format) and not options.plain and head.suffix == ".conllu":
+            kind = Conllu  # So that one --format serves for a treebank and the text beside it.
+        kind = kind or next((each for each in FORMATS if each.detect(head)), None)
+        is_empty = not "".join(head.lines).strip("\ufeff \t")
+        return OpenFile(
+            (kind or format_named(options.plain))(head), chain(head.lines, rest), is_empty
+        )
+
+    def all(self, conventions: Conventions | None = None) -> list[Any]:
+        """The whole file, in one piece unless cutting it into words takes much memory."""
+        if is_plain_text(self.format.name):
+            return [parse(conventions) for parse in self.blocks()]
+        return [_parsed(self.format, LineBlock(self.lines), None)]
+
+    def blocks(self) -> Iterator[Callable[..., Any]]:
+        """Functions that each parse a block, given any conventions. They can be pickled."""
+        if self.format.is_whole:
+            return iter([partial(_parsed, self.format, LineBlock(list(self.lines)))])
+        return (
+            partial(_parsed, self.format, each) for each in cut(self.lines, self.format.may_end)
+        )
+
+
+def _parsed(format: Format, block: LineBlock, conventions: Conventions | None) -> Any:
+    found = format.parse(block, conventions)
+    return as_corpus(found) if isinstance(found, Table) else found
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head, size, wanted = [], 0, _HEAD
+    for line in lines:
+        head.append(line)
+        size += len(line) + 1
+        wanted -= wanted < _HEAD or bool(row_in(line))
+        if not wanted or size > LONGEST_LINE:
+            break
+    return head
+
+
+def _title(name: str, given: str) -> str:
+    """A file's name in sentence IDs, which should not tell where on the disk it lies."""
+    path = PurePath(name)
+    return str(path.relative_to(PurePath(given).parent)) if path.is_absolute() else name

@@ -1,0 +1,29 @@
+"""The table of formats. A file has the first one that detects it."""
+
+from partwise.data.formats.columns import Columns
+from partwise.data.formats.conllu import Conllu
+from partwise.data.formats.format import Format
+from partwise.data.formats.jsonl import JsonLines
+from partwise.data.formats.sheet import Spreadsheet
+from partwise.data.formats.text import Lines, Text, Tokens
+from partwise.runtime.errors import check_choice
+
+FORMATS: list[type[Format]] = [
+    JsonLines,
+    Conllu,
+    Spreadsheet,
+    Columns,
+    Text,
+    Lines,
+    Tokens,
+]
+
+
+def format_named(name: str | None, gives_documents: bool = False) -> type[Format]:
+    usable = {each.name: each for each in FORMATS if each.gives_documents or not gives_documents}
+    check_choice("format", name, usable)
+    return usable[str(name)]
+
+
+def is_plain_text(name: str | None) -> bool:
+    return any(each.name == name and each.content == "plain text" for each in FORMATS)

@@ -1,0 +1,55 @@
+"""Writing sentences and documents, in a format that agrees with the output's name."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from partwise.data.corpus import as_table, listed
+from partwise.data.documents import are_documents
+from partwise.data.formats.registry import FORMATS
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.files import File, name_of, suffix_of
+from partwise.runtime.outputs import write_text
+
+# Endings that promise a format which partwise does not write for data.
+_FOREIGN = (".pw", ".xlsx", ".xls", ".ods", ".docx", ".xml", ".html", ".pdf", ".svg", ".png")
+
+
+def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> None:
+    """Write sentences or documents in their own format. A path is replaced whole or not at all.
+
+    For documents, a name that ends in `.jsonl`, `.csv` or `.tsv` chooses that format. A name that
+    promises a format which cannot hold them is refused.
+    """
+    write_text(file, rendered(listed(sentences), name_of(file), encoding), encoding)
+
+
+def rendered(items: Any, name: str, encoding: str) -> Iterator[str]:
+    """The text of an output with this name."""
+    content = "documents"
+    if not are_documents(items):
+        if not len(items := as_table(items)):
+            return iter([])
+        content = "CoNLL-U" if items.is_conllu else "columns"
+    check_name(name, content)
+    able, suffix = [each for each in FORMATS if each.content == content], suffix_of(name)
+    named = [each for each in able if suffix in each.suffixes]
+    return (named or [each for each in able if each.is_origin_of(items)])[0].render(
+        items, suffix, encoding
+    )
+
+
+def check_name(name: str, content: str) -> None:
+    """Refuse a name whose ending promises another format than that of the `content`."""
+    fitting = [suffix for each in FORMATS if each.content == content for suffix in each.suffixes]
+    if (suffix := suffix_of(name)) not in fitting and (
+        suffix in _FOREIGN or is_name_for_data(name)
+    ):
+        raise PartwiseError(
+            f"{name}: the output is {content}, which a {suffix} file does not hold; name it "
+            f"{fitting[0]}"
+        )
+
+
+def is_name_for_data(name: str) -> bool:
+    """`.txt` promises nothing, since any of the formats is text."""
+    return any(suffix_of(name) in set(each.suffixes) - {".txt"} for each in FORMATS)

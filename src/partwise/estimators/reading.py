@@ -1,0 +1,47 @@
+"""`read`: any file as sentences or documents."""
+
+from typing import Any
+
+from partwise.data.conllu import as_conllu
+from partwise.data.corpus import as_corpus, as_table
+from partwise.data.formats.format import ReadOptions, Titles
+from partwise.data.formats.reading import read_all
+from partwise.data.formats.registry import is_plain_text
+from partwise.data.prose import language_code
+from partwise.runtime.errors import PartwiseError
+from partwise.runtime.files import File
+
+
+def read(
+    file: File,
+    *,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    language: str = "en",
+    tagger: Any = None,
+) -> Any:
+    """Read a path, a folder or an open file. The path `-` is standard input, and `.gz` works.
+
+    The formats "conllu" and "columns" give a `Corpus`, and "jsonl" and "sheet" (CSV or TSV) a list
+    of dicts. By default the name and the first row decide.
+
+    Plain text gives a `Corpus` too: "text" is split into sentences by the rules of `language`,
+    "lines" has a sentence a line, and so has "tokens", with spaces between all its words. A
+    `tagger` cuts the text into words as its treebank did, and tags them.
+    """
+    if isinstance(file, list | tuple):
+        raise PartwiseError("read takes one file or folder; read each, and join the results with +")
+    titles = Titles(text_column, label_column)
+    options = ReadOptions(encoding, format, titles, None, language_code(language))
+    if tagger is None:
+        return read_all([file], options)
+    if not hasattr(tagger, "_segmenter"):
+        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
+    table = as_table(read_all([file], options, tagger._segmenter))
+    if not tagger._labels_spans:
+        table = as_conllu(table)
+    elif is_plain_text(format):
+        table = table.words_alone()
+    return tagger.predict(as_corpus(table))
