@@ -173,7 +173,7 @@ def predictions_of(model, released):
 def without_predictions(model, items):
     """A record as its model's input, so that a `predict` that does nothing cannot reproduce it."""
     if isinstance(items, pw.Corpus):
-        predicted = ("head", "deprel") if isinstance(model, pw.Parser) else (model._column,)
+        predicted = ("head", "deprel") if isinstance(model, pw.Parser) else model._stage.writes
         return from_text(CONFIDENCE.sub("0.000", to_text(blanked(items, *predicted))))
     predicted = ("summary", "selected") if isinstance(model, pw.Summarizer) else ("label",)
 

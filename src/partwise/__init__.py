@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from partwise.estimators.clusterer import Clusterer
     from partwise.estimators.document_classifier import DocumentClassifier
     from partwise.estimators.graph_labeler import GraphLabeler
-    from partwise.estimators.graphs.shapes import grid_graph, multilabel_graphs
     from partwise.estimators.loading import load
     from partwise.estimators.parser import Parser
     from partwise.estimators.reading import read
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from partwise.metrics.evaluation import evaluate
     from partwise.reports.picture import show
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
+    from partwise.stages.graphs.shapes import grid_graph, multilabel_graphs
     from partwise.tools.suggestions import suggest
 
 __version__ = "0.2.0"
@@ -60,9 +60,9 @@ _HOMES = {
     "Summarizer": "estimators.summarizer",
     "Tagger": "estimators.tagger",
     "evaluate": "metrics.evaluation",
-    "grid_graph": "estimators.graphs.shapes",
+    "grid_graph": "stages.graphs.shapes",
     "load": "estimators.loading",
-    "multilabel_graphs": "estimators.graphs.shapes",
+    "multilabel_graphs": "stages.graphs.shapes",
     "read": "estimators.reading",
     "show": "reports.picture",
     "suggest": "tools.suggestions",

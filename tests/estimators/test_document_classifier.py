@@ -10,9 +10,10 @@ from support import toy_reviews
 
 import partwise as pw
 from partwise.data.nodes import Nodes
-from partwise.estimators.classifying.levels import known_labels
-from partwise.estimators.classifying.problem import Hierarchies
 from partwise.learners.crf import loss_and_gradient
+from partwise.stages.classifying.hierarchies import Hierarchies
+from partwise.stages.classifying.levels import known_labels
+from partwise.training.classifier import problem_of
 
 TRAIN, TEST = toy_reviews(80, 0), toy_reviews(40, 1)
 ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -84,12 +85,12 @@ def test_each_level_has_its_own_labels_and_other_shapes_are_taken():
 
 
 def test_the_gradient_with_latent_labels_matches_finite_differences(model):
-    nodes, inner = Nodes.of(TRAIN[:1], "X", "en"), model._model
-    hierarchies = Hierarchies(inner.layout, nodes, nodes.levels, inner.reading.matrix(nodes, None))
-    examples = inner.problem(hierarchies, nodes.levels, known_labels(nodes)).examples
+    nodes, inner = Nodes.of(TRAIN[:1], "X", "en"), model._stage
+    hierarchies = Hierarchies(inner.layout, nodes, nodes.levels, inner.features.matrix(nodes, None))
+    examples = problem_of(inner.layout, hierarchies, nodes.levels, known_labels(nodes)).examples
     assert [example.labels.gold is None for example in examples] == [False, True]
     random = np.random.default_rng(0)
-    weights, step = random.normal(0, 0.3, (2, len(model._weights))).astype(np.float32)
+    weights, step = random.normal(0, 0.3, (2, len(inner.weights))).astype(np.float32)
     for example in examples:
         gradient = np.zeros_like(weights)
         example.sites.add(gradient, loss_and_gradient(example, weights)[1], 1.0)

@@ -5,8 +5,8 @@ from support import SAMPLE, blanked, from_text, is_tree, to_text, with_heads
 
 import partwise as pw
 from partwise.data.corpus import as_table
-from partwise.estimators.parsing.prior import Prior
-from partwise.estimators.parsing.pruner import all_arcs
+from partwise.stages.parsing.prior import Prior
+from partwise.stages.parsing.pruner import all_arcs
 
 SYSTEMS = [
     {},

@@ -9,9 +9,10 @@ from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.model_selection import GridSearchCV
 
 import partwise as pw
-from partwise.estimators.graphs.inputs import graphs_of, node_labels
 from partwise.features.kernels import Kernel
 from partwise.learners.crf import loss_and_gradient
+from partwise.learners.problem import Example
+from partwise.stages.graphs.inputs import graphs_of, node_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore:inference did not converge")
 
@@ -59,12 +60,11 @@ def test_partial_labels_and_pins(model):
 def test_the_gradient_matches_finite_differences(model, inference):
     graphs = graphs_of(TRAIN[0][:1], "X", None)
     labels = node_labels([[0, None, {0, 1}, *[1] * 9]], graphs, "y")
-    example = (
-        clone(model)
-        .set_params(inference=inference)
-        ._examples(model._model, graphs, labels, "X")[1](0)
+    settings = clone(model).set_params(inference=inference)._inference()
+    example = Example(*model._stage.examples(graphs, labels, settings, "X").make(0))
+    weights, step = (
+        np.random.default_rng(0).normal(0, 0.2, (2, len(model._stage.weights))).astype("f4")
     )
-    weights, step = np.random.default_rng(0).normal(0, 0.2, (2, len(model._weights))).astype("f4")
     gradient = np.zeros_like(weights)
     example.sites.add(gradient, loss_and_gradient(example, weights)[1], 1.0)
     up, down = (loss_and_gradient(example, weights + s * step)[0] for s in (0.02, -0.02))

@@ -53,9 +53,9 @@ class RowClassifier(pw.DocumentClassifier):
     def predict(self, X):
         return super().predict(dense(X))
 
-    def _nodes(self, X, name):
+    def _nodes(self, X):
         rows = [[" ".join(f"f{at}v{v * 2:.0f}" for at, v in enumerate(row))] for row in dense(X)]
-        return super()._nodes(rows, name)
+        return super()._nodes(rows)
 
 
 def dense(X):

@@ -24,7 +24,7 @@ def test_a_class_that_only_knows_best(learner, structure):
 
 def test_the_loss_sets_the_margin():
     model = pw.StructuredModel(AllOrNothing(), C=100, iterations=1).fit([list("abc")], [[0, 1]])
-    assert np.ptp(model._model.weights[:, 0]) == pytest.approx(3)
+    assert np.ptp(model._stage.model.weights[:, 0]) == pytest.approx(3)
 
 
 def test_the_file_holds_the_weights_and_no_code(tmp_path):

@@ -7,7 +7,7 @@ from support import MEETING
 
 import partwise as pw
 from partwise.data.prose import word_count
-from partwise.estimators.summarizing.problem import Candidates
+from partwise.stages.summarizing.candidates import Candidates
 
 REVIEWS = [
     "The battery lasts a long time. It came on Monday.",

@@ -6,8 +6,8 @@ import pytest
 from hmmlearn.hmm import CategoricalHMM
 
 import partwise as pw
-from partwise.estimators.tagging.hmm import Multinomials
 from partwise.runtime.hashing import hash_text
+from partwise.training.tagging.hmm import Multinomials
 
 
 @pytest.mark.parametrize(("l1", "l2"), [(0, 1), (0.3, 0.1)])
@@ -35,8 +35,8 @@ def test_em_follows_hmmlearn_from_the_same_start(toy):
 
     def parameters(iterations):
         fitted = pw.Tagger(learner="em", n_classes=3, iterations=iterations).fit(X)
-        rows = dict(zip(*fitted._model.features, strict=True))
-        links = np.exp(fitted._model.links.astype(float))
+        rows = dict(zip(*fitted._stage.model.features, strict=True))
+        links = np.exp(fitted._stage.model.links.astype(float))
         emissions = np.exp([rows[key][:3].astype(float) for key in hash_text(words)]).T
         return links[-1], links[:-1], emissions
 

@@ -8,16 +8,17 @@ from scipy.special import logsumexp
 from support import all_trees, is_projective, with_heads
 
 from partwise.data.corpus import as_table
-from partwise.estimators.parsing.neighbourhoods import NEIGHBOURHOODS, neighbourhoods
-from partwise.estimators.parsing.valence import Valence, reachable_parts
-from partwise.estimators.parsing.valence_training import valence_problem
 from partwise.features.valence import GO_FIRST, GO_LATER, STOP_FIRST, STOP_LATER, weight_shape
 from partwise.learners.contrastive import Contrastive
 from partwise.learners.em import expected_counts
 from partwise.learners.problem import Problem
 from partwise.runtime.arrays import offsets_of
 from partwise.runtime.checkpoints import Memory
+from partwise.stages.parsing.valence import Valence
 from partwise.structures.tree.space import tree_space
+from partwise.training.parsing.neighbourhoods import NEIGHBOURHOODS, neighbourhoods
+from partwise.training.parsing.valence import em_for, estimate, valence_problem
+from partwise.training.parsing.valence_batches import reachable_parts
 
 SENTENCES = [(0,), (1, 0), (0, 0, 1), (1, 0, 1), (1, 0, 0, 1)]
 CODES, OFFSETS = np.concatenate(SENTENCES), offsets_of(list(map(len, SENTENCES)))
@@ -89,9 +90,10 @@ def test_the_contrastive_objective_and_its_gradient(model, name):
 
 @pytest.mark.parametrize("viterbi", [False, True])
 def test_em_raises_the_likelihood(model, viterbi):
-    problem, start = valence_problem(model, TABLE, CODES, None), model.estimate(abs(model.weights))
+    problem, start = valence_problem(model, TABLE, CODES, None), estimate(model, abs(model.weights))
     values = [
-        each().objective for each in model.em(1, viterbi).passes(problem, start, None, Memory())
+        each().objective
+        for each in em_for(model, 1, viterbi).passes(problem, start, None, Memory())
     ]
     assert values[-1] < values[0]
     assert (np.diff(values) < 1e-4).all()

@@ -11,9 +11,9 @@ from support import from_text, to_text
 import partwise as pw
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.duplicates import held_out
-from partwise.estimators.tagging.jackknife import jackknifed
 from partwise.experiments.short_sentences import Split
 from partwise.experiments.supervision import hold_out
+from partwise.training.tagging.jackknife import jackknifed
 
 
 def texts(corpus):
@@ -72,5 +72,5 @@ def test_the_demo_and_the_papers_experiments(toy):
 def test_jackknifing(toy):
     odd = from_text("1\tzzz\t_\tUNIQUE\t_\t_\t0\troot\t_\t_\n")
     corpus = odd + toy[:40] + odd + toy[40:80] + odd
-    found = jackknifed(as_table(corpus), "upos", pw.Tagger().fit(corpus)._reading, 0)
+    found = jackknifed(as_table(corpus), "upos", pw.Tagger().fit(corpus)._stage.features, 0)
     assert "UNIQUE" not in to_text(as_corpus(found))

@@ -10,9 +10,6 @@ from scipy.optimize import minimize
 
 from partwise import PartwiseError
 from partwise.data.labels import TokenLabels
-from partwise.estimators.tagging import fitting
-from partwise.estimators.tagging.inputs import ARRAYS, Sequences, TokenFeatures
-from partwise.estimators.tagging.supervision import Supervision
 from partwise.learners.constraints import solve
 from partwise.learners.crf import BatchCrf, OnlineCrf, loss_and_gradient
 from partwise.learners.cutting_plane import CuttingPlane
@@ -23,7 +20,10 @@ from partwise.learners.problem import Example, Problem
 from partwise.linear.lbfgs import minimise
 from partwise.linear.sites import ALL_ONES, Sites
 from partwise.runtime.checkpoints import Memory
+from partwise.stages.tagging.inputs import ARRAYS, Sequences, TokenFeatures
 from partwise.structures.space import Space, total
+from partwise.training.tagging.problem import TrainingData
+from partwise.training.tagging.supervision import Supervision
 
 
 def chains(seed, sentences=6, partial=False):
@@ -36,7 +36,7 @@ def chains(seed, sentences=6, partial=False):
     labels, weights = TokenLabels.of_lists(y, "y")[0], random.uniform(0.5, 2, sentences)
     reading = TokenFeatures(ARRAYS, width=2)
     given = Supervision.of([Sequences.of(X, "X")], labels, weights)
-    data = fitting.training_data(given, reading, [0, 1, 2])
+    data = TrainingData.of(given, reading, [0, 1, 2])
     return data.problem(data.informative()), np.zeros((3 + len(data.keys)) * data.width, "f4")
 
 

@@ -9,7 +9,8 @@ from support import RELEASED, predictions_of
 
 import partwise as pw
 from partwise.data.model_file import read_model, write_model
-from partwise.reports.inspection import described, lines_of
+from partwise.estimators.access import description_of
+from partwise.reports.inspection import lines_of
 
 VALUES = [
     None,
@@ -70,7 +71,7 @@ def damage(path, target, random):
 
 def use(target, path):
     with suppress(pw.PartwiseError), warnings.catch_warnings(action="ignore"):
-        list(lines_of(described(model := pw.load(target), 3)))
+        list(lines_of(description_of(model := pw.load(target), 3)))
         predictions_of(model, path)
         return True
     return False

@@ -3,12 +3,13 @@ import pytest
 from support import RELEASED, TwoWords, from_text, toy_reviews
 
 import partwise as pw
-from partwise.reports.inspection import described, lines_of
+from partwise.estimators.access import description_of
+from partwise.reports.inspection import lines_of
 
 
 def names(model, heading, tmp_path, count=20):
     model.save(tmp_path / "model.pw")
-    found = described(pw.load(tmp_path / "model.pw"), count)
+    found = description_of(pw.load(tmp_path / "model.pw"), count)
     assert found["data"]
     return dict(found["strongest"][heading])
 
@@ -68,10 +69,10 @@ def test_the_other_estimators(tmp_path):
 
 def test_a_feature_cannot_move_the_cursor():
     tagger = pw.Tagger().fit(from_text("\x1b[2J\tA\x1b\n\nb\tB\n\n" * 3))
-    assert "\x1b" not in "".join(lines_of(described(tagger, 20)))
+    assert "\x1b" not in "".join(lines_of(description_of(tagger, 20)))
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.pw")), ids=lambda path: path.stem)
 def test_every_released_model_tells_how_it_was_trained(path):
     model = pw.load(path)
-    assert ["learner", model.learner_] in map(str.split, lines_of(described(model, 3)))
+    assert ["learner", model.learner_] in map(str.split, lines_of(description_of(model, 3)))

@@ -2,7 +2,7 @@ import pytest
 from support import blanked
 
 import partwise as pw
-from partwise.estimators.tagging import problem
+from partwise.training.tagging import problem
 
 
 @pytest.mark.parametrize(
@@ -36,5 +36,5 @@ def test_mixed_learners_come_close_to_sequential_ones(estimator, learner, toy, t
 
 def test_a_corpus_read_in_pieces_gives_the_same_model(toy, monkeypatch):
     whole = pw.Tagger(iterations=2).fit(toy).predict_marginals(toy[:5])
-    monkeypatch.setattr("partwise.estimators.tagging.fitting._PIECE", 100)
+    monkeypatch.setattr("partwise.training.tagging.problem._PIECE", 100)
     assert pw.Tagger(iterations=2).fit(toy).predict_marginals(toy[:5]) == whole

@@ -4,13 +4,13 @@ from scipy.special import log_softmax
 from support import with_heads
 
 from partwise.data.corpus import as_table
-from partwise.estimators.parsing.transitions import arc_eager_task
 from partwise.linear.model import LinearModel
 from partwise.search.engine import Engine
 from partwise.search.policy import Policy
 from partwise.search.predict_self import predict_self
 from partwise.search.tasks.arc_eager import LEFT_ARC, REDUCE, RIGHT_ARC, SHIFT
 from partwise.search.tasks.tree_context import TreeContext
+from partwise.stages.parsing.transitions import arc_eager_task
 
 SYMBOLS = np.array([2, 0])
 

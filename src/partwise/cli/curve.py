@@ -50,10 +50,11 @@ def curve(
     """Accuracy against the number of labels, with and without raw text."""
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
-    from partwise.estimators.classifying.levels import why_no_categories
+    from partwise.estimators.access import check_options
     from partwise.reports.curves import check_can_plot, check_plot_name, plot_curves
     from partwise.tools.learning_curve import LearningCurve, curves_of, outlook
     from partwise.tools.runs import Runs, row, spread
+    from partwise.training.label_sets import why_no_categories
 
     kinds = {"parser": "Parser", "tagger": "Tagger", "classifier": "DocumentClassifier"}
     check_choice("the task", task, kinds)
@@ -65,6 +66,7 @@ def curve(
     model = getattr(pw, kinds[task])(learner=learner, n_jobs=jobs).set_params(
         **given(column=column)
     )
+    check_options(model)
     first, wanted, raw = load_tagger(tagger, 1, model), _numbers(sizes), None
     reading = ReadOptions(encoding)
     if task == "classifier":
@@ -85,7 +87,7 @@ def curve(
         warn(f"{study.left_out:,} {unit} of --dev are trained on too, and are not tested on")
     points = []
     for size in study.sizes(wanted):
-        points.append(point := study.point(size, Runs(runs, seed, model._threads())))
+        points.append(point := study.point(size, Runs(runs, seed, jobs)))
         if len(points) == 1:
             over = "in one run" if runs == 1 else f"over {runs} runs"
             tags = "" if task != "parser" else f", with {'predicted' if first else 'gold'} tags"

@@ -17,9 +17,10 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Tell how a model was trained, and its strongest features."""
-    from partwise.reports.inspection import described, lines_of
+    from partwise.estimators.access import description_of
+    from partwise.reports.inspection import lines_of
     from partwise.runtime.outputs import write_text
 
-    description = described(pw.load(model), count)
+    description = description_of(pw.load(model), count)
     lines = [json.dumps(description)] if as_json else lines_of(description)
     write_text("-", (f"{line}\n" for line in lines), "utf-8")

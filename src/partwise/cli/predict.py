@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Annotated, Any
@@ -24,9 +25,9 @@ from partwise.cli.options import (
     given,
 )
 from partwise.cli.outputs import Force, check_result_output
-from partwise.cli.sentences import load_tagger, model_input, served
+from partwise.cli.sentences import checked_pipeline, load_tagger
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, check_jobs
 
 
 def predict(
@@ -59,68 +60,68 @@ def predict(
     """Label a file with a model, changing only what the model predicts."""
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_blocks
+    from partwise.data.formats.writing import check_name
+    from partwise.estimators.access import document_input_of, kind_of
     from partwise.runtime.helpers import helped_map
     from partwise.runtime.outputs import write_text
+    from partwise.stages.stage import Want
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
     check_result_output(output, [model, file, tagger], force)
-    estimator = pw.load(model).set_params(n_jobs=jobs)
-    if not estimator._reads_files:
+    estimator = pw.load(model).set_params(n_jobs=check_jobs(jobs))
+    plain, trained_titles = document_input_of(estimator)
+    if not plain and kind_of(estimator) not in ("tagger", "parser"):
         raise PartwiseError(f"{model}: a {type(estimator).__name__} reads no files; use Python")
-    plain = estimator._plain_text
     estimator.set_params(**given(language=language if plain else None, encoder=encoder))
     first = load_tagger(tagger, jobs, estimator)
-    estimator = served(estimator, first, file_format, output)
-    options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
-    options.pop("k_best", None)
-    titles = Titles(text_column, label_column, estimator._titles)
+    if plain:
+        check_name(output, "documents")
+        options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
+    else:
+        pipeline = checked_pipeline(estimator, first, file_format, output)
+    titles = Titles(text_column, label_column, trained_titles)
     reading = ReadOptions(
         encoding, file_format, titles, plain, language or "en", refuses_prose=True
     )
     blocks = read_blocks(file, reading, output)
-    opening, jobs = list(islice(blocks, 3)), estimator._threads()
-    label = partial(_labelled, estimator, first, file_format, k_best, options, output, encoding)
-    work = chain(opening, blocks)
+    opening = list(islice(blocks, 3))
     # A long input is shared out by whole blocks, their reading and writing included.
-    if is_long := len(opening) == 3:
-        for each in filter(None, (estimator, first)):
-            each.set_params(n_jobs=1)
+    is_long = len(opening) == 3
+    threads = 1 if is_long else jobs
+    if plain:
+        label = partial(_documents, estimator.set_params(n_jobs=threads), options)
+    else:
+        want = Want(keep, confidence, k_best)
+        label = partial(_sentences, replace(pipeline, n_jobs=threads), want, file_format)
+    render, work = partial(_rendered, label, output, encoding), chain(opening, blocks)
     with progress.shown(not quiet and len(opening) == 1):
-        pieces = helped_map(label, work, jobs) if is_long else map(label, work)
+        pieces = helped_map(render, work, jobs) if is_long else map(render, work)
         write_text(output, chain.from_iterable(pieces), encoding)
 
 
-def _labelled(
-    estimator: Any,
-    tagger: Any,
-    file_format: str | None,
-    k_best: int | None,
-    options: dict[str, Any],
-    output: str,
-    encoding: str,
-    parse: Callable[..., Any],
-) -> list[str]:
+def _rendered(label: Callable[[Any], Any], output: str, encoding: str, parse: Any) -> list[str]:
     from partwise.data.formats.writing import rendered
 
-    items = model_input(parse, file_format, estimator, tagger)
-    if tagger:
-        confidence = "confidence" in options and tagger._has_confidences
-        items = tagger.predict(items, keep="keep" in options, confidence=confidence)
-    if k_best:
-        lists = estimator.predict_k_best(items, k_best, **options)
-        predicted = [sentence for alternatives in lists for sentence, _ in alternatives]
-    else:
-        predicted = estimator.predict(items, **options)
-    return list(rendered(predicted, output, encoding))
+    return list(rendered(label(parse), output, encoding))
+
+
+def _sentences(pipeline: Any, want: Any, file_format: str | None, parse: Any) -> Any:
+    from partwise.data.corpus import as_corpus, as_table
+    from partwise.data.formats.registry import is_plain_text
+
+    table = pipeline.prepared(as_table(parse(pipeline.segmenter)), is_plain_text(file_format))
+    return as_corpus(pipeline.predict(table, want)[0])
+
+
+def _documents(estimator: Any, options: dict[str, Any], parse: Any) -> Any:
+    return estimator.predict(parse(None), **options)
 
 
 def _offered(estimator: Any, **options: Any) -> dict[str, Any]:
     """The options that were set, all of which this kind of model must take."""
-    takes = {*inspect.signature(estimator.predict).parameters}
-    takes |= {"k_best"} if hasattr(estimator, "predict_k_best") else set()
     for name, value in options.items():
-        if value and name not in takes:
+        if value and name not in inspect.signature(estimator.predict).parameters:
             flag = name.replace("_", "-")
             raise PartwiseError(f"a {type(estimator).__name__} does not take --{flag}")
     return {name: value for name, value in options.items() if value}

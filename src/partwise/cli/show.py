@@ -52,6 +52,6 @@ def show(
     read = partial(pw.read, encoding=encoding, text_column=text_column, label_column=label_column)
     picture = pw.show(read(file), gold=read(gold) if gold else None, column=column, n=count)
     if output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        print(picture._drawn(style, coloured=True), end="")  # `write_text` would drop the colours.
+        print(picture.drawn(style, coloured=True), end="")  # `write_text` would drop the colours.
     else:
-        write_text(output, [picture._drawn(style)], "utf-8")
+        write_text(output, [picture.drawn(style)], "utf-8")

@@ -1,6 +1,5 @@
 """`partwise suggest`."""
 
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -17,7 +16,7 @@ from partwise.cli.options import (
     Tagger,
 )
 from partwise.cli.outputs import Force, check_new_output
-from partwise.cli.sentences import load_tagger, model_input, served
+from partwise.cli.sentences import checked_pipeline, load_tagger
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -44,8 +43,10 @@ def suggest(
     quiet: Quiet = False,
 ) -> None:
     """Choose the sentences most worth annotating next, and pre-annotate them."""
+    from partwise.data.corpus import as_corpus, as_table
     from partwise.data.formats.format import ReadOptions
     from partwise.data.formats.reading import read_all
+    from partwise.data.formats.registry import is_plain_text
 
     check_new_output(output, [model, *files, *(annotated or []), tagger], force)
     estimator = pw.load(model).set_params(n_jobs=jobs)
@@ -53,10 +54,11 @@ def suggest(
         kind = type(estimator).__name__
         raise PartwiseError(f"{model}: suggest takes a parser or a tagger, not a {kind}")
     first = load_tagger(tagger, jobs, estimator)
-    served(estimator, first, file_format, output)
+    pipeline = checked_pipeline(estimator, first, file_format, output)
     done = read_all(annotated, ReadOptions(encoding), words_suffice=True) if annotated else None
     reading = ReadOptions(encoding, file_format, language=language or "en", refuses_prose=True)
     with progress.shown(not quiet):
-        pool = model_input(partial(read_all, files, reading), file_format, estimator, first)
+        table = as_table(read_all(files, reading, pipeline.segmenter))
+        pool = as_corpus(pipeline.prepared(table, is_plain_text(file_format)))
         chosen = pw.suggest(estimator, pool, count, tagger=first, annotated=done)
     pw.write(chosen, output, encoding=encoding)

@@ -60,7 +60,7 @@ def classifier(
     quiet: Quiet = False,
 ) -> None:
     """Train a classifier of documents and their sentences, from labels on either or both."""
-    from partwise.estimators.classifying.levels import why_no_categories
+    from partwise.training.label_sets import why_no_categories
 
     # The model must find a folder again from wherever it is used.
     encoder = str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder

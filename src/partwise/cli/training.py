@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -27,7 +27,8 @@ Iterations = Annotated[
     typer.Option(metavar="N", min=1, help="Passes over the data (default: by the data)."),
 ]
 Regularization = Annotated[
-    float | None, typer.Option("-C", metavar="X", help="The price of slack for mira, ssvm and m3n.")
+    float | None,
+    typer.Option("-C", metavar="X", help="Regularization: a larger C fits the data more closely."),
 ]
 Beta = Annotated[
     float | None,
@@ -48,7 +49,7 @@ Shards = Annotated[
 
 @contextmanager
 def saving(
-    model: "Estimator",
+    model: "Estimator[Any]",
     output: str,
     inputs: Sequence[str | None],
     quiet: bool,
@@ -59,11 +60,13 @@ def saving(
     """Train inside this. Unless `resume` is None it keeps checkpoints, which are tied to the
     model's parameters, the `inputs`, and the options of `reading` them.
     """
+    from partwise.estimators.access import check_options
     from partwise.runtime.checkpoints import kept_in
     from partwise.runtime.files import files_in
 
     started, inputs = time.perf_counter(), files_in(inputs)
     check_model_output(output, inputs, force)
+    check_options(model)
     with progress.shown(not quiet), ExitStack() as stack:
         # A missing input is reported by its reader, and must not cost an earlier checkpoint.
         if not is_stream(output) and all(
@@ -81,7 +84,7 @@ def saving(
         progress.say(f"Wrote {output} after {time.perf_counter() - started:.1f} s.")
 
 
-def _fingerprint(model: "Estimator", inputs: Sequence[str | None], reading: object) -> str:
+def _fingerprint(model: "Estimator[Any]", inputs: Sequence[str | None], reading: object) -> str:
     from partwise.runtime.files import digest_of
 
     options = {k: v for k, v in model.get_params().items() if k not in ("n_jobs", "verbose")}

@@ -1,33 +1,30 @@
 """What a prediction may carry beside its labels: confidences, and a rank among alternatives."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from partwise.data.conllu import with_comments
-from partwise.data.corpus import Sentence
 from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
-from partwise.runtime.arrays import Array, Bools, Doubles, Ints, offsets_of
+from partwise.runtime.arrays import Array, Bools, Doubles, Ints
 
-HEAD_CONFIDENCE, TAG_CONFIDENCE = "HeadConfidence", "TagConfidence"
 DOUBTFUL = "Doubtful"
 _STEPS = 1000
 _SENTENCE_ID = re.compile(r"^(# sent_id\s*=\s*\S+)", re.MULTILINE)
-_OWN_COMMENTS = re.compile(r"^# rank = [0-9]+\n# probability = [-+.e0-9]+\n", re.MULTILINE)
+_RANK_COMMENTS = re.compile(r"^# rank = [0-9]+\n# probability = [-+.e0-9]+\n", re.MULTILINE)
 _SUGGESTION_COMMENTS = re.compile(r"^# (suggestion|doubtful) = .*\n", re.MULTILINE)
 _DOUBTFUL_COMMENT = re.compile(r"^(# suggestion = .*\n)# doubtful = .*\n", re.MULTILINE)
 _DOCUMENT_MARKS = re.compile(r"^(# new(doc|par)\b|-*docstart).*\n+", re.MULTILINE | re.IGNORECASE)
 
 
-def tag_confidence_key(table: Table, column: str) -> str:
-    """UPOS has the plain key, as does XPOS where it stands alone. Other columns have their own."""
+def confidence_key(table: Table, column: str) -> str:
+    """The key in MISC: `HeadConfidence` and so on. UPOS, or else XPOS, has `TagConfidence`."""
     is_main = (
         not table.is_conllu or column == "upos" or (column == "xpos" and not table.has("upos"))
     )
-    return TAG_CONFIDENCE if is_main else f"{column.capitalize()}Confidence"
+    return "TagConfidence" if is_main else f"{column.capitalize()}Confidence"
 
 
 def with_confidences(table: Table, confidences: Array, key: str) -> Table:
@@ -98,28 +95,15 @@ def without_document_marks(text: str) -> str:
     return _DOCUMENT_MARKS.sub("", text)
 
 
-def ranked(
-    table: Table,
-    found: Sequence[Sequence[tuple[Ints, float]]],
-    labelled: Callable[[Table, Ints], Table],
-) -> list[list[tuple[Sentence, float]]]:
-    """A sentence for each alternative, whose codes `labelled` writes into a table.
-
-    Each gets comments with its rank and probability, and later ranks the new IDs that UD asks for.
+def with_ranks(copies: Table, sentences: Ints, probabilities: Sequence[float]) -> Table:
+    """Each copy of a sentence gets its rank and probability as comments, and after the first, the
+    new ID that UD asks for. `sentences` numbers the originals, in rising order.
     """
-    if not found:
-        return []
-    counts = np.array(list(map(len, found)))
-    codes, values = zip(*(pair for each in found for pair in each), strict=True)
-    table = labelled(table.take(np.repeat(np.arange(len(found)), counts)), np.concatenate(codes))
-    bounds, firsts = offsets_of(counts), table.offsets[:-1]
-    ranks = np.arange(len(table)) - np.repeat(bounds[:-1], counts) + 1
-    before = table.before.strings()
-    for token, rank, value in zip(firsts.tolist(), ranks.tolist(), values, strict=True):
-        text = _OWN_COMMENTS.sub("", before[token])
+    ranks = np.arange(len(copies)) - np.searchsorted(sentences, sentences) + 1
+    before, firsts = copies.before.strings(), copies.offsets[:-1].tolist()
+    for token, rank, value in zip(firsts, ranks.tolist(), probabilities, strict=True):
+        text = _RANK_COMMENTS.sub("", before[token])
         if rank > 1:
             text = _SENTENCE_ID.sub(rf"\1-rank{rank}", without_document_marks(text))
         before[token] = with_comments(text, f"# rank = {rank}\n# probability = {value:.6g}\n")
-    table = replace(table, before=Column.of(before))
-    pairs = [(Sentence(table, number), value) for number, value in enumerate(values)]
-    return [pairs[start:stop] for start, stop in pairwise(bounds.tolist())]
+    return replace(copies, before=Column.of(before))

@@ -33,7 +33,7 @@ class Nodes:
     empty: Mapping[int, Document]
 
     @staticmethod
-    def of(given: Any, name: str, language: str) -> "Nodes":
+    def of(given: Any, name: str = "X", language: str = "en") -> "Nodes":
         """From documents, texts, or lists of sentences. A lone text is split into sentences."""
         lone = isinstance(given, str | bytes | Mapping | os.PathLike)
         if lone or not isinstance(given, Iterable) or hasattr(given, "columns"):

@@ -1,1 +1,1 @@
-"""What users train: features, a structure or task, and a learner, behind one `fit`."""
+"""What users hold: scikit-learn's interface to training and to the trained stages."""

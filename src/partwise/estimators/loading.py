@@ -5,9 +5,9 @@ from importlib import import_module
 from typing import Any
 
 from partwise.data.model_file import damaged, read_model
-from partwise.estimators.notes import Notes
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import name_of
+from partwise.stages.saving import restored
 
 _MODULES = {
     "Parser": "parser",
@@ -31,8 +31,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     make = getattr(import_module(f"partwise.estimators.{_MODULES[kind]}"), kind)
     try:
         estimator = make(**description["parameters"])
-        estimator._restore(description["fitted"], arrays)
-        estimator._notes = Notes.restore(description.get("notes", {}))
+        estimator._adopt(restored(make._stage_kind, description, arrays))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         raise damaged(name_of(path)) from error
     return estimator

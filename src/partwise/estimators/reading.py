@@ -37,11 +37,15 @@ def read(
     options = ReadOptions(encoding, format, titles, None, language_code(language))
     if tagger is None:
         return read_all([file], options)
-    if not hasattr(tagger, "_segmenter"):
-        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {tagger!r:.60}")
-    table = as_table(read_all([file], options, tagger._segmenter))
-    if not tagger._labels_spans:
+    # Reading alone must not pay for importing the compiler.
+    from partwise.estimators.access import check_tagger, pipeline_of
+    from partwise.stages.stage import Want
+
+    check_tagger(tagger)
+    pipeline = pipeline_of(tagger)
+    table = as_table(read_all([file], options, pipeline.segmenter))
+    if not tagger._stage.target.labels_spans:
         table = as_conllu(table)
     elif is_plain_text(format):
         table = table.words_alone()
-    return tagger.predict(as_corpus(table))
+    return as_corpus(pipeline.predict(table, Want())[0])

@@ -1,60 +1,34 @@
 """`Tagger`: a label for each token, from words, feature dicts or arrays."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
-from partwise.data.annotations import (
-    ranked,
-    tag_confidence_key,
-    with_confidences,
-    without_confidences,
-)
-from partwise.data.chunks import SCHEMES, Chunks
 from partwise.data.corpus import as_corpus
-from partwise.data.label_checks import (
-    check_chunk_labels,
-    check_has_outside,
-    check_no_filler,
-    check_something_to_learn,
-)
-from partwise.data.labels import label_column
-from partwise.data.model_file import require, require_labels, require_strings
-from partwise.data.table import Table
 from partwise.data.values import Label
+from partwise.estimators.access import pipeline_of
 from partwise.estimators.base import Estimator
-from partwise.estimators.notes import Notes
-from partwise.estimators.tagging import fitting, layout
-from partwise.estimators.tagging.chain_model import ChainModel
-from partwise.estimators.tagging.decoding import Decoder, Model
-from partwise.estimators.tagging.greedy import GreedyModel
-from partwise.estimators.tagging.inputs import ARRAYS, DICTS, WORDS, Sequences, TokenFeatures
-from partwise.estimators.tagging.raw_text import RawText
-from partwise.estimators.tagging.scoring import dev_scorer, score_of
-from partwise.estimators.tagging.segmenter import Segmenter
-from partwise.estimators.tagging.strongest import strongest_of
-from partwise.estimators.tagging.supervision import Supervision
-from partwise.estimators.tagging.target import Target
-from partwise.features.kernels import Kernel
-from partwise.features.lexicon import Lexicon
-from partwise.features.templates import split_templates
-from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, first_items
-from partwise.runtime.errors import PartwiseError, check_choice, check_count
-from partwise.search.recipes import CLASSIFIERS
+from partwise.runtime.errors import PartwiseError, check_count
+from partwise.stages.pipeline import ranked_sentences
+from partwise.stages.record import Trained
+from partwise.stages.stage import Want
+from partwise.stages.tagging.decoding import Decoder
+from partwise.stages.tagging.inputs import Sequences, listed_templates
+from partwise.stages.tagging.labels import by_sentence, gold_of, named, score_of
+from partwise.stages.tagging.stage import TaggerStage
 
-# AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
-_NEGLIGIBLE_WEIGHT = 0.02
+if TYPE_CHECKING:
+    from partwise.training.tagging.plan import TaggerOptions
+
+
+# The options that the weights depend on, which more training cannot change.
 _FEATURE_OPTIONS = ("templates", "column", "kernel", "gamma", "degree", "n_landmarks")
-_RAW_TEXT_UNUSED = (
-    "The raw text is left out. Word classes need the default templates, and at least 1,000 raw "
-    "words, twice as many as have labels."
-)
 
 
-class Tagger(Estimator):
+class Tagger(Estimator[TaggerStage]):
     """A sequence labeller: parts of speech, chunks, entities, or labels of your own.
 
     `X` is a corpus from `partwise.read`, which holds its labels, or a list of sentences: each a
@@ -65,7 +39,7 @@ class Tagger(Estimator):
         learner: "auto", "crf", "perceptron", "mira", "ssvm", "m3n", "searn" or "em" (an HMM).
         solver: For "crf": "adagrad", "lbfgs", or "auto", which is L-BFGS if `l1` or `l2` is given.
         l1, l2: The penalties of L-BFGS, which are CRFsuite's c1 and c2.
-        C: The price of slack for "mira", "ssvm" and "m3n".
+        C: Regularization of "mira", "ssvm" and "m3n": a larger C fits the data more closely.
         k: How many competitors MIRA corrects at once.
         iterations: Passes over the data. The default depends on the learner.
         templates: Features of words, such as `["word[0]", "word[-1] suffix2[0]"]`.
@@ -88,11 +62,7 @@ class Tagger(Estimator):
     After `fit`, see `classes_`, `scheme_`, `learner_`, `n_iter_`, `objective_` and `duality_gap_`.
     """
 
-    learner_: str
-    classes_: list[Label]
-    _model: Model
-    _reading: TokenFeatures
-    _segmenter: Segmenter | None = None
+    _stage_kind, _attributes = TaggerStage, ("learner", "n_iter", "objective", "duality_gap")
 
     def __init__(
         self,
@@ -147,6 +117,14 @@ class Tagger(Estimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @property
+    def classes_(self) -> list[Label]:
+        return list(self._trained.stage.classes)
+
+    @property
+    def scheme_(self) -> str | None:
+        return cast(str | None, self._trained.stage.scheme)
+
     def fit(
         self,
         X: Any,
@@ -163,19 +141,11 @@ class Tagger(Estimator):
         training, where none is given. With `dev`, a corpus or a pair `(X, y)`, training stops when
         F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
         """
-        given, column = self._gather(X, y, sample_weight, unlabeled, self._starts_warm(False))
-        if dictionary is not None:
-            given = given.with_dictionary(dictionary)
-        with self._training():
-            self._fit(given, column, dev, one_pass=False)
-        return self
+        return self._fit((X, y, sample_weight, unlabeled, dictionary, dev), one_pass=False)
 
     def partial_fit(self, X: Any, y: Any = None, *, sample_weight: Any = None) -> Self:
         """One more pass, over these sentences alone. They may bring new labels and features."""
-        given, column = self._gather(X, y, sample_weight, None, self._starts_warm(True))
-        with self._training():
-            self._fit(given, column, None, one_pass=True)
-        return self
+        return self._fit((X, y, sample_weight), one_pass=True)
 
     def predict(self, X: Any, *, keep: Any = False, confidence: bool = False) -> Any:
         """A corpus with its label column filled in, or a list of labels for each sentence.
@@ -183,249 +153,84 @@ class Tagger(Estimator):
         `keep` pins labels: True for those in a corpus, or lists like `y`. `confidence` adds each
         label's probability: to MISC or as a last column, or as (label, probability) pairs.
         """
-        given, column, decoder = self._decoder(X, keep)
+        given = Sequences.of(X, "X")
         with progress.shown(self.verbose):
-            path = decoder.best()
-            probabilities = decoder.marginals()[np.arange(given.size), path] if confidence else None
-        if column:
-            table = self._cleared(given.table, column, keep, confidence)
-            table = layout.with_labels(table, column, decoder.classes, path)
-            if probabilities is not None:
-                table = with_confidences(table, probabilities, tag_confidence_key(table, column))
-            return as_corpus(table)
-        labels: list[Any] = layout.named(decoder.classes, path)
-        if probabilities is not None:
-            labels = list(zip(labels, probabilities.tolist(), strict=True))
-        return layout.by_sentence(labels, given.offsets)
+            if given.is_corpus:
+                want = Want(_keeps_labels(keep), confidence)
+                return as_corpus(pipeline_of(self).predict(given.table, want)[0])
+            decoder = self._decoder(given, keep)
+            labels: list[Any] = named(decoder.classes, path := decoder.best())
+            if confidence:
+                probabilities = decoder.marginals()[np.arange(given.size), path].tolist()
+                labels = list(zip(labels, probabilities, strict=True))
+        return by_sentence(labels, given.offsets)
 
     def predict_marginals(self, X: Any, *, keep: Any = False) -> list[list[dict[Label, float]]]:
         """For each token, the probability of every label."""
-        given, _, decoder = self._decoder(X, keep)
+        decoder = self._decoder(given := Sequences.of(X, "X"), keep)
         rows = decoder.marginals().tolist()
-        tokens = [dict(zip(decoder.classes, row, strict=True)) for row in rows]
-        return layout.by_sentence(tokens, given.offsets)
+        return by_sentence(
+            [dict(zip(decoder.classes, row, strict=True)) for row in rows], given.offsets
+        )
 
     def predict_k_best(self, X: Any, k: int, *, keep: Any = False) -> list[list[tuple[Any, float]]]:
         """For each sentence, its `k` best labellings with their probabilities, best first."""
+        if (given := Sequences.of(X, "X")).is_corpus:
+            return ranked_sentences(pipeline_of(self), given.table, k, _keeps_labels(keep))
         check_count("k", k)
-        given, column, decoder = self._decoder(X, keep)
-        found, classes = decoder.k_best(int(k)), decoder.classes
-        if not column:
-            return [[(layout.named(classes, p), c) for p, c in each] for each in found]
-        return ranked(
-            self._cleared(given.table, column, False, False),
-            found,
-            lambda copies, path: layout.with_labels(copies, column, classes, path),
-        )
+        decoder = self._decoder(given, keep)
+        return [
+            [(named(decoder.classes, path), p) for path, p in each]
+            for each in decoder.k_best(int(k))
+        ]
 
     def score(self, X: Any, y: Any = None) -> float:
         """The share of known labels that are predicted right; for induced classes, many-to-one."""
-        given, column, decoder = self._decoder(X, False)
-        gold = layout.gold_of(given, y, column, self.alternatives)
+        decoder = self._decoder(given := Sequences.of(X, "X"), False)
+        gold = gold_of(given, y, self._column(given), self.alternatives)
         return score_of(gold, decoder, given, prefer_f1=False)
 
-    def _decoder(self, X: Any, keep: Any) -> tuple[Sequences, str | None, Decoder]:
-        """The input, the column to predict if it is a corpus, and the model applied to it."""
-        self._check_fitted()
-        given, pins = Sequences.of(X, "X"), None
-        if keep is True and not given.is_corpus:
-            raise PartwiseError("keep=True needs a corpus; with lists, pass the labels as keep")
-        column = self._target.checked(given.table) if given.is_corpus else None
-        if keep is not False and keep is not None:
-            pins = layout.pins_of(given, keep, column, self.alternatives)
-        # Files hold text, whatever the labels were in training.
-        classes = list(map(str, self.classes_)) if keep is True else self.classes_
-        extract = self._reading.extractor(given)
-        decoder = Decoder(self._model, classes, self.scheme_, given, extract, pins, self._threads())
-        return given, column, decoder
-
-    def _cleared(self, table: Table, column: str, keep: Any, gets_confidences: bool) -> Table:
-        """The table without the confidences of the labels that are about to be replaced."""
-        replaced = np.ones(table.size, np.bool_)
-        if keep is True and column in table.columns:
-            replaced = ~table.columns[column].known()
-        if table.is_conllu:
-            return without_confidences(table, tag_confidence_key(table, column), replaced)
-        if (stale := self._target.stale_confidences(table, column)) is None:
-            return table
-        if gets_confidences or replaced.all():
-            return table.without_columns([stale])
-        blank = table.blanked([stale]).columns[stale]
-        return table.with_columns({stale: blank.where(replaced, table.columns[stale])})
-
     @property
-    def _target(self) -> Target:
-        return Target(self._column, self._reading, self.classes_, self._model.features.keys)
+    def _stage(self) -> TaggerStage:
+        return replace(super()._stage, reads_alternatives=self.alternatives)
 
-    def _check_parameters(self) -> None:
-        check_choice("learner", self.learner, ("auto", *fitting.LEARNERS))
-        check_choice("solver", self.solver, ("auto", "adagrad", "lbfgs"))
-        check_choice("init", self.init, (None, "classes", "random"))
-        check_choice("classifier", self.classifier, (None, *CLASSIFIERS))
-        self._check_whole_number("n_classes", 1)
-        self._check_number("n_classes", 0, fitting.MOST_LABELS)
-        self._check_number("l1", 0, 1e6, inclusive=True)
-        self._check_number("l2", 0, 1e6, inclusive=True)
+    def _column(self, given: Sequences) -> str | None:
+        return self._stage.target.checked(given.table) if given.is_corpus else None
 
-    def _gather(
-        self, X: Any, y: Any, sample_weight: Any, unlabeled: Any, warm_start: bool
-    ) -> tuple[Supervision, str | None]:
-        """What there is to learn from, and the column of a corpus that holds the labels."""
-        given = Sequences.of(X, "X")
-        inputs = [given] if unlabeled is None else [given, Sequences.of(unlabeled, "unlabeled")]
-        sample = next((each for each in inputs if each.size), None)
-        if sample is None:
-            raise PartwiseError(f"{given.name}: there are no sentences to train on")
-        column = label_column(sample.table, self.column) if sample.is_corpus else None
-        if warm_start:
-            self._check_same_features()
-            column = self._target.checked(given.table, True) if given.is_corpus else self._column
-        labels = layout.labels_of(given, y, column, self.alternatives)
-        check_chunk_labels(labels, given.place)
-        return Supervision.of(inputs, labels, sample_weight), column
+    def _decoder(self, given: Sequences, keep: Any) -> Decoder:
+        return self._stage.decoder(given, self._column(given), keep, self._threads())
 
-    def _fit(self, given: Supervision, column: str | None, dev: Any, one_pass: bool) -> None:
-        self._check_parameters()
-        warm_start, seed, options = self._starts_warm(one_pass), self._seed(), self.get_params()
-        options |= {"iterations": 1} if one_pass else {}
-        name, trainer = fitting.trainer_for(options, given, dev is not None)
-        classes = fitting.classes_for(given, column, name, self.n_classes)
-        if given.inputs[0].is_corpus:
-            check_has_outside(
-                given.labels, given.inputs[0].table, self.classes_ if warm_start else ()
-            )
-        if not (warm_start or one_pass):
-            check_something_to_learn(classes, given.inputs[0].name)
-            check_no_filler(given.inputs[0].table, column or "")
-        raw, earlier = RawText(given, seed) if given.has_words else None, None
-        if warm_start:
-            classes, reading = given.labels.classes(self.classes_), self._reading
-            earlier = self._earlier(name).relabelled(self.classes_, classes)
-        else:
-            reading = fitting.reading_for(options, given, column, name, raw, seed)
-        raw, raw_size = raw if given.raw_size else None, given.raw_size
-        if not (name == "em" or (name == "searn" and raw)):
-            if warm_start or not reading.lexicon:
-                if len(given.inputs) > 1 and given.raw_size:
-                    progress.say(_RAW_TEXT_UNUSED)
-                raw_size = 0
-            given = given.without_raw_input()
+    def _fit(self, arguments: tuple[Any, ...], one_pass: bool) -> Self:
+        from partwise.training.tagging.tagger import TaggerData, train_tagger
 
-        scheme = Chunks(classes).scheme_of(given.labels.single(classes), first_items(given.offsets))
-        data = fitting.training_data(given, reading, classes, isinstance(trainer, BatchCrf))
-        dev_score = None
-        if dev is not None:
-            target = Target(column, reading, classes, data.keys)
-            dev_score = dev_scorer(dev, given, target, self.alternatives, scheme)
-        progress.say(
-            f"Training by {name} on {len(data.offsets) - 1:,} sentences, with {len(classes):,} "
-            f"labels{f' in {scheme}' if scheme else ''} and {len(data.keys):,} features."
-        )
-        model, result, self.n_iter_ = fitting.train(trainer, data, raw, earlier, seed, dev_score)
-        if isinstance(model, ChainModel) and not one_pass:
-            online = isinstance(trainer, OnlineCrf) and not len(data.values)
-            model = model.pruned(_NEGLIGIBLE_WEIGHT if online else 0.0)
-        self._model, self._reading, self._column = model, reading, column
-        self.classes_, self.scheme_, self.learner_ = classes, scheme, name
-        self.objective_, self.duality_gap_ = result[1:] if result else (None, None)
-        if self.duality_gap_ is not None:
-            progress.say(f"Objective {self.objective_:.6g}, duality gap {self.duality_gap_:.3g}.")
-        if not warm_start:
-            self._segmenter = Segmenter.train(given.sample.table)
-            self._fixed = self._feature_options()
-        # Naming features would cost a small batch of `partial_fit` more than its training does.
-        named = {} if one_pass else strongest_of(model, classes, reading, given.sample)
-        self._notes = Notes(given.sizes | {"words of raw text": raw_size}, named)
+        options, earlier = self._options(), None
+        if (one_pass or self.warm_start) and self.__sklearn_is_fitted__():
+            earlier = self._trained
+            for name, value in self._feature_options().items():
+                if value != self._fitted_with[name]:
+                    raise PartwiseError(
+                        f"{name} has changed, and training that goes on from earlier weights must "
+                        "keep it; set it back, or fit anew without warm_start"
+                    )
+        options = replace(options, iterations=1) if one_pass else options
+        with options.running():
+            return self._adopt(train_tagger(options, TaggerData(*arguments), earlier, one_pass))
+
+    def _adopt(self, trained: Trained) -> Self:
+        self._fitted_with = self._feature_options()
+        return super()._adopt(trained)
 
     def _feature_options(self) -> dict[str, Any]:
-        """The options that the weights depend on, which more training cannot change."""
         options = {name: getattr(self, name) for name in _FEATURE_OPTIONS}
-        if isinstance(templates := options["templates"], str):
-            templates = split_templates(templates)
-        if isinstance(templates, list | tuple):
-            options["templates"] = [" ".join(str(each).split()) for each in templates]
-        return options
+        return options | {"templates": self.templates and listed_templates(self.templates)}
 
-    def _check_same_features(self) -> None:
-        for name, value in self._feature_options().items():
-            if value != self._fixed[name]:
-                raise PartwiseError(
-                    f"{name} has changed, and training that goes on from earlier weights must keep "
-                    "it; set it back, or fit anew without warm_start"
-                )
+    def _options(self) -> "TaggerOptions":
+        from partwise.training.tagging.plan import TaggerOptions
 
-    def _earlier(self, learner: str) -> ChainModel:
-        if {learner, self.learner_} & {"em", "searn"} or not isinstance(self._model, ChainModel):
-            raise PartwiseError(
-                "em and searn cannot go on from earlier weights; use crf, or fit anew"
-            )
-        return self._model
-
-    @property
-    def _has_confidences(self) -> bool:
-        return isinstance(self._model, ChainModel)
-
-    @property
-    def _labels_spans(self) -> bool:
-        self._check_fitted()
-        return self._target.labels_spans
-
-    @property
-    def _wants_columns(self) -> bool:
-        """Whether its labels have no place in CoNLL-U."""
-        return bool(self.scheme_) or self._labels_spans or str(self._column).startswith("column")
-
-    def _starts_warm(self, one_pass: bool) -> bool:
-        return (one_pass or self.warm_start) and self.__sklearn_is_fitted__()
-
-    def _particulars(self) -> dict[str, Any]:
-        reading = self._reading
-        found: dict[str, Any] = {
-            "predicts": self._column,
-            "reads": reading.kind,
-            "labels": self.classes_,
-        }
-        found |= {"templates": len(reading.templates), "word classes": bool(reading.lexicon)}
-        found["cuts words as its treebank"] = bool(self._segmenter)
-        return {name: value for name, value in found.items() if value}
-
-    def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        fitted: dict[str, Any] = {
-            "learner": self.learner_,
-            "classes": self.classes_,
-            "scheme": self.scheme_,
-            "column": self._column,
-            "input": self._reading.kind,
-            "templates": list(self._reading.templates),
-            "width": self._reading.width,
-            "iterations": self.n_iter_,
-            "objective": self.objective_,
-            "duality_gap": self.duality_gap_,
-        }
-        extra = self._reading.lexicon or self._reading.kernel
-        fitted["segmenter"], gaps = self._segmenter.export() if self._segmenter else (None, {})
-        return fitted, self._model.export() | (extra.export() if extra else {}) | gaps
-
-    def _restore(self, fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
-        classes = require_labels(fitted["classes"], fitting.MOST_LABELS)
-        require(fitted["scheme"] in (None, *SCHEMES), "scheme")
-        require(fitted["input"] in (WORDS, DICTS, ARRAYS), "input")
-        templates = require_strings(fitted["templates"], "templates")
-        lexicon = Lexicon.restore(arrays) if "lexicon.keys" in arrays else None
-        kernel = Kernel.restore(arrays, width := int(fitted["width"]))
-        self._reading = TokenFeatures(fitted["input"], templates, width, lexicon, kernel)
-        require(isinstance(fitted["column"], str | None), "column")
-        require(fitted["column"] not in self._reading.columns.values(), "column")
-        kind = ChainModel if "links" in arrays else GreedyModel
-        self._model, self._column = kind.restore(arrays, len(classes)), fitted["column"]
-        self.classes_, self.scheme_, self.learner_ = classes, fitted["scheme"], fitted["learner"]
-        self.n_iter_, self.objective_ = fitted["iterations"], fitted["objective"]
-        self.duality_gap_, self._fixed = fitted["duality_gap"], self._feature_options()
-        if fitted.get("segmenter"):  # Files before format 3 have none.
-            self._segmenter = Segmenter.restore(fitted["segmenter"], arrays)
+        return TaggerOptions.of(self.get_params())
 
 
-def check_tagger(given: Any) -> None:
-    """For the argument `tagger`, which prepares a parser's input."""
-    if not isinstance(given, Tagger):
-        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {given!r:.60}")
+def _keeps_labels(keep: Any) -> bool:
+    if not (keep is None or isinstance(keep, bool)):
+        raise PartwiseError("a corpus holds its own labels; to keep them, pass keep=True")
+    return bool(keep)

@@ -1,19 +1,23 @@
 """Table 2 and Figure 3 of Daumé (2009): parsing short sentences from few or no trees."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from partwise.data.table import Table
-from partwise.estimators.parser import Parser
-from partwise.estimators.parsing import choice, transitions
-from partwise.estimators.parsing.request import Fitted, Request, heads_right
-from partwise.estimators.parsing.valence import Valence
-from partwise.estimators.parsing.valence_training import first_weights, valence_parser
 from partwise.experiments.short_sentences import Split
+from partwise.stages.parsing.inputs import Attacher
+from partwise.stages.parsing.valence import Valence
 from partwise.tools.runs import Runs, row, spread
+from partwise.training.options import DecisionLog
+from partwise.training.parsing.data import Method, ParserData, heads_right
+from partwise.training.parsing.options import ParserOptions
+from partwise.training.parsing.plan import plan_method
+from partwise.training.parsing.transitions import SearnMethod, as_published
+from partwise.training.parsing.valence import first_weights, valence_parser
 
 _WIDTHS = (40, 14, 14, 12, 14, 10)
 _TREES = (5, 10, 50, 250, 1000)
@@ -27,14 +31,20 @@ class System(NamedTuple):
     published: str = ""
     iterations: str = ""
     supervised: bool = False
-    train: Callable[[Request], Fitted] = choice.train
+    train: Callable[[Method, ParserData], tuple[Attacher, int]] = lambda method, data: method.train(
+        data
+    )
 
 
-def _untrained(request: Request) -> Fitted:
-    tags = request.raw.columns[request.roles["tag"]]
+def _untrained(_: Method, data: ParserData) -> tuple[Attacher, int]:
+    tags = data.raw.columns[data.roles["tag"]]
     model = Valence.untrained(tags)
-    weights = first_weights(model, "random", request.raw, model.codes(tags), request.seed)
-    return Fitted(valence_parser(model, weights), "random", "valence", 0)
+    weights = first_weights(model, "random", data.raw, model.codes(tags), data.seed)
+    return valence_parser(model, weights), 0
+
+
+def _as_published(method: Method, data: ParserData) -> tuple[Attacher, int]:
+    return replace(cast(SearnMethod, method), without_trees=as_published).train(data)
 
 
 def _contrastive(neighborhood: str) -> dict[str, Any]:
@@ -42,7 +52,6 @@ def _contrastive(neighborhood: str) -> dict[str, Any]:
 
 
 _SEARN = {"learner": "searn", "features": "paper"}
-_AS_PUBLISHED = partial(transitions.train_by_searn, without_trees=transitions.as_published)
 SYSTEMS = (
     System("left-branching", {"learner": "left-branching"}),
     System("right-branching", {"learner": "right-branching"}),
@@ -55,7 +64,7 @@ SYSTEMS = (
     System("contrastive, DelOrTrans1", _contrastive("delortrans1"), "47.1 ± 5.9", "132.2"),
     System("contrastive, Trans1", _contrastive("trans1"), "49.0 ± 1.5", "173.4"),
     System(
-        "Searn, the paper's context and loss", _SEARN, "45.4 ± 2.2", "27.6", train=_AS_PUBLISHED
+        "Searn, the paper's context and loss", _SEARN, "45.4 ± 2.2", "27.6", train=_as_published
     ),
     System("Searn, valence and log loss", {"learner": "searn"}, "45.4 ± 2.2", "27.6"),
     System("Searn, the same with β = 1 (Viterbi)", {"learner": "searn", "beta": 1.0}),
@@ -73,7 +82,7 @@ def table2(split: Split, runs: Runs) -> Iterator[str]:
         given = (split.trees, nothing) if system.supervised else (nothing, split.raw)
         fitted = _fit(system, split, *given, seed)
         train, test = (_accuracy(fitted, split, gold) for gold in (split.trees, split.test))
-        return train, test, fitted.iterations
+        return train, test, fitted[1]
 
     for system in SYSTEMS:
         seeded = system.options.get("learner") in (None, "random", "searn")
@@ -106,7 +115,7 @@ def figure3(split: Split, runs: Runs) -> Iterator[Figure3Point]:
         else:
             given = (nothing, drawn) if curve == "unsupervised" else (drawn, split.raw)
             fitted = _fit(system, split, *given, seed)
-        return _accuracy(fitted, split, split.test), fitted.iterations
+        return _accuracy(fitted, split, split.test), fitted[1]
 
     for curve in ("supervised", "semi-supervised", "unsupervised"):
         most = len(split.raw if curve == "unsupervised" else split.trees)
@@ -115,10 +124,12 @@ def figure3(split: Split, runs: Runs) -> Iterator[Figure3Point]:
             yield Figure3Point(curve, size, list(accuracies), max(iterations))
 
 
-def _fit(system: System, split: Split, trees: Table, raw: Table, seed: int) -> Fitted:
-    options = Parser(**system.options).get_params()
-    return system.train(Request(trees, raw, split.roles, None, options, seed, 1))
+def _fit(system: System, split: Split, trees: Table, raw: Table, seed: int) -> tuple[Attacher, int]:
+    data = ParserData(trees, raw, split.roles, seed=seed)
+    return system.train(
+        plan_method(ParserOptions(**system.options), data, None, DecisionLog()), data
+    )
 
 
-def _accuracy(fitted: Fitted, split: Split, gold: Table) -> float:
-    return 100 * heads_right(fitted.attacher, gold, split.roles, 1)
+def _accuracy(fitted: tuple[Attacher, int], split: Split, gold: Table) -> float:
+    return 100 * heads_right(fitted[0], gold, split.roles, 1)

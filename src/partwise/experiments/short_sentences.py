@@ -11,9 +11,10 @@ from partwise.data.corpus import Corpus, as_table
 from partwise.data.duplicates import first_alike, texts_of
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import head_column, heads_of
-from partwise.estimators.parsing import inputs
 from partwise.runtime.arrays import offsets_of
 from partwise.runtime.errors import PartwiseError
+from partwise.stages.parsing.inputs import TAG_COLUMNS, Roles, check_sentences
+from partwise.training.parsing.data import check_raw_text, choose_roles, split_by_labels
 
 # UD's tag, and those that Klein and Manning (2004) drop from the Penn Treebank.
 _PUNCTUATION = ("PUNCT", ",", ".", ":", "``", "''", "-LRB-", "-RRB-", "(", ")", "$", "#", "-NONE-")
@@ -26,25 +27,25 @@ class Split(NamedTuple):
     trees: Table
     raw: Table
     test: Table
-    roles: inputs.Roles
+    roles: Roles
 
     @staticmethod
     def of(train: Corpus, test: Corpus | None, raw: Sequence[Corpus], longest: int) -> "Split":
         """With no `test`, every tenth tree is held out, with all its copies."""
         given = [as_table(each) for each in (train, *([] if test is None else [test]), *raw)]
         for table in given:
-            inputs.check_sentences(table)
+            check_sentences(table)
         if not given[0].has("head"):
             raise PartwiseError(f"{given[0].name}: the experiment needs trees, and this has none")
-        roles = inputs.choose_roles(*given)
-        if roles["tag"] not in inputs.TAG_COLUMNS:
+        roles = choose_roles(*given)
+        if roles["tag"] not in TAG_COLUMNS:
             raise PartwiseError(
                 f"{given[0].name}: the experiment needs part-of-speech tags, in the same column "
                 "of every file"
             )
-        inputs.check_raw_text(Table.concatenate(given), given[0], roles)
+        check_raw_text(Table.concatenate(given), given[0], roles)
         first, *others = (shortened(table, roles["tag"], longest) for table in given)
-        trees, more = inputs.split_by_labels(first, first.take(np.arange(0)))
+        trees, more = split_by_labels(first, first.take(np.arange(0)))
         if test is None:
             tenth = first_alike(texts_of(trees)) % 10 == 9
             trees, held_out = trees.take(np.flatnonzero(~tenth)), trees.take(np.flatnonzero(tenth))
@@ -56,7 +57,7 @@ class Split(NamedTuple):
                 "words to train on, and some to test on; raise --max-words"
             )
         text = _new_sentences(Table.concatenate([more, *others]), trees)
-        _, text = inputs.split_by_labels(trees.take(np.arange(0)), Table.concatenate([trees, text]))
+        _, text = split_by_labels(trees.take(np.arange(0)), Table.concatenate([trees, text]))
         return Split(trees, text, held_out, {"tag": roles["tag"]})
 
     def __str__(self) -> str:

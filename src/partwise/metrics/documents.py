@@ -135,7 +135,7 @@ def paired_labels(
         for number, pair in enumerate(zip(gold, predicted, strict=True)):
             if has_labels({"children": pair[0].get("children")}):
                 place = Document.copy_of(pair[1], f"predicted[{number}]").place
-                right, guessed = (Nodes.of([Document.at(place, d)], "", "en") for d in pair)
+                right, guessed = (Nodes.of([Document.at(place, d)]) for d in pair)
                 if not np.array_equal(right.parents, guessed.parents):
                     raise PartwiseError(f"{place}: the gold document has other sentences")
                 for node, level in enumerate(right.levels.tolist()):

@@ -35,10 +35,10 @@ def _stretches(document: Node, gold: Node, place: str) -> Iterator[Stretch]:
     if not document.get("children"):
         yield Stretch(printable(str(document.get("text", ""))), opens_line=True)
         return
-    nodes = Nodes.of([Document.at(place, document)], "", "en")
+    nodes = Nodes.of([Document.at(place, document)])
     rights = nodes.items
     if gold is not document and gold.get("children"):
-        other = Nodes.of([Document.at(place, gold)], "", "en")
+        other = Nodes.of([Document.at(place, gold)])
         if not np.array_equal(nodes.parents, other.parents):
             raise PartwiseError(f"{place}: the gold document has other sentences")
         rights = other.items

@@ -5,33 +5,6 @@ from typing import Any
 
 from partwise.runtime.printable import printable
 
-_FITTED = (
-    "learner_",
-    "supervision_",
-    "prior_",
-    "features_",
-    "n_iter_",
-    "objective_",
-    "duality_gap_",
-    "scheme_",
-    "words_",
-    "inference_",
-    "converged_",
-)
-
-
-def described(model: Any, count: int) -> dict[str, Any]:
-    defaults, fitted = model._defaults(), vars(model)
-    trained = {name[:-1]: fitted[name] for name in _FITTED if fitted.get(name) is not None}
-    trained["iterations"] = trained.pop("n_iter", 0)
-    return {
-        "estimator": type(model).__name__,
-        "options": {k: v for k, v in model.get_params().items() if v != defaults[k]},
-        "trained": trained | model._particulars(),
-        "data": dict(model._notes.data),
-        "strongest": {k: own[:count] for k, own in model._notes.strongest.items() if own[:count]},
-    }
-
 
 def lines_of(description: Mapping[str, Any]) -> Iterator[str]:
     options = [f"{name}={value!r}" for name, value in description["options"].items()]
@@ -39,6 +12,11 @@ def lines_of(description: Mapping[str, Any]) -> Iterator[str]:
     facts = description["data"] | description["trained"]
     for name, value in facts.items():
         yield printable(f"  {name.replace('_', ' '):<{max(map(len, facts)) + 2}}{_text(value)}")
+    if plan := description["plan"]:
+        yield "\nplan"
+        rows = [(each["name"], each["value"], each["reason"]) for each in plan]
+        widths = [max(len(row[at]) for row in rows) + 2 for at in (0, 1)]
+        yield from (printable(f"  {a:<{widths[0]}}{b:<{widths[1]}}{why}") for a, b, why in rows)
     if not description["data"]:
         yield "\nThis file holds no names for its features. A model that is trained again does."
     for heading, features in description["strongest"].items():

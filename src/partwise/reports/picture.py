@@ -29,17 +29,17 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an `.html` page, an `.svg` or a `.txt`, in UTF-8."""
-        write_text(path, [self._drawn(style_for(os.fspath(path)))], "utf-8")
+        write_text(path, [self.drawn(style_for(os.fspath(path)))], "utf-8")
 
     def __str__(self) -> str:
-        return self._drawn("text").removesuffix("\n")
+        return self.drawn("text").removesuffix("\n")
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
         return as_fragment(self._scenes, self._note)
 
-    def _drawn(self, style: str, coloured: bool = False) -> str:
+    def drawn(self, style: str, coloured: bool = False) -> str:
         if style == "text":
             texts = [*(as_text(scene, coloured) for scene in self._scenes), self._note]
             return "\n\n".join(filter(None, texts)) + "\n"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from partwise.data.annotations import HEAD_CONFIDENCE, confidences_of, tag_confidence_key
+from partwise.data.annotations import confidence_key, confidences_of
 from partwise.data.chunks import Chunks
 from partwise.data.labels import label_column
 from partwise.data.table import UNKNOWN, Column, Table
@@ -28,7 +28,7 @@ def sentence_scenes(
     first = np.arange(len(table))[:most]
     table, gold = table.take(first), gold and gold.take(first)
     name = _tag_column(table, column)
-    probabilities = confidences_of(table, tag_confidence_key(table, name)).tolist()
+    probabilities = confidences_of(table, confidence_key(table, name)).tolist()
     tags, gold_tags = _cells(table, name), _cells(gold, name) if gold else None
     if gold and not gold.is_conllu:
         gold_tags = _cells(gold, _tag_column(gold, column))
@@ -75,7 +75,7 @@ def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]
     heads, gold_heads = heads_of(table).tolist(), heads_of(gold).tolist()
     relations, gold_relations = _cells(table, "deprel"), _cells(gold, "deprel")
     words = []
-    for at, probability in enumerate(confidences_of(table, HEAD_CONFIDENCE).tolist()):
+    for at, probability in enumerate(confidences_of(table, confidence_key(table, "head")).tolist()):
         own, right = relations[at], gold_relations[at]
         is_renamed = right and own != right and main_relation(own) != main_relation(right)
         differs = gold_heads[at] != NO_HEAD and (gold_heads[at] != heads[at] or is_renamed)

@@ -49,6 +49,14 @@ def check_number(
         raise PartwiseError(f"{name} must be {bound} and at most {most:g}; got {value!r}")
 
 
+def check_jobs(n_jobs: int | None) -> int | None:
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise PartwiseError(
+            f"the number of jobs must be 1 or more, or -1 for all cores; got {n_jobs!r}"
+        )
+    return n_jobs
+
+
 def check_count(name: str, value: object, least: int = 1) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise PartwiseError(f"{name} must be a whole number from {least} up; got {value!r}")

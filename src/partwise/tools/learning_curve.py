@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.data.corpus import Corpus, as_table
+from partwise.data.corpus import Corpus, as_corpus, as_table
 from partwise.data.documents import has_labels
 from partwise.data.duplicates import are_new, held_out, texts_of
 from partwise.data.label_checks import NothingToLearnError
 from partwise.data.labels import label_column
+from partwise.estimators.access import pipeline_of
 from partwise.estimators.base import Estimator
 from partwise.estimators.parser import Parser
 from partwise.estimators.tagger import Tagger
@@ -18,6 +19,7 @@ from partwise.metrics.corpora import corpus_scores
 from partwise.metrics.evidence import Evidence
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
+from partwise.stages.stage import Want
 from partwise.tools.runs import Runs
 
 ALONE, WITH_RAW_TEXT = "labels alone", "with raw text"
@@ -40,7 +42,7 @@ class LearningCurve:
     Without `raw`, the labelled sentences that a model does not get stand in for raw text.
     """
 
-    def __init__(self, model: Estimator, given: Any, raw: Any, dev: Any, tagger: Any) -> None:
+    def __init__(self, model: Estimator[Any], given: Any, raw: Any, dev: Any, tagger: Any) -> None:
         self._model, self._dev, self._tagger = model, dev, tagger
         labelled = _are_labelled(model, given)
         self._labelled = _some(given, np.flatnonzero(labelled))
@@ -100,9 +102,10 @@ class LearningCurve:
             return 100 * float(model.fit(train).score(test))
         if isinstance(model, Parser) and self._tagger:
             # The given tagger may have seen the test sentences, and has seen more than `train`.
-            tagger = Tagger(column=self._tagger._target.column(as_table(train)), random_state=seed)
-            tagger.set_params(n_jobs=1).fit(train, unlabeled=raw)
-            parsed = model.fit(train, unlabeled=raw, tagger=tagger).predict(tagger.predict(test))
+            (column,) = pipeline_of(self._tagger).stages[0].writes
+            tagger = Tagger(column=column, random_state=seed, n_jobs=1).fit(train, unlabeled=raw)
+            model.fit(train, unlabeled=raw, tagger=tagger)
+            parsed = as_corpus(pipeline_of(model, tagger).predict(as_table(test), Want())[0])
         else:
             try:
                 parsed = model.fit(train, unlabeled=raw).predict(test)
@@ -155,7 +158,7 @@ def _texts(items: Any) -> list[str]:
     return texts_of(as_table(items) if isinstance(items, Corpus) else items)
 
 
-def _are_labelled(model: Estimator, given: Any) -> Any:
+def _are_labelled(model: Estimator[Any], given: Any) -> Any:
     if not isinstance(model, Parser | Tagger):
         return np.array([has_labels(document) for document in given], np.bool_)
     table = as_table(given)

@@ -9,22 +9,24 @@ import numpy as np
 
 from partwise.data.annotations import (
     DOUBTFUL,
-    HEAD_CONFIDENCE,
-    confidences_of,
-    tag_confidence_key,
     with_misc,
     with_suggestion,
 )
 from partwise.data.conllu import as_conllu, spelled
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
-from partwise.data.table import Column, Table, confidence_column
+from partwise.data.table import Column, Table
+from partwise.estimators.access import kind_of, pipeline_of
 from partwise.estimators.parser import Parser
-from partwise.estimators.tagger import Tagger, check_tagger
+from partwise.estimators.tagger import Tagger
 from partwise.features.properties import hash_properties
 from partwise.features.words import paired
 from partwise.runtime import progress
 from partwise.runtime.arrays import Doubles, Ints, Keys, batches, spans
 from partwise.runtime.errors import PartwiseError, check_count, warn
+from partwise.stages.parsing.stage import ParserStage
+from partwise.stages.pipeline import Pipeline
+from partwise.stages.stage import Prediction, Want
+from partwise.stages.writing import written
 from partwise.tools.variety import Variety
 
 # Nobody wants to annotate more in one piece, and it is seldom one sentence.
@@ -47,43 +49,40 @@ def suggest(
     """The `n` sentences of `X` that are most worth annotating for a parser or tagger, best first.
 
     They have the model's labels, with the doubtful ones marked. Labels in `X` are ignored.
-    A `tagger` tags `X` for a parser, and its doubts count too. Sentences that are `annotated`
+    A `tagger` tags `X` for a parser, and its uncertainty counts too. Sentences that are `annotated`
     already are left out, and what they hold counts for less.
     """
     check_count("n", n)
-    tagger, parser = _stages(model, tagger)
-    pool, done = as_table(X), as_table(annotated or [])
-    pool = _candidates(as_conllu(pool) if tagger and parser else pool, done)
+    pipeline, done = _pipeline(model, tagger), as_table(annotated or [])
+    pool = _candidates(pipeline.prepared(as_table(X)), done)
     if not len(pool):
         raise PartwiseError(f"{pool.name}: there is no sentence left to suggest")
     progress.say(f"Ranking {len(pool):,} sentences, of {pool.size:,} words.")
-    doubts, sentences = np.zeros(pool.size), np.arange(len(pool))
-    if tagger:
-        pool, doubts = _doubts(tagger, pool)
+    uncertainty, sentences, last = np.zeros(pool.size), np.arange(len(pool)), pipeline.stages[-1]
+    if pipeline.stages[0].name == "tagger":
+        pool, uncertainty = _uncertainty(pipeline, 0, pool)
+    parser = last if isinstance(last, ParserStage) else None
     variety = Variety(zip(_traits(pool, parser), _traits(done, parser), strict=True), pool.offsets)
     if parser:
         if pool.size > _MOST_WORDS_PARSED:
-            sentences = _shortlist(variety.ranking(doubts + 0.25, sentences), pool.lengths, n)
+            sentences = _shortlist(variety.ranking(uncertainty + 0.25, sentences), pool.lengths, n)
         tokens = spans(pool.offsets[sentences], pool.lengths[sentences])
-        doubts[tokens] += _doubts(parser, pool.take(sentences))[1]
-    chosen = np.array(list(islice(variety.ranking(doubts, sentences), n)))
-    return as_corpus(_marked(pool.take(chosen), tagger, parser))
+        uncertainty[tokens] += _uncertainty(
+            pipeline, len(pipeline.stages) - 1, pool.take(sentences)
+        )[1]
+    chosen = np.array(list(islice(variety.ranking(uncertainty, sentences), n)))
+    return as_corpus(_marked(pool.take(chosen), pipeline))
 
 
-def _stages(model: Any, tagger: Any) -> tuple[Tagger | None, Parser | None]:
-    if not isinstance(model, Parser | Tagger):
+def _pipeline(model: Any, tagger: Any) -> Pipeline:
+    if kind_of(model) not in ("parser", "tagger"):
         raise PartwiseError(f"suggest takes a parser or a tagger, not a {type(model).__name__}")
-    if tagger is not None:
-        check_tagger(tagger)
-        if not isinstance(model, Parser):
-            raise PartwiseError("suggest takes a second tagger only with a parser")
-    for each in filter(None, (model, tagger)):
-        each._check_fitted()
-        if not each._has_confidences:
-            warn(f"this {type(each).__name__} gives no confidences, so only variety counts for it")
-    if isinstance(model, Tagger):
-        return model, None
-    return tagger, model._served_by(tagger) if tagger else model
+    if kind_of(model) == kind_of(tagger):
+        raise PartwiseError("suggest takes a second tagger only with a parser")
+    for stage in (pipeline := pipeline_of(model, tagger)).stages:
+        if not stage.has_probabilities:
+            warn(f"this {stage.name.title()} gives no confidences, so only variety counts for it")
+    return pipeline
 
 
 def _candidates(pool: Table, done: Table) -> Table:
@@ -97,36 +96,35 @@ def _candidates(pool: Table, done: Table) -> Table:
     return pool.take(numbers[pool.lengths[numbers] <= _LONGEST])
 
 
-def _doubts(model: Parser | Tagger, table: Table) -> tuple[Table, Doubles]:
-    """The table with a tagger's tags, and how much the model doubts each label."""
-    column = model._target.column(table) if isinstance(model, Tagger) and table.is_conllu else None
-    tags, doubts = [], []
+def _uncertainty(pipeline: Pipeline, number: int, table: Table) -> tuple[Table, Doubles]:
+    """CoNLL-U with one stage's labels, for the next, and how uncertain each label is."""
+    predictions, uncertainty = [], []
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
-        labelled, probabilities = _predicted(model, table.take(batch))
-        tags += [labelled.columns[column]] if column else []
+        prediction, probabilities = _predicted(pipeline, number, table.take(batch))
+        predictions.append(prediction.columns)
         # This peaks at a half: what a model cannot make anything of is mostly noise.
         probabilities = np.nan_to_num(probabilities, nan=0.5)
-        doubts.append(np.sqrt(0.001 + probabilities * (1 - probabilities)))
-    tagged = table.with_columns({column: Column.concatenate(tags)}) if column else table
-    return tagged, np.concatenate(doubts)
+        uncertainty.append(np.sqrt(0.001 + probabilities * (1 - probabilities)))
+    columns = {
+        name: Column.concatenate([each[name] for each in predictions]) for name in predictions[0]
+    }
+    return table.with_columns(columns) if table.is_conllu else table, np.concatenate(uncertainty)
 
 
-def _predicted(model: Parser | Tagger, table: Table) -> tuple[Table, Doubles]:
-    """With NaN for the probabilities of a model that has none."""
-    labelled = as_table(model.predict(as_corpus(table), confidence=model._has_confidences))
-    if not model._has_confidences:
-        return labelled, np.full(table.size, np.nan)
-    key = HEAD_CONFIDENCE
-    if isinstance(model, Tagger):
-        key = tag_confidence_key(table, model._target.column(table))
-    return labelled.without_columns([confidence_column(labelled)]), confidences_of(labelled, key)
+def _predicted(pipeline: Pipeline, number: int, table: Table) -> tuple[Prediction, Doubles]:
+    """With the probabilities rounded as a file shows them, or NaN from a stage that has none."""
+    prediction = pipeline.apply(
+        number, table, Want(False, pipeline.stages[number].has_probabilities)
+    )
+    found = next(iter(prediction.probabilities.values()), np.full(table.size, np.nan))
+    return prediction, np.rint(np.clip(found, 0, 1) * 1000).astype(np.float64) / 1000
 
 
-def _traits(table: Table, parser: Parser | None) -> Iterator[Keys]:
+def _traits(table: Table, parser: ParserStage | None) -> Iterator[Keys]:
     """Each token's word and, for a parser, its tag with one and with both of its neighbours'."""
     yield hash_properties(table, {"word": "form"}, ["word"])[1:, 0]
     if parser:
-        tags = hash_properties(as_conllu(table), parser._roles, ["tag"])[1:, 0]
+        tags = hash_properties(as_conllu(table), parser.roles, ["tag"])[1:, 0]
         first = table.positions() == 1
         yield (pairs := paired(tags, np.roll(tags, 1) * ~first))
         yield paired(pairs, np.roll(tags * ~first, -1))
@@ -141,12 +139,14 @@ def _shortlist(ranking: Iterator[int], lengths: Ints, least: int) -> Ints:
     return np.sort(chosen)
 
 
-def _marked(table: Table, tagger: Tagger | None, parser: Parser | None) -> Table:
+def _marked(table: Table, pipeline: Pipeline) -> Table:
     doubtful = np.zeros(table.size, np.int32)
-    for model, bit in ((tagger, 1), (parser, 2)):
-        if model:
-            table, probabilities = _predicted(model, table)
-            doubtful += bit * (probabilities < _SURE)
+    for number, stage in enumerate(pipeline.stages):
+        prediction, probabilities = _predicted(pipeline, number, table)
+        # A column file gets no confidences, which its user would have to correct around.
+        shown = prediction if table.is_conllu else prediction._replace(probabilities={})
+        table = written(table, shown, False, stage.reads)
+        doubtful += (2 if stage.name == "parser" else 1) * (probabilities < _SURE)
     if table.is_conllu:
         table = with_misc(table, DOUBTFUL, Column(doubtful, ["", "Tag", "Head", "Head,Tag"]))
     before = table.before.strings()

@@ -1,4 +1,4 @@
-"""A greedy choice of sentences that cover what a model doubts, without repeating one another."""
+"""A greedy choice of sentences that cover a model's uncertainty, without repeating one another."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ _OVERHEAD = 2
 class Variety:
     """Each token has one trait of each kind, such as its word or the tags around it.
 
-    A sentence's gain sums, over its tokens' traits, the token's doubt times the trait's worth.
+    A sentence's gain sums, over its tokens' traits, its uncertainty times the trait's worth.
     """
 
     def __init__(self, kinds: Iterable[tuple[Keys, Keys]], offsets: Ints) -> None:
@@ -40,7 +40,7 @@ class Variety:
             np.concatenate(worth),
         )
 
-    def ranking(self, doubts: Doubles, sentences: Ints) -> Iterator[int]:
+    def ranking(self, uncertainty: Doubles, sentences: Ints) -> Iterator[int]:
         """The sentences, by their gain for each token, given all that came before.
 
         Gains only fall, so a stale one is a bound, and few need computing again (Minoux 1978).
@@ -49,7 +49,7 @@ class Variety:
 
         def priority(sentence: int) -> tuple[float, int]:
             start, stop = bounds[sentence : sentence + 2]
-            gain = _gain(self._traits, doubts, self._worth, _LEFT, seen, start, stop)
+            gain = _gain(self._traits, uncertainty, self._worth, _LEFT, seen, start, stop)
             return -gain / (stop - start + _OVERHEAD), sentence
 
         waiting = sorted(map(priority, sentences.tolist()))
@@ -66,7 +66,7 @@ class Variety:
 @kernel
 def _gain(
     traits: Codes,
-    doubts: Doubles,
+    uncertainty: Doubles,
     worth: Doubles,
     left: Doubles,
     seen: Codes,
@@ -76,7 +76,7 @@ def _gain(
     gain = 0.0
     for token in range(start, stop):
         for trait in traits[token]:
-            gain += doubts[token] * worth[trait] * left[min(seen[trait], len(left) - 1)]
+            gain += uncertainty[token] * worth[trait] * left[min(seen[trait], len(left) - 1)]
             seen[trait] += 1
     for token in range(start, stop):
         for trait in traits[token]:

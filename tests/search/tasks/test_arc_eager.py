@@ -8,10 +8,10 @@ import pytest
 from support import all_trees, is_projective, is_tree, with_heads
 
 from partwise.data.corpus import as_table
-from partwise.estimators.parsing.transitions import arc_eager_task
 from partwise.search.decoding import predict
 from partwise.search.policy import Policy
 from partwise.search.task import FINISHED
+from partwise.stages.parsing.transitions import arc_eager_task
 
 
 def task_for(*sentences):

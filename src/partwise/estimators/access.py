@@ -1,0 +1,57 @@
+"""What the commands and tools may ask of an estimator, beyond the methods that users have."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from partwise.estimators.base import Estimator
+from partwise.runtime.errors import PartwiseError
+from partwise.stages.pipeline import Pipeline
+
+
+def check_options(model: Estimator[Any]) -> None:
+    model._options()
+
+
+def pipeline_of(model: Any, tagger: Any = None) -> Pipeline:
+    """A trained tagger or parser, behind the tagger that prepares its input, if there is one."""
+    if tagger is not None:
+        check_tagger(tagger)
+    chained = [model] if tagger is None else [tagger, model]
+    stages = [each._stage for each in chained]
+    return Pipeline(stages, chained[0]._trained.segmenter, model._threads())
+
+
+def check_tagger(given: Any) -> None:
+    if kind_of(given) != "tagger":
+        raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {given!r:.60}")
+
+
+def kind_of(model: Any) -> str | None:
+    """The name of an estimator's main stage, such as "tagger". Anything else has none."""
+    return model._stage_kind.name if isinstance(model, Estimator) else None
+
+
+def document_input_of(model: Estimator[Any]) -> tuple[str | None, Mapping[str, str]]:
+    """The format in which it reads plain text as documents, if it does, and the titles of the text
+    and label columns of the sheet that it was trained on.
+    """
+    return model._plain_text, model._trained.record.fitted.get("titles", {})
+
+
+def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
+    """For `partwise inspect`, with so many of the strongest features."""
+    defaults, (stage, record, segmenter) = model._defaults(), model._trained
+    shown = {
+        k: v for k, v in record.fitted.items() if k not in ("titles", "top_words") and v is not None
+    }
+    shown["iterations"] = shown.pop("n_iter", 0)
+    return {
+        "estimator": type(model).__name__,
+        "options": {k: v for k, v in model.get_params().items() if v != defaults[k]},
+        "trained": shown
+        | stage.facts()
+        | ({"cuts words as its treebank": True} if segmenter else {}),
+        "data": dict(record.data),
+        "plan": [decision._asdict() for decision in record.plan],
+        "strongest": {k: named[:count] for k, named in record.strongest.items() if named[:count]},
+    }

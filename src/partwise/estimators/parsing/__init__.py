@@ -1,1 +1,0 @@
-"""The pieces that `Parser` is made of."""

@@ -1,0 +1,1 @@
+"""Trained models, which predict. Nothing here imports the code that trains them."""

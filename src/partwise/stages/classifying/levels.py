@@ -1,0 +1,72 @@
+"""What is known of the nodes' labels, and the labels of each level."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from partwise.data.corpus import listed
+from partwise.data.labels import one_column
+from partwise.data.nodes import Nodes
+from partwise.data.values import Label, as_label, is_missing, label_text
+from partwise.runtime.arrays import Array
+from partwise.runtime.errors import PartwiseError
+
+MOST_LABELS = 256
+
+# For each node, the labels that it may have. None of them means that nothing is known.
+Known = Sequence[frozenset[Label]]
+
+
+def known_labels(nodes: Nodes, y: Any = None) -> Known:
+    """`y` has a label or None for each document, which takes the place of its own."""
+    given = [node.get("label") for node in nodes.items]
+    if (y := one_column(y)) is not None:
+        y = np.asarray(y) if hasattr(y, "__array__") and not hasattr(y, "__len__") else y
+        if isinstance(y, str) or not hasattr(y, "__len__") or len(y) != len(nodes.documents):
+            raise PartwiseError(f"y must have a label for each of {len(nodes.documents):,} texts")
+        if getattr(y, "ndim", 1) > 1:
+            if y.shape[1:] != (1,):
+                raise PartwiseError(f"y must have one label for each text; got shape {y.shape}")
+            y = np.asarray(y)[:, 0]
+        for root, label in zip(nodes.offsets, y, strict=False):
+            given[root] = label
+    nothing: frozenset[Label] = frozenset()
+    return [
+        nothing if is_missing(each) else _choice(each, nodes, at) for at, each in enumerate(given)
+    ]
+
+
+def gold_labels(nodes: Nodes, y: Any, name: str) -> Known:
+    if not any(known := known_labels(nodes, listed(y))):
+        raise PartwiseError(f"{name} has no labels to score against")
+    return known
+
+
+def allowed_labels(
+    levels: Array, known: Known, classes: Mapping[str, Sequence[Label]], width: int
+) -> Array:
+    """`allowed[node, label]`, all False where nothing is known. Labels are compared as text."""
+    allowed = np.zeros((len(levels), width), np.bool_)
+    numbers = {
+        level: {label_text(c): n for n, c in enumerate(own)} for level, own in classes.items()
+    }
+    exact = {level: {c: n for n, c in enumerate(own)} for level, own in classes.items()}
+    for node, (level, choice) in enumerate(zip(levels.tolist(), known, strict=True)):
+        for label in choice:
+            own = exact.get(level, {})
+            number = own.get(label, numbers.get(level, {}).get(label_text(label)))
+            if number is not None:
+                allowed[node, number] = True
+    return allowed
+
+
+def _choice(given: Any, nodes: Nodes, node: int) -> frozenset[Label]:
+    members = given if isinstance(given, set | frozenset | list | tuple) else [given]
+    labels = [label for label in map(as_label, members) if label is not None]
+    if len(labels) < len(members):
+        raise PartwiseError(
+            f"{nodes.place(node)}: a label is a string or an integer, or a list of those of which "
+            f"one is right; got {given!r:.60}"
+        )
+    return frozenset(labels) - {""}

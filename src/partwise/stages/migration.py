@@ -1,0 +1,47 @@
+"""Model files of formats 1 to 3, rearranged as format 4. No other code knows of those formats."""
+
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+from partwise.runtime.arrays import Array
+from partwise.stages.multiword import MultiwordTokens
+
+_ATTRIBUTES = [
+    "learner",
+    "objective",
+    "duality_gap",
+    "supervision",
+    "prior",
+    "inference",
+    "converged",
+    "top_words",
+    "titles",
+]
+
+
+def migrated(
+    name: str, description: Mapping[str, Any], arrays: Mapping[str, Array]
+) -> tuple[dict[str, Any], dict[str, Array]]:
+    """They have one stage's values, the fitted attributes and any segmenter side by side."""
+    old, notes = description["fitted"], description.get("notes", {})
+    fitted = {key: old[key] for key in _ATTRIBUTES if key in old} | {"n_iter": old["iterations"]}
+    stages = {name: dict(old)}
+    if name == "parser":
+        fitted["features"] = old["features"]
+    elif name == "classifier":
+        stages[name]["reads_speakers"] = False
+    elif name == "clusterer":
+        stages[name]["clusters"] = len(old["top_words"])
+    elif name == "graphs":
+        stages[name]["by_marginals"] = old["learner"] == "crf"
+    elif segmenter := old.get("segmenter"):
+        splits = segmenter["splits"]
+        tokens = MultiwordTokens.of(splits, set(chain(*splits.values())))
+        stages["segmenter"] = {"templates": segmenter["templates"], "tokens": tokens.recipes}
+    record = {"fitted": fitted, "data": {}, "strongest": {}, "plan": [], **notes}
+    renamed = {
+        key.replace("gaps.", "segmenter/", 1) if key.startswith("gaps.") else f"{name}/{key}": array
+        for key, array in arrays.items()
+    }
+    return {"stages": stages, "record": record}, renamed

@@ -1,0 +1,221 @@
+"""The graph-based parser: a tree is scored by its parts, and the best one is searched for."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from partwise.data.model_file import require, require_strings
+from partwise.data.table import Table
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.features.arcs import ArcFeatures, Shares
+from partwise.runtime import progress
+from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
+from partwise.runtime.threads import ordered_map
+from partwise.stages.parsing.guides import Guides
+from partwise.stages.parsing.inputs import Roles
+from partwise.stages.parsing.pins import completed
+from partwise.stages.parsing.prior import Prior
+from partwise.stages.parsing.pruner import FixedScores, all_arcs, arc_costs, nearness, shortlist
+from partwise.stages.parsing.valence import Valence
+from partwise.structures.space import total
+from partwise.structures.tree.parts import TreeParts
+from partwise.structures.tree.space import TreeSpace, tree_space
+
+Result = TypeVar("Result")
+
+_BATCH = 2000
+_SMALLEST_TABLE = 16
+
+
+@dataclass(frozen=True)
+class Design:
+    """All of a graph-based parser but its weights. A word keeps `most_heads` candidates at most,
+    whose pruning scores are within `margin` of the best. `min_risk` decodes by marginals.
+    """
+
+    templates: list[str]
+    pruning_templates: list[str]
+    order: int
+    projective: bool
+    min_risk: bool
+    most_heads: int
+    margin: float
+
+
+class Analysis(NamedTuple):
+    """A sentence's trees, and the scores of their parts."""
+
+    space: TreeSpace
+    scores: Floats
+
+    def best(self, min_risk: bool) -> Ints:
+        if not min_risk:
+            return self.space.heads(self.space.best(self.scores))
+        marginals = self.space.marginals(self.scores)[1]
+        return self.space.min_risk(np.where(self.scores > -np.inf, marginals, self.scores))
+
+    def confidences(self, heads: Ints) -> Floats:
+        return self.space.marginals(self.scores)[1][self.space.listed(heads)[: len(heads)]]
+
+    def k_best(self, k: int) -> list[tuple[Ints, float]]:
+        space, scores = self.space, self.scores.astype(np.float64)
+        log_z, found = space.marginals(scores)[0], space.k_best(scores, k)
+        return [(space.heads(tree), float(np.exp(total(scores, tree) - log_z))) for tree in found]
+
+
+@dataclass(frozen=True)
+class GraphParser:
+    """A part's score sums its features' `weights`, the `prior` and the `valence` model."""
+
+    design: Design
+    pruner: Floats = field(default_factory=lambda: np.zeros(_SMALLEST_TABLE, np.float32))
+    weights: Floats = field(default_factory=lambda: np.zeros(_SMALLEST_TABLE, np.float32))
+    guides: Guides = field(default_factory=Guides)
+    prior: Prior | None = None
+    valence: Valence | None = None
+
+    @property
+    def templates(self) -> list[str]:
+        return [*self.design.templates, *self.design.pruning_templates, *self.guides.templates]
+
+    def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
+        found = self._map(lambda each: each.best(self.design.min_risk), table, roles, keep, n_jobs)
+        return np.concatenate([np.zeros(0, np.int64), *found])
+
+    def parse_with_confidences(
+        self, table: Table, roles: Roles, keep: bool, n_jobs: int | None
+    ) -> tuple[Ints, Floats]:
+        def both(analysis: Analysis) -> tuple[Ints, Floats]:
+            heads = analysis.best(self.design.min_risk)
+            return heads, analysis.confidences(heads)
+
+        nothing = (np.zeros(0, np.int64), np.zeros(0, np.float32))
+        heads, probabilities = zip(
+            nothing, *self._map(both, table, roles, keep, n_jobs), strict=True
+        )
+        return np.concatenate(heads), np.concatenate(probabilities)
+
+    def k_best(
+        self, table: Table, roles: Roles, keep: bool, k: int, n_jobs: int | None
+    ) -> list[list[tuple[Ints, float]]]:
+        return list(self._map(lambda each: each.k_best(k), table, roles, keep, n_jobs))
+
+    def require(self, method: str, user: str) -> None:
+        require_of_trees(self.design.order, self.design.projective, method, user)
+
+    def fixed_scores(self, table: Table, roles: Roles, pruning: bool) -> FixedScores | None:
+        """Those of the prior and the valence model. Pruning has `nearness` for the latter."""
+        models = [each for each in (self.prior, None if pruning else self.valence) if each]
+        coded = [(model, model.codes(table.columns[roles["tag"]])) for model in models]
+
+        def scores(start: int, parts: TreeParts) -> Floats:
+            summed = nearness(parts) if pruning else np.zeros(parts.size, np.float32)
+            for model, codes in coded:
+                summed += model.scores(codes[start : start + len(parts.numbers) - 1], parts)
+            return summed
+
+        return scores if self.prior or self.valence else None
+
+    def candidates(
+        self, shares: Shares, start: int, stop: int, fixed: FixedScores | None, first: int = 0
+    ) -> Bools:
+        """A sentence's shortlist. The shares start at the token `first` of the table."""
+        parts = all_arcs(stop - start)
+        scores = shares.sites(start, parts, len(self.pruner)).score(self.pruner)
+        if fixed:
+            scores += fixed(first + start, parts)
+        allowed = shortlist(parts, scores, self.design.most_heads, self.design.margin)
+        if len(shares.guides):
+            allowed[shares.guides[:, start:stop], np.arange(1, stop - start + 1)] = True
+        return allowed
+
+    def _map(
+        self,
+        function: Callable[[Analysis], Result],
+        table: Table,
+        roles: Roles,
+        keep: bool,
+        n_jobs: int | None,
+    ) -> Iterator[Result]:
+        """Apply a function to each sentence. With `keep`, its trees have the table's heads."""
+        design, guides = self.design, self.guides.parse(table, roles, keep, n_jobs)
+        rich = ArcFeatures(design.templates, table, roles, guides)
+        plain = ArcFeatures(design.pruning_templates, table, roles, guides)
+        pins = heads_of(table) if keep else None
+        fixed, fixed_pruning = (self.fixed_scores(table, roles, each) for each in (False, True))
+
+        def of_batch(run: slice) -> list[Result]:
+            offsets, results = table.offsets[run], []
+            shares, pruning_shares = rich.shares(offsets), plain.shares(offsets)
+            first = int(offsets[0])
+            for start, stop in pairwise((offsets - first).tolist()):
+                allowed = self.candidates(pruning_shares, start, stop, fixed_pruning, first)
+                pinned = None if pins is None else pins[first:][start:stop]
+                analysis = self._analyse(shares, start, allowed, pinned)
+                if fixed:
+                    analysis.scores[:] += fixed(first + start, analysis.space.parts)
+                results.append(function(analysis))
+            return results
+
+        work = list(runs(table.offsets, _BATCH))
+        with progress.bar("Parsing", len(work)) as advance:
+            for results in ordered_map(of_batch, work, n_jobs if len(work) > 1 else 1):
+                advance(1)
+                yield from results
+
+    def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        guides, arrays = self.guides.export()
+        for name, weights in (("pruner", self.pruner), ("arcs", self.weights)):
+            arrays[f"{name}.used"] = np.packbits(weights != 0)
+            arrays[f"{name}.values"] = weights[weights != 0]
+        tags, own = self.valence.export() if self.valence else (None, {})
+        others = {"guides": guides, "prior": self.prior and self.prior.export(), "valence": tags}
+        return vars(self.design) | others, arrays | own
+
+    @staticmethod
+    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "GraphParser":
+        design = Design(**{each.name: fitted[each.name] for each in fields(Design)})
+        for templates in (design.templates, design.pruning_templates):
+            require_strings(templates, "templates")
+        require(design.order in (1, 2) and isinstance(design.margin, float), "order")
+        require({type(design.projective), type(design.min_risk)} == {bool}, "decoding")
+        require(design.projective or design.order == 1 or not design.min_risk, "decoding")
+        require(isinstance(design.most_heads, int) and 0 < design.most_heads < 10**4, "pruning")
+        pruner, weights = (_table_of_weights(arrays, name) for name in ("pruner", "arcs"))
+        guides = Guides.restore(fitted["guides"], arrays)
+        prior = Prior(**fitted["prior"]) if fitted["prior"] else None
+        valence = Valence.restore(fitted["valence"], arrays) if fitted["valence"] else None
+        require(not valence or (design.order == 2 and design.projective), "order")
+        return GraphParser(design, pruner, weights, guides, prior, valence)
+
+    def _analyse(self, shares: Shares, start: int, allowed: Bools, pins: Ints | None) -> Analysis:
+        projective, order = self.design.projective, self.design.order
+        if pins is not None and (pins != NO_HEAD).any():
+            tree, projective = completed(pins, projective)
+            allowed[tree, np.arange(1, len(tree) + 1)] = True
+            # Pins that cross need non-projective search, which is exact on arcs alone.
+            order = order if projective == self.design.projective else 1
+        parts = TreeParts.of(allowed, order)
+        scores = shares.sites(start, parts, len(self.weights)).score(self.weights)
+        if pins is not None:
+            scores[arc_costs(parts, pins) > 0] = -np.inf
+        return Analysis(tree_space(parts, projective), scores)
+
+
+def require_of_trees(order: int, projective: bool, method: str, user: str) -> None:
+    """Refuse, before any work, what this kind of tree cannot give."""
+    tree_space(TreeParts.of(np.ones((2, 2), np.bool_), order), projective).require(method, user)
+
+
+def _table_of_weights(arrays: Mapping[str, Array], name: str) -> Floats:
+    used, values = np.unpackbits(arrays[f"{name}.used"]).view(np.bool_), arrays[f"{name}.values"]
+    require(
+        len(used).bit_count() == 1 and _SMALLEST_TABLE <= len(used) < 2**31, "the size of a table"
+    )
+    require(values.shape == (used.sum(),) and np.isfinite(values).all(), "weights")
+    weights = np.zeros(len(used), np.float32)
+    weights[used] = values
+    return weights

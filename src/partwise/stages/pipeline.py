@@ -1,0 +1,84 @@
+"""Stages in a row. Every chain of a segmenter, a tagger and a parser runs through this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from partwise.data.conllu import as_conllu
+from partwise.data.corpus import Sentence
+from partwise.data.table import Table
+from partwise.runtime.errors import PartwiseError, check_count
+from partwise.stages.segmenter import Segmenter
+from partwise.stages.stage import Prediction, Stage, Want
+from partwise.stages.writing import written
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A stage after the first sees only the words and what earlier stages wrote. In a test file
+    the other columns are gold, and new text will not have them.
+
+    The `segmenter` is for whoever reads plain text for this pipeline.
+    """
+
+    stages: Sequence[Stage]
+    segmenter: Segmenter | None = None
+    n_jobs: int | None = 1
+
+    def __post_init__(self) -> None:
+        for number, (earlier, stage) in enumerate(pairwise(self.stages), 1):
+            if (wanted := stage.reads - {"form"}) and wanted <= self._hidden(number):
+                raise PartwiseError(
+                    f"the {earlier.name} predicts {_listed(earlier.writes)}, and the {stage.name} "
+                    f"reads {_listed(wanted)}; train the {stage.name} with this {earlier.name}"
+                )
+
+    @property
+    def gives_columns_for_text(self) -> bool:
+        """Plain text becomes CoNLL-U, unless a lone tagger's labels have no place there."""
+        return len(self.stages) == 1 and getattr(self.stages[0], "prefers_columns", False)
+
+    def prepared(self, table: Table, is_text: bool = False) -> Table:
+        """Several stages need CoNLL-U, so of a column file they get only the words."""
+        if len(self.stages) > 1:
+            return as_conllu(table)
+        return table.words_alone() if is_text and self.gives_columns_for_text else table
+
+    def predict(self, table: Table, want: Want) -> tuple[Table, Prediction]:
+        """The table with every stage's labels, and the last stage's prediction.
+
+        Alternatives are the last stage's. An earlier one gives probabilities only if it has them.
+        """
+        table = self.prepared(table)
+        for number, stage in enumerate(self.stages):
+            lenient = Want(want.keep, want.probabilities and stage.has_probabilities)
+            prediction = self.apply(number, table, want if stage is self.stages[-1] else lenient)
+            table = written(table, prediction, want.keep, stage.reads)
+        return table, prediction
+
+    def apply(self, number: int, table: Table, want: Want) -> Prediction:
+        """One stage's prediction, for a table that has the earlier stages' labels."""
+        hidden = self._hidden(number) & table.columns.keys()
+        return self.stages[number].predict(table.blanked(hidden), want, self.n_jobs)
+
+    def _hidden(self, number: int) -> frozenset[str]:
+        filled = {"form"}.union(*(stage.writes for stage in self.stages[:number]))
+        return self.stages[number].reads - filled if number else frozenset()
+
+
+def _listed(columns: frozenset[str]) -> str:
+    return " and ".join(map(str.upper, sorted(columns)))
+
+
+def ranked_sentences(
+    pipeline: Pipeline, table: Table, k: int, keep: bool
+) -> list[list[tuple[Sentence, float]]]:
+    """For each sentence, its `k` likeliest labellings with their probabilities."""
+    check_count("k", k)
+    copies, prediction = pipeline.predict(table, Want(keep, alternatives=int(k)))
+    found: list[list[tuple[Sentence, float]]] = [[] for _ in range(len(table))]
+    for copy, (sentence, probability) in enumerate(
+        zip(*prediction.alternatives or (), strict=True)
+    ):
+        found[sentence].append((Sentence(copies, copy), probability))
+    return found

@@ -1,0 +1,66 @@
+"""What every stage that labels words does, and what it hands back."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from partwise.data.table import Column, Table
+from partwise.runtime.arrays import Array, Ints
+
+# What a model file keeps of a stage: values for JSON, and arrays.
+State = tuple[dict[str, Any], dict[str, Array]]
+
+
+class Want(NamedTuple):
+    """With `keep`, the labels in the input are pins. `alternatives` asks for so many labellings."""
+
+    keep: bool = False
+    probabilities: bool = False
+    alternatives: int | None = None
+
+
+class Alternatives(NamedTuple):
+    """For each labelling, best first, the number of its sentence and its probability."""
+
+    sentences: Ints
+    probabilities: list[float]
+
+    @staticmethod
+    def flattened(found: Sequence[Sequence[tuple[Ints, float]]]) -> tuple["Alternatives", Ints]:
+        """From each sentence's labellings; with the codes of all their labels, end to end."""
+        pairs = list(chain(*found))
+        sentences = np.repeat(np.arange(len(found)), list(map(len, found)))
+        codes = np.concatenate([np.zeros(0, np.int64), *(labels for labels, _ in pairs)])
+        return Alternatives(sentences, [probability for _, probability in pairs]), codes
+
+
+class Prediction(NamedTuple):
+    """By column, each token's label and its probability.
+
+    With `alternatives`, the columns run over those labellings and not over the input's sentences.
+    """
+
+    columns: Mapping[str, Column]
+    probabilities: Mapping[str, Array] = {}
+    alternatives: Alternatives | None = None
+
+
+class Stage(Protocol):
+    """`reads` and `writes` name columns of CoNLL-U."""
+
+    name: ClassVar[str]
+
+    @property
+    def reads(self) -> frozenset[str]: ...
+
+    @property
+    def writes(self) -> frozenset[str]: ...
+
+    @property
+    def has_probabilities(self) -> bool: ...
+
+    def predict(self, table: Table, want: Want, n_jobs: int | None) -> Prediction: ...
+
+    def state(self) -> State: ...

@@ -1,0 +1,139 @@
+"""A document as a choice of sentences, with the features of its parts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from partwise.data.nodes import Nodes
+from partwise.features.summaries import Description, SourceText, describe
+from partwise.linear.index import look_up
+from partwise.linear.sites import Sites
+from partwise.metrics.rouge import rouge
+from partwise.runtime.arrays import Floats, Ints, Keys
+from partwise.runtime.errors import PartwiseError, warn_of_items
+from partwise.runtime.printable import printable
+from partwise.structures.subset.layout import SubsetLayout
+from partwise.structures.subset.subset import SubsetSpace
+
+
+class NothingToChooseError(PartwiseError):
+    """Raised with a place and a cause. One such document among others costs only its summary."""
+
+    def __str__(self) -> str:
+        return printable(": ".join(self.args))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A document's groups are its terms, then its speakers, then its questions with answers."""
+
+    texts: Sequence[str]
+    speakers: Ints
+    description: Description
+    budget: int
+
+    @staticmethod
+    def of(document: Mapping[str, Any], query: str | None, budget: int) -> "Candidates":
+        nodes = Nodes.of([document])
+        place, texts = nodes.place(0), nodes.texts
+        query = document.get("query") or "" if query is None else query
+        if not isinstance(query, str):
+            raise PartwiseError(f"{place}: a query must be a string; got {query!r:.60}")
+        names = {"": -1}
+        speakers: list[int] = []
+        for node, parent in zip(nodes.items, nodes.parents.tolist(), strict=True):
+            own = node.get("speaker")
+            above = speakers[parent] if parent >= 0 else -1
+            speakers.append(above if own is None else names.setdefault(str(own), len(names) - 1))
+        of_leaves = np.array(speakers)[nodes.is_leaf]
+        sources = np.cumsum((nodes.depths == 1) & ~nodes.is_leaf)[nodes.is_leaf]
+        if nodes.empty:
+            raise NothingToChooseError(place, "the document is empty")
+        description = describe(SourceText(texts, of_leaves, sources, query, budget))
+        if not len(description.terms):
+            raise NothingToChooseError(place, "the document has no words to summarize")
+        if description.lengths[description.holders].min() > budget:
+            raise NothingToChooseError(
+                place, f"no sentence is within the budget of {budget:,} words (raise --words)"
+            )
+        return Candidates(texts, of_leaves, description, budget)
+
+    def space(self, method: str, time_limit: float) -> SubsetSpace:
+        own, spoken = self.description, np.flatnonzero(self.speakers >= 0)
+        first = len(own.terms) + self.speakers.max() + 1
+        exchanges = first + np.arange(len(own.questions))
+        items = np.concatenate([own.holders, spoken, own.questions, own.answers])
+        groups = [own.held, len(own.terms) + self.speakers[spoken], exchanges, exchanges]
+        layout = SubsetLayout.of(own.lengths, items, np.concatenate(groups), first + len(exchanges))
+        return SubsetSpace(layout, self.budget, method, time_limit)
+
+    def sites(self, names: Sequence[str], term_slots: Keys) -> Sites:
+        """Weights are those of the features `names`, and then of the terms in `term_slots`.
+
+        A sentence has the features of all its terms, and repeating a term takes them back.
+        """
+        own, columns = self.description, {name: at for at, name in enumerate(names)}
+        rows = look_up(term_slots, own.terms)
+        width, known = len(names) + max(rows.max() + 1, 1), np.flatnonzero(rows >= 0)
+
+        def matrix(features: Mapping[str, Any], count: int) -> sparse.csr_array:
+            dense = np.zeros((count, len(names)), np.float32)
+            for name in features.keys() & columns.keys():
+                dense[:, columns[name]] = features[name]
+            found = sparse.csr_array(dense)
+            return sparse.csr_array((found.data, found.indices, found.indptr), (count, width))
+
+        terms = matrix(own.term_features, len(rows)) + sparse.csr_array(
+            (np.ones(len(known)), (known, len(names) + rows[known])), (len(rows), width)
+        )
+        shape = (len(self.texts), len(rows))
+        holds = sparse.csr_array((np.ones(len(own.held)), (own.holders, own.held)), shape)
+        parts = [
+            matrix(own.sentence_features, len(self.texts)) + holds @ terms,
+            -terms,
+            matrix({"same speaker again": 1}, self.speakers.max() + 1),
+            matrix({"question with its answer": 1}, len(own.questions)),
+        ]
+        stacked = sparse.vstack(parts, "csr", np.float32)
+        starts, features = stacked.indptr.astype(np.int64), stacked.indices.astype(np.int32)
+        return Sites(1, 0, starts, features, stacked.data)
+
+    def mask(self, size: int) -> Floats:
+        """A sentence of nothing but fillers and marks is never chosen."""
+        offset = np.zeros(size, np.float32)
+        offset[: len(self.texts)] = -np.inf
+        offset[self.description.holders] = 0
+        return offset
+
+    def summary(self, chosen: Ints) -> str:
+        return " ".join(self.texts[sentence].strip() for sentence in chosen)
+
+
+def usable_sources(
+    documents: Sequence[Mapping[str, Any]], references: Sequence[list[str]], budget: int
+) -> tuple[list[Candidates], list[list[str]]]:
+    """The documents that have a sentence to choose, and their references."""
+    sources, kept, failures = [], [], []
+    for document, own in zip(documents, references, strict=True):
+        try:
+            sources.append(Candidates.of(document, None, budget))
+            kept.append(own)
+        except NothingToChooseError as failure:
+            failures.append(failure)
+    if not sources:
+        raise failures[0]
+    warn_of_failures(failures, "it is left out")
+    return sources, kept
+
+
+def warn_of_failures(failures: Sequence[NothingToChooseError], outcome: str) -> None:
+    for cause in dict.fromkeys(failure.args[1] for failure in failures):
+        warn_of_items([each.args[0] for each in failures if each.args[1] == cause], cause, outcome)
+
+
+def quality(summary: str, references: Sequence[str]) -> float:
+    scores = rouge(summary, references)
+    return (scores["rouge1"] + scores["rouge2"]) / 2

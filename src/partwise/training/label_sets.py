@@ -1,0 +1,85 @@
+"""The labels that a classifier will have on each level, and the checks of those."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+
+from partwise.data.documents import has_label
+from partwise.data.nodes import Nodes
+from partwise.data.results import title_of_label
+from partwise.data.values import Label
+from partwise.runtime.arrays import Array
+from partwise.runtime.errors import PartwiseError, warn
+from partwise.stages.classifying.levels import MOST_LABELS, Known
+
+_ENOUGH_ROWS, _MOST_DISTINCT = 50, 0.75
+
+
+def without_empty(known: Known, nodes: Nodes) -> Known:
+    """A label without a text teaches nothing."""
+    nodes.warn_of_empty("it is left out")
+    is_empty = np.repeat(
+        np.isin(np.arange(len(nodes.documents)), list(nodes.empty)), np.diff(nodes.offsets)
+    )
+    return [frozenset() if empty else own for own, empty in zip(known, is_empty, strict=True)]
+
+
+def why_no_categories(documents: Sequence[Mapping[str, Any]]) -> str | None:
+    """Labels that hardly ever repeat are names, numbers or comments."""
+    labels = [str(each["label"]) for each in documents if has_label(each)]
+    if len(labels) < _ENOUGH_ROWS or len(set(labels)) < _MOST_DISTINCT * len(labels):
+        return None
+    return (
+        f"the column {title_of_label(documents[0])!r} has {len(set(labels)):,} different labels in "
+        f"{len(labels):,} rows, so it may hold names or numbers; name another with --label-column"
+    )
+
+
+def check_labelled(nodes: Nodes, known: Known) -> None:
+    if not (labels := set().union(*known)):
+        source = f"{nodes.place(0).partition(', line')[0]}: " if nodes.items else ""
+        column = f" in a column {nodes.titles['label']!r}" if "label" in nodes.titles else ""
+        raise PartwiseError(
+            f'{source}there are no labels{column} to train on; give documents a "label", or name '
+            "a sheet's column with --label-column"
+        )
+    if len(labels) == 1:
+        warn(f"the only label is {labels.pop()!r}, so nothing else will be predicted")
+
+
+def labelled_shares(levels: Array, known: Known) -> dict[str, float]:
+    """For each level, in order of appearance, the share of its nodes with something known."""
+    labelled = np.array(list(map(bool, known)))
+    return {own: float(labelled[levels == own].mean()) for own in dict.fromkeys(levels.tolist())}
+
+
+def label_sets(levels: Array, known: Known) -> dict[str, list[Label]]:
+    """A level with no labels, or with a few of the documents' kind, takes the documents' set.
+
+    Documents without any labels take those of the level below.
+    """
+    found, shares = {}, labelled_shares(levels, known)
+    for level in shares:
+        labels = set().union(*compress(known, levels == level))
+        if {int, bool} == set(map(type, labels)):
+            labels = set(map(int, labels))
+        if len(set(map(type, labels))) > 1:
+            raise PartwiseError(f"the {level} labels mix strings and integers; use one kind")
+        if len(labels) > MOST_LABELS:
+            raise PartwiseError(
+                f"there are {len(labels):,} different {level} labels, and a classifier takes at "
+                f"most {MOST_LABELS}; check that the label column is the right one"
+            )
+        if len({normalize("NFKC", str(each)).casefold().strip(" .") for each in labels}) < len(
+            labels
+        ):
+            warn(f"some {level} labels differ only in case or punctuation, and count as two")
+        found[level] = sorted(labels)
+    top = next(filter(None, found.values()))
+    return {
+        level: top if shares[level] < 0.5 and set(labels) <= set(top) else labels
+        for level, labels in found.items()
+    }

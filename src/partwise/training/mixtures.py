@@ -1,0 +1,77 @@
+"""A mixture of multinomials by EM and by Searn, one iteration at a time.
+
+A model has a row of log probabilities for each word, after one for the clusters' prior.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from partwise.data.labels import TokenLabels
+from partwise.features.attributes import Attributes
+from partwise.learners.em import Em
+from partwise.linear.model import LinearModel
+from partwise.runtime.arrays import Floats, offsets_of
+from partwise.runtime.checkpoints import Memory
+from partwise.runtime.errors import PartwiseError
+from partwise.search.classifier import BIAS
+from partwise.search.tasks.mixture import searn_iterates
+from partwise.training.tagging.hmm import Multinomials
+from partwise.training.tagging.problem import Indexer, TrainingData
+
+_SMOOTHING = 0.1
+# EM on long documents sticks where it starts. From nearly equal clusters the data decides that.
+_NOISE = 0.1
+
+
+@dataclass(frozen=True)
+class Mixtures:
+    """To EM, each document is a chain of length one: a hidden Markov model without transitions."""
+
+    data: TrainingData
+
+    @staticmethod
+    def of(bags: Attributes, clusters: int) -> "Mixtures":
+        indexer = Indexer(clusters)
+        indexer.add(bags._replace(starts=np.unique(bags.starts)))  # Empty documents tell nothing.
+        keys, starts, rows, values = indexer.finish()
+        count = len(starts) - 1
+        documents = TokenLabels.unknown(count), np.arange(count + 1), np.ones(count)
+        keys = np.append(BIAS, keys)
+        return Mixtures(
+            TrainingData(range(clusters), *documents, keys, starts, rows, values).with_start()
+        )
+
+    def start(self, random: np.random.Generator, noise: float = _NOISE) -> LinearModel:
+        data, clusters = self.data, len(self.data.classes)
+        totals = np.bincount(data.columns, data.values if len(data.values) else None) / clusters
+        factors = 1 + noise * random.random((len(totals), data.width))
+        counts = np.vstack([np.zeros((clusters, data.width)), totals[:, None] * factors])
+        return self._model(self._family.estimate(counts.astype(np.float32)))
+
+    def by_em(self, start: LinearModel) -> Iterator[LinearModel]:
+        data, family = self.data, self._family
+        weights = family.estimate(np.zeros((family.states + len(data.keys)) * data.width, "f4"))
+        weights[family.states * data.width :] = start.weights.reshape(-1)
+        em = Em(tolerance=-np.inf, estimate=family.estimate, log_prior=family.log_prior)
+        problem = data.problem(data.offsets[:-1])
+        passes = em.passes(problem, weights, np.random.default_rng(0), Memory())
+        return (self._model(checkpoint().weights) for checkpoint in passes)
+
+    def by_searn(self, start: LinearModel) -> Iterator[LinearModel]:
+        data = self.data
+        if (data.values % 1).any():
+            raise PartwiseError("the learner searn needs whole counts of words; use em")
+        counts = data.values.astype(np.int64) if len(data.values) else np.ones_like(data.rows)
+        starts, keys = offsets_of(counts)[data.starts], np.repeat(data.keys[data.columns], counts)
+        return searn_iterates(starts, keys, start, len(data.classes), _SMOOTHING)
+
+    @property
+    def _family(self) -> Multinomials:
+        return Multinomials(len(self.data.classes), _SMOOTHING)
+
+    def _model(self, weights: Floats) -> LinearModel:
+        clusters = len(self.data.classes)
+        rows = weights.reshape(-1, self.data.width)[clusters:, :clusters]
+        return LinearModel.of(self.data.keys, rows, threshold=-1.0)

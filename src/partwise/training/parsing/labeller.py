@@ -1,0 +1,53 @@
+"""Training the model that names a tree's arcs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from partwise.data.table import UNKNOWN, Table
+from partwise.data.trees import heads_of
+from partwise.features.parser_templates import RELATIONS
+from partwise.linear.model import LinearModel
+from partwise.search.engine import Engine
+from partwise.search.online_logistic import OnlineLogisticRegression
+from partwise.search.policy import Policy
+from partwise.stages.parsing.inputs import Roles
+from partwise.stages.parsing.labeller import Labeller
+from partwise.stages.parsing.prior import Prior
+from partwise.training.parsing.data import usable
+
+# What UD asks for when nothing more is known.
+_PLAIN_DEPENDENT, _PLAIN_ROOT = "dep", "root"
+_ITERATIONS = 4
+
+
+def train_labeller(table: Table, roles: Roles, seed: int, n_jobs: int | None) -> Labeller:
+    heads, column = heads_of(table), table.columns["deprel"]
+    seen = [
+        set(column.take(side).compact().values) - {UNKNOWN} or {plain}
+        for side, plain in ((heads > 0, _PLAIN_DEPENDENT), (heads == 0, _PLAIN_ROOT))
+    ]
+    if _PLAIN_ROOT in seen[1]:  # UD has it nowhere else, whatever slips the treebank holds.
+        seen[0] = seen[0] - {_PLAIN_ROOT} or {_PLAIN_DEPENDENT}
+    relations = sorted(seen[0] | seen[1])
+    allowed = np.array([[relation in side for relation in relations] for side in seen])
+    untrained = Labeller(relations, allowed, [], Policy.of([LinearModel.empty(len(relations))]))
+    if not untrained.has_a_choice:
+        return untrained
+    labeller = replace(untrained, templates=usable(RELATIONS, roles))
+    searn = Engine(_ITERATIONS, beta=1.0, samples=None, seed=seed, n_jobs=n_jobs)
+    trained = searn.train(
+        labeller.task(table, roles, heads, column.indices_in(relations)),
+        [OnlineLogisticRegression(rate=0.3, margin=2.0, tolerance=0.1, threshold=0.05)],
+        description="Learning relations",
+    )
+    return replace(labeller, policy=Policy.of(trained.policy.latest))
+
+
+def with_rules(labeller: Labeller, prior: Prior, trees: Table, roles: Roles) -> Labeller:
+    """Unless the trees show that their relations have other names than the prior's."""
+    if labeller.has_a_choice and len(set(labeller.relations) & set(prior.relation_names)) < 2:
+        return labeller
+    labelled = trees.columns["deprel"].known() & (heads_of(trees) > 0)
+    tags = trees.columns[roles["tag"]].take(labelled).compact().values
+    return replace(labeller, prior=prior, learned_tags=tags)

@@ -1,0 +1,19 @@
+"""How much raw text is worth a slow learner's time."""
+
+import numpy as np
+
+from partwise.data.table import Table
+from partwise.runtime.arrays import Ints
+
+_SHORT, _FEWEST_SENTENCES = 20, 100
+
+
+def short_sentences(lengths: Ints, most_words: int) -> Ints:
+    """Short ones, from all over the text. They cost the least, and they teach the most."""
+    longest = max(_SHORT, np.sort(lengths)[:_FEWEST_SENTENCES].max(initial=0))
+    short = np.random.default_rng(0).permutation(np.flatnonzero(lengths <= longest))
+    return np.sort(short[np.cumsum(lengths[short]) <= most_words])
+
+
+def short_sample(raw: Table, most_words: int) -> Table:
+    return raw.take(short_sentences(raw.lengths, most_words))

@@ -1,0 +1,208 @@
+"""How a tagger will be trained, given its options and what there is to learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import cast
+
+from partwise.data.chunks import Chunks
+from partwise.data.values import Label
+from partwise.features.tagger_templates import WORD_CLASSES, default_templates
+from partwise.learners.crf import BatchCrf, OnlineCrf
+from partwise.learners.learner import Learner
+from partwise.runtime import progress
+from partwise.runtime.arrays import first_items
+from partwise.runtime.errors import PartwiseError, check_choice, check_count, check_number, warn
+from partwise.search.recipes import CLASSIFIERS
+from partwise.stages.record import Decision
+from partwise.stages.tagging.inputs import ARRAYS, WORDS, TokenFeatures, listed_templates
+from partwise.stages.tagging.stage import MOST_LABELS, TaggerStage
+from partwise.training import thresholds
+from partwise.training.options import MARGIN_LEARNERS, DecisionLog, KernelOptions, warn_of_unread
+from partwise.training.tagging.greedy import Greedy
+from partwise.training.tagging.supervision import Supervision
+
+_RAW_TEXT_UNUSED = (
+    f"word classes need the default templates, and at least {thresholds.WORDS_FOR_CLASSES:,} raw "
+    "words, twice as many as have labels"
+)
+
+
+@dataclass(frozen=True)
+class Generative:
+    iterations: int | None = None
+    init: str = "classes"
+
+
+Trainer = Learner | Greedy | Generative
+
+LEARNERS: dict[str, Trainer] = {
+    "crf": OnlineCrf(rate=0.4, cost=3.0),
+    **MARGIN_LEARNERS,
+    "searn": Greedy(),
+    "em": Generative(),
+}
+
+
+@dataclass(frozen=True)
+class TaggerOptions(KernelOptions):
+    learners = LEARNERS
+
+    solver: str = "auto"
+    l1: float | None = None
+    l2: float | None = None
+    templates: str | Sequence[str] | None = None
+    column: str | int | None = None
+    alternatives: bool = False
+    n_classes: int | None = None
+    init: str | None = None
+    classifier: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("solver", self.solver, ("auto", "adagrad", "lbfgs"))
+        check_choice("init", self.init, (None, "classes", "random"))
+        check_choice("classifier", self.classifier, (None, *CLASSIFIERS))
+        if self.n_classes is not None:
+            check_count("n_classes", self.n_classes)
+            check_number("n_classes", self.n_classes, 0, MOST_LABELS)
+        for name, value in self.given("l1", "l2").items():
+            check_number(name, value, 0, 1e6, inclusive=True)
+        if self.templates is not None:
+            _ = TokenFeatures(WORDS, listed_templates(self.templates)).columns  # It compiles them.
+
+
+@dataclass(frozen=True)
+class TaggerPlan:
+    """New `features` still lack any word classes and kernel, which are fitted in training."""
+
+    learner: str
+    trainer: Trainer
+    classes: list[Label]
+    scheme: str | None
+    features: TokenFeatures
+    induces_classes: bool
+    trains_on_raw_text: bool
+    decisions: Sequence[Decision]
+
+
+def plan_tagger(
+    options: TaggerOptions,
+    given: Supervision,
+    column: str | None,
+    earlier: TaggerStage | None,
+    has_dev: bool,
+) -> TaggerPlan:
+    decisions, has_labels = DecisionLog(), given.labelled.any()
+    default, reason = ("crf", "there are labels") if has_labels else ("em", "there are no labels")
+    name = decisions.choose("learner", options.learner, default, reason)
+    trainer = _trainer(options, name, 0 if has_dev else given.telling_size, decisions)
+    classes = _classes(given, column, name, options.n_classes)
+    if earlier:
+        classes, features = given.labels.classes(earlier.classes), earlier.features
+    else:
+        features = _features(options, given, column, name == "em", decisions)
+    if len(classes) > MOST_LABELS:
+        raise PartwiseError(
+            f"{given.inputs[0].name}: there are {len(classes):,} different labels, and a tagger "
+            f"takes at most {MOST_LABELS:,}; check that the label column is the right one"
+        )
+    names_classes = any(each.startswith("class") for each in features.columns)
+    induces = names_classes and given.has_words and not earlier
+    on_raw_text = name == "em" or (name == "searn" and given.has_words and given.raw_size > 0)
+    if given.raw_size and (on_raw_text or induces):
+        decisions.take(
+            "raw text", True, f"{name} learns from it" if on_raw_text else "for word classes"
+        )
+    elif given.raw_size and len(given.inputs) > 1:
+        decisions.take("raw text", False, _RAW_TEXT_UNUSED)
+        progress.say(f"The raw text is left out: {_RAW_TEXT_UNUSED}.")
+    trained_on = given if on_raw_text else given.without_raw_input()
+    opens = first_items(trained_on.offsets)
+    if scheme := Chunks(classes).scheme_of(trained_on.labels.single(classes), opens):
+        decisions.take("scheme", scheme, "the labels break its rules least")
+    return TaggerPlan(name, trainer, classes, scheme, features, induces, on_raw_text, decisions)
+
+
+def default_crf(tokens: int) -> Learner:
+    least, most = thresholds.TAGGER_PASSES
+    passes = min(max(thresholds.TAGGER_STEPS // (tokens + 1), least), most)
+    return cast(Learner, replace(LEARNERS["crf"], iterations=passes))
+
+
+def _trainer(options: TaggerOptions, name: str, tokens: int, decisions: DecisionLog) -> Trainer:
+    usual = LEARNERS[name]
+    if name == "crf":
+        penalised = bool(options.given("l1", "l2"))
+        default, reason = (
+            ("lbfgs", "a penalty was given") if penalised else ("adagrad", "it is the quicker")
+        )
+        is_batch = decisions.choose("solver", options.solver, default, reason) == "lbfgs"
+        usual = BatchCrf() if is_batch else default_crf(tokens)
+        if not is_batch:
+            reason = f"they suit {tokens:,} telling tokens" if tokens else "dev data ends them"
+            decisions.choose("passes", options.iterations, usual.iterations, reason)
+    trainer = options.configured(name, usual, "l1", "l2", "init", "classifier", "beta")
+    is_online, is_batch = (
+        isinstance(trainer, Learner) and trainer.is_online,
+        isinstance(trainer, BatchCrf),
+    )
+    if not is_online:
+        warn_of_unread(options.given("shards"), f"{name} by lbfgs" if is_batch else name)
+    if options.scheduler is not None and not (is_online or is_batch or name == "em"):
+        raise PartwiseError(f"the learner {name} does not run on a cluster; use crf, or threads")
+    return trainer
+
+
+def _classes(
+    given: Supervision, column: str | None, learner: str, n_classes: int | None
+) -> list[Label]:
+    if given.labelled.any():
+        if n_classes is not None:
+            warn("n_classes has no effect where there are labels")
+        return given.labels.classes()
+    if n_classes is None or not (learner == "em" or (learner == "searn" and given.has_words)):
+        raise PartwiseError(
+            f"{given.inputs[0].name}: there are no labels{f' in {column}' if column else ''}; "
+            "give some, or induce classes with the learner auto and --classes (n_classes=)"
+        )
+    return [f"C{number + 1}" for number in range(n_classes)]
+
+
+def _features(
+    options: TaggerOptions,
+    given: Supervision,
+    column: str | None,
+    generative: bool,
+    decisions: DecisionLog,
+) -> TokenFeatures:
+    """How to read input like this, whose labels stand in `column`."""
+    sample, labels = given.sample, given.labels
+    if sample.kind != ARRAYS and options.kernel != "linear":
+        raise PartwiseError(f"a kernel applies to arrays, and {sample.name} holds {sample.kind}")
+    if sample.kind != WORDS:
+        if options.templates is not None:
+            raise PartwiseError(f"templates apply to words, and {sample.name} holds {sample.kind}")
+        return TokenFeatures(str(sample.kind), width=sample.width if sample.kind == ARRAYS else 0)
+    if options.templates is not None:
+        features = TokenFeatures(WORDS, listed_templates(options.templates))
+        if column in features.columns.values():
+            raise PartwiseError(f"a template reads {column}, which holds the labels to predict")
+        return features
+    names = [] if sample.table.is_conllu else sample.table.fields[1:]
+    columns = list(filter(sample.table.has, takewhile(lambda name: name != column, names)))
+    entities = bool(2 * (labels.single(["O"]) == 0).sum() > labels.known().sum())
+    templates = default_templates(columns, generative, entities)
+    if not generative:
+        decisions.take(
+            "templates for entities", entities, f"most labels are{'' if entities else ' not'} O"
+        )
+        enough = max(
+            thresholds.WORDS_FOR_CLASSES, thresholds.RAW_SHARE_FOR_CLASSES * given.offsets[-1]
+        )
+        reason = f"there are {given.raw_size:,} raw words, and they need {enough:,.0f}"
+        if decisions.take(
+            "word classes", bool(given.has_words and given.raw_size >= enough), reason
+        ):
+            templates += WORD_CLASSES
+    return TokenFeatures(WORDS, templates)

@@ -1,0 +1,44 @@
+"""What a tagger takes from the words of its text, whatever their labels."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from partwise.features.lexicon import Lexicon
+from partwise.runtime import progress
+from partwise.runtime.arrays import Ints
+from partwise.training.tagging.supervision import Supervision
+
+if TYPE_CHECKING:
+    from partwise.features.word_classes import WordVectors
+
+# Each roll-out of predict-self scores every symbol.
+_MOST_SYMBOLS = 64
+
+
+class RawText:
+    def __init__(self, given: Supervision, seed: int) -> None:
+        self._given, self._seed = given, seed
+
+    def lexicon(self, wanted: Collection[str]) -> Lexicon:
+        return self._vectors.lexicon(wanted)
+
+    def classes(self, count: int) -> Ints:
+        """Each token's class, among this many."""
+        return self._vectors.partition(count).look_up(self._given.text)[:, 0] % count
+
+    def symbols(self) -> Ints:
+        """What predict-self predicts: each token's word, or its class if words are many."""
+        words = self._given.text.columns["form"].compact()
+        if len(words.values) > _MOST_SYMBOLS:
+            return self.classes(_MOST_SYMBOLS)
+        return words.codes.astype(np.int64)
+
+    @cached_property
+    def _vectors(self) -> "WordVectors":
+        from partwise.features.word_classes import WordVectors  # SciPy is slow to import.
+
+        progress.say(f"Inducing word classes from {self._given.text.size:,} words.")
+        return WordVectors(self._given.text, self._seed)

@@ -1,0 +1,118 @@
+"""All that a tagger is given to learn from: labels, raw text, weights and a dictionary."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from partwise.data.labels import TokenLabels
+from partwise.data.table import Column, Table
+from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of
+from partwise.runtime.errors import PartwiseError, warn
+from partwise.stages.tagging.inputs import WORDS, Sequences
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """`labels` and `weights` cover all the `inputs`, end to end.
+
+    `raw_size` counts the words of sentences that came without labels, whatever a dictionary adds.
+    """
+
+    inputs: Sequence[Sequences]
+    labels: TokenLabels
+    weights: Doubles
+    raw_size: int = 0
+
+    @staticmethod
+    def of(inputs: Sequence[Sequences], labels: TokenLabels, sample_weight: Any) -> "Supervision":
+        """The labels and weights belong to the first input. The others are raw text."""
+        counts = [len(each.offsets) - 1 for each in inputs]
+        given = Supervision(
+            inputs,
+            labels.followed_by_unknown(sum(each.size for each in inputs[1:])),
+            np.append(_checked_weights(sample_weight, counts[0]), np.ones(sum(counts[1:]))),
+        )
+        raw = np.diff(given.offsets)[~given.labelled & (given.weights > 0)]
+        return replace(given, raw_size=int(raw.sum()))
+
+    @cached_property
+    def offsets(self) -> Ints:
+        return offsets_of(np.concatenate([np.diff(each.offsets) for each in self.inputs]))
+
+    @cached_property
+    def labelled(self) -> Bools:
+        return self.labels.informative(self.offsets, self.weights)
+
+    @property
+    def telling_size(self) -> int:
+        """The words of labelled sentences. Outside every span they teach little, and count less."""
+        size = int(np.diff(self.offsets)[self.labelled].sum())
+        return max(size - int((self.labels.single(["O"]) == 0).sum()), size // 3)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        known = int(self.labels.known().sum())
+        return {"sentences with labels": int(self.labelled.sum()), "labelled tokens": known}
+
+    @property
+    def sample(self) -> Sequences:
+        """The first input that has any tokens."""
+        return next(each for each in self.inputs if each.size)
+
+    @property
+    def has_words(self) -> bool:
+        return all(each.kind in (WORDS, None) for each in self.inputs)
+
+    @cached_property
+    def text(self) -> Table:
+        words = Column.concatenate(
+            [each.table.columns["form"] for each in self.inputs if each.size]
+        )
+        return Table.of({"form": words}, self.offsets, self.inputs[0].name)
+
+    def without_raw_input(self) -> "Supervision":
+        first, sentences = self.inputs[0], len(self.inputs[0].offsets) - 1
+        if self.labelled[sentences:].any():
+            return self
+        labels = self.labels._replace(codes=self.labels.codes[: first.size])
+        return Supervision([first], labels, self.weights[:sentences])
+
+    def with_dictionary(self, dictionary: Any) -> "Supervision":
+        """Where nothing is known of a token, its word's entry says which labels it may have."""
+        if not (isinstance(dictionary, Mapping) and all(isinstance(w, str) for w in dictionary)):
+            raise PartwiseError("dictionary must map each word to a label, or to a set of labels")
+        if not self.has_words:
+            raise PartwiseError("a dictionary applies to words, not to feature dicts or arrays")
+        entries, _ = TokenLabels.of_lists([[*dictionary.values(), None]], "the dictionary's values")
+        places = {unicodedata.normalize("NFC", word): at for at, word in enumerate(dictionary)}
+
+        def place(word: str) -> int:
+            word = unicodedata.normalize("NFC", word)
+            return places.get(word, places.get(word.lower(), -1))
+
+        own, found = self.labels, entries.codes[self.text.columns["form"].integers(place)]
+        codes = np.where(own.known(), own.codes, len(own.choices) + found)
+        labels = TokenLabels(codes, [*own.choices, *entries.choices])
+        if self.raw_size and not (labels.known() & ~own.known()).any():
+            warn("no word of the dictionary occurs without a label in the text")
+        return replace(self, labels=labels)
+
+
+def _checked_weights(sample_weight: Any, sentences: int) -> Doubles:
+    try:
+        weights = np.asarray(np.ones(sentences) if sample_weight is None else sample_weight, float)
+    except (TypeError, ValueError) as error:
+        raise PartwiseError("sample_weight must have one number for each sentence") from error
+    if weights.shape != (sentences,):
+        raise PartwiseError(
+            f"sample_weight must have one number for each of the {sentences:,} sentences; "
+            f"got shape {weights.shape}"
+        )
+    if (faulty := ~((weights >= 0) & (weights <= 1e6))).any():
+        at = int(faulty.argmax())
+        raise PartwiseError(f"sample_weight[{at}] is {weights[at]}; a weight is from 0 to 1e6")
+    return weights

@@ -1,0 +1,30 @@
+"""The amounts of data at which `auto` changes its mind. All were chosen on dev data."""
+
+# Tagging. AdaGrad needs about as many steps on a small corpus as on a large one.
+TAGGER_STEPS, TAGGER_PASSES = 900_000, (4, 20)
+# Word classes from less raw text than this, or than this share of all text, are noise.
+WORDS_FOR_CLASSES, RAW_SHARE_FOR_CLASSES = 1000, 2 / 3
+# The raw words that predict-self takes, and the words from which a segmenter learns.
+RAW_WORDS_FOR_SEARN_TAGGER, WORDS_FOR_SEGMENTER = 5000, 40_000
+
+# Parsing, by the number of known heads. Without a prior, Searn and raw text beat a CRF on the trees
+# alone up to the first. With one, raw text helps up to the second.
+HEADS_FOR_PREDICT_SELF, HEADS_FOR_RAW_TEXT = 150, 1500
+# From here on, the trees of two greedy parsers help as features.
+HEADS_TO_STACK = 1500
+# Beyond this the trees say all that the prior's rules do.
+HEADS_FOR_PRIOR = 5000
+# With fewer, jackknifing doubles the time and gains nothing.
+HEADS_TO_JACKKNIFE = 5000
+# Forbidding crossing arcs gains accuracy until it costs about this share of the heads, or with
+# few trees and a prior, the second.
+HEADS_LOST_TO_PROJECTIVITY = (0.015, 0.1)
+# With this many words the pruner is good enough for a shorter list of heads.
+WORDS_FOR_SHORT_LISTS = 100_000
+# The raw words that any parser takes, and those on which a CRF imitates the prior.
+RAW_WORDS_FOR_PARSER, RAW_WORDS_TO_IMITATE = 16_000, 8000
+# A prior must know this share of the tags.
+PRIOR_COVERAGE = 0.8
+# From so many known heads on, the trees judge a prior. If more than the share of them have less
+# than the probability, they follow another scheme, such as function words as heads.
+HEADS_TO_JUDGE_PRIOR, UNLIKELY_SHARE, UNLIKELY_PROBABILITY = 25, 0.2, 0.01
