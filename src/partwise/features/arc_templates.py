@@ -41,7 +41,7 @@ SIBLINGS = split_templates("""
     tag[h] tag[s] tag[d.previous] tag[d], tag[h] tag[s.previous] tag[s] tag[d]
 """)
 
-# With few trees most pairs of tags are unseen, and these say something of each word alone.
+# With few trees most pairs of tags are unseen, so these back off to each word alone.
 BACKOFF = split_templates("""
     bias, word[h], word[d], finetag[h], finetag[d], feats[h], feats[d]
     between[h], between[h] tag[h], between[h] tag[d]
@@ -50,7 +50,7 @@ BACKOFF = split_templates("""
     tag[h.next] tag[d], tag[h.previous] tag[d], tag[h] tag[d.next], tag[h] tag[d.previous]
 """)
 
-# A guide supplies what arcs alone cannot see: children, such as a noun's preposition, and heads.
+# Features of a guide, another parser's tree: children, such as a noun's preposition, and heads.
 GUIDED = split_templates("""
     guides[h], guides[h] tag[d], guides[h] tag[h], guides[h] tag[h] tag[d]
     word[d.left] tag[d] tag[h], word[d.left] lemma[h], word[d.left] lemma[d] tag[h]

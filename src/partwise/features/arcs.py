@@ -1,9 +1,9 @@
 """Templates over the parts of a tree: an arc from h to d, or that and d's inner sibling s.
 
 A sentence has a part for every pair of words, so these features are hashed into a table of weights
-and not indexed. Each word's share of each template is hashed once, and a part XORs those of its
-words. Every feature includes the direction, and has a twin that includes the distance too, in the
-same cache line. Saved models depend on all of this, so it may not change.
+and not indexed. A word's share of a template, the atoms that start at it, is hashed once, and a
+part XORs its words' shares. Every feature includes the direction, and has a copy with the distance
+too, in the same cache line. Saved models depend on all of this, so it may not change.
 
 Steps such as `d.left` walk the first guide: a tree from another parser. A template may also have
 one atom about the pair:
@@ -80,7 +80,7 @@ class ArcFeatures:
         self._guides = guides
 
     def shares(self, offsets: Ints) -> Shares:
-        """Those of the consecutive sentences that `offsets` marks. Tokens count from the first."""
+        """The shares of the consecutive sentences in `offsets`. Tokens count from the first."""
         first, stop = offsets[0], offsets[-1]
         guides, room = np.ascontiguousarray(self._guides[:, first:stop]), self._features.room
         values = _hash_shares(self._features, room, self._sources, self._seeds, offsets, guides)
@@ -99,12 +99,12 @@ def _kind(template: str) -> int:
 
 def _share(template: str, place: str) -> str:
     """The atoms of a template that start from one place."""
-    own = [
+    atoms = [
         f"{name}[w{path[1:]}]"
         for name, path in atoms_of(template)
         if path[0] == place and f"{name}[{path}]" not in PAIR_ATOMS
     ]
-    return " ".join(sorted(own)) or BIAS
+    return " ".join(sorted(atoms)) or BIAS
 
 
 @allocating_kernel

@@ -1,4 +1,4 @@
-"""The form that every kind of token input takes on its way to a model."""
+"""Feature keys and values: the common form to which all token inputs are converted."""
 
 from typing import NamedTuple
 

@@ -29,9 +29,7 @@ def dict_attributes(items: Sequence[Any]) -> Attributes:
 
 def dict_names(sentences: Iterable[Iterable[Any]]) -> tuple[list[str], Ints]:
     """Each sentence's distinct features, with its number. A key is the hash of such a name."""
-    each = [
-        dict.fromkeys(name for item in own for name, _ in _flatten("", item)) for own in sentences
-    ]
+    each = [dict.fromkeys(name for item in s for name, _ in _flatten("", item)) for s in sentences]
     return list(chain(*each)), np.repeat(np.arange(len(each)), list(map(len, each)))
 
 

@@ -19,7 +19,7 @@ _MOST_PIECES, _BATCH_PIECES = 256, 512
 
 @dataclass(frozen=True)
 class Encoder:
-    """`checksum` covers its files, so that a model can tell the encoder it was trained with."""
+    """`checksum` covers the encoder's files, so a model can verify that it has the right one."""
 
     name: str
     checksum: str

@@ -1,7 +1,7 @@
 """A partial dependency tree in an integer array, and feature templates that walk it.
 
 Each word has a record of `FIELDS` integers at `word * FIELDS`. Words count from 1, and record 0,
-all zeros, is the word that is not there, so a walk never has to check where it is.
+all zeros, stands for a missing word, so a walk needs no bounds checks.
 
 A place is one of two anchors, then steps: `s0.head.left` is the leftmost child of the head of s0.
 """
@@ -119,7 +119,7 @@ def attach(forest: Ints, head: int, dependent: int, tag: np.uint64) -> None:
 
 @subroutine
 def grow(forest: Ints, heads: Ints, tags: Keys) -> None:
-    """Fill a zeroed forest with the known `heads[word − 1]`, of words with the `tags[word]`."""
+    """Fill a zeroed forest from the known heads `heads[word − 1]` and the tags `tags[word]`."""
     plant(forest, len(heads))
     for word in range(len(heads), 0, -1):
         if heads[word - 1] > word:

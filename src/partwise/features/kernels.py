@@ -1,8 +1,8 @@
 """Kernels on dense features, by Nyström's method (Williams and Seeger 2001).
 
 A row x becomes k(x, L) · k(L, L)^(−½), for landmarks L drawn from the training rows. Inner products
-of such rows equal the kernel wherever one side is a landmark. So with every training row a
-landmark, a linear learner solves exactly the problem that it would in the dual.
+of such rows equal the kernel wherever one side is a landmark. So if every training row is a
+landmark, a linear learner solves exactly the kernel's dual problem.
 """
 
 from collections.abc import Mapping, Sequence
@@ -32,7 +32,7 @@ class Kernel:
 
     @staticmethod
     def of(options: Mapping[str, Any], matrices: Sequence[Any], seed: int) -> "Kernel | None":
-        """From an estimator's parameters. There is none for the linear kernel."""
+        """The kernel that an estimator's parameters ask for, or None if it is linear."""
         name, gamma, degree, count = map(options.get, ("kernel", "gamma", "degree", "n_landmarks"))
         check_choice("kernel", name, ("linear", "poly", "rbf"))
         unused = {"linear": ("gamma", "degree", "n_landmarks"), "rbf": ("degree",), "poly": ()}
@@ -95,11 +95,11 @@ class Kernel:
     def restore(arrays: Mapping[str, Array], width: int) -> "Kernel | None":
         if "kernel.settings" not in arrays:
             return None
-        own = [
+        saved = [
             arrays[f"kernel.{n}"].astype(np.float64) for n in ("settings", "landmarks", "whitening")
         ]
-        (gamma, degree), landmarks, whitening = own
-        require(all(np.isfinite(each).all() for each in own) and whitening.ndim == 2, "kernel")
+        (gamma, degree), landmarks, whitening = saved
+        require(all(np.isfinite(each).all() for each in saved) and whitening.ndim == 2, "kernel")
         require(landmarks.shape == (len(whitening), width) and whitening.size, "kernel")
         require(gamma > 0 and 0 <= degree <= _HIGHEST_DEGREE, "kernel")
         return Kernel(float(gamma), int(degree), landmarks, whitening)

@@ -26,7 +26,7 @@ class Lexicon(NamedTuple):
         return Lexicon(keys[order], classes[order].astype(np.uint16))
 
     def look_up(self, table: Table) -> Ints:
-        """`classes[token]`, by the most telling spelling that is known; −1 if none is."""
+        """Each token's classes, by its most specific known spelling; −1 if none is known."""
         forms = table.columns["form"].compact()
         count = len(forms.values)
         words = Column(np.arange(count, dtype=np.int32), forms.values)

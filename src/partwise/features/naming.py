@@ -35,7 +35,7 @@ def strongest(
     name: Callable[[int], str],
     sentences: Array | None,
 ) -> Strongest:
-    """For each output, among the features in `keys`. `name` takes a position there.
+    """Each output's strongest features among `keys`. `name` takes a position in `keys`.
 
     `sentences` says where each key was seen. It is None if the names hold none of the user's text.
     """
@@ -46,7 +46,7 @@ def strongest(
     positions[found[named]] = named
     rows = np.flatnonzero(positions[:-1] >= 0)
     name_row, weights = cache(lambda at: name(int(positions[rows[at]]))), model.weights[rows].T
-    return {str(each): largest(own, name_row) for each, own in zip(headings, weights, strict=False)}
+    return {str(each): largest(row, name_row) for each, row in zip(headings, weights, strict=False)}
 
 
 def are_common(values: Array, sentences: Array) -> Bools:
@@ -63,14 +63,14 @@ def are_common(values: Array, sentences: Array) -> Bools:
 
 
 def spread_sample(lengths: Ints, size: int) -> Ints:
-    """Items from all over a corpus, about this long in all."""
+    """Evenly spaced items of a corpus, whose lengths sum to about `size`."""
     return np.arange(0, len(lengths), max(int(lengths.sum()) // size, 1))
 
 
 def filled_in(
     template: str, table: Table, roles: Mapping[str, str], token_at: Callable[[str], int]
 ) -> str:
-    """A template with its values: `word[-1]=the suffix2[0]=ly`. Token −1 is not there."""
+    """A template with its values: `word[-1]=the suffix2[0]=ly`. Token −1 is a missing one."""
 
     def value(name: str, token: int) -> str:
         if token < 0:

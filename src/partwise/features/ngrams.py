@@ -1,4 +1,4 @@
-"""A classifier's features: words, their beginnings, pairs and triples, and what is negated."""
+"""A classifier's features: words, prefixes, bigrams, trigrams and negation."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -45,7 +45,7 @@ class Occurrences(NamedTuple):
 
 
 def ngram_names(text: str, negations: Sequence[str], ends: Sequence[str]) -> dict[int, str]:
-    """What each key of a text stands for. A word, and the word not negated, share a name."""
+    """The name of each key of a text. A word's plain and not-negated features share a name."""
     words = words_of(text, marks=True)
     negated = _negated(Words.of([words]), negations, ends)
     states = [", negated" if each else "" for each in negated]
@@ -76,9 +76,9 @@ class Vocabulary(NamedTuple):
     def matrix(
         self, found: Occurrences, holds: sparse.csr_array, stresses: sparse.csr_array
     ) -> sparse.csr_array:
-        """A row of length 1 for each node, given which texts it holds and which it stresses.
+        """A unit vector for each node, from the texts it `holds`; those it `stresses` weigh more.
 
-        Repeats do not count.
+        An n-gram counts once, however often it occurs.
         """
         columns = look_up(slots_for(self.keys), found.keys)
         known = columns >= 0

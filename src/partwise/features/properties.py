@@ -70,7 +70,7 @@ def _character_class(character: str) -> str:
 
 @cache
 def definition(name: str) -> tuple[str, View]:
-    """The role of the column that a property reads, and what it makes of that column's text."""
+    """The role of the column that a property reads, and the function that computes it."""
     if re.fullmatch(r"tag|finetag|feats|upos|xpos|class[1-9]|column[1-9][0-9]{0,3}", name):
         return name, lambda vocabulary: vocabulary.exact
     if name in ("word", "lemma"):
@@ -97,7 +97,7 @@ def text_of(name: str, cell: str) -> str:
 
 
 def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]) -> Keys:
-    """`values[1 + token, property]`. Row 0, all zeros, stands for a token that is not there.
+    """Hashes as `values[1 + token, property]`. Row 0, all zeros, stands for a missing token.
 
     `roles` gives the column of the table that plays each role, such as "upos" for "tag".
     """

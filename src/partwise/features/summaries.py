@@ -1,4 +1,4 @@
-"""What a summarizer knows of a document's sentences, and of the terms that they share.
+"""The summarizer's features of a document's sentences, and of the terms that they share.
 
 A term is the beginning of a word, or two of those in a row. No list of stop words is needed, and
 all counts come from the document itself. A saved model holds weights by the names below, so a
@@ -35,7 +35,7 @@ class SourceText(NamedTuple):
 
 
 class Description(NamedTuple):
-    """Sentence `holders[i]` has the term `held[i]`. `questions[i]` is answered by the next."""
+    """Sentence `holders[i]` has the term `held[i]`, and `answers[i]` answers `questions[i]`."""
 
     lengths: Ints
     sentence_features: dict[str, Array]
@@ -123,18 +123,18 @@ def describe(passage: SourceText) -> Description:
 def _term_features(
     frequency: Ints, is_pair: Bools, sizes: Ints, in_asides: Doubles, is_dialogue: bool
 ) -> dict[str, Array]:
-    """Frequent words are short in every language, so size in bytes tells content from grammar.
-    Words that stand alone as a turn, such as "yeah", are how listeners keep a talk going.
+    """Size in bytes tells content words from function words, which are short in every language.
+    Words that stand alone as a turn, such as "yeah", are backchannels.
     """
     share = frequency / frequency.max(initial=1)
     recurring = np.log(frequency) / np.log(frequency.max(initial=2))
     features: dict[str, Array] = {}
-    for kind, own in (("word", ~is_pair), ("pair", is_pair)):
+    for kind, is_kind in (("word", ~is_pair), ("pair", is_pair)):
         for size, fits in (("short", sizes <= 4), ("long", sizes > 4)):
             name = f"{'spoken' if is_dialogue else 'written'} {size} {kind}"
-            features[f"{name}, by share"] = own * fits * share
-            features[f"{name}, by root share"] = own * fits * np.sqrt(share) * (frequency > 1)
-            features[f"{name}, by log count"] = own * fits * recurring
+            features[f"{name}, by share"] = is_kind * fits * share
+            features[f"{name}, by root share"] = is_kind * fits * np.sqrt(share) * (frequency > 1)
+            features[f"{name}, by log count"] = is_kind * fits * recurring
     return features | {"new word": ~is_pair, "term of asides": in_asides * recurring}
 
 

@@ -20,7 +20,7 @@ _COLUMN = """
     c[-1] word[0], word[0] c[1], word[-1] c[0]
 """
 
-# An entity shows in its words and their capitals. Many features of other columns only add noise.
+# Entities are recognised by words and capitalisation. Many features of other columns add noise.
 _ENTITY_COLUMN = "c[-1], c[0], c[1]"
 _CAPITALS = split_templates("""
     shape[-2], shape[-1], shape[1], shape[2]

@@ -1,6 +1,6 @@
 """Feature templates as readable data: `"word[s0] tag[n0]"` joins two atoms into one feature.
 
-An atom is a property of a token at a place. What places mean is up to the user of the templates.
+An atom is a property of a token at a place. The code that applies the templates defines the places.
 """
 
 import re

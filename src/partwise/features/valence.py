@@ -4,8 +4,8 @@ A head generates its children on each side from the inside out. Before each it d
 stop, knowing whether it has a child there yet. `weights[head tag, side]` has a weight for each tag
 of a child, and then the four decisions. The root is the last head, and decides nothing.
 
-Trees have no part for stopping. So every word is charged for stopping with no child on both sides,
-and a first child exchanges that charge for the one of stopping later.
+Trees have no part for stopping. So every word gets the score of stopping at once on both sides, and
+its first child on a side replaces that score with the one of stopping later.
 """
 
 import numpy as np

@@ -23,7 +23,7 @@ class Window:
         self._values = hash_properties(table, roles, names)
 
     def attributes(self, offsets: Ints) -> Attributes:
-        """Those of the consecutive sentences that `offsets` marks."""
+        """The features of the consecutive sentences that `offsets` marks."""
         tokens, count = int(offsets[-1] - offsets[0]), len(self._templates.seeds)
         keys, scratch = np.empty(tokens * count, np.uint64), np.empty(len(self._atoms), np.uint64)
         _extract(self._values, self._atoms, self._templates, offsets, scratch, keys)

@@ -1,4 +1,4 @@
-"""Classes of words that keep the same company and are spelled alike, induced from raw text.
+"""Classes of words with similar contexts and spellings, induced from raw text.
 
 Each word gets a vector from its neighbours and its ending, reduced by PCA. A second pass adds the
 neighbours' classes. k-means then cuts the vectors into classes, at several sizes.
@@ -17,8 +17,8 @@ from partwise.runtime.arrays import Array, Doubles, Ints, Keys
 
 _MOST_TOKENS, _MOST_WORDS = 3_000_000, 40_000
 _DIMENSIONS, _NEIGHBOUR_WORDS, _NEIGHBOUR_ENDINGS, _NEIGHBOUR_CLASSES = 30, 300, 60, 48
-_OWN_PROPERTIES = {"suffix1": 0.4, "suffix2": 0.5, "suffix3": 0.4, "shape": 0.7}
-_OWN_VALUES, _STEPS, _RESTARTS = 100, 12, 5
+_SPELLING_WEIGHTS = {"suffix1": 0.4, "suffix2": 0.5, "suffix3": 0.4, "shape": 0.7}
+_SPELLING_VALUES, _STEPS, _RESTARTS = 100, 12, 5
 
 
 class WordVectors:
@@ -32,12 +32,12 @@ class WordVectors:
         self._kept = words < _MOST_WORDS
         self._words, self._counts = words[self._kept], np.bincount(words[self._kept])
         self._first, self._last = text.positions() == 1, np.roll(text.positions() == 1, -1)
-        own = hash_properties(text, {"word": "form"}, list(_OWN_PROPERTIES))[1:].T
+        hashes = hash_properties(text, {"word": "form"}, list(_SPELLING_WEIGHTS))[1:].T
         blocks = [
-            weight * self._block(np.minimum(_ranks(values), _OWN_VALUES))
-            for values, weight in zip(own, _OWN_PROPERTIES.values(), strict=True)
+            weight * self._block(np.minimum(_ranks(values), _SPELLING_VALUES))
+            for values, weight in zip(hashes, _SPELLING_WEIGHTS.values(), strict=True)
         ]
-        endings = np.minimum(_ranks(own[1] * np.uint64(3) + own[3]), _NEIGHBOUR_ENDINGS)
+        endings = np.minimum(_ranks(hashes[1] * np.uint64(3) + hashes[3]), _NEIGHBOUR_ENDINGS)
         common = words < _NEIGHBOUR_WORDS
         blocks += self._neighbours(np.where(common, words, _NEIGHBOUR_WORDS + endings))
         self._vectors = self._reduced(blocks)
@@ -46,7 +46,7 @@ class WordVectors:
         self._vectors = self._reduced(blocks + neighbours)
 
     def lexicon(self, wanted: Collection[str]) -> Lexicon:
-        """Classes of the sizes that templates name. Rare words count for more than their share."""
+        """Classes of the sizes that templates name. A word's weight is the root of its count."""
         classes = np.zeros((len(self._counts), len(SIZES)), np.int64)
         for at, size in enumerate(SIZES):
             if f"class{at + 1}" in wanted:
@@ -54,7 +54,7 @@ class WordVectors:
         return self._lexicon(classes)
 
     def partition(self, size: int) -> Lexicon:
-        """The tightest classes of one size, with each token counting once."""
+        """The best of several k-means runs with `size` classes. A word's weight is its count."""
         tries = [self._k_means(size, 1.0) for _ in range(_RESTARTS)]
         return self._lexicon(max(tries, key=lambda each: each[0])[1][:, None])
 
@@ -89,14 +89,14 @@ class WordVectors:
         return _unit(matrix @ axes - mean @ axes)
 
     def _k_means(self, size: int, power: float) -> tuple[float, Ints]:
-        """The fit and the classes, by cosine. A word weighs its count to this power."""
+        """Cosine k-means: its objective and its classes. A word's weight is count ** power."""
         vectors, weights, count = self._vectors, self._counts**power, len(self._counts)
         probabilities = weights**2 / (weights**2).sum()
         centres = vectors[
             self._random.choice(count, min(size, count), replace=False, p=probabilities)
         ]
         for _ in range(_STEPS):
-            # Rounding keeps the order of a library's sums from breaking ties.
+            # Rounding to float32 keeps BLAS's order of summation from deciding ties.
             classes = (vectors @ centres.T).astype(np.float32).argmax(axis=1)
             members = sparse.csr_array(
                 (weights, (classes, np.arange(count))), (len(centres), count)

@@ -1,1 +1,1 @@
-"""Ways to move weights. A learner knows neither which structure nor which features it has."""
+"""Training algorithms. Each is independent of the structure and of the features."""

@@ -32,7 +32,7 @@ def enforce(
 ) -> None:
     """Minimise ½‖change of the weights‖² + c × slack, with one slack for all the constraints.
 
-    `alphas` are their dual variables: those that the weights hold already, and then the new ones.
+    `alphas` are their dual variables: on entry those already in the weights, on return the new.
     """
     vectors = [example.sites.features(constraint.difference) for constraint in constraints]
     shortfalls = np.array(
@@ -50,7 +50,7 @@ def solve(products: Doubles, slopes: Doubles, alphas: Doubles, budget: float) ->
     """Maximise a concave quadratic over α ≥ 0, Σα ≤ budget, by sequential minimal optimisation.
 
     `slopes` is its gradient at `alphas`, and `products` minus its Hessian. Each step moves mass
-    from the flattest variable that has any to the steepest. Number −1 is the unspent budget.
+    from the non-zero variable of least slope to that of most. Index −1 is the unspent budget.
     """
     unspent = budget
     for alpha in alphas:

@@ -1,4 +1,4 @@
-"""Contrastive estimation (Smith and Eisner 2005): learning without labels from damaged inputs."""
+"""Contrastive estimation (Smith and Eisner 2005): unsupervised learning from corrupted inputs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from partwise.runtime.shards import Shards
 class Contrastive(Learner):
     """L-BFGS on Σ log Z(an input's neighbourhood) − log Z(the input) + l2 × ‖w‖².
 
-    `neighbourhoods` hold, for every input, the structures over it and over its damaged forms.
+    `neighbourhoods` hold, for every input, the structures over it and over its corrupted forms.
     """
 
     name = "contrastive"
@@ -36,10 +36,10 @@ class Contrastive(Learner):
         return ("marginals",)
 
     def objective(self, observed: Shards, around: Shards, weights: Floats) -> tuple[float, Floats]:
-        everything, expected = summed_counts(around, weights)
-        own, wanted = summed_counts(observed, weights)
+        log_z_around, expected = summed_counts(around, weights)
+        log_z, wanted = summed_counts(observed, weights)
         slope = expected - wanted + np.float32(2 * self.l2) * weights
-        return everything - own + self.l2 * dot(weights, weights), slope
+        return log_z_around - log_z + self.l2 * dot(weights, weights), slope
 
     def passes(
         self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory

@@ -24,7 +24,7 @@ from partwise.runtime.jit import kernel
 
 
 def loss_and_gradient(example: Example, weights: Floats, cost: float = 0.0) -> tuple[float, Floats]:
-    """The gradient is over parts. `cost` asks for a margin in Z (Gimpel and Smith 2010)."""
+    """The gradient is over parts. `cost` > 0 gives softmax-margin (Gimpel and Smith 2010)."""
     scores = example.score(weights)
     log_z, gradient = example.space.marginals(
         example.labels.penalised(scores, cost) if cost else scores
@@ -47,9 +47,9 @@ class _Crf(Learner):
 
 @dataclass(frozen=True)
 class OnlineCrf(_Crf):
-    """AdaGrad, one example a step. Averaging the weights takes the place of a penalty.
+    """AdaGrad, one example a step. Averaging the weights takes the place of regularization.
 
-    `squares` are the accumulators of an earlier run to go on from; they are updated in place.
+    `squares` are an earlier run's accumulators, for a warm start; they are updated in place.
     """
 
     is_online = True
@@ -101,7 +101,7 @@ class BatchCrf(_Crf):
     ) -> Iterator[Checkpoint]:
         shards = problem.shards()
         free = reduce(np.union1d, shards.map(_observed, len(weights)))
-        # Only the free weights travel, and those others that are not 0.
+        # Shards are sent only the free weights, and the fixed ones that are not 0.
         fixed = weights.copy()
         fixed[free] = 0
         stay = Sparse(cells := np.flatnonzero(fixed), fixed[cells])
@@ -113,9 +113,9 @@ class BatchCrf(_Crf):
 
         def objective(point: Floats) -> tuple[float, Floats]:
             loss, slope = self.l2 * dot(point, point), np.float32(2 * self.l2) * point
-            for own_loss, own_slope in shards.map(_gradient, len(weights), stay, free, point):
-                loss += own_loss
-                slope += own_slope
+            for shard_loss, shard_slope in shards.map(_gradient, len(weights), stay, free, point):
+                loss += shard_loss
+                slope += shard_slope
             return loss, slope
 
         steps = minimise(objective, weights[free], self.tolerance, 10, self.l1, memory)

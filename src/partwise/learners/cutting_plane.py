@@ -12,7 +12,7 @@ from partwise.linear.average import Averaged
 
 
 class _WorkingSet:
-    """The constraints of one example that bind at present."""
+    """One example's active constraints, with their dual variables."""
 
     def __init__(self) -> None:
         self.constraints: list[Constraint] = []

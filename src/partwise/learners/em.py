@@ -15,13 +15,13 @@ from partwise.runtime.errors import warn
 from partwise.runtime.shards import Shards
 from partwise.structures.labels import CostLabels
 
-# Sums in float32 can lower the objective by this share of it with nothing wrong.
+# Rounding in float32 sums can worsen the objective by this fraction, so that is not reported.
 _ROUNDING = 1e-5
 
 
 @dataclass(frozen=True)
 class Em(Learner):
-    """Counts each weight's parts, as expected where labels are missing, and estimates anew.
+    """Computes counts, or expected counts where labels are missing, and re-estimates the weights.
 
     `estimate` turns counts into weights, and `log_prior` gives the prior that its smoothing stands
     for. The objective is minus the log likelihood and log prior of the weights that a pass started
@@ -62,8 +62,8 @@ class Em(Learner):
 def summed_counts(shards: Shards, weights: Floats, viterbi: bool = False) -> tuple[float, Floats]:
     each = shards.map(_counts_of, weights, viterbi)
     likelihood, counts = next(each)
-    for own_likelihood, own_counts in each:
-        likelihood, counts = likelihood + own_likelihood, counts + own_counts
+    for shard_likelihood, shard_counts in each:
+        likelihood, counts = likelihood + shard_likelihood, counts + shard_counts
     return likelihood, counts
 
 
@@ -78,7 +78,7 @@ def _is_complete(shard: Shard) -> bool:
 def expected_counts(
     examples: Sequence[Example], weights: Floats, viterbi: bool = False
 ) -> tuple[float, Floats]:
-    """The log likelihood, and how often each weight is expected to be used."""
+    """The E step: the log likelihood, and each feature's expected count."""
     likelihood, counts = 0.0, np.zeros(len(weights), np.float32)
     for example in examples:
         scores = example.score(weights)

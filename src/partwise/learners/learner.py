@@ -84,7 +84,7 @@ class Learner:
 
 
 def descent(steps: Iterator[tuple[Floats, float]]) -> Iterator[tuple[Floats, float]]:
-    """The steps of L-BFGS as passes: its start counts only if it never moves from there."""
+    """L-BFGS's steps as passes. The starting point is yielded only if no step follows it."""
     start = next(steps)
     yield next(steps, start)
     yield from steps

@@ -23,7 +23,7 @@ class _DualMarginals:
         self.margin = 0.0
 
     def improve(self, example: Example, worst: Constraint, c: float, on: Averaged) -> None:
-        """Move the marginals toward the worst structure, as far as the dual rises."""
+        """Step the marginals toward the most violated constraint, with an exact line search."""
         if not len(worst.difference.cells) + len(self.deficit.cells):
             return
         budget = c * example.weight

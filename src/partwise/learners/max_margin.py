@@ -69,7 +69,7 @@ class MaxMargin(Learner):
                 dual -= dot(start, weights - start)
             checkpoint = partial(self._result, shards, filled_in, average, start, dual)
             yield checkpoint
-            # The slack met along the way is a free guess at when an exact check is worth its pass.
+            # The slack summed during the pass is a free estimate; the exact check costs a pass.
             if self._is_close(penalty + self.c * slack, dual):
                 objective = checkpoint().objective
                 if objective is not None and self._is_close(objective, dual):

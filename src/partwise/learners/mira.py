@@ -16,9 +16,9 @@ from partwise.runtime.checkpoints import Memory
 
 @dataclass(frozen=True)
 class Mira(Learner):
-    """The least change that puts the target ahead of each of `k` competitors by that competitor's loss.
+    """The smallest update that makes the target beat `k` competitors, each by its loss.
 
-    The competitors are the best by score plus cost. `c` caps the size of a step.
+    The competitors come from cost-augmented decoding. `c` caps the size of a step.
     """
 
     name = "mira"

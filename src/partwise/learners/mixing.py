@@ -47,7 +47,7 @@ def _mean(total: Floats, passes: int) -> Result:
 def _one_pass(
     shard: Shard, passes: Passes, start: Floats, squares: Floats | None, seed: int
 ) -> tuple[Ints, Floats, Floats, Any]:
-    """The weights that moved, how far by the end and on average, and the growth of `squares`."""
+    """Which weights changed, their final and averaged changes, and the growth of `squares`."""
     weights, memory = start.copy(), Memory({} if squares is None else {"squares": squares.copy()})
     random = np.random.default_rng([seed, shard.number])
     mean = next(passes(Problem(shard.examples), weights, random, memory))().weights

@@ -1,4 +1,4 @@
-"""What every learner is given: examples as parts, their features, and what is known of them."""
+"""A learner's input: examples, each with its parts, their features and its labels."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,8 +18,8 @@ from partwise.structures.space import Space, total
 
 
 class Example(NamedTuple):
-    """`offset` is a fixed addition to the scores, such as a prior or a mask. `teacher_marginals` are another
-    model's marginals, which a CRF imitates in place of labels.
+    """`offset` is a fixed addition to the scores, such as a prior or a mask. `teacher_marginals`
+    come from another model, and a CRF is trained to match them in place of labels.
     """
 
     space: Space
@@ -36,7 +36,7 @@ class Example(NamedTuple):
         return scores
 
     def target(self, scores: Floats) -> Ints:
-        """The right structure; with partial labels, the best of those that agree with them."""
+        """The gold structure; with partial labels, the best of those that agree with them."""
         gold = self.labels.gold
         return self.space.best(self.labels.penalised(scores, -np.inf)) if gold is None else gold
 
@@ -50,8 +50,8 @@ class Example(NamedTuple):
         return total(scores, gold), _counts(gold, len(scores))
 
     def margin(self, guess: Ints, difference: Sparse) -> float:
-        """By how much the weights should prefer the target, whose parts less the guess's are
-        `difference`: the loss, less what the offset gives already.
+        """The margin that the weights must give the target over `guess`: the loss, minus what
+        `offset` gives already. `difference` is the target's parts minus the guess's.
         """
         loss = self.labels.loss(guess)
         return loss if self.offset is None else loss - difference.dot(self.offset)
@@ -59,7 +59,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class OnDemand(Sequence[Example]):
-    """Examples whose features are quicker to make again than they are small to keep."""
+    """Examples that are rebuilt on each access, because their features are too large to keep."""
 
     size: int
     make: Callable[[int], Example]
@@ -83,7 +83,7 @@ class Shard(NamedTuple):
 class Problem:
     """`join` gives the same data as fewer, larger examples, for learners that only need sums.
 
-    `split` gives at most so many recipes that make the problem's pieces in another process.
+    `split(n)` gives at most n functions, each of which builds one piece in another process.
     """
 
     examples: Sequence[Example]
@@ -91,17 +91,17 @@ class Problem:
     split: Callable[[int], Sequence[Callable[[], "Problem"]]] | None = None
 
     def shards(self, count: int | None = None) -> Shards:
-        """As many shards as asked for, of single examples; by default, for sums, joined ones."""
+        """`count` shards of single examples; by default, shards of joined examples, for sums."""
         cluster, joined = current().cluster, count is None
         if cluster and self.split:
             recipes = self.split(count or 2 * cluster.workers)
             return cluster.hold([partial(_made, *each, joined) for each in enumerate(recipes)])
         examples = self.joined() if joined else self.examples
-        # Each shard pays for a sum as large as the weights, which few examples do not earn back.
+        # Each shard adds up an array as large as the weights, so small problems get few shards.
         count = count or (1 if len(examples) < 16 else 4 if len(examples) < 1000 else 16)
         pieces = np.array_split(np.arange(len(examples)), min(count, max(len(examples), 1)))
         spare: list[tuple[Floats, Floats]] = []
-        held = [Shard(at, _some(examples, own.tolist()), spare) for at, own in enumerate(pieces)]
+        held = [Shard(at, _some(examples, ids.tolist()), spare) for at, ids in enumerate(pieces)]
         return Threads(current().n_jobs if len(held) > 1 else 1, held)
 
     def joined(self) -> Sequence[Example]:

@@ -14,5 +14,5 @@ class Result(NamedTuple):
     duality_gap: float | None = None
 
 
-# Averaging and exact objectives cost a pass of their own, so they are made only when asked for.
+# Averaging and exact objectives cost an extra pass, so results are computed only on request.
 Checkpoint = Callable[[], Result]

@@ -11,7 +11,7 @@ from partwise.runtime.arrays import Codes, Floats
 from partwise.runtime.jit import subroutine
 from partwise.runtime.vectors import LANES, add, lane_sum, load, multiply, prefetch, splat
 
-# Most of a trained model's gradients are smaller than this squared length, and change nothing.
+# Gradients with a smaller squared norm are skipped. Most of a trained model's are this small.
 _NEGLIGIBLE = 1e-4
 
 
@@ -46,7 +46,7 @@ class AdaGrad(NamedTuple):
 
 @subroutine
 def descend(optimiser: AdaGrad, rows: Codes, values: Floats, gradient: Floats, time: float) -> None:
-    """Step each of the rows against its value times the same gradient."""
+    """One AdaGrad step on each of `rows`, whose gradient is its value × `gradient`."""
     squares = splat(0.0)
     for lane in range(0, optimiser.width - 1, LANES):
         squares = add(squares, multiply(load(gradient, lane), load(gradient, lane)))

@@ -1,4 +1,4 @@
-"""Weights that change a little at a time, and their mean over that time."""
+"""Weight averaging with lazy updates, as in the averaged perceptron."""
 
 import numpy as np
 

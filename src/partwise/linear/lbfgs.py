@@ -61,7 +61,7 @@ def minimise(
             direction *= 0.5
         else:
             return
-        memory.is_whole()  # Here, so that a resumed run has a step left to take.
+        memory.is_whole()  # Checkpoint here, so that a resumed run has a step left to take.
         change = trial_gradient - gradient
         if (curvature := dot(step, change)) > 0:
             history.append((step, change, curvature))
@@ -71,7 +71,7 @@ def minimise(
 
 
 def _steepest_slope(point: Array, gradient: Array, l1: float) -> Array:
-    """The gradient with the penalty's, which at zero may be anything from −l1 to l1."""
+    """The pseudo-gradient: at zero, the L1 penalty's slope may be anything from −l1 to l1."""
     at_zero = np.clip(-gradient, -l1, l1)
     return np.asarray(gradient + np.where(point == 0, at_zero, l1 * np.sign(point)))
 

@@ -35,7 +35,7 @@ class LinearModel(NamedTuple):
         return self.item_scorer()(starts, keys, values)
 
     def item_scorer(self) -> Callable[[Ints, Keys, Floats], Floats]:
-        """`scores`, for many calls."""
+        """A function like `scores` that builds its look-up table once, for many calls."""
         slots, width = slots_for(self.keys), self.weights.shape[1]
         # An unseen feature reads the first row, so there must be one.
         flat = self.weights.reshape(-1) if len(self.keys) else np.zeros(width, np.float32)
@@ -93,7 +93,7 @@ class LinearModel(NamedTuple):
 
 
 def rows_to_arrays(weights: Floats, width: int, prefix: str) -> dict[str, Array]:
-    """Weights whose rows are found by number, in the form of a model whose keys are those."""
+    """Export an array of weights as a `LinearModel` whose keys are the row numbers."""
     rows = weights.reshape(-1, width)
     return LinearModel.of(np.arange(len(rows), dtype=np.uint64), rows).to_arrays(prefix)
 

@@ -31,7 +31,7 @@ def sum_rows(weights: Floats, width: int, rows: Codes, values: Floats, scores: F
 def sum_cells(weights: Floats, cells: Codes, values: Floats) -> Any:
     """Like `sum_rows`, for rows of width 1, none of them negative."""
     even, odd = np.float32(0), np.float32(0)
-    for entry in range(len(cells)):  # Two sums, so that one need not wait for the other.
+    for entry in range(len(cells)):  # Two sums let the processor overlap additions.
         even, odd = odd, even + weights[np.uint32(cells[entry])] * value_at(values, entry)
     return even + odd
 

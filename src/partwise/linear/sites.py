@@ -34,7 +34,7 @@ class Sites(NamedTuple):
 
     @staticmethod
     def concatenate(several: Sequence["Sites"]) -> "Sites":
-        """The parts of sites of width 1 that have values and no tied ones, end to end."""
+        """Join sites end to end. Each must have width 1, explicit values and no tied sites."""
         if len(several) == 1:
             return several[0]
         return Sites(
@@ -55,7 +55,7 @@ class Sites(NamedTuple):
         _add(*self, weights, amounts, scale)
 
     def descend(self, optimiser: AdaGrad, gradient: Floats, time: float) -> None:
-        """One step against a gradient over parts."""
+        """One AdaGrad step, given the gradient with respect to the part scores."""
         _descend(*self, optimiser, gradient, time)
 
     def features(self, parts: Sparse) -> Sparse:
@@ -109,10 +109,10 @@ def _descend(
     gradient: Floats,
     time: float,
 ) -> None:
-    own_row = np.empty(1, np.int32)
+    tied_row = np.empty(1, np.int32)
     for site in range(tied):
-        own_row[0] = site
-        descend(optimiser, own_row, values[:0], gradient[site * width :], time)
+        tied_row[0] = site
+        descend(optimiser, tied_row, values[:0], gradient[site * width :], time)
     for site in range(len(starts) - 1):
         start, stop = starts[site], starts[site + 1]
         change = gradient[(tied + site) * width :]

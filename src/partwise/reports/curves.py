@@ -31,7 +31,7 @@ def plot_curves(
     labels: tuple[str, str],
     path: str,
 ) -> None:
-    """Each curve's means with bars of two standard deviations, and others' figures as `marks`."""
+    """Plot each curve's means with bars of two standard deviations, and published `marks`."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7.5, 4.8), layout="constrained")

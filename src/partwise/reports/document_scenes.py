@@ -67,10 +67,10 @@ def _label(node: Node, gold: Node) -> Label:
         labels = label if isinstance(label, list | tuple) else [] if label is None else [label]
         return [printable(str(one)) for one in labels]
 
-    own, right = names(node), names(gold)
+    shown, right = names(node), names(gold)
     try:
         confidence = float(confidence_of(node))  # A spreadsheet has it as text.
     except (TypeError, ValueError, OverflowError):
         confidence = None
-    differs = right and not set(map(label_text, own)) & set(map(label_text, right))
-    return Label("|".join(own), confidence, "|".join(right) if differs else None)
+    differs = right and not set(map(label_text, shown)) & set(map(label_text, right))
+    return Label("|".join(shown), confidence, "|".join(right) if differs else None)

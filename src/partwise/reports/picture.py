@@ -1,4 +1,4 @@
-"""`show`: trees, tags, spans, labelled documents and summaries, for the eye."""
+"""`show`: pictures of trees, tags, spans, labelled documents and summaries."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What a picture shows, whatever it is drawn in: a tree, or a passage of labelled stretches."""
+"""A picture's content, independent of its format: a tree, or a passage of labelled stretches."""
 
 import unicodedata
 import zlib
@@ -57,7 +57,7 @@ class TreeScene(NamedTuple):
         return sum((w.tag.gold is not None) + (w.gold_head is not None) for w in self.words)
 
     def crossing(self) -> set[int]:
-        """The words whose arc spans a word that hangs from outside it."""
+        """The words whose arc is non-projective: it spans a word whose head lies outside it."""
         heads = [word.head for word in self.words]
         return {
             word
@@ -75,7 +75,7 @@ class Stretch(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """`label` is that of the whole."""
+    """`label` is the label of the whole passage."""
 
     title: str
     stretches: Sequence[Stretch]
@@ -100,7 +100,7 @@ def heading(scene: Scene) -> str:
 
 
 def runs_right_to_left(text: Iterable[str]) -> bool:
-    """By most of its letters, since a sentence may start with a foreign name."""
+    """Whether most letters run right to left. The first ones may be a foreign name."""
     if isinstance(text, str) and text.isascii():
         return False
     kinds = list(map(unicodedata.bidirectional, text))

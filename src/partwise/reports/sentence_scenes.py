@@ -70,16 +70,16 @@ def _labels(names: list[str], probabilities: list[float], gold: list[str] | None
 
 
 def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]) -> list[Word]:
-    """Relations differ as `evaluate` has it: not by their subtypes."""
+    """A tree's words. As in `evaluate`, relations are compared without their subtypes."""
     gold = gold if gold and gold.is_conllu else table
     heads, gold_heads = heads_of(table).tolist(), heads_of(gold).tolist()
     relations, gold_relations = _cells(table, "deprel"), _cells(gold, "deprel")
     words = []
     for at, probability in enumerate(confidences_of(table, HEAD_CONFIDENCE).tolist()):
-        own, right = relations[at], gold_relations[at]
-        is_renamed = right and own != right and main_relation(own) != main_relation(right)
+        deprel, right = relations[at], gold_relations[at]
+        is_renamed = right and deprel != right and main_relation(deprel) != main_relation(right)
         differs = gold_heads[at] != NO_HEAD and (gold_heads[at] != heads[at] or is_renamed)
-        relation = Label(own, probability, right if differs else None)
+        relation = Label(deprel, probability, right if differs else None)
         head = None if heads[at] == NO_HEAD else heads[at]
         words.append(Word(forms[at], tags[at], head, relation, gold_heads[at] if differs else None))
     return words
@@ -88,11 +88,11 @@ def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]
 def _spans(
     table: Table, tags: list[str], probabilities: list[float], gold: list[str] | None
 ) -> dict[int, Label] | None:
-    """If the tags are chunks, the label of the stretch that starts at each of some tokens.
+    """If the tags are chunks, each stretch's label by its first token; otherwise None.
 
-    A span is as sure as its least sure token. Gold spans cut the stretches outside every span.
+    A span's confidence is its tokens' lowest. Text outside spans is cut at gold spans' edges.
     """
-    known = [right or own for right, own in zip(gold or tags, tags, strict=True)]
+    known = [right or tag for right, tag in zip(gold or tags, tags, strict=True)]
     codes, names = Column.of(tag or "O" for tag in (*tags, *known))
     if not (chunks := Chunks(names)).are_chunks:
         return None
@@ -105,14 +105,14 @@ def _spans(
                 for a, b, k in zip(firsts, lasts, kinds, strict=True)
             }
         )
-    own, right = found
-    covered = {token for first, (stop, _) in own.items() for token in range(first, stop)}
-    cuts = {*np.flatnonzero(opens).tolist(), *own, *(stop for stop, _ in own.values()), table.size}
+    shown, right = found
+    covered = {token for first, (stop, _) in shown.items() for token in range(first, stop)}
+    cuts = {*np.flatnonzero(opens).tolist(), *shown, *(b for b, _ in shown.values()), table.size}
     cuts |= {end for first, (stop, _) in right.items() for end in (first, stop)} - covered
     forms, spans = table.columns["form"], {}
     in_gold = {token: first for first, (stop, _) in right.items() for token in range(first, stop)}
     for start, stop in pairwise(sorted(cuts)):
-        kind = own[start][1] if start in own else ""
+        kind = shown[start][1] if start in shown else ""
         touched = dict.fromkeys(in_gold[at] for at in range(start, stop) if at in in_gold)
         correction = ", ".join(
             right[first][1]

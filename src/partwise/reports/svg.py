@@ -31,7 +31,7 @@ class Drawing(NamedTuple):
 
 
 def as_svg(scenes: Iterable[Scene]) -> str:
-    """One below the other, on white."""
+    """One SVG with the scenes stacked vertically, on a white background."""
     marks, width, top = [], 0.0, 0.0
     for scene in scenes:
         drawing = draw_tree(scene) if isinstance(scene, TreeScene) else _draw_passage(scene)
@@ -75,8 +75,8 @@ def draw_tree(tree: TreeScene) -> Drawing:
     rows = max(sum(map(bool, captions)) for captions in below)
     bottom, lines, texts = floor + 26 + 14 * rows, [], []
     for at, (word, captions) in enumerate(zip(words, below, strict=True), 1):
-        x, own = centres[at], f' font-size="{_WORD}"' + ' direction="rtl"' * rtl
-        texts.append(_text(x, floor + 18, word.form, INK, own))
+        x, style = centres[at], f' font-size="{_WORD}"' + ' direction="rtl"' * rtl
+        texts.append(_text(x, floor + 18, word.form, INK, style))
         colours = (FAINT if word.tag.gold is None else WRONG, GOLD, GOLD)
         for row, (caption, colour) in enumerate(
             p for p in zip(captions, colours, strict=True) if p[0]
@@ -84,9 +84,9 @@ def draw_tree(tree: TreeScene) -> Drawing:
             texts.append(_text(x, floor + 34 + 14 * row, caption, colour))
         if at in heads:
             colour = WRONG if word.gold_head is not None else CROSSING if at in crossing else INK
-            is_doubtful = word.relation.confidence is not None and word.relation.confidence < 0.8
+            is_uncertain = word.relation.confidence is not None and word.relation.confidence < 0.8
             arc = _Arc(x, centres[heads[at]] if heads[at] else None, floor, -_LEVEL * levels[at])
-            lines.append(arc.line(colour, ' stroke-dasharray="2 2"' * is_doubtful))
+            lines.append(arc.line(colour, ' stroke-dasharray="2 2"' * is_uncertain))
             texts.append(arc.label(word.relation.caption, colour))
         if at in rights:
             arc = _Arc(
@@ -99,7 +99,7 @@ def draw_tree(tree: TreeScene) -> Drawing:
 
 
 class _Arc(NamedTuple):
-    """From `head`, or from nowhere for a root, out by `rise` and back to `x`."""
+    """An arc from `head` to the dependent at `x`, of height `rise`. A root's is a vertical line."""
 
     x: float
     head: float | None
@@ -156,13 +156,13 @@ def _draw_passage(passage: Passage) -> Drawing:
         if label.name:
             box = f'x="{left:.0f}" y="{top:.0f}" width="{room + 1:.0f}" height="23"'
             marks.append(f'<rect {box} fill="{tint(label)}"/>')
-        own = f' font-size="{size}"' + ' direction="rtl"' * (rtl and size == _WORD)
-        marks.append(_text(left + room / 2, top + 17, text, colour, own))
+        style = f' font-size="{size}"' + ' direction="rtl"' * (rtl and size == _WORD)
+        marks.append(_text(left + room / 2, top + 17, text, colour, style))
     return Drawing(width, y + 28 + _MARGIN, "".join(marks))
 
 
 def _atoms(passage: Passage) -> Iterator[tuple[str, Label, int, str, bool]]:
-    """What a line may break between: its text, tint, size and colour, and if it opens a line."""
+    """Unbreakable pieces: each one's text, label, size and colour, and whether it opens a line."""
     for text, label, opens_line in passage.stretches:
         for at, word in enumerate(breakable(text)):
             yield word, label, _WORD, INK, opens_line and not at
@@ -185,7 +185,7 @@ def _text(x: float, y: float, text: str, colour: str, style: str = "") -> str:
 
 @lru_cache(50_000)
 def _width(text: str, size: int) -> float:
-    """A guess on the wide side: the reader's fonts are not known."""
+    """An overestimate of the text's width, since the reader's fonts are not known."""
     return size * sum(map(_ems, text))
 
 

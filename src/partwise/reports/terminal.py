@@ -72,5 +72,5 @@ class _Pen:
 
 
 def _isolated(text: str) -> str:
-    """Left-to-right marks keep a terminal from turning the numbers and labels around it."""
+    """Left-to-right marks keep a terminal from reordering the labels around right-to-left text."""
     return f"\u200e{text}\u200e" if runs_right_to_left(text) else text

@@ -1,8 +1,8 @@
-"""What a long run keeps on disk, so that it can go on after it is stopped.
+"""Checkpoints on disk, from which a long training run resumes after it is stopped.
 
-A run is a fixed sequence of training loops. A loop holds all that it carries from
-one pass to the next in its `Memory`, and says when that is whole. A loop that has no file, because
-it was quick, is simply run again.
+A run is a fixed sequence of training loops. A loop keeps all that it carries between passes in its
+`Memory`, and calls `is_whole` when that state is consistent and may be saved. A loop that finished
+too quickly to be saved is simply run again.
 """
 
 import hashlib
@@ -25,7 +25,7 @@ from partwise.runtime.outputs import TEMPORARY, output
 
 Value = TypeVar("Value")
 
-# Saving waits this long, and also long enough to take only about a tenth of the time.
+# Saves are at least this far apart, and rare enough to take only about a tenth of the time.
 LEAST_SECONDS, _WAIT_PER_SECOND_SAVING = 2.0, 10
 
 # The file `run` names the run that wrote last, and marks the folder as a checkpoint.
@@ -56,7 +56,7 @@ _ALLOWED = {
 
 
 class Memory(dict[str, Any]):
-    """A loop's state. After a resume it starts out as it was when it was last whole."""
+    """A training loop's state. After a resume it holds what was last saved."""
 
     when_whole: Callable[[], None] | None = None
     _random: np.random.Generator | None = None
@@ -79,7 +79,7 @@ class Memory(dict[str, Any]):
             self.when_whole()
 
     def passes(self) -> Iterator[int]:
-        """Count on for ever. The state must be whole at the start of each pass."""
+        """Yield pass numbers without end. The state may be saved at the start of each pass."""
         for number in count(self.get("passes", 0)):
             self["passes"] = number
             self.is_whole()
@@ -104,8 +104,8 @@ class _Run:
         ):
             if stream.read(32) == hashlib.file_digest(stream, "sha256").digest():
                 stream.seek(32)
-                is_own = stream.read(len(self.fingerprint)) == self.fingerprint.encode()
-                return dict(_Unpickler(stream).load()) if is_own else {}
+                is_this_run = stream.read(len(self.fingerprint)) == self.fingerprint.encode()
+                return dict(_Unpickler(stream).load()) if is_this_run else {}
         if self._must_resume:
             raise PartwiseError(f"{path}: the checkpoint is damaged; start again without --resume")
         progress.say(f"{path} is damaged, so that part of the training is repeated.")
@@ -142,7 +142,7 @@ _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 @contextmanager
 def kept_in(folder: Path, fingerprint: str, must_resume: bool) -> Iterator[None]:
-    """Keep checkpoints until the block succeeds, and go on from any that have this fingerprint.
+    """Keep checkpoints until the block succeeds, and resume from any that have this fingerprint.
 
     `fingerprint` is a SHA-256 digest, in hexadecimal, of the data, the settings and the source.
     """
@@ -174,7 +174,7 @@ def _last_run(folder: Path) -> str | None:
 
 
 def _holds_only_litter(folder: Path) -> bool:
-    """As when a run was killed during its first save."""
+    """Whether the folder has only temporary files, as after a kill during the first save."""
     return all(TEMPORARY.fullmatch(path.name) for path in folder.iterdir())
 
 
@@ -190,7 +190,7 @@ def _remove(folder: Path) -> None:
 
 
 def checkpointed(loop: Callable[[Memory], Value]) -> Value:
-    """Run a training loop, go on with it, or recall its result. Loops inside it are part of it."""
+    """Run or resume a training loop, or load its result. Nested loops get no checkpoints."""
     if (run := _run.get()) is None:
         return loop(Memory())
     number, started = next(run.loops), time.monotonic()
@@ -205,7 +205,7 @@ def checkpointed(loop: Callable[[Memory], Value]) -> Value:
 
 
 def suspended() -> Any:
-    """For loops that run on threads, whose order varies. They are run again after a resume."""
+    """Turn checkpoints off for loops on threads, whose order varies. They rerun after a resume."""
     return _using(None)
 
 

@@ -1,7 +1,7 @@
 """Shards on the workers of a Dask cluster.
 
 Everything that a worker has is the result of a task, never scattered data, so the scheduler can
-make it again on another worker. That is all it takes to outlive one.
+recompute it on another worker. Training therefore survives the loss of a worker.
 """
 
 import time
@@ -95,7 +95,7 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
 
 
 class _Resident:
-    """It claims to be huge, so that Dask brings the weights to it and not the other way round."""
+    """A shard that reports a huge size, so that Dask moves the weights to it, not the reverse."""
 
     def __init__(self, recipe: Callable[[], Any]) -> None:
         self.shard = recipe()
@@ -113,7 +113,7 @@ def _apply(call: Callable[[Any], Any], resident: _Resident) -> Any:
 
 
 def _stamp_reader() -> Callable[[], str | None]:
-    # An inner function travels as code, so it runs on a worker that lacks this module.
+    # An inner function is pickled by value, so it runs on a worker that lacks this module.
     def stamp() -> str | None:
         try:
             from partwise.runtime import stamp

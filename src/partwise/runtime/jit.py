@@ -39,7 +39,7 @@ def kernel(function: Function) -> Function:
 
 
 def allocating_kernel(function: Function) -> Function:
-    """Compile a function that makes arrays of its own."""
+    """Compile a function that allocates arrays."""
     return _compile(function, _nrt=True)
 
 

@@ -31,7 +31,7 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, data: Any) -> None:
         # A user's class in the shared cache would break later processes that lack its module.
-        with suppress(Exception):  # A full disk costs the next run time, and this run nothing.
+        with suppress(Exception):  # If the disk is full, the next run just compiles again.
             if not _mentions_foreign_class(data.signature.args):
                 super().save_overload(signature, data)
 

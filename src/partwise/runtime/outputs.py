@@ -127,7 +127,7 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 def _replacing(target: Path) -> Iterator[IO[bytes]]:
     earlier = _status(target)
     with _temporary_beside(target) as temporary:
-        # Nobody may read the new content, even for a moment, who may not read the old.
+        # Start private, so that the new content is never readable by more users than the old.
         temporary.touch(0o600 if earlier else 0o666, exist_ok=False)
         with temporary.open("wb") as stream:
             is_alike = earlier is None or _take_over(temporary, earlier)
@@ -136,15 +136,15 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
             os.fsync(stream.fileno())
         if is_alike:
             temporary.replace(target)
-        else:  # Only an administrator can give a file away, so the owner's own file is filled.
+        else:  # Only an administrator can change a file's owner, so overwrite it in place.
             shutil.copyfile(temporary, target)
 
 
 def _take_over(path: Path, earlier: os.stat_result) -> bool:
     """Give a file an earlier one's owner and permissions. False if that is not allowed."""
-    own = path.stat()
+    current = path.stat()
     try:
-        if (own.st_uid, own.st_gid) != (earlier.st_uid, earlier.st_gid):
+        if (current.st_uid, current.st_gid) != (earlier.st_uid, earlier.st_gid):
             os.chown(path, earlier.st_uid, earlier.st_gid)
         path.chmod(stat.S_IMODE(earlier.st_mode))
     except PermissionError:

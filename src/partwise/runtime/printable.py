@@ -2,7 +2,7 @@
 
 import re
 
-# Controls, which could move a cursor; marks that turn the rest of a line around; half characters.
+# Control characters, which could move a cursor; bidirectional overrides; lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 

@@ -6,7 +6,7 @@ from partwise.runtime.errors import check_count
 
 
 def seed_of(random_state: int | None) -> int:
-    """None asks for a fresh one."""
+    """The seed to use. None gives a fresh random one."""
     if random_state is None:
         return int(np.random.default_rng().integers(2**62))
     check_count("random_state", random_state, 0)

@@ -1,7 +1,7 @@
-"""The one seam for sums over a corpus: a function is mapped over shards, and the caller adds up.
+"""All sums over a corpus go through here: a function is mapped over shards, and the caller adds.
 
 Results come in the shards' order, and how a corpus is cut does not depend on the number of threads.
-So neither does any sum.
+So sums are the same on any number of threads.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -67,7 +67,7 @@ def running(n_jobs: int | None, scheduler: Any = None, mixing: int | None = None
 
 @contextmanager
 def sharing_files(encoding: str) -> Iterator[None]:
-    """Promise that corpora are just as their files have them, so that workers may read those."""
+    """Declare that corpora are unchanged since they were read, so workers may read the files."""
     token = _encoding.set(encoding)
     try:
         yield

@@ -1,4 +1,4 @@
-"""What tells one partwise from another. The version number does not change with every edit."""
+"""A hash that identifies the source, since the version number does not change with every edit."""
 
 import hashlib
 from functools import cache

@@ -1,4 +1,4 @@
-"""Stopping on dev data."""
+"""Early stopping on dev data."""
 
 from partwise.runtime import progress
 

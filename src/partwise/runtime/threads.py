@@ -20,7 +20,7 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 def serial_blas() -> AbstractContextManager[object]:
-    """BLAS on one thread. With more it would fight ours, and sum in an order that varies."""
+    """Limit BLAS to one thread. More would compete with ours, and sum in an order that varies."""
     from threadpoolctl import threadpool_limits
 
     return cast(AbstractContextManager[object], threadpool_limits(1, "blas"))

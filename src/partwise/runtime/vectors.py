@@ -1,8 +1,8 @@
 """Eight floats in one register, for the loops that LLVM does not vectorise well.
 
-Each function below is its own plain twin: Python runs the body, and kernels get instructions.
-Arrays are one-dimensional and contiguous, and nothing checks bounds. A vector has the type of the
-array it came from; `splat` and `exp` are for float32 alone.
+Each function below has two forms: Python runs its body, and kernels get SIMD instructions. Arrays
+are one-dimensional and contiguous, and nothing checks bounds. A vector has the type of the array it
+came from; `splat` and `exp` are for float32 alone.
 """
 
 import math

@@ -19,7 +19,7 @@ from partwise.search.policy import Policy
 from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect
 from partwise.search.task import Separate, Task
 
-# In units of length. Small enough that a kernel returns, and Ctrl-C is heard, many times a second.
+# In tokens or steps. Small enough that a kernel returns, and Ctrl-C works, many times a second.
 _TRAINING_BATCH = 1000
 _USUAL_FEATURES = 256
 
@@ -28,7 +28,7 @@ class Group(NamedTuple):
     """Some of a task's examples, and how to train on them.
 
     `weights` has an example weight for each kind of decision. A group that is not `guided` never
-    meets the reference policy: it waits for the first classifiers, and follows learned ones only.
+    uses the reference policy: it is skipped in the first iteration, then follows learned ones only.
     `sample_weight` has a further factor for each of the task's examples.
     """
 

@@ -10,7 +10,7 @@ from partwise.search.classifier import BIAS, BatchClassifier, Examples
 
 
 class NaiveBayes(BatchClassifier):
-    """Counts each feature by the examples' `targets`. The feature `BIAS` holds the class prior.
+    """Feature counts are weighted by the examples' `targets`. `BIAS` holds the class prior.
 
     `smoothing` is added to every count. `tilted` multiplies the targets by the previous prior,
     which makes them a posterior when the costs are log losses.

@@ -1,4 +1,4 @@
-"""Cost-sensitive logistic regression for large data: one pass an iteration, in flat memory."""
+"""Cost-sensitive logistic regression for large data: one pass an iteration, storing no examples."""
 
 import math
 

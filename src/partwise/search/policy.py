@@ -45,7 +45,7 @@ class PackedPolicy(NamedTuple):
 
 
 class InterpretedPolicy(NamedTuple):
-    """The same, for the engine when Python runs it."""
+    """Like `PackedPolicy`, for the engine when it runs as plain Python."""
 
     thresholds: Doubles
     scorers: Sequence[Callable[[Keys], Array] | None]

@@ -14,7 +14,7 @@ _POSITION, _ERRORS = -1, -2
 
 
 class Context(Protocol):
-    """What a finished structure tells about each input symbol. It must not show the symbol."""
+    """Features of a finished structure for predicting an input symbol. They must not reveal it."""
 
     def feature_room(self, length: int) -> int: ...
 

@@ -1,4 +1,4 @@
-"""Choices that several users of the engine share."""
+"""Base classifiers and example groups that several callers of the engine share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ CLASSIFIERS = ("logistic", "naive-bayes")
 
 
 def base_classifiers(choice: Any, predicts_self: bool, seed: int) -> list[Classifier]:
-    """One for a task's own decisions, and one for the guesses of predict-self."""
+    """A classifier for the task's decisions and, with `predicts_self`, one for its input."""
     if isinstance(choice, str):
         check_choice("classifier", choice, CLASSIFIERS)
     if choice == "naive-bayes":
@@ -32,7 +32,7 @@ def base_classifiers(choice: Any, predicts_self: bool, seed: int) -> list[Classi
 
 
 def groups_for(labelled: Ints, count: int, raw_weights: Sequence[float]) -> list[Group] | None:
-    """With some labels, those examples start the policy off, and the others then pull it gently."""
+    """Semi-supervised groups: labelled examples train first, then raw ones at `raw_weights`."""
     if not len(labelled):
         return None
     raw = np.setdiff1d(np.arange(count), labelled)

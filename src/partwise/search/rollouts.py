@@ -141,7 +141,7 @@ def _choose(
             exact = _consult_oracle(task, example, state, work.costs[: len(legal)])
             choices = _keep_cheapest(legal, work.costs)
             if exact and component < 0:
-                # Partial labels leave many ties, and probability would break them into nonsense.
+                # Partial labels leave many ties, so the latest classifier breaks them, not a draw.
                 component = len(policy.thresholds) - 2
     if choices > 1 and component >= 0:
         keys = work.keys[: task.features(example, state, work.keys)]
@@ -198,8 +198,8 @@ def roll_out(
 ) -> float:
     """Follow the policy from `state` to the end, and return the loss.
 
-    With `log_loss`, a decision that has an oracle is not left to the policy. The oracle's action
-    is taken, and the latest classifier's surprise at it joins the loss.
+    With `log_loss`, a decision that has an oracle is not left to the policy. The oracle's action is
+    taken, and its negative log probability under the latest classifier is added to the loss.
     """
     loss = 0.0
     while task.decision(example, state) != FINISHED:
@@ -228,7 +228,7 @@ def _find_costs(
     work: Workspace,
     costs: Floats,
 ) -> bool:
-    """Write the regret of each action in `work.state`. Returns whether any has one."""
+    """Write the regret of each action in `work.state`. Returns whether any is positive."""
     legal = work.legal[: work.action_counts[kind]]
     if _find_legal(task, example, work.state, legal) == 1:
         return False

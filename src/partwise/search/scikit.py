@@ -16,7 +16,7 @@ _NEVER = -1e6
 
 
 class ScikitClassifier(BatchClassifier):
-    """Each cheapest action becomes a sample, weighted by what the other actions lose on average.
+    """Each cheapest action becomes a sample, weighted by the mean regret of the worse actions.
 
     A linear classifier is copied into a `LinearModel`, and so runs compiled.
     """
@@ -63,7 +63,7 @@ class ScikitClassifier(BatchClassifier):
 
 
 class _Opaque:
-    """A classifier that Python must ask about each state."""
+    """A non-linear classifier, which is called from Python at each state."""
 
     def __init__(self, keys: Keys, fitted: Any, actions: int) -> None:
         self.keys, self._fitted, self._actions = keys, fitted, actions

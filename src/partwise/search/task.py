@@ -59,7 +59,7 @@ class Task(Protocol):
 
 
 class Separate:
-    """Examples that are each a task of their own. Python answers for them all."""
+    """Examples that are each a separate task. Sizes are computed in Python, for all of them."""
 
     def action_counts(self) -> tuple[int, ...]:
         raise NotImplementedError
@@ -74,5 +74,5 @@ class Separate:
         raise NotImplementedError
 
     def bound(self, kernel: Callable[..., Any], policy: Policy, *rest: Any) -> Callable[..., Any]:
-        """The kernel, to call with an array of one example and arguments like `rest`."""
+        """`kernel` bound to `policy`. It takes a one-example array and arguments like `rest`."""
         raise NotImplementedError

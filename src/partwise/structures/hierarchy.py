@@ -27,7 +27,7 @@ def previous_siblings(parents: Ints) -> Ints:
 
 
 def hierarchy_space(
-    parents: Ints, labels: Ints, own_tables: Ints, links: Ints, cliques: Ints
+    parents: Ints, labels: Ints, unary_tables: Ints, links: Ints, cliques: Ints
 ) -> ExactSpace:
     """Parents come before their children, and a root has −1. The other arrays give each node's
     number of labels, and where its tables start: `[label]`, `[parent's, label]` and
@@ -41,7 +41,7 @@ def hierarchy_space(
         FactorGroup(nodes[linked, ::2], strides[linked, 1:], links[linked]),
         FactorGroup(nodes[joined], strides[joined], cliques[joined]),
     ]
-    factors = Factors.of(labels, own_tables, groups)
+    factors = Factors.of(labels, unary_tables, groups)
     tree = JunctionTree.of(factors, np.arange(len(parents) - 1, -1, -1), MOST_CELLS)
     if tree is None:
         raise PartwiseError(
@@ -105,11 +105,11 @@ class Hierarchy(Structure[HierarchyMarginals]):
                 raise PartwiseError(f"{name} must have the shape {shape}; got {array.shape}")
         self._scores = np.concatenate([array.reshape(-1) for array in named.values()])
         self._starts = starts = offsets_of([array.size for array in named.values()])
-        states, own = np.array(counts)[levels], np.empty(len(levels), np.int64)
+        states, unary = np.array(counts)[levels], np.empty(len(levels), np.int64)
         by_level = np.argsort(levels, kind="stable")
-        own[by_level] = offsets_of(states[by_level])[:-1]
+        unary[by_level] = offsets_of(states[by_level])[:-1]
         self._space = hierarchy_space(
-            above, states, own, starts[depth - 1 + levels], starts[2 * depth - 2 + levels]
+            above, states, unary, starts[depth - 1 + levels], starts[2 * depth - 2 + levels]
         )
 
     def _output(self, parts: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""What is known of a structure's parts: a cost for each wrong one, which as a mask is a pin."""
+"""Supervision as a cost for each wrong part. An infinite cost forbids the part."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -13,7 +13,7 @@ from partwise.structures.space import total
 class Labels(Protocol):
     @property
     def gold(self) -> Ints | None:
-        """The parts of the right structure, or None if the labels leave a choice."""
+        """The parts of the gold structure, or None if the labels are partial."""
 
     def penalised(self, scores: Floats, scale: float) -> Floats:
         """New scores, with scale × its cost added to each wrong part. −inf masks them.
@@ -27,8 +27,8 @@ class Labels(Protocol):
 class SlotLabels(NamedTuple):
     """Hamming loss, for structures that choose one part in each slot: a token's label, say.
 
-    Something is known of the slots `slots[i] .. slots[i] + slot_size`: that the choice is one of
-    the parts in `right`. Both arrays are sorted.
+    Each labelled slot has the parts `slots[i] .. slots[i] + slot_size`, and its correct choices are
+    those in `right`. Both arrays are sorted.
     """
 
     gold: Ints | None

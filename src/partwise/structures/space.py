@@ -15,7 +15,7 @@ class NoStructureError(PartwiseError):
 
 
 def check_k_best(k: int, choices: int, length: int, unit: str) -> None:
-    """A list holds a chart for each rank, with a cell for each choice at each position."""
+    """Refuse a k-best list whose charts, of k × choices × length cells, would be too large."""
     if k * choices * length > _MOST_K_BEST_CELLS:
         raise PartwiseError(
             f"k × {unit} × length may be {_MOST_K_BEST_CELLS:,} at most, and here it is "
@@ -41,7 +41,7 @@ class Space:
         raise NotImplementedError
 
     def marginals(self, scores: Array) -> tuple[float, Array]:
-        """log Z, and how often each part is expected when p(structure) ∝ exp(score)."""
+        """log Z, and each part's expected count when p(structure) ∝ exp(score)."""
         raise NotImplementedError
 
     def sample(self, scores: Array, count: int, random: np.random.Generator) -> list[Ints]:

@@ -1,4 +1,4 @@
-"""The face that every structure shows to users: checked arrays in, readable arrays out."""
+"""The public base class of structures: it validates score arrays and reshapes the results."""
 
 from typing import Generic, TypeVar
 
@@ -35,7 +35,7 @@ class Structure(Generic[Marginals]):
         self._space.require("k_best", "k_best")
         found = self._space.k_best(self._scores, int(k))
         scored = [(self._output(parts), total(self._scores, parts)) for parts in found]
-        return sorted(scored, key=lambda pair: -pair[1])  # Sums in another order round otherwise.
+        return sorted(scored, key=lambda pair: -pair[1])  # Rounding may have changed the order.
 
     def marginals(self) -> Marginals:
         """log Z, and the probability of each part in arrays shaped like the scores."""

@@ -39,7 +39,7 @@ OPTIONAL = ("reference", "allowed", "finished", "loss")
 class Adapted(NamedTuple):
     """A state is the number of actions taken, and then those actions.
 
-    With `imitates`, the task has no loss of its own, and leaving the reference costs 1.
+    With `imitates`, the task defines no loss, and any action but the reference's costs 1.
     """
 
     own: Any

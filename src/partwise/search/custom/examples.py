@@ -28,7 +28,7 @@ _completed: dict[type, type] = {}
 
 
 class CustomExamples(Separate):
-    """With `predicts_self`, an example's decisions are followed by guesses at what it observed."""
+    """With `predicts_self`, an example's decisions are followed by predictions of `observed()`."""
 
     def __init__(self, examples: Sequence[Any], predicts_self: bool, actions: int = 0) -> None:
         for name in (*REQUIRED, *["observed", "clues"] * predicts_self):
@@ -38,9 +38,9 @@ class CustomExamples(Separate):
         self._examples = examples
         self._compiled: dict[object, Callable[..., Any]] = {}
         self._steps = _counts(examples, "n_steps", 0, _MOST_STEPS)
-        self._own_actions = _counts(examples, "n_actions", 1, _MOST_ACTIONS).tolist()
-        self._actions = actions or max(self._own_actions)
-        if max(self._own_actions) > self._actions:
+        self._example_actions = _counts(examples, "n_actions", 1, _MOST_ACTIONS).tolist()
+        self._actions = actions or max(self._example_actions)
+        if max(self._example_actions) > self._actions:
             raise PartwiseError(f"an example has more actions than the {actions} of training")
         for number in np.flatnonzero(self._steps)[:1].tolist():
             _check_features(examples[number].features(_NOTHING_DONE))
@@ -97,7 +97,7 @@ class CustomExamples(Separate):
 
     def _adapt(self, examples: Sequence[Any]) -> None:
         imitates = not hasattr(self._examples[0], "loss")
-        pairs = zip(examples, self._own_actions, strict=True)
+        pairs = zip(examples, self._example_actions, strict=True)
         self._tasks = [Adapted(example, actions, imitates) for example, actions in pairs]
         if self._symbols:
             rest = (*self._symbols, self.action_counts()[1], 1)
@@ -193,7 +193,7 @@ def _counts(examples: Sequence[Any], method: str, least: int, most: int) -> Ints
 
 
 def _observed(examples: Sequence[Any]) -> tuple[Ints, Ints]:
-    """What the examples observed, end to end and numbered from 0, and the offsets."""
+    """The examples' observed symbols, concatenated and numbered from 0, and their offsets."""
     each = [np.asarray(example.observed()) for example in examples]
     if any(symbols.ndim != 1 for symbols in each) or not any(map(len, each)):
         raise PartwiseError("observed must give a flat sequence of symbols")

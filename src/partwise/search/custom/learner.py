@@ -1,4 +1,4 @@
-"""Searn as users meet it."""
+"""The public Searn estimator, for custom tasks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -29,11 +29,11 @@ class Searn:
     It may also have:
 
         reference(done)        the right next action, or −1 if that is unknown
-        loss(done)             the loss of finished work; the default is to differ from `reference`
+        loss(done)             the output's loss; by default, 1 for each departure from `reference`
         allowed(done, action)  whether an action may come next
         finished(done)         whether to stop early
-        observed()             symbols that finished work should make easy to predict, and
-        clues(done, position)  a tuple of `key`s for predicting one: together they need no labels
+        observed()             without labels: input symbols to predict from the output, and
+        clues(done, position)  a tuple of `key`s for predicting the one at `position`
 
     A `NamedTuple` of numbers and NumPy arrays runs compiled. Anything else runs interpreted, with a
     notice that says why; after `fit`, `compiled_` tells which.

@@ -98,7 +98,7 @@ class ArcEager(NamedTuple):
             state[TOP], state[FRONT] = front, front + 1
 
     def oracle(self, example: int, state: Ints, costs: Floats) -> bool:
-        """The known arcs that each move puts out of reach (Goldberg and Nivre 2012).
+        """Dynamic oracle: the gold arcs that each move rules out (Goldberg and Nivre 2012).
 
         An unknown head costs nothing. The costs are exact for a whole projective tree; otherwise
         they count arcs one by one, although not all of them may fit in one tree.
@@ -129,8 +129,8 @@ class ArcEager(NamedTuple):
         return True
 
     def charge_for_stranding(self, gold: Ints, state: Ints, costs: Floats) -> None:
-        """The price of a single root. If the last word descends from a stack word that hangs from
-        a second headless word, nothing is left to attach that word to, and one more arc must go.
+        """Costs of a single root. If the last word descends from a stack word that hangs from a
+        second headless word, nothing is left to attach that word to, so one more arc is lost.
         """
         forest, top, front = state[FOREST:], state[TOP], state[FRONT]
         ancestor = len(gold)

@@ -56,10 +56,10 @@ class Mixture(NamedTuple):
         pass
 
     def features(self, example: int, state: Ints, keys: Keys) -> int:
-        own = self.keys[self.starts[example] : self.starts[example + 1]]
-        for entry in range(len(own)):
-            keys[entry] = own[entry]
-        return len(own)
+        document = self.keys[self.starts[example] : self.starts[example + 1]]
+        for entry in range(len(document)):
+            keys[entry] = document[entry]
+        return len(document)
 
     def apply(self, example: int, state: Ints, action: int) -> None:
         state[0] = action
@@ -86,7 +86,7 @@ class Mixture(NamedTuple):
 def searn_iterates(
     starts: Ints, keys: Keys, start: LinearModel, clusters: int, smoothing: float
 ) -> Iterator[LinearModel]:
-    """The classifier of clusters after each iteration, from one with the prior under `BIAS`.
+    """The cluster classifier after each iteration. `start` has the class prior under `BIAS`.
 
     It equals EM's model because β is 1, its targets are softmax(−cost + log prior), and the word
     model learns from the expected roll-in, not from a sampled one.

@@ -13,7 +13,7 @@ from partwise.search.task import FINISHED
 # A state is the number of labels chosen, and then the labels plus 1, after two zeros for the start.
 DONE, LABELS = 0, 3
 
-_PREVIOUS, _TWO_PREVIOUS, _OWN = 1 << 32, 2 << 32, 3 << 32
+_PREVIOUS, _TWO_PREVIOUS, _CURRENT = 1 << 32, 2 << 32, 3 << 32
 
 
 @compiled_methods
@@ -64,12 +64,12 @@ class SequenceLabelling(NamedTuple):
 
     def features(self, example: int, state: Ints, keys: Keys) -> int:
         token, here = self.token(example, state), LABELS + state[DONE]
-        own = self.keys[self.starts[token] : self.starts[token + 1]]
+        token_keys = self.keys[self.starts[token] : self.starts[token + 1]]
         keys[0], keys[1] = BIAS, mix(_PREVIOUS, state[here - 1])
         keys[2] = mix(mix(_TWO_PREVIOUS, state[here - 1]), state[here - 2])
-        for entry in range(len(own)):
-            keys[1 + self.order + entry] = own[entry]
-        return 1 + self.order + len(own)
+        for entry in range(len(token_keys)):
+            keys[1 + self.order + entry] = token_keys[entry]
+        return 1 + self.order + len(token_keys)
 
     def apply(self, example: int, state: Ints, action: int) -> None:
         state[LABELS + state[DONE]] = action + 1
@@ -96,7 +96,7 @@ class SequenceLabelling(NamedTuple):
 class LabelContext(NamedTuple):
     """For predict-self: a token is predicted from its own label, as in a hidden Markov model."""
 
-    role: int = _OWN
+    role: int = _CURRENT
 
     def feature_room(self, length: int) -> int:
         return 2

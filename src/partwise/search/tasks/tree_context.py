@@ -1,4 +1,4 @@
-"""What a finished arc-eager tree tells about each word's tag, for predict-self."""
+"""Features of a finished arc-eager tree from which predict-self predicts each word's tag."""
 
 from typing import NamedTuple
 

@@ -21,7 +21,7 @@ from partwise.runtime.vectors import (
 )
 
 # `exp` drops a label that is e⁶⁹ times less likely than the best. The transitions into and out of
-# it can win back twice their range at most, so within this range what is dropped never matters.
+# it can add at most twice their range to its score, so within this range dropping it is harmless.
 WIDEST_TRANSITIONS = 25.0
 
 
@@ -103,7 +103,7 @@ def _exponentiate(scores: Floats, start: int, padding: Floats, peak: float, out:
 
 @subroutine
 def _product(row: Floats, start: int, matrix: Floats, lane: int, labels: int, width: int) -> Floats:
-    """Eight columns of row · matrix. Two sums, so that one need not wait for the other."""
+    """Eight columns of row · matrix. Two independent sums let the processor overlap additions."""
     even, odd = splat(0.0), splat(0.0)
     for label in range(0, labels - 1, 2):
         at = label * width + lane

@@ -17,7 +17,7 @@ def viterbi(scores: Array, labels: int, width: int, offsets: Ints, chart: Array,
         chart[t, label] = scores[t, label] + max over previous of
                           chart[t − 1, previous] + transition[previous, label]
 
-    O(length × labels²). The way back is found again instead of stored, which is quicker.
+    O(length × labels²). Back-pointers are recomputed instead of stored, which is quicker.
     """
     for sequence in range(len(offsets) - 1):
         first, stop = offsets[sequence], offsets[sequence + 1]
@@ -87,7 +87,7 @@ def k_best_paths(scores: Array, labels: int, width: int, length: int, k: int) ->
     for position in range(1, length + 1):
         inside = position < length
         for label in range(labels if inside else 1):
-            own = scores[(labels + position) * width + label] if inside else 0.0
+            unary = scores[(labels + position) * width + label] if inside else 0.0
             taken[:] = 0
             for rank in range(k):
                 highest, origin = -np.inf, 0
@@ -97,7 +97,7 @@ def k_best_paths(scores: Array, labels: int, width: int, length: int, k: int) ->
                         score += scores[previous * width + label] if inside else 0.0
                         if score > highest:
                             highest, origin = score, previous
-                merged[label, rank] = highest + own
+                merged[label, rank] = highest + unary
                 origins[position, label, rank] = origin * k + taken[origin]
                 taken[origin] += 1
                 found += not inside and highest > -np.inf

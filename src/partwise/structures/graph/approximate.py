@@ -14,14 +14,14 @@ from partwise.structures.space import NoStructureError, total
 
 # Max-product does not depend on the scale of the scores, so they are brought to this range.
 _MAX_PRODUCT_RANGE = 20.0
-# Where a mask must be a number, it is this many times the widest range below the best.
+# Where scores must be finite, −inf becomes this many times the widest range below the best.
 _MASK = 1e4
 _MOST_CLIMBS = 100
 
 
 @dataclass(frozen=True)
 class Effort:
-    """None means the method's own default."""
+    """Settings of approximate inference. None means the method's default."""
 
     sweeps: int | None = None
     tolerance: float | None = None
@@ -30,7 +30,7 @@ class Effort:
 
 
 class ApproximateSpace(GraphSpace):
-    """`converged` says whether the latest call settled within its sweeps."""
+    """`converged` says whether the latest call reached its tolerance within its sweeps."""
 
     offers: tuple[str, ...] = ("marginals",)
     usual_sweeps, usual_tolerance = 100, 1e-4
@@ -86,12 +86,12 @@ class ApproximateSpace(GraphSpace):
 
     def _likeliest(self, beliefs: Doubles) -> Ints:
         starts = self.wiring.cells[: len(self.own_tables) + 1]
-        own, sizes = beliefs[: starts[-1]], self.factors.states
-        peaks = np.flatnonzero(own == np.repeat(np.maximum.reduceat(own, starts[:-1]), sizes))
+        unary, sizes = beliefs[: starts[-1]], self.factors.states
+        peaks = np.flatnonzero(unary == np.repeat(np.maximum.reduceat(unary, starts[:-1]), sizes))
         return np.asarray(peaks[np.searchsorted(peaks, starts[:-1])] - starts[:-1])
 
     def _entropies(self, beliefs: Doubles) -> Doubles:
-        """Of each factor's belief."""
+        """The entropy of each factor's belief."""
         terms = beliefs * np.log(np.maximum(beliefs, 1e-300))
         return -np.add.reduceat(terms, self.wiring.cells[:-1])
 
@@ -160,7 +160,7 @@ class MeanFieldSpace(ApproximateSpace):
 
     def _averaged(self, tables: Doubles, widest: float) -> Doubles:
         outward, softened = self._uniform(), _softened(tables, widest)
-        # Equal beliefs can be a fixed point that is the worst there is.
+        # Uniform beliefs can be the worst fixed point, so noise breaks the symmetry.
         outward *= np.random.default_rng(self.effort.seed).uniform(0.99, 1.01, len(outward))
         self._settle(lambda _: messages.average(self.wiring, softened, outward, self._room()))
         return outward
@@ -183,7 +183,7 @@ class GibbsSpace(ApproximateSpace):
         return [self._allowed(scores, labelling) for labelling in drawn]
 
     def _guess(self, tables: Doubles, widest: float) -> Ints:
-        """Annealing, which has converged if two runs end equally well."""
+        """Simulated annealing, which has converged if two runs end with the same score."""
         softened, random = _softened(tables, widest), np.random.default_rng(self.effort.seed)
         ends, room = [], self._room()
         for _ in range(2):
@@ -198,16 +198,16 @@ class GibbsSpace(ApproximateSpace):
     def _beliefs(self, tables: Doubles, widest: float) -> tuple[Doubles, float]:
         softened, random = _softened(tables, widest), np.random.default_rng(self.effort.seed)
         counts = np.zeros((2, len(tables)))
-        for own in counts:
+        for chain_counts in counts:
             for labelling in islice(self._chain(softened, random), self.sweeps):
-                messages.tally(self.wiring, labelling, own)
+                messages.tally(self.wiring, labelling, chain_counts)
         if counts[:, tables == -np.inf].any():
             raise self._lost()
         self.converged = bool(np.abs(counts[0] - counts[1]).max() < self.tolerance * self.sweeps)
         return counts.mean(axis=0) / self.sweeps, np.nan
 
     def _chain(self, tables: Doubles, random: np.random.Generator) -> Iterator[Ints]:
-        """The labelling after each sweep, once a fifth as many as `sweeps` have been dropped."""
+        """The labelling after each sweep, following a burn-in of a fifth of `sweeps`."""
         labelling, dropped = random.integers(self.factors.states), self.sweeps // 5
         room = self._room()
         while True:

@@ -52,11 +52,11 @@ class ExactSpace(GraphSpace):
         await_runner_up(np.zeros(0, np.int64), found[0])
         while waiting and len(found) < k:
             _, _, variable, state, forbidden, best = heapq.heappop(waiting)
-            own = self.own_tables[variable] + np.arange(self.factors.states[variable])
-            pinned = np.append(forbidden, np.delete(own, state))
+            unary = self.own_tables[variable] + np.arange(self.factors.states[variable])
+            pinned = np.append(forbidden, np.delete(unary, state))
             found.append(self.best(without(pinned)))
             await_runner_up(pinned, found[-1])
-            await_runner_up(np.append(forbidden, own[state]), best)
+            await_runner_up(np.append(forbidden, unary[state]), best)
         return found
 
     def marginals(self, scores: Array) -> tuple[float, Array]:

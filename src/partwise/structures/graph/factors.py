@@ -25,7 +25,7 @@ class Factors(NamedTuple):
 
         tables[f] + Σ over its slots of strides[slot] × labelling[scope[slot]]
 
-    Factors may share a table. The first ones belong to one variable each, in order, and do not.
+    Factors may share a table, except the first ones: a unary factor for each variable, in order.
     """
 
     states: Ints
@@ -35,12 +35,12 @@ class Factors(NamedTuple):
     tables: Ints
 
     @staticmethod
-    def of(states: Ints, own_tables: Ints, groups: Sequence[FactorGroup]) -> "Factors":
-        groups = [FactorGroup(np.arange(len(states))[:, None], np.ones(1), own_tables), *groups]
+    def of(states: Ints, unary_tables: Ints, groups: Sequence[FactorGroup]) -> "Factors":
+        groups = [FactorGroup(np.arange(len(states))[:, None], np.ones(1), unary_tables), *groups]
         strides = np.empty(sum(group.scopes.size for group in groups), np.int64)
         start = 0
-        for scopes, own, _ in groups:
-            strides[start : (start := start + scopes.size)].reshape(scopes.shape)[:] = own
+        for scopes, steps, _ in groups:
+            strides[start : (start := start + scopes.size)].reshape(scopes.shape)[:] = steps
         return Factors(
             np.ascontiguousarray(states, np.int64),
             offsets_of(np.concatenate([np.full(len(s), s.shape[1]) for s, _, _ in groups])),
@@ -51,7 +51,7 @@ class Factors(NamedTuple):
 
 
 class GraphSpace(Space):
-    """What every way of inference on a factor graph shares."""
+    """The base class of all inference methods on a factor graph."""
 
     converged: bool | None = True
 

@@ -26,7 +26,7 @@ _AFFORDABLE = 10
 def graph_space(
     factors: Factors, inference: str, effort: Effort, free_cells: int
 ) -> tuple[str, GraphSpace]:
-    """The method, and its space. For "auto", a junction tree of `free_cells` is always taken."""
+    """The method's name and its space. "auto" always accepts a junction tree up to `free_cells`."""
     check_choice("inference", inference, INFERENCES)
     if inference in _APPROXIMATE:
         return inference, _APPROXIMATE[inference](factors, effort)
@@ -105,13 +105,13 @@ class FactorGraph(Structure[GraphMarginals]):
                 f"{MOST_CELLS:,} in all"
             )
         effort = checked_effort(sweeps, tolerance, damping, random_state)
-        own = offsets_of(counts := counts.astype(np.int64))
-        pieces, groups, start = [np.zeros(own[-1])], [], own[-1]
+        unary = offsets_of(counts := counts.astype(np.int64))
+        pieces, groups, start = [np.zeros(unary[-1])], [], unary[-1]
         self._places: list[tuple[Any, tuple[int, ...]]] = []
         for number, factor in enumerate(factors):
             scopes, table, shape = _checked(f"factors[{number}]", factor, counts)
-            if len(shape) == 1:  # It joins the variable's own table.
-                cells = own[scopes] + np.arange(shape[0])
+            if len(shape) == 1:  # A unary factor is added to its variable's table.
+                cells = unary[scopes] + np.arange(shape[0])
                 np.add.at(pieces[0], cells, np.broadcast_to(table, cells.shape))
                 self._places.append((cells, table.shape))
                 continue
@@ -122,7 +122,7 @@ class FactorGraph(Structure[GraphMarginals]):
             self._places.append((slice(start, start := start + table.size), table.shape))
         self._scores = np.concatenate(pieces)
         self.inference, self._space = graph_space(
-            Factors.of(counts, own[:-1], groups), inference, effort, free_cells=10_000_000
+            Factors.of(counts, unary[:-1], groups), inference, effort, free_cells=10_000_000
         )
 
     @property
@@ -135,7 +135,7 @@ class FactorGraph(Structure[GraphMarginals]):
 
     def _shaped(self, log_z: float, marginals: Doubles) -> GraphMarginals:
         factors = [
-            (own.sum(axis=0) if (own := marginals[at]).ndim > len(shape) else own).reshape(shape)
+            (p.sum(axis=0) if (p := marginals[at]).ndim > len(shape) else p).reshape(shape)
             for at, shape in self._places
         ]
         return GraphMarginals(log_z, factors, self._space.by_variable(marginals))

@@ -36,7 +36,7 @@ class JunctionTree(NamedTuple):
 
     @staticmethod
     def of(factors: Factors, order: Ints, most_cells: float) -> "JunctionTree | None":
-        """None if the cliques would have more cells than allowed. None are allocated here."""
+        """The tree, or None if its cliques exceed `most_cells`. No cells are allocated here."""
         fits, starts, scope, strides, first, following, sizes = _eliminate(
             *factors[:4], order, float(most_cells)
         )
@@ -108,7 +108,7 @@ def _with_room(array: Ints, size: int) -> Ints:
 
 @subroutine
 def _insert(separator: Ints, variable: int, step_of: Ints) -> None:
-    """Fill the last place. In order of elimination, a message is read as it was written."""
+    """Insert a variable, keeping elimination order, so that a message is read as it was written."""
     place = len(separator) - 1
     while place and step_of[separator[place - 1]] > step_of[variable]:
         separator[place] = separator[place - 1]
@@ -149,8 +149,8 @@ def collect(tree: JunctionTree, scores: Doubles, summing: bool, cliques: Doubles
 def distribute(tree: JunctionTree, parts: int, summing: bool, cliques: Doubles) -> Doubles:
     """The pass back, after `collect`: p(clique) = p(separator) × p(state | separator).
 
-    Returns how often each part is expected; or, by maxima, how far the best labelling that has
-    the part falls short of the best of all.
+    Returns each part's expected count if `summing`. Otherwise returns its max-marginal: how far the
+    best labelling with that part falls short of the best of all.
     """
     found, index, stride_of = _buffers(tree, parts, 0.0 if summing else -np.inf)
     given = len(tree.tables) - len(tree.order)
@@ -160,9 +160,9 @@ def distribute(tree: JunctionTree, parts: int, summing: bool, cliques: Doubles) 
         if tree.starts[given + step] == tree.starts[given + step + 1]:
             found[message] = summing
         for row in range(len(clique) // count):
-            outer, own = found[message + row], clique[row * count : (row + 1) * count]
+            outer, cells = found[message + row], clique[row * count : (row + 1) * count]
             for state in range(count):
-                own[state] = own[state] * outer if summing else own[state] + outer
+                cells[state] = cells[state] * outer if summing else cells[state] + outer
         while factor >= 0:
             _project(tree, step, factor, parts, stride_of, index)
             for cell in range(len(clique)):
@@ -174,14 +174,14 @@ def distribute(tree: JunctionTree, parts: int, summing: bool, cliques: Doubles) 
 
 @kernel
 def choose(tree: JunctionTree, cliques: Doubles, draws: Doubles, labelling: Ints) -> None:
-    """After `collect`: a sample, by a uniform draw for each step; or with no draws, the best."""
+    """After `collect`, sample a labelling from one uniform draw a step; with none, the best."""
     given = len(tree.tables) - len(tree.order)
     for step in range(len(tree.order) - 1, -1, -1):
         count, row = tree.states[tree.order[step]], 0
         for slot in range(tree.starts[given + step], tree.starts[given + step + 1]):
             row += tree.strides[slot] * labelling[tree.scope[slot]]
-        own = cliques[tree.cliques[step] + row * count :][:count]
-        labelling[tree.order[step]] = drawn(own, draws[step]) if len(draws) else highest(own)
+        local = cliques[tree.cliques[step] + row * count :][:count]
+        labelling[tree.order[step]] = drawn(local, draws[step]) if len(draws) else highest(local)
 
 
 @subroutine

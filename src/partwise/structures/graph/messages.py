@@ -1,6 +1,6 @@
 """Sweeps over a factor graph that visit one variable at a time: loopy belief propagation, mean
 field and Gibbs sampling. A sweep costs O(the cells of all tables × the variables of a factor).
-Each works in `fresh`, which has room for twice the states of any variable.
+Each uses `fresh` as scratch space, which has room for twice the states of any variable.
 """
 
 from typing import NamedTuple
@@ -13,9 +13,9 @@ from partwise.runtime.jit import kernel, subroutine
 from partwise.structures.graph.factors import Factors
 from partwise.structures.graph.junction import drawn, highest, normalise
 
-# No message says "never", so that it can be divided out of a belief again.
+# Messages are kept above zero, so that they can be divided out of a belief again.
 _FLOOR = 1e-100
-# An outward message need not sum to 1. Below this, a factor's product of them cannot overflow.
+# Outward messages are normalised only above this sum; below it, their product cannot overflow.
 _HEAVY = 1e4
 
 
@@ -23,8 +23,8 @@ class Wiring(NamedTuple):
     """Factor f has its own copy of its table, at `cells[f] .. cells[f + 1]`, last slot fastest.
 
     Slot s belongs to the factor `owners[s]`, moves through that table by `steps[s]`, and has its
-    messages at `boxes[s]`. A variable's slots, but for that of its own factor, are
-    `slots[first[v] : first[v + 1]]`. Its belief is kept in that own slot's box.
+    messages at `boxes[s]`. Variable v's belief is kept in the box of its unary factor's slot, and
+    its other slots are `slots[first[v] : first[v + 1]]`.
     """
 
     states: Ints
@@ -60,14 +60,14 @@ def _fill_steps(starts: Ints, sizes: Ints, steps: Ints) -> None:
 def list_cells(wiring: Wiring, strides: Ints, tables: Ints, parts: Ints) -> None:
     """Write the part that each cell is a copy of."""
     for factor in range(len(tables)):
-        own = parts[wiring.cells[factor] : wiring.cells[factor + 1]]
-        own[0] = tables[factor]
+        table = parts[wiring.cells[factor] : wiring.cells[factor + 1]]
+        table[0] = tables[factor]
         for slot in range(wiring.starts[factor + 1] - 1, wiring.starts[factor] - 1, -1):
             step = wiring.steps[slot]
             for state in range(1, wiring.states[wiring.scope[slot]]):
-                copy = own[state * step :]
+                copy = table[state * step :]
                 for cell in range(step):
-                    copy[cell] = own[cell] + state * strides[slot]
+                    copy[cell] = table[cell] + state * strides[slot]
 
 
 @kernel
@@ -92,11 +92,11 @@ def propagate(
     count, change = len(wiring.states), 0.0
     for visit in range(count):
         variable = count - 1 - visit if backward else visit
-        states, own = wiring.states[variable], wiring.boxes[variable]
-        belief, new = outward[own : own + states], fresh[:states]
+        states, box = wiring.states[variable], wiring.boxes[variable]
+        belief, new = outward[box : box + states], fresh[:states]
         slots = wiring.slots[wiring.first[variable] : wiring.first[variable + 1]]
         for state in range(states):
-            belief[state] = potentials[np.uint64(own + state)]
+            belief[state] = potentials[np.uint64(box + state)]
         for slot in slots:
             _contract(wiring, slot, potentials, outward, summing, new)
             message, mass = inward[wiring.boxes[slot] :], 0.0
@@ -132,19 +132,19 @@ def average(wiring: Wiring, scores: Doubles, outward: Doubles, fresh: Doubles) -
     """
     change = 0.0
     for variable in range(len(wiring.states)):
-        states, own = wiring.states[variable], wiring.boxes[variable]
+        states, box = wiring.states[variable], wiring.boxes[variable]
         belief, new = fresh[:states], fresh[states : 2 * states]
         slots = wiring.slots[wiring.first[variable] : wiring.first[variable + 1]]
         for state in range(states):
-            belief[state] = scores[own + state]
+            belief[state] = scores[box + state]
         for slot in slots:
             _contract(wiring, slot, scores, outward, states > 0, new)
             for state in range(states):
                 belief[state] += new[state]
         normalise(belief, states > 0)
         for state in range(states):
-            change = max(change, abs(belief[state] - outward[own + state]))
-            outward[own + state] = belief[state]
+            change = max(change, abs(belief[state] - outward[box + state]))
+            outward[box + state] = belief[state]
             for slot in slots:
                 outward[wiring.boxes[slot] + state] = belief[state]
     return change
@@ -159,8 +159,8 @@ def resample(
     coldness: float,
     stream: np.uint64,
 ) -> int:
-    """One sweep of Gibbs sampling from exp(coldness × score). An infinite coldness takes each
-    variable's best state instead. Returns how many changed.
+    """One sweep of Gibbs sampling from exp(coldness × score); coldness is 1 / temperature. If it is
+    infinite, each variable takes its best state. Returns how many variables changed.
     """
     changed = 0
     for variable in range(len(wiring.states)):
@@ -247,8 +247,8 @@ def _contract(
         value, state = table[number], number // step % len(out)
         for other in range(first, stop):
             if other != slot:
-                own = number // wiring.steps[other] % wiring.states[wiring.scope[other]]
-                value *= outward[wiring.boxes[other] + own]
+                other_state = number // wiring.steps[other] % wiring.states[wiring.scope[other]]
+                value *= outward[wiring.boxes[other] + other_state]
         out[state] = out[state] + value if summing else max(out[state], value)
 
 

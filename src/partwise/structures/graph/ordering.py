@@ -9,12 +9,12 @@ from partwise.runtime.jit import allocating_kernel
 from partwise.structures.graph.factors import Factors
 from partwise.structures.graph.junction import JunctionTree
 
-# A variable with more neighbours is put off without counting, since no table could hold them.
+# A variable with more neighbours goes last, its fill-in uncounted: no table could hold them.
 _MOST_NEIGHBOURS = 64
 
 
 def smallest_tree(factors: Factors, most_cells: float) -> JunctionTree | None:
-    """The better of a greedy order and, since that does badly on grids, a sweep across."""
+    """The smaller tree of two orders: greedy min-fill and, for grids, reverse Cuthill-McKee."""
     order = _least_fill(factors.states, factors.starts, factors.scope, float(most_cells))
     greedy = JunctionTree.of(factors, order, most_cells) if len(order) else None
     if greedy and greedy.width <= 2:

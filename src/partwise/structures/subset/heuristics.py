@@ -22,16 +22,16 @@ def greedy(
     O(items × chosen + memberships).
     """
     count = len(lengths)
-    gains, prices = scores[:count].copy(), np.empty(count)
+    gains, costs = scores[:count].copy(), np.empty(count)
     chosen, used = np.zeros(count, np.bool_), np.zeros(len(group_starts), np.bool_)
     for item in range(count):
-        prices[item] = max(lengths[item], 1) ** power
+        costs[item] = max(lengths[item], 1) ** power
     for taken in range(count):
         best, highest = -1, 0.0 if taken else -np.inf
         for item in range(count):
-            worth = gains[item] / prices[item] if gains[item] > 0 else gains[item]
-            if worth > highest and lengths[item] <= budget and not chosen[item]:
-                best, highest = item, worth
+            ratio = gains[item] / costs[item] if gains[item] > 0 else gains[item]
+            if ratio > highest and lengths[item] <= budget and not chosen[item]:
+                best, highest = item, ratio
         if best < 0:
             break
         chosen[best], budget = True, budget - lengths[best]
@@ -63,12 +63,12 @@ def knapsack(
     """
     count, empty = len(lengths), len(values) - 1  # The last row stays the empty subset.
     for item in items:
-        own = groups[starts[item] : starts[item + 1]]
+        item_groups = groups[starts[item] : starts[item + 1]]
         for length in range(empty - 1, lengths[item] - 1, -1):
             source = length - lengths[item]
             source = empty if source == 0 and values[0] < 0 else source
             value = values[source] + scores[item]
-            for group in own[: len(own) if value > -np.inf else 0]:
+            for group in item_groups[: len(item_groups) if value > -np.inf else 0]:
                 if _has(used[source], group):
                     value += scores[count + group]
             if value > values[length]:
@@ -76,7 +76,7 @@ def knapsack(
                 _copy(taken[source], taken[length])
                 _copy(used[source], used[length])
                 _put(taken[length], item)
-                for group in own:
+                for group in item_groups:
                     _put(used[length], group)
 
 

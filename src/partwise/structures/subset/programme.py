@@ -9,10 +9,10 @@ from partwise.structures.subset.layout import SubsetLayout
 
 
 def solve(layout: SubsetLayout, scores: Doubles, budget: int, seconds: float) -> tuple[Ints, float]:
-    """The best items found in time, perhaps none, and a score that no other subset exceeds.
+    """The best items found in time, perhaps none, and an upper bound on any other subset's score.
 
-    With x for an item's choice, and r for how often a group is repeated: r ≥ Σx − 1 holds r up
-    where repeating costs. Where it pays, r ≤ Σx − x holds it down, for each member's x.
+    With x for an item's choice, and r for how often a group is repeated: r ≥ Σx − 1 bounds r where
+    repeats are penalised. Where they are rewarded, r ≤ Σx − x does, for each member's x.
     """
     count, sizes = len(layout.lengths), np.diff(layout.group_starts)
     shape = (len(sizes), count)

@@ -14,7 +14,7 @@ from partwise.structures.subset.layout import SubsetLayout
 
 METHODS = ("greedy", "knapsack", "exact")
 
-# Gain alone wastes the budget, and gain a word prefers scraps. The best of these is kept.
+# Greedy ranks by gain ÷ length ** power. 0 favours long items and 1 tiny ones, so each is tried.
 _POWERS = (1.0, 0.5, 0.0)
 _MOST_KNAPSACK_BYTES = 1 << 30
 
@@ -96,8 +96,8 @@ class Subset(Structure[None]):
         inference: str = "exact",
         time_limit: float = 10.0,
     ) -> None:
-        own, shared = as_scores("relevance", relevance, 1), as_scores("pairs", pairs, 2)
-        sizes, count = np.asarray(lengths), len(own)
+        unary, shared = as_scores("relevance", relevance, 1), as_scores("pairs", pairs, 2)
+        sizes, count = np.asarray(lengths), len(unary)
         check_count("budget", budget, 0)
         if shared.shape != (count, count) or sizes.shape != (count,):
             raise PartwiseError(
@@ -112,7 +112,7 @@ class Subset(Structure[None]):
         groups = np.tile(np.arange(len(ends[0])), 2)
         layout = SubsetLayout.of(sizes, np.concatenate(ends), groups, len(ends[0]))
         self._space = SubsetSpace(layout, budget, inference, time_limit)
-        self._scores = np.concatenate([own, shared[ends]])
+        self._scores = np.concatenate([unary, shared[ends]])
 
     def solve(self) -> Solution:
         """The chosen `items` by number, their `score`, and the `gap` to the best there may be.

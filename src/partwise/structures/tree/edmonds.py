@@ -82,7 +82,7 @@ def k_best_arcs(parts: TreeParts, scores: Array, single_root: bool, k: int) -> l
     tie_breaker = count()
 
     def narrowed(masked: Array, arcs: Ints, word: int) -> Array:
-        """The same arcs as `arcs` before a word, and another one for it."""
+        """Scores masked to keep `arcs` before `word`, and to forbid the arc that `word` has."""
         masked = np.where(parts.dependents < word, -np.inf, masked).astype(scores.dtype)
         masked[arcs[: word - 1]], masked[arcs[word - 1]] = scores[arcs[: word - 1]], -np.inf
         return masked

@@ -50,8 +50,8 @@ class Chart:
         return _outside(*self._state, self._items)
 
     def k_best(self, k: int) -> list[Ints]:
-        """A derivation's successors take another way at one later step, and the best ways after
-        it. The chart says exactly what that loses, so nothing is parsed again.
+        """A derivation's successors make another choice at one later step, and the best choices
+        after it. The chart gives the exact drop in score, so nothing is parsed again.
         """
         found: list[Ints] = []
         queue, tie_breaker = [(0.0, 0, _UNFORCED)], count(1)
@@ -82,7 +82,7 @@ def _ways(
     many. The empty half[0, 0] stands in for a missing item, and −1 for a missing part.
     """
     size, halves, found = len(parts.numbers), len(parts.heads), 0
-    gaps, own = halves + size * size, 0.0
+    gaps, score = halves + size * size, 0.0
     if item >= gaps:
         left, right = divmod(item - gaps, size)
         for split in range(left, right):
@@ -97,7 +97,7 @@ def _ways(
                 break
             found = _put(ways, found, arc, halves + parts.dependents[arc] * size + end, -1)
     else:
-        head, dependent, own = parts.heads[item], parts.dependents[item], float(scores[item])
+        head, dependent, score = parts.heads[item], parts.dependents[item], float(scores[item])
         alone = single_root and head == 0
         part = parts.siblings[item] if len(parts.siblings) else -1
         if alone or part >= 0:
@@ -109,7 +109,7 @@ def _ways(
         else:
             found = _put(ways, found, halves, gaps + _span(head, dependent, size), -1)
     for way in range(found):
-        values[way] = own + chart[np.uint64(ways[way, 0])] + chart[np.uint64(ways[way, 1])]
+        values[way] = score + chart[np.uint64(ways[way, 0])] + chart[np.uint64(ways[way, 1])]
         if ways[way, 2] >= 0:
             values[way] += scores[ways[way, 2]]
     return found
@@ -174,7 +174,7 @@ def _fill(parts: TreeParts, scores: Array, single_root: bool, summed: bool) -> t
 def _outside(
     parts: TreeParts, scores: Array, single_root: bool, chart: Doubles, items: Ints
 ) -> Doubles:
-    """Each item hands its probability down to its ways, in proportion to their values."""
+    """The outside pass: an item's probability is split among the ways to build it, by weight."""
     size, arcs = len(parts.numbers), len(parts.heads)
     probabilities, marginals = np.zeros(len(chart)), np.zeros(len(scores))
     ways, values = np.empty((size, 3), np.int64), np.empty(size)

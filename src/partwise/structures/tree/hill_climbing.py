@@ -16,8 +16,8 @@ def climb(parts: TreeParts, scores: Array, single_root: bool, heads: Ints) -> No
             head, word = parts.heads[arc], parts.dependents[arc]
             if head == heads[word] or (single_root and head == 0):
                 continue
-            gain = _worth(parts, scores, heads, head, word)
-            gain -= _worth(parts, scores, heads, heads[word], word)
+            gain = _arc_score(parts, scores, heads, head, word)
+            gain -= _arc_score(parts, scores, heads, heads[word], word)
             if gain > highest:
                 while head and head != word:
                     head = heads[head]
@@ -29,14 +29,14 @@ def climb(parts: TreeParts, scores: Array, single_root: bool, heads: Ints) -> No
 
 
 @subroutine
-def _worth(parts: TreeParts, scores: Array, heads: Ints, head: int, word: int) -> float:
-    """What a word adds to the score by standing among a head's other children."""
+def _arc_score(parts: TreeParts, scores: Array, heads: Ints, head: int, word: int) -> float:
+    """What attaching `word` to `head` adds to the score, including the change of sibling parts."""
     outward = 1 if word > head else -1
     inner, outer = next_child(heads, head, word, -outward), next_child(heads, head, word, outward)
-    worth = (
+    score = (
         float(scores[parts.numbers[head, word]]) + scores[sibling_part(parts, head, inner, word)]
     )
     if outer != head:
-        worth += scores[sibling_part(parts, head, word, outer)]
-        worth -= scores[sibling_part(parts, head, inner, outer)]
-    return float(worth)
+        score += scores[sibling_part(parts, head, word, outer)]
+        score -= scores[sibling_part(parts, head, inner, outer)]
+    return float(score)

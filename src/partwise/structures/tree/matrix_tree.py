@@ -13,7 +13,7 @@ import numpy as np
 from partwise.runtime.arrays import Array, Codes, Doubles
 from partwise.runtime.jit import allocating_kernel, subroutine
 
-# A term this much smaller, in logarithms, changes no float64.
+# In log space, adding a term this much smaller does not change a float64.
 _LOST = -37.0
 
 
@@ -33,7 +33,7 @@ def arc_marginals(index: Codes, scores: Array, single_root: bool) -> tuple[float
         order[head] = head
         for word in range(size):
             weights[head, word] = scores[index[head, word]] if index[head, word] >= 0 else -np.inf
-    # The words `order[:left]` remain. One that only the root can take must wait until last.
+    # The words `order[:left]` remain. One whose only possible head is the root is eliminated last.
     for left in range(size - 1, 0, -1):
         pivot = -np.inf
         for at in range(left, 0, -1):

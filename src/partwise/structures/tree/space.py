@@ -90,13 +90,11 @@ class _NonProjective(TreeSpace):
         for arcs in drawn:
             masked = scores.astype(np.float64)
             for word in range(1, len(arcs) + 1):
-                own = np.flatnonzero(self.parts.dependents == word)
-                probabilities = self.marginals(masked)[1][own]
-                probabilities[probabilities < 1e-9] = (
-                    0  # Rounding, which might favour an impossible arc.
-                )
-                arcs[word - 1] = random.choice(own, p=probabilities / probabilities.sum())
-                masked[own[own != arcs[word - 1]]] = -np.inf
+                incoming = np.flatnonzero(self.parts.dependents == word)
+                probabilities = self.marginals(masked)[1][incoming]
+                probabilities[probabilities < 1e-9] = 0  # Rounding could allow an impossible arc.
+                arcs[word - 1] = random.choice(incoming, p=probabilities / probabilities.sum())
+                masked[incoming[incoming != arcs[word - 1]]] = -np.inf
         return list(drawn)
 
 
