@@ -37,7 +37,8 @@ def rows(name):
 @pytest.mark.parametrize(
     ("command", "target", "message"),
     [
-        ("train tagger -o g1.conllu g2.conllu", "g1.conllu", "is not a model"),
+        ("train tagger g2.conllu -o g1.conllu", "g1.conllu", "is not a model"),
+        ("predict tagger.pw -o g1.conllu g2.conllu", "g1.conllu", "a wildcard after -o"),
         ("train parser g2.conllu --learner searn -o a.txt", "a.txt", "is not a model"),
         ("predict tagger.pw g1.conllu -o old.model", "old.model", "is a model"),
         ("summarize a.txt -o old.model", "old.model", "is a model"),
@@ -123,6 +124,29 @@ def test_a_replaced_label_moves_once(partwise):
     model, given = pw.load("reviews.pw"), {"children": [{"text": "It is great.", "label": "mine"}]}
     (child,) = model.predict(model.predict([given]))[0]["children"]
     assert (child["label"], child["given_label"]) == ("pos", "mine")
+
+
+def test_a_correction_that_has_nowhere_to_go_is_reported(partwise):
+    Path("a.csv").write_text("text,label,given_label\nIt is great.,neg,\nIt is awful.,neg,\n")
+    partwise("predict reviews.pw a.csv")
+    assert "replaced by other ones (1)" in partwise.warnings[0]
+
+
+def test_the_users_own_numbers_stay_however_many_decimals_they_have(partwise):
+    Path("a.csv").write_text("text,label,confidence\nIt is great.,pos,0.833333\n")
+    partwise("predict reviews.pw a.csv --confidence -o b.csv")
+    assert partwise("predict reviews.pw b.csv").splitlines()[1] == "It is great.,pos,0.833333,pos"
+    Path("a.tsv").write_text(text := "word\tlabel\tduration\nAna\tB-X\t0.312\nleft\tO\t0.250\n\n")
+    partwise("train tagger a.tsv -o m.pw")
+    partwise("predict m.pw a.tsv --confidence -o b.tsv")
+    assert partwise("predict m.pw b.tsv") == text
+
+
+def test_confidences_are_known_after_a_spreadsheet_has_trimmed_them(partwise):
+    Path("a.csv").write_text(
+        "text,label,given_label,confidence\nGreat.,pos,,0.912345\nAwful.,neg,,1\n"
+    )
+    assert "confidence" not in partwise("predict reviews.pw a.csv")
 
 
 def test_a_replaced_summary_moves_and_so_do_keys_of_our_names():

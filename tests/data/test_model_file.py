@@ -45,13 +45,13 @@ def test_a_newer_format_asks_for_an_upgrade(toy_parser, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("moves.outputs", lambda array: array + 4),
-        ("moves.counts", lambda array: array + 1),
-        ("moves.keys", lambda array: array[:-1]),
-        ("moves.values", lambda array: array * np.float32("nan")),
-        ("moves.values", lambda array: array.astype(np.float64)),
-        ("relations.allowed", lambda array: array[:, 1:]),
-        ("relations.allowed", np.zeros_like),
+        ("parser/moves.outputs", lambda array: array + 4),
+        ("parser/moves.counts", lambda array: array + 1),
+        ("parser/moves.keys", lambda array: array[:-1]),
+        ("parser/moves.values", lambda array: array * np.float32("nan")),
+        ("parser/moves.values", lambda array: array.astype(np.float64)),
+        ("parser/relations.allowed", lambda array: array[:, 1:]),
+        ("parser/relations.allowed", np.zeros_like),
     ],
 )
 def test_bad_arrays_are_refused_despite_a_good_checksum(saved, tmp_path, name, change):

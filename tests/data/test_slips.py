@@ -69,6 +69,9 @@ def test_words_and_labels_are_found_and_come_back_in_place(partwise, name, words
         "{n} {word} {label}",
         "{zero}\t{word}\t{label}",
         "7 {n} {word} {label}",
+        "doc7\t{n}\t{word}\t{label}",
+        "palabra\tetiqueta\n|{word}\t{label}",
+        "word\tgold\tsecond\n|{word}\t{label}\t{label}",
         "{label} {word}",
         "{n}\t{label}\t{word}",
         "{word};{label}",
@@ -91,6 +94,18 @@ def test_other_layouts(toy, layout, column):
     assert as_columns(found, "column2") == as_columns(corpus, column)
 
 
+def test_ids_of_words_are_no_words():
+    assert from_text("1-1 Ana B-X\n1-2 has O\n1-3 left O\n")[0].words == ["Ana", "has", "left"]
+
+
+def test_training_says_which_columns_it_reads_and_warns_of_a_copy_of_the_labels(partwise, toy):
+    Path("a.txt").write_text(as_columns(toy[:9], "upos", "upos"))
+    partwise("train tagger a.txt -o m.pw")
+    assert partwise.said[0].startswith("The words are in column1 (")
+    assert "column2 is read as input" in partwise.warnings[0]
+    assert "column3" in partwise("evaluate indexed.txt indexed.txt --column 3")
+
+
 def test_a_column_goes_by_its_title_or_its_place_in_the_file(partwise):
     partwise("train tagger tokens-header.tsv --column Tag -o m.pw")
     partwise("train tagger label-first.conll --column 1 -o m.pw")
@@ -110,7 +125,7 @@ def test_a_word_in_a_csv_file_is_no_formula():
 
 def test_sentences_that_only_a_column_marks_are_refused():
     with pytest.raises(pw.PartwiseError, match="'Sentence #' marks the sentences"):
-        from_text("Sentence #\tWord\tTag\nS1\ta\tO\n\tb\tB-X\nS2\tc\tO\n")
+        from_text("Sentence #,Word,Tag\nS1,a,O\n,b,B-X\n,c,O\n,d,O\nS2,c,O\n")
 
 
 @pytest.mark.parametrize("header", ["", "Word,Tag\n"])

@@ -77,7 +77,10 @@ def test_confidences_are_sums_over_the_k_best(toy, projective):
 
 def test_what_a_parser_cannot_give_is_refused(toy, toy_parser):
     climbing = pw.Parser(learner="mira", order=2, projective=False).fit(toy[:9])
-    for parser, cause in ((climbing, "second-order non-projective"), (toy_parser, "by searn")):
+    for parser, cause in (
+        (climbing, "second-order non-projective"),
+        (toy_parser, "considers one tree only"),
+    ):
         with pytest.raises(pw.PartwiseError, match=cause):
             parser.predict_k_best(toy, 2)
         with pytest.raises(pw.PartwiseError, match=cause):

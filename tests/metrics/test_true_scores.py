@@ -1,6 +1,7 @@
 """A score is true, or refused."""
 
 import json
+import warnings
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,15 @@ def test_a_sheets_other_label_column_is_not_scored_for_the_models(partwise):
     assert scores["differing"] == ["polarity"]
     scores = json.loads(partwise("evaluate b.csv out.csv --json --label-column polarity"))
     assert (scores["columns"], scores["accuracy"]) == (["polarity"], 0.5)
+
+
+def test_the_gold_column_is_scored_though_a_clusterer_has_added_another(partwise):
+    Path("a.csv").write_text("text,sentiment\nGood,pos\nBad,neg\n")
+    Path("b.csv").write_text(
+        "text,sentiment,given_sentiment,label\nGood,pos,pos,C1\nBad,pos,neg,C2\n"
+    )
+    scores = json.loads(partwise("evaluate a.csv b.csv --json"))
+    assert (scores["columns"], scores["accuracy"]) == (["sentiment"], 0.5)
 
 
 def test_no_features_is_a_value_that_is_learned_and_scored():
@@ -187,7 +197,8 @@ class TestLayouts:
         ],
     )
     def test_taken(self, texts, trained, given, expected):
-        tagger = pw.Tagger().fit(from_text(texts[trained]))
+        with warnings.catch_warnings(action="ignore" if trained == "twice" else "error"):
+            tagger = pw.Tagger().fit(from_text(texts[trained]))
         assert to_text(tagger.predict(from_text(texts[given]))).split() == texts[expected].split()
 
 

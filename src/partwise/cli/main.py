@@ -27,6 +27,7 @@ from partwise.cli import (
     train,
     train_documents,
 )
+from partwise.cli.outputs import check_no_wildcard_output
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, PartwiseWarning
 from partwise.runtime.outputs import discard_unfinished
@@ -85,6 +86,7 @@ def run(arguments: list[str] | None = None) -> int:
         warnings.showwarning = lambda message, *_, **__: tell_once(f"warning: {message}")
         try:
             try:
+                check_no_wildcard_output(sys.argv[1:] if arguments is None else arguments)
                 app(arguments, prog_name="partwise")
             finally:
                 sys.stdout.flush()

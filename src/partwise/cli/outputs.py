@@ -1,6 +1,7 @@
 """Which existing files a command's `-o` may replace."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,18 @@ Force = Annotated[
 ]
 
 _REMEDY = "choose another name, or say --force to replace it"
+
+
+def check_no_wildcard_output(arguments: Sequence[str]) -> None:
+    """A shell turns `-o *.csv` into `-o a.csv b.csv`, which would put b's results over a."""
+    for flag, *names in zip(arguments, arguments[1:], arguments[2:], strict=False):
+        if flag in ("-o", "--output") and "--force" not in arguments:
+            first, second = map(Path, names)
+            are_alike = (first.parent, first.suffix) == (second.parent, second.suffix)
+            if are_alike and first.suffix and first < second and all(map(os.path.isfile, names)):
+                raise PartwiseError(
+                    f"{first}: this exists, and may come from a wildcard after -o; {_REMEDY}"
+                )
 
 
 def check_model_output(path: str, inputs: Iterable[str | None], force: bool) -> None:

@@ -70,9 +70,11 @@ def summarize(
     if apart != {True}:
         texts = [_sentences(each, summarizer.language) for each in documents]
         if any(texts):
-            empty = [each.place for each, own in zip(documents, texts, strict=True) if not own]
+            empty = [each.place for each, found in zip(documents, texts, strict=True) if not found]
             warn_of_items(empty, "there is no text", "it is left out")
-        documents = [Document.at(names, {"children": [{"children": own} for own in texts if own]})]
+        documents = [
+            Document.at(names, {"children": [{"children": found} for found in texts if found]})
+        ]
     if not documents:
         raise PartwiseError(f"{names}: the input is empty")
     as_documents = apart == {True} or suffix_of(output) in (".jsonl", ".json", ".csv", ".tsv")
@@ -94,8 +96,8 @@ def _sentences(document: Any, language: str) -> list[dict[str, Any]]:
     if not is_row:
         return leaves(document["text"], language, document.place)
     speaker = next((value for key, value in document.items() if key.lower() == "speaker"), "")
-    own = {"source": f"{name}:{line}"} | ({"speaker": speaker} if speaker else {})
-    return [leaf | own for leaf in leaves(document["text"], language)]
+    origin = {"source": f"{name}:{line}"} | ({"speaker": speaker} if speaker else {})
+    return [leaf | origin for leaf in leaves(document["text"], language)]
 
 
 def _line(leaf: dict[str, Any]) -> str:

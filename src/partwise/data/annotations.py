@@ -59,14 +59,14 @@ def with_misc(table: Table, key: str, values: Column) -> Table:
     pairs, codes = np.unique(kept.codes * np.int64(width) + values.codes, return_inverse=True)
     added = [value and f"{key}={value}" for value in values.values]
     items = ((kept.values[pair // width], added[pair % width]) for pair in pairs.tolist())
-    cells = Column.of("|".join(filter(None, own)) or UNKNOWN for own in items)
+    cells = Column.of("|".join(filter(None, cell)) or UNKNOWN for cell in items)
     return table.with_columns({"misc": cells.take(codes)})
 
 
 def with_suggestion(text: str, rank: int, doubtful: str) -> str:
     """What stands before a sentence that `suggest` has taken out of its document."""
-    own = _SUGGESTION_COMMENTS.sub("", without_document_marks(text))
-    return with_comments(own, f"# suggestion = {rank}\n# doubtful = {doubtful}\n")
+    kept = _SUGGESTION_COMMENTS.sub("", without_document_marks(text))
+    return with_comments(kept, f"# suggestion = {rank}\n# doubtful = {doubtful}\n")
 
 
 def without_confidences(table: Table, key: str, replaced: Bools) -> Table:

@@ -61,8 +61,8 @@ def without_enhanced_graphs(table: Table, sentences: Bools) -> Table:
 def with_comments(text: str, comments: str) -> str:
     """What stands before a sentence's first word, with more comments after those that it has."""
     # A multi-word token's line may stand in this text, and comments must come before it.
-    own = re.match(r"(?:[^0-9\n].*\n|\n)*", text)
-    cut = own.end() if own else 0
+    leading = re.match(r"(?:[^0-9\n].*\n|\n)*", text)
+    cut = leading.end() if leading else 0
     return f"{text[:cut]}{comments}{text[cut:]}"
 
 

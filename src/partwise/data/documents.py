@@ -35,8 +35,8 @@ class Document(dict[str, Any]):
 
     @staticmethod
     def copy_of(content: Mapping[str, Any], place: str) -> "Document":
-        own = getattr(content, "place", "")
-        return Document.at(own or place, content, getattr(content, "sheet", None))
+        earlier = getattr(content, "place", "")
+        return Document.at(earlier or place, content, getattr(content, "sheet", None))
 
 
 def as_json(value: Any) -> str:

@@ -105,22 +105,21 @@ def label_column(table: Table, column: str | int | None) -> str:
         if table.is_conllu:
             return "upos"
         return column_name(max(len(table.fields) - bool(confidence_column(table)), 2))
-    usable = [each for each in table.fields if each not in ("id", "form", "head")]
+    usable = [each for each in table.columns if each not in ("id", "form", "head")]
     numbered = {str(n): each for n, each in enumerate(table.columns, 1) if each in usable}
-    titled = {title.lower(): each for each, title in table.titles.items() if each in usable}
-    known = dict(zip(usable, usable, strict=True)) | titled | numbered
-    if (name := str(column).lower()) not in known:
-        offered = [*usable, *numbered] if table.is_conllu else [*titled, *numbered]
-        check_choice(f"{table.name}: the label column", name, offered)
+    titled = {table.title_of(each).lower(): each for each in usable}
+    known = {f"column{n}": each for n, each in numbered.items() if not table.is_conllu}
+    if (name := str(column).lower()) not in (known := known | titled | numbered):
+        check_choice(f"{table.name}: the label column", name, [*titled, *numbered])
     return known[name]
 
 
-def one_column(y: Any) -> Any:
+def one_column(y: Any, name: str = "y") -> Any:
     """The cells of a data frame that has one column. Anything else is returned as it is."""
     if not hasattr(y, "columns"):
         return y
     if len(y.columns) != 1:
-        raise PartwiseError(f"y is a frame of {len(y.columns)} columns; give the labels' alone")
+        raise PartwiseError(f"{name} is a frame of {len(y.columns)} columns; give only one")
     return y.to_numpy()[:, 0].tolist()
 
 

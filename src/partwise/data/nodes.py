@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from partwise.data.documents import Document, is_empty
+from partwise.data.labels import one_column
 from partwise.data.prose import check_language, leaves
 from partwise.data.results import replace_value
 from partwise.data.values import is_missing
@@ -35,8 +36,9 @@ class Nodes:
     @staticmethod
     def of(given: Any, name: str = "X", language: str = "en") -> "Nodes":
         """From documents, texts, or lists of sentences. A lone text is split into sentences."""
+        given = one_column(given, name)
         lone = isinstance(given, str | bytes | Mapping | os.PathLike)
-        if lone or not isinstance(given, Iterable) or hasattr(given, "columns"):
+        if lone or not isinstance(given, Iterable):
             raise PartwiseError(
                 f"{name} must be a list of texts, or of documents as `partwise.read` gives them; "
                 f"got {given!r:.60}"
@@ -121,5 +123,5 @@ def _document(given: Any, place: str, language: str) -> Document:
 def _child(given: Any, language: str) -> Any:
     if not isinstance(given, str):
         return given
-    own = leaves(given, language)
-    return {"children": own} if len(own) > 1 else {"text": given}
+    found = leaves(given, language)
+    return {"children": found} if len(found) > 1 else {"text": given}

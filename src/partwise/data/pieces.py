@@ -47,8 +47,8 @@ class Pieces(NamedTuple):
         each = [([s], [SPACE]) if already_split or _is_plain(s) else _cut(s) for s in stretches]
         counts = np.array([len(gaps) for _, gaps in each], np.int64)
         at = spans(offsets_of(counts)[codes], counts[codes])
-        texts = Column.of(chain.from_iterable(own for own, _ in each)).take(at)
-        gaps = np.fromiter(chain.from_iterable(own for _, own in each), np.int32)[at]
+        texts = Column.of(chain.from_iterable(items for items, _ in each)).take(at)
+        gaps = np.fromiter(chain.from_iterable(items for _, items in each), np.int32)[at]
         offsets = offsets_of(counts[codes])[offsets_of(list(map(len, listed)))]
         # A full stop that did not end its sentence ends an abbreviation.
         stops = (texts.indices_in(["."]) == 0) & (gaps == SPACE)

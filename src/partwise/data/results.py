@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 from partwise.data.documents import Document, Sheet, has_label
-from partwise.data.values import Label, Number, is_missing
+from partwise.data.values import Label, Number, is_missing, label_text
+from partwise.runtime.errors import warn
 
 Node = dict[str, Any]
 
-# Our confidences have six decimals. That tells them from a column of the user's with their name.
-_SIX_DECIMALS = re.compile(r"[01][.,][0-9]{6}")
-_PROBABILITY = re.compile(r"0([.,][0-9]{1,6})?|1([.,]0{1,6})?")
+# Our confidences have six decimals and a zero, which tells them from a user's column of that name.
+_AS_WRITTEN, _SIX_DECIMALS = re.compile(r"[01]\.[0-9]{6}0"), re.compile(r"[01][.,][0-9]{6}")
+_PROBABILITY = re.compile(r"0([.,][0-9]{1,7})?|1([.,]0{1,7})?")
 _SELECTED = re.compile(r"\[[0-9, ]*\]")
 
 
@@ -31,6 +32,7 @@ def write_labels(results: Iterable[NodeLabel]) -> None:
     The rows of a sheet are written together, since they must agree on their columns.
     """
     sheets: dict[int, list[NodeLabel]] = {}
+    _warn_of_dropped(results := list(results))
     for result in results:
         if sheet := _sheet_of(result.node):
             sheets.setdefault(id(sheet), []).append(result)
@@ -63,8 +65,10 @@ def replace_value(node: Node, key: str, value: Any) -> None:
 
 def confidence_of(node: Mapping[str, Any]) -> Any:
     """The confidence of a node's label, as it was read, or None."""
-    own = [key for key in _confidence_keys([node]) if key in node and _is_ours(key, [node])]
-    return node.get(own[0] if own else f"{title_of_label(node)}_confidence", node.get("confidence"))
+    keys = [key for key in _confidence_keys([node]) if key in node and _is_ours(key, [node])]
+    return node.get(
+        keys[0] if keys else f"{title_of_label(node)}_confidence", node.get("confidence")
+    )
 
 
 def title_of_label(node: Mapping[str, Any]) -> str:
@@ -80,6 +84,19 @@ def name_files(documents: Sequence[Document]) -> None:
         document[key] = re.sub(", line [0-9]+$", "", document.place)
 
 
+def _warn_of_dropped(results: Iterable[NodeLabel]) -> None:
+    """Where `given_label` is taken, a replaced label has nowhere to go, and may be a correction."""
+    dropped = 0
+    for node, label, _, is_kept in results:
+        if not is_kept and has_label(node) and (given := f"given_{title_of_label(node)}") in node:
+            dropped += label_text(node["label"]) not in (label_text(label), label_text(node[given]))
+    if dropped:
+        warn(
+            f"labels of an earlier output are replaced by other ones ({dropped:,}); if they are "
+            "your corrections, say --keep, or name a new column with --label-column"
+        )
+
+
 def _write(result: NodeLabel, given: str, key: str, stale: Sequence[str]) -> None:
     """The keys are those for the replaced label, the new confidence, and earlier confidences."""
     node, label, confidence, is_kept = result
@@ -91,7 +108,7 @@ def _write(result: NodeLabel, given: str, key: str, stale: Sequence[str]) -> Non
         for each in stale:
             node.pop(each, None)
     if confidence is not None:
-        node[key] = Number(f"{confidence:.6f}")
+        node[key] = Number(f"{confidence:.6f}0")
 
 
 def _write_together(results: Sequence[NodeLabel]) -> None:
@@ -126,15 +143,22 @@ def _confidence_keys(nodes: Sequence[Mapping[str, Any]]) -> Iterator[str]:
 
 
 def _is_ours(key: str, nodes: Sequence[Mapping[str, Any]]) -> bool:
-    """Whether an earlier run wrote this key for these labels. A spreadsheet may drop zeros."""
+    """Whether an earlier run wrote this key for these labels.
+
+    A spreadsheet may have dropped the zeros. Then it must stand after the labels' `given_` column.
+    """
     values = (node[key] for node in nodes if key in node)
     texts = [text for value in values if (text := str(getattr(value, "written", value)))]
-    if not (any(map(_SIX_DECIMALS.fullmatch, texts)) and all(map(_PROBABILITY.fullmatch, texts))):
+    sheet, given = _sheet_of(nodes[0]), f"given_{title_of_label(nodes[0])}"
+    earlier = list(takewhile(key.__ne__, sheet.titles if sheet else nodes[0]))
+    if not texts or (sheet and key == "confidence" and earlier[-1:] not in (["label"], [given])):
         return False
-    if not ((sheet := _sheet_of(nodes[0])) and key == "confidence" and key in sheet.titles):
+    if all(map(_AS_WRITTEN.fullmatch, texts)):
         return True
-    order = list(sheet.titles)
-    return order[order.index(key) - 1] in ("label", f"given_{title_of_label(nodes[0])}")
+    is_trimmed = any(map(_SIX_DECIMALS.fullmatch, texts)) and all(
+        map(_PROBABILITY.fullmatch, texts)
+    )
+    return is_trimmed and given in earlier
 
 
 def _sheet_of(node: Mapping[str, Any]) -> Sheet | None:

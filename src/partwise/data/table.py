@@ -252,6 +252,12 @@ class Table:
             else None,
         )
 
+    def title_of(self, name: str) -> str:
+        """What users call a column: its title, or else its place in the file."""
+        if self.is_conllu or name not in self.columns:
+            return name
+        return self.titles.get(name) or f"column{list(self.columns).index(name) + 1}"
+
     def place(self, token: int) -> str:
         return f"{self.files.at(token)}, line {self.lines[token]}"
 
@@ -265,6 +271,8 @@ class Table:
 def confidence_column(table: Table) -> str | None:
     """The last column, if `--confidence` wrote it. A spreadsheet may have dropped its zeros."""
     if table.is_conllu or len(fields := table.fields) < 3:
+        return None
+    if table.titles.get(fields[-1], "confidence") != "confidence":
         return None
     cells = table.columns[fields[-1]].compact().values
     is_ours = all(map(_CONFIDENCE.fullmatch, cells)) and max(map(len, cells), default=0) == 5

@@ -87,8 +87,8 @@ def table2(split: Split, runs: Runs) -> Iterator[str]:
     for system in SYSTEMS:
         seeded = system.options.get("learner") in (None, "random", "searn")
         seeded |= system.options.get("init") == "random"
-        own = runs if seeded else runs._replace(times=1)
-        train, test, iterations = zip(*own.of(partial(run, system)), strict=True)
+        repeats = runs if seeded else runs._replace(times=1)
+        train, test, iterations = zip(*repeats.of(partial(run, system)), strict=True)
         ours = (spread(train), spread(test), f"{np.mean(iterations):.1f}" * any(iterations))
         yield row((system.name, *ours, system.published, system.iterations), _WIDTHS)
     if runs.times > 1:

@@ -23,9 +23,13 @@ def corpus_scores(
     if gold.has("head") and predicted.has("head"):
         scores |= attachment_scores(gold, predicted, evidence)
         scores["columns"] += ["head", "deprel"] if "las" in scores else ["head"]
-    names = [label_column(gold, column)] + ["xpos"] * (column is None and gold.is_conllu)
-    # To predict no features for any word is an answer too.
-    answered = (n for n in names if predicted.has(n) or (n == "feats" and predicted.is_conllu))
+    names = [label_column(gold, column)]
+    if column is None and gold.is_conllu:
+        # The scores are those of the first column that a model has changed.
+        both = filter(predicted.has, filter(gold.has, ("feats", "lemma")))
+        names += ["xpos", *(name for name in both if _differs(name, gold, predicted))]
+    # Where features are asked for, to predict none for any word is an answer too.
+    answered = names if names == ["feats"] and predicted.is_conllu else filter(predicted.has, names)
     if shared := list(filter(gold.has, answered)):
         name = next((each for each in shared if _differs(each, gold, predicted)), shared[0])
         right, guessed = gold_labels(gold, name), TokenLabels.of_table(predicted, name)
@@ -65,7 +69,7 @@ def withhold_copied(
         evidence.withhold(scores, _TAG_SCORES, "label")
         scores.pop("by_label", None)
     if copied and (unscored := [name for name in differing if name not in scores["columns"]]):
-        scores["differing"] = unscored
+        scores["differing"] = list(map(predicted.title_of, unscored))
 
 
 def _differs(name: str, gold: Table, predicted: Table) -> bool:

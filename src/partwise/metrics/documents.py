@@ -27,10 +27,17 @@ _UNSCORABLE = re.compile(r"label|text|children|id|source[0-9]*|given_.*|(.*_)?co
 
 
 def document_scores(gold: Any, predicted: Any, stem: bool, evidence: Evidence) -> dict[str, Any]:
-    predicted = aligned(gold, predicted)
+    predicted, title = aligned(gold, predicted), title_of_label(gold[0])
+    column = title_of_label(predicted[0])
+    if column != title and any(f"given_{title}" in each for each in predicted):
+        # The gold column has been predicted, and another model has added a column `label` since.
+        predicted, column = (
+            [{**each, "label": each.get(title), title: None} for each in predicted],
+            title,
+        )
     if any("summary" in each for each in predicted) and any("references" in each for each in gold):
         return {"columns": ["summary"]} | summary_scores(gold, predicted, stem, evidence)
-    scores: dict[str, Any] = {"columns": [title_of_label(predicted[0])]}
+    scores: dict[str, Any] = {"columns": [column]}
     copied, scored = [], set()
     levels = paired_labels(gold, predicted)
     for level, (truth, guess, owners) in levels.items():
@@ -38,15 +45,15 @@ def document_scores(gold: Any, predicted: Any, stem: bool, evidence: Evidence) -
             TokenLabels.of_lists([labels], name)[0]
             for labels, name in zip(_comparable(truth, guess), ("gold", "predicted"), strict=True)
         )
-        offsets, own = np.searchsorted(owners, np.arange(len(gold) + 1)), Evidence()
-        found = label_scores(right, guessed, offsets, evidence if level == DOCUMENT else own)
+        offsets, of_level = np.searchsorted(owners, np.arange(len(gold) + 1)), Evidence()
+        found = label_scores(right, guessed, offsets, evidence if level == DOCUMENT else of_level)
         kind, names = "label", list(found)
         if level != DOCUMENT:
             prefix = level.replace(" ", "_")
             kind, names = f"{prefix}_label", [f"{prefix}_accuracy"]
             found = {names[0]: found["accuracy"]}
-            evidence.tallies[names[0]] = own.tallies["accuracy"]
-            evidence.labels[kind] = own.labels["label"]
+            evidence.tallies[names[0]] = of_level.tallies["accuracy"]
+            evidence.labels[kind] = of_level.labels["label"]
         scores |= found
         scored |= set(np.array(owners)[right.single(right.classes()) >= 0].tolist())
         if [*map(right.choices.__getitem__, right.codes)] == [
@@ -140,10 +147,10 @@ def paired_labels(
                     raise PartwiseError(f"{place}: the gold document has other sentences")
                 for node, level in enumerate(right.levels.tolist()):
                     if node and has_label(right.items[node]):
-                        own = found.setdefault(level, ([], [], []))
-                        own[0].append(right.items[node]["label"])
-                        own[1].append(guessed.items[node].get("label"))
-                        own[2].append(number)
+                        pairs = found.setdefault(level, ([], [], []))
+                        pairs[0].append(right.items[node]["label"])
+                        pairs[1].append(guessed.items[node].get("label"))
+                        pairs[2].append(number)
     if not found:
         raise PartwiseError("there are no gold labels, or references and summaries, to score")
     return found

@@ -36,8 +36,8 @@ def evaluate(
     so its scores are None. Documents are matched by their texts, in whichever order they come.
 
     `column` says which tags of a corpus to score: by default the last of a column file, and in
-    CoNLL-U, UPOS unless only XPOS is filled or differs. Summaries are scored by ROUGE against
-    "references"; `stem` reduces English words to stems first.
+    CoNLL-U, the first of UPOS, XPOS, FEATS and LEMMA that differs. Summaries are scored by ROUGE
+    against "references"; `stem` reduces English words to stems first.
 
     `by_label` adds precision, recall and F1 for each label, and `confusions` the commonest mix-ups.
     `against` is another system's output, which a paired bootstrap compares with `predicted`.
@@ -66,6 +66,7 @@ def _scores(
         truth, guess = as_table(gold), as_table(predicted)
         scores = corpus_scores(truth, guess, column, evidence)
         withhold_copied(scores, truth, guess, evidence)
+        scores["columns"] = list(map(truth.title_of, scores["columns"]))
     else:
         right, offsets = TokenLabels.of_lists(gold, "gold")
         guessed, other_offsets = TokenLabels.of_lists(predicted, "predicted")

@@ -80,12 +80,12 @@ class Evidence:
             for _ in range(_RESAMPLES)
         )
         differences, found = np.array([scores(times) @ [1, -1] for times in draws]).T, {}
-        for name, (own, theirs), drawn in zip(
+        for name, (ours, theirs), drawn in zip(
             names, scores(np.ones(units)).tolist(), differences, strict=True
         ):
             low, high = np.quantile(drawn, [0.025, 0.975]).tolist()
-            as_far = int((abs(drawn - (own - theirs)) >= abs(own - theirs) - 1e-12).sum())
-            found[name] = {"other": theirs, "difference": own - theirs, "low": low, "high": high}
+            as_far = int((abs(drawn - (ours - theirs)) >= abs(ours - theirs) - 1e-12).sum())
+            found[name] = {"other": theirs, "difference": ours - theirs, "low": low, "high": high}
             found[name]["p"] = (as_far + 1) / (_RESAMPLES + 1)
         return found
 

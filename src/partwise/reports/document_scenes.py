@@ -10,7 +10,7 @@ from partwise.data.nodes import Nodes
 from partwise.data.results import confidence_of
 from partwise.data.values import label_text
 from partwise.metrics.documents import aligned
-from partwise.reports.scenes import Label, Passage, Stretch
+from partwise.reports.scenes import Caption, Passage, Stretch
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.printable import printable
 
@@ -27,7 +27,7 @@ def document_scenes(documents: Sequence[Node], gold: Sequence[Node] | None) -> I
         if "summary" in document:
             texts = [("summary", str(document["summary"]))]
             texts += [("reference", text) for text in references_of(right, place)]
-            stretches[:0] = [Stretch(printable(t), Label(name), True) for name, t in texts]
+            stretches[:0] = [Stretch(printable(t), Caption(name), True) for name, t in texts]
         yield Passage(printable(title), stretches, _label(document, right))
 
 
@@ -48,7 +48,7 @@ def _stretches(document: Node, gold: Node, place: str) -> Iterator[Stretch]:
         turn = f"{name}: " if name is not None and name != speaker else ""
         speaker = speaker if name is None else name
         if nodes.is_leaf[at]:
-            label = Label("chosen") if leaf in selected else label
+            label = Caption("chosen") if leaf in selected else label
             yield Stretch(printable(turn + nodes.texts[leaf]), label, is_new or bool(turn))
             leaf, is_new = leaf + 1, False
         elif is_new := not (turn or label.name or label.gold):
@@ -61,7 +61,7 @@ def _selected(document: Node) -> list[Any]:
     return document["selected"] if isinstance(document.get("selected"), list) else []
 
 
-def _label(node: Node, gold: Node) -> Label:
+def _label(node: Node, gold: Node) -> Caption:
     def names(each: Node) -> list[str]:
         label = each.get("label")
         labels = label if isinstance(label, list | tuple) else [] if label is None else [label]
@@ -73,4 +73,4 @@ def _label(node: Node, gold: Node) -> Label:
     except (TypeError, ValueError, OverflowError):
         confidence = None
     differs = right and not set(map(label_text, shown)) & set(map(label_text, right))
-    return Label("|".join(shown), confidence, "|".join(right) if differs else None)
+    return Caption("|".join(shown), confidence, "|".join(right) if differs else None)

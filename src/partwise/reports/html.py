@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from partwise.reports.scenes import Label, Passage, Scene, TreeScene, heading, runs_right_to_left
+from partwise.reports.scenes import Caption, Passage, Scene, TreeScene, heading, runs_right_to_left
 from partwise.reports.svg import CROSSING, FAINT, GOLD, INK, WRONG, draw_tree, tint
 
 # Every rule starts with the class, so that a notebook's own page is left alone.
@@ -26,7 +26,7 @@ _KEY = (
     f"<footer>Dotted: under 80% sure. "
     f'<span style="color:{CROSSING}">Violet: a crossing arc.</span> '
     f'<span style="color:{WRONG}">Red: not as in the gold file.</span> '
-    f'<span class="gold">Green: what that has.</span></footer>'
+    f'<span class="gold">Green: the gold label.</span></footer>'
 )
 
 
@@ -67,7 +67,7 @@ def _section(scene: Scene) -> Iterator[str]:
     yield "</section>"
 
 
-def _marked(text: str, label: Label) -> str:
+def _marked(text: str, label: Caption) -> str:
     if not (label.caption or label.correction):
         return escape(text)
     style = f' style="background:{tint(label)}"' * bool(label.name)

@@ -11,7 +11,7 @@ _HUES = {"pos": 130, "neg": 5, "neu": 215, "summary": 50, "chosen": 50}
 _HUES |= {"per": 270, "loc": 150, "org": 35, "misc": 195}
 
 
-class Label(NamedTuple):
+class Caption(NamedTuple):
     """`gold` is given only where it differs."""
 
     name: str = ""
@@ -38,9 +38,9 @@ class Word(NamedTuple):
     """Heads count from 1. `gold_head` is given if the head or the `relation` differs."""
 
     form: str
-    tag: Label
+    tag: Caption
     head: int | None
-    relation: Label
+    relation: Caption
     gold_head: int | None = None
 
 
@@ -70,7 +70,7 @@ class TreeScene(NamedTuple):
 
 class Stretch(NamedTuple):
     text: str
-    label: Label = Label()
+    label: Caption = Caption()
     opens_line: bool = False
 
 
@@ -79,7 +79,7 @@ class Passage(NamedTuple):
 
     title: str
     stretches: Sequence[Stretch]
-    label: Label = Label()
+    label: Caption = Caption()
 
     @property
     def text(self) -> str:

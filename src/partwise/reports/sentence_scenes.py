@@ -13,7 +13,7 @@ from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.metrics.attachment import main_relation
 from partwise.metrics.corpora import check_same_words
-from partwise.reports.scenes import Label, Passage, Scene, Stretch, TreeScene, Word
+from partwise.reports.scenes import Caption, Passage, Scene, Stretch, TreeScene, Word
 from partwise.runtime.arrays import first_items
 from partwise.runtime.printable import printable
 
@@ -62,14 +62,14 @@ def _cells(table: Table, name: str, keep_unknown: bool = False) -> list[str]:
     return column.map(lambda c: printable(c) if c != UNKNOWN or keep_unknown else "").strings()
 
 
-def _labels(names: list[str], probabilities: list[float], gold: list[str] | None) -> list[Label]:
+def _labels(names: list[str], probabilities: list[float], gold: list[str] | None) -> list[Caption]:
     return [
-        Label(name, probability if name else None, right if right and right != name else None)
+        Caption(name, probability if name else None, right if right and right != name else None)
         for name, probability, right in zip(names, probabilities, gold or names, strict=True)
     ]
 
 
-def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]) -> list[Word]:
+def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Caption]) -> list[Word]:
     """A tree's words. As in `evaluate`, relations are compared without their subtypes."""
     gold = gold if gold and gold.is_conllu else table
     heads, gold_heads = heads_of(table).tolist(), heads_of(gold).tolist()
@@ -79,7 +79,7 @@ def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]
         deprel, right = relations[at], gold_relations[at]
         is_renamed = right and deprel != right and main_relation(deprel) != main_relation(right)
         differs = gold_heads[at] != NO_HEAD and (gold_heads[at] != heads[at] or is_renamed)
-        relation = Label(deprel, probability, right if differs else None)
+        relation = Caption(deprel, probability, right if differs else None)
         head = None if heads[at] == NO_HEAD else heads[at]
         words.append(Word(forms[at], tags[at], head, relation, gold_heads[at] if differs else None))
     return words
@@ -87,7 +87,7 @@ def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Label]
 
 def _spans(
     table: Table, tags: list[str], probabilities: list[float], gold: list[str] | None
-) -> dict[int, Label] | None:
+) -> dict[int, Caption] | None:
     """If the tags are chunks, each stretch's label by its first token; otherwise None.
 
     A span's confidence is its tokens' lowest. Text outside spans is cut at gold spans' edges.
@@ -121,7 +121,7 @@ def _spans(
             for first in touched
         )
         probability = min(probabilities[start:stop]) if kind else None
-        spans[start] = Label(
+        spans[start] = Caption(
             kind, probability, None if correction == kind else printable(correction)
         )
     return spans

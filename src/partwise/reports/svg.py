@@ -8,7 +8,7 @@ from html import escape
 from typing import NamedTuple
 
 from partwise.data.prose import breakable
-from partwise.reports.scenes import Label, Passage, Scene, TreeScene, heading, runs_right_to_left
+from partwise.reports.scenes import Caption, Passage, Scene, TreeScene, heading, runs_right_to_left
 
 INK, FAINT, WRONG, GOLD, CROSSING = "#1f2933", "#66717e", "#c81e1e", "#0b7a3e", "#7c3aed"
 _WORD, _SMALL, _LEVEL, _MARGIN, _PAGE = 16, 11, 17, 12, 860
@@ -161,7 +161,7 @@ def _draw_passage(passage: Passage) -> Drawing:
     return Drawing(width, y + 28 + _MARGIN, "".join(marks))
 
 
-def _atoms(passage: Passage) -> Iterator[tuple[str, Label, int, str, bool]]:
+def _atoms(passage: Passage) -> Iterator[tuple[str, Caption, int, str, bool]]:
     """Unbreakable pieces: each one's text, label, size and colour, and whether it opens a line."""
     for text, label, opens_line in passage.stretches:
         for at, word in enumerate(breakable(text)):
@@ -169,11 +169,11 @@ def _atoms(passage: Passage) -> Iterator[tuple[str, Label, int, str, bool]]:
         if label.caption:
             yield label.caption, label, _SMALL, FAINT if label.gold is None else WRONG, False
         if label.correction:
-            yield label.correction, Label(), _SMALL, GOLD, False
-        yield "", Label(), _SMALL, INK, False
+            yield label.correction, Caption(), _SMALL, GOLD, False
+        yield "", Caption(), _SMALL, INK, False
 
 
-def tint(label: Label) -> str:
+def tint(label: Caption) -> str:
     red, green, blue = (round(255 * c) for c in colorsys.hls_to_rgb(label.hue / 360, 0.89, 0.75))
     return f"#{red:02x}{green:02x}{blue:02x}"
 

@@ -3,7 +3,7 @@
 import colorsys
 from collections.abc import Iterator
 
-from partwise.reports.scenes import Label, Passage, Scene, TreeScene, heading, runs_right_to_left
+from partwise.reports.scenes import Caption, Passage, Scene, TreeScene, heading, runs_right_to_left
 
 _BOLD, _FAINT, _RED = "1", "2", "1;31"
 # Deeper words are not indented further, and name their head.
@@ -60,11 +60,11 @@ class _Pen:
             line.append(f"[{_isolated(text)} | {marks}]" if marks else text)
         yield " ".join(line)
 
-    def _caption(self, label: Label) -> str:
+    def _caption(self, label: Caption) -> str:
         red, green, blue = (round(5 * c) for c in colorsys.hls_to_rgb(label.hue / 360, 0.45, 0.8))
         return self._styled(label.caption, f"1;38;5;{16 + 36 * red + 6 * green + blue}")
 
-    def _correction(self, label: Label) -> str:
+    def _correction(self, label: Caption) -> str:
         return self._styled(label.correction and f"✗ {label.correction}", _RED)
 
     def _styled(self, text: str, style: str) -> str:

@@ -24,17 +24,21 @@ class MultiwordTokens(NamedTuple):
         """A token is left out if its recipes would spell a word that is not `public`."""
         recipes = {}
         for token, words in splits.items():
-            own = [_recipe(token, word) for word in words]
-            letters = (sum(len(part) for part in each if isinstance(part, str)) for each in own)
+            each_word = [_recipe(token, word) for word in words]
+            letters = (
+                sum(len(part) for part in each if isinstance(part, str)) for each in each_word
+            )
             if all(
                 n <= _MOST_LETTERS or word in public for word, n in zip(words, letters, strict=True)
             ):
-                recipes[_hash(token)] = own
+                recipes[_hash(token)] = each_word
         return MultiwordTokens(recipes)
 
     @staticmethod
     def restore(saved: Mapping[str, Any]) -> "MultiwordTokens":
-        for part in (part for own in saved.values() for recipe in own for part in recipe):
+        for part in (
+            part for each_word in saved.values() for recipe in each_word for part in recipe
+        ):
             is_letters = isinstance(part, str) and part.split() == [part]
             require(is_letters or list(map(type, part)) == [int, int], "words")
         return MultiwordTokens(saved)

@@ -66,5 +66,7 @@ def open_gaps(pieces: Pieces, templates: Sequence[str]) -> Iterator[tuple[Attrib
         offsets = pieces.offsets[run]
         open_ = pieces.gaps[offsets[0] : offsets[-1]] != SPACE
         starts, keys, values = window.attributes(offsets)
-        own = Attributes(starts[: open_.sum() + 1], keys[np.repeat(open_, len(templates))], values)
-        yield own, np.unique(offsets_of(open_)[offsets - offsets[0]])
+        of_gaps = Attributes(
+            starts[: open_.sum() + 1], keys[np.repeat(open_, len(templates))], values
+        )
+        yield of_gaps, np.unique(offsets_of(open_)[offsets - offsets[0]])

@@ -21,19 +21,19 @@ class Want(NamedTuple):
     alternatives: int | None = None
 
 
-class Alternatives(NamedTuple):
+class Ranking(NamedTuple):
     """For each labelling, best first, the number of its sentence and its probability."""
 
     sentences: Ints
     probabilities: list[float]
 
     @staticmethod
-    def flattened(found: Sequence[Sequence[tuple[Ints, float]]]) -> tuple["Alternatives", Ints]:
+    def flattened(found: Sequence[Sequence[tuple[Ints, float]]]) -> tuple["Ranking", Ints]:
         """From each sentence's labellings; with the codes of all their labels, end to end."""
         pairs = list(chain(*found))
         sentences = np.repeat(np.arange(len(found)), list(map(len, found)))
         codes = np.concatenate([np.zeros(0, np.int64), *(labels for labels, _ in pairs)])
-        return Alternatives(sentences, [probability for _, probability in pairs]), codes
+        return Ranking(sentences, [probability for _, probability in pairs]), codes
 
 
 class Prediction(NamedTuple):
@@ -44,7 +44,7 @@ class Prediction(NamedTuple):
 
     columns: Mapping[str, Column]
     probabilities: Mapping[str, Array] = {}
-    alternatives: Alternatives | None = None
+    alternatives: Ranking | None = None
 
 
 class Stage(Protocol):

@@ -79,7 +79,7 @@ class LearningCurve:
     def point(self, size: int, runs: Runs) -> Point:
         with progress.hidden():
             words, scores = zip(*runs.of(lambda seed: self._run(size, seed)), strict=True)
-        each = {name: [own[name] for own in scores] for name in scores[0]}
+        each = {name: [run[name] for run in scores] for name in scores[0]}
         return Point(size, round(float(np.mean(words))) or None, each)
 
     def _run(self, size: int, seed: int) -> tuple[int, dict[str, float]]:

@@ -28,9 +28,9 @@ class Variety:
         """For each kind, the traits of the tokens to choose from, and of those annotated."""
         traits: list[Codes] = []
         worth: list[Doubles] = []
-        for own, done in kinds:
+        for of_pool, done in kinds:
             index = FeatureIndex()
-            codes = index.add(own), index.add(done)
+            codes = index.add(of_pool), index.add(done)
             here, there = (np.bincount(each, minlength=index.size) for each in codes)
             traits.append(codes[0] + np.int32(sum(map(len, worth))))
             worth.append(here**_COMMONNESS / (1 + there))

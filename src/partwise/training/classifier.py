@@ -55,7 +55,8 @@ def train_classifier(
     pairs = zip(levels[nodes.parents].tolist(), levels.tolist(), strict=True)
     linked = sorted({pair for pair in pairs if options.joint and pair[1] != DOCUMENT})
     layout = LevelLayout(classes, linked, features.columns)
-    progress.say(f"Training by {plan.name} on {len(nodes.documents):,} documents.")
+    column = f", with the labels in {nodes.titles['label']!r}" if "label" in nodes.titles else ""
+    progress.say(f"Training by {plan.name} on {len(nodes.documents):,} documents{column}.")
     for level, share in shares.items():
         progress.say(f"  {level}: {len(classes[level])} labels, known for {share:.0%}")
         plan.decisions.take(

@@ -24,7 +24,7 @@ def without_empty(known: Known, nodes: Nodes) -> Known:
     is_empty = np.repeat(
         np.isin(np.arange(len(nodes.documents)), list(nodes.empty)), np.diff(nodes.offsets)
     )
-    return [frozenset() if empty else own for own, empty in zip(known, is_empty, strict=True)]
+    return [frozenset() if empty else labels for labels, empty in zip(known, is_empty, strict=True)]
 
 
 def why_no_categories(documents: Sequence[Mapping[str, Any]]) -> str | None:
@@ -53,7 +53,9 @@ def check_labelled(nodes: Nodes, known: Known) -> None:
 def labelled_shares(levels: Array, known: Known) -> dict[str, float]:
     """For each level, in order of appearance, the share of its nodes with something known."""
     labelled = np.array(list(map(bool, known)))
-    return {own: float(labelled[levels == own].mean()) for own in dict.fromkeys(levels.tolist())}
+    return {
+        level: float(labelled[levels == level].mean()) for level in dict.fromkeys(levels.tolist())
+    }
 
 
 def label_sets(levels: Array, known: Known) -> dict[str, list[Label]]:

@@ -94,13 +94,15 @@ class RougeLabels(NamedTuple):
 
     @staticmethod
     def of(source: Candidates, space: SubsetSpace, references: Sequence[str]) -> "RougeLabels":
-        own, count = source.description, len(source.texts)
-        wanted = [np.isin(own.terms, terms_of(Words.of([words_of(r)]))[0]) for r in references]
+        described, count = source.description, len(source.texts)
+        wanted = [
+            np.isin(described.terms, terms_of(Words.of([words_of(r)]))[0]) for r in references
+        ]
         worth = np.mean(wanted, axis=0)
         gains = np.zeros(count + len(space.layout.group_starts) - 1)
-        gains[:count] = np.bincount(own.holders, worth[own.held], count)
+        gains[:count] = np.bincount(described.holders, worth[described.held], count)
         gains[count : count + len(worth)] = -worth
-        prices = np.pad(own.lengths, (0, len(gains) - count))
+        prices = np.pad(described.lengths, (0, len(gains) - count))
         found = [space.best(gains - p * prices + source.mask(len(gains))) for p in _ORACLE_PRICES]
         qualities = [quality(source.summary(space.layout.chosen(p)), references) for p in found]
         best = int(np.argmax(qualities))
@@ -115,5 +117,5 @@ class RougeLabels(NamedTuple):
         return scores - np.float32(scale) * self.gains
 
     def loss(self, parts: Ints) -> float:
-        own = quality(self.source.summary(self.layout.chosen(parts)), self.references)
-        return _LOSS_SCALE * max(self.best - own, 0.0)
+        reached = quality(self.source.summary(self.layout.chosen(parts)), self.references)
+        return _LOSS_SCALE * max(self.best - reached, 0.0)

@@ -1,4 +1,4 @@
-"""What separates the columns of a column file, and which of them holds the words."""
+"""How a column file is laid out: its delimiter, its header, and the order of its columns."""
 
 import csv
 import re
@@ -9,20 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.data.cells import unguarded
-from partwise.data.chunks import Chunks
+from partwise.data.formats.column_roles import column_names, is_header
 from partwise.data.formats.column_rows import is_token_row, parse_columns
-from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
-from partwise.runtime.arrays import first_items
+from partwise.data.table import Column, Table
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of
 
-_WORD_TITLE = re.compile(r"(word|token|form|text|wordform)s?", re.IGNORECASE)
-_LABEL_TITLE = re.compile(
-    r"(\w+[_ ])?([ux]?pos|ner?|bio|iob2?|lemma|chunk|entity|class|category|annotation|gold"
-    r"|\w*tag|\w*label)s?",
-    re.IGNORECASE,
-)
-_NOTE_TITLE = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
 _SENTENCE_TITLE = re.compile(r"sent", re.IGNORECASE)
 
 
@@ -42,6 +34,7 @@ class ColumnLayout(NamedTuple):
         layout = ColumnLayout(
             delimiter or ("\t" if 2 * sum("\t" in r for r in rows) > len(rows) else None)
         )
+        _check_has_sentences(head, layout.delimiter, source)
         try:
             table = layout.parse(head, source, 1)
         except PartwiseError:  # Reading the whole file tells better which row is at fault.
@@ -49,7 +42,7 @@ class ColumnLayout(NamedTuple):
         if titles := _header(table, head):
             layout = layout._replace(titles=titles)
             table = layout.parse(head, source, 1)
-        return layout._replace(names=_names(table, layout.titles)) if table.size else layout
+        return layout._replace(names=column_names(table, layout.titles)) if table.size else layout
 
     def parse(self, lines: Iterable[str], source: str, first_line: int) -> Table:
         if self.delimiter in (",", ";"):
@@ -70,6 +63,17 @@ class ColumnLayout(NamedTuple):
             columns=dict(zip(names, table.columns.values(), strict=True)),
             separator=self.delimiter or table.separator,
             titles=dict(zip(names, self.titles, strict=False)),
+        )
+
+
+def _check_has_sentences(head: Sequence[str], delimiter: str | None, source: str) -> None:
+    lines = "\n".join(head).strip("\ufeff\n\t ,;").split("\n")
+    titles = lines[0].split(delimiter)
+    marker = next(filter(_SENTENCE_TITLE.match, titles), None)
+    if marker and is_header(titles) and all(line.strip("\t ,;") for line in lines):
+        raise PartwiseError(
+            f"{source}: the column {marker!r} marks the sentences here, and partwise needs a blank "
+            "line after each; add those"
         )
 
 
@@ -104,12 +108,12 @@ def _header(table: Table, head: Sequence[str]) -> list[str] | None:
     rows = [
         [each.at(token) for each in table.columns.values()] for token in range(min(table.size, 5))
     ]
-    if rows and _is_header(rows[0]):
+    if rows and (is_header(rows[0]) or _starts_with_a_title(list(table.columns.values())[-1])):
         return rows[0]
     one_cell = re.compile(f"[^{table.separator}]+{table.separator}+")
     is_bare = [bool(one_cell.fullmatch(head[line - 1])) for line in table.lines.tolist()]
     is_title = len(table.columns) > 1 and is_bare[:1] == [True] and sum(is_bare) == 1 < table.size
-    if is_title or any(map(_is_header, rows)):
+    if is_title or any(map(is_header, rows)):
         raise PartwiseError(
             f"{table.place(0)}: this looks like a title above the table; delete it, or if it is a "
             "word, write _ in its empty cells"
@@ -117,63 +121,10 @@ def _header(table: Table, head: Sequence[str]) -> list[str] | None:
     return None
 
 
-def _is_header(cells: Sequence[str]) -> bool:
-    if not any(map(_WORD_TITLE.fullmatch, cells)):
-        return False
-    is_numbered = cells[0].lower() in ("id", "index") and len(cells) > 2
-    return is_numbered or any(map(_LABEL_TITLE.fullmatch, cells))
-
-
-def _names(table: Table, titles: Sequence[str]) -> list[str]:
-    """The words are `form`, and the labels come last in the count, wherever they stand."""
-    columns = [each.compact() for each in table.columns.values()]
-    width = len(columns) - bool(confidence_column(table))
-    if titles:
-        word = next(at for at, title in enumerate(titles) if _WORD_TITLE.fullmatch(title))
-        before = [at for at in range(word) if _LABEL_TITLE.fullmatch(titles[at])]
-        if len(table) == 1 and (found := next(filter(_SENTENCE_TITLE.match, titles), None)):
-            raise PartwiseError(
-                f"{table.name}: the column {found!r} marks the sentences here, and partwise needs "
-                "a blank line after each; add those"
-            )
-    else:
-        word = 0
-        while word < width - 1 and _is_index(columns[word], table, strictly=word == width - 2):
-            word += 1
-        before = []
-        if word < width - 1 and _are_labels(columns[word], columns[width - 1]):
-            between = [at for at in range(word + 1, width - 1) if not _are_numbers(columns[at])]
-            before, word = [*between, word], width - 1
-    notes = [at for at, title in enumerate(titles) if _NOTE_TITLE.fullmatch(title)]
-    after = [at for at in range(word + 1, width) if at not in notes]
-    order = [word, *after, *before, *range(width, len(columns))]
-    return [
-        column_name(1 + order.index(at)) if at in order else f"unread{at + 1}"
-        for at in range(len(columns))
-    ]
-
-
-def _are_numbers(column: Column) -> bool:
-    return all(cell.isdecimal() and len(cell) < 18 for cell in column.values)
-
-
-def _is_index(column: Column, table: Table, strictly: bool) -> bool:
-    """Whether it counts words, sentences or characters. `strictly`, it must count words."""
-    if not _are_numbers(column) or table.lengths.max() < 3:
-        return False
-    steps = np.diff(column.integers(int))[~first_items(table.offsets)[1:]]
-    return bool((steps == 1).all() if strictly else (steps >= 0).all())
-
-
-def _are_labels(first: Column, last: Column) -> bool:
-    """Whether the first column holds labels, such as B-PER or NOUN, and the last one words."""
-    labels, words = [cell for cell in first.values if cell != UNKNOWN], last.values
-    in_lower_case = sum(any(map(str.islower, cell)) or not cell.isascii() for cell in words)
-    if 2 * in_lower_case <= len(words) or Chunks(words).are_chunks:
-        return False
-    if all(len(label) == 1 for label in labels):  # Letters may be the words, as in DNA.
-        return set(labels) <= {"B", "I", "O"} and len(words) > 6
-    in_capitals = sum(len(label) > 1 and label.isupper() for label in labels)
-    return Chunks(labels).are_chunks or (
-        2 * in_capitals > len(labels) and len(labels) <= len(words)
+def _starts_with_a_title(labels: Column) -> bool:
+    """Among many labels in capitals, a first word in any language, such as "etiqueta"."""
+    first, others = labels.at(0), labels.take(np.arange(1, len(labels.codes))).compact().values
+    is_word = (
+        len(first) > 2 and first.isalpha() and first[1:].islower() and first.upper() not in others
     )
+    return is_word and len(labels.codes) > 50 and not any(each[1:].islower() for each in others)

@@ -52,7 +52,8 @@ def _split(table: Table) -> Table:
     table.refuse(
         counts[codes] != width,
         lambda token: (
-            f"this row has {counts[codes[token]]} columns and most have {width}; write _ for an "
+            f"this row has {(n := int(counts[codes[token]]))} column{'s' * (n > 1)} and most "
+            f"have {width}; write _ for an "
             "unknown value, and put tabs between columns if a word holds a space; "
             + IF_RUNNING_TEXT
         ),

@@ -25,12 +25,12 @@ class Titles(NamedTuple):
     trained: Mapping[str, str] | None = None
 
     def find(self, role: str, header: Sequence[str]) -> list[int]:
-        own = getattr(self, role)
+        named = getattr(self, role)
         plain = [title.strip().casefold() for title in header]
         usual = list(USUAL_TITLES[role])
         if self.trained is not None:
             usual = [self.trained.get(role, role), *(usual if role == "text" else [role])]
-        for wanted in (title.strip().casefold() for title in ([own] if own else usual)):
+        for wanted in (title.strip().casefold() for title in ([named] if named else usual)):
             if wanted in plain:
                 return [at for at, title in enumerate(plain) if title == wanted]
         return []
@@ -112,7 +112,7 @@ def row_in(line: str) -> str:
     return "" if (row := line.strip("\ufeff \t")).startswith(("#", '"# ')) else row
 
 
-def delimiter_for(suffix: str, own: str) -> str:
+def delimiter_for(suffix: str, usual: str) -> str:
     if suffix == ".csv":
-        return own if own in ",;" else ","
-    return "\t" if suffix == ".tsv" else own
+        return usual if usual in ",;" else ","
+    return "\t" if suffix == ".tsv" else usual

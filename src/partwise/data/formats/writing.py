@@ -46,7 +46,7 @@ def check_name(name: str, content: str) -> None:
     ):
         raise PartwiseError(
             f"{name}: the output is {content}, which a {suffix} file does not hold; name it "
-            f"{fitting[0]}"
+            f"{' or '.join(dict.fromkeys(fitting[:3]))}"
         )
 
 

@@ -42,7 +42,7 @@ class Adapted(NamedTuple):
     With `imitates`, the task defines no loss, and any action but the reference's costs 1.
     """
 
-    own: Any
+    custom: Any
     actions: int
     imitates: bool
 
@@ -50,16 +50,16 @@ class Adapted(NamedTuple):
         pass
 
     def decision(self, example: int, state: Ints) -> int:
-        over = state[0] == self.own.n_steps() or self.own.finished(state[1 : 1 + state[0]])
+        over = state[0] == self.custom.n_steps() or self.custom.finished(state[1 : 1 + state[0]])
         return FINISHED if over else 0
 
     def restrict(self, example: int, state: Ints, legal: Bools) -> None:
         done = state[1 : 1 + state[0]]
         for action in range(len(legal)):
-            legal[action] = action < self.actions and self.own.allowed(done, action)
+            legal[action] = action < self.actions and self.custom.allowed(done, action)
 
     def features(self, example: int, state: Ints, keys: Keys) -> int:
-        return self.write(self.own.features(state[1 : 1 + state[0]]), keys)
+        return self.write(self.custom.features(state[1 : 1 + state[0]]), keys)
 
     def write(self, features: Any, keys: Keys) -> int:
         if len(features) > MOST_FEATURES:
@@ -75,7 +75,7 @@ class Adapted(NamedTuple):
         state[state[0]] = action
 
     def oracle(self, example: int, state: Ints, costs: Floats) -> bool:
-        right = self.own.reference(state[1 : 1 + state[0]])
+        right = self.custom.reference(state[1 : 1 + state[0]])
         if right >= self.actions:
             raise PartwiseError("reference gave an action that is not below n_actions")
         for action in range(len(costs)):
@@ -83,7 +83,7 @@ class Adapted(NamedTuple):
         return bool(self.imitates and right >= 0)
 
     def loss(self, example: int, state: Ints) -> float:
-        loss = float(self.own.loss(state[1 : 1 + state[0]]))
+        loss = float(self.custom.loss(state[1 : 1 + state[0]]))
         if not abs(loss) < 1e30:
             raise PartwiseError("loss gave a value that is not a finite number")
         return loss
@@ -98,4 +98,4 @@ class Clues(NamedTuple):
     task: Adapted
 
     def features(self, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
-        return self.task.write(self.task.own.clues(state[1 : 1 + state[0]], position), keys)
+        return self.task.write(self.task.custom.clues(state[1 : 1 + state[0]], position), keys)

@@ -81,8 +81,8 @@ class Hierarchies:
         self._counts = np.array([len(layout.classes[name]) for name in names])[level]
         tables = np.full((len(names), len(names), 2), -1)
         starts = np.where(np.diff(layout.tables) > 0, layout.tables[:-1], -1).reshape(-1, 2)
-        for (above, below), own in zip(layout.pairs, starts, strict=True):
-            tables[names.index(above), names.index(below)] = own
+        for (above, below), pair_starts in zip(layout.pairs, starts, strict=True):
+            tables[names.index(above), names.index(below)] = pair_starts
         self._links, cliques = tables[level[self._parents], level].T
         self._cliques = np.where(level[previous_siblings(self._parents)] == level, cliques, -1)
         features = features if known.all() else features[self.kept]
@@ -95,12 +95,12 @@ class Hierarchies:
         self, first: int, stop: int, allowed: Bools
     ) -> tuple[ExactSpace, Sites, SlotLabels]:
         """Some documents as one example. `allowed` has a row for each of their kept nodes."""
-        layout, own = self._layout, slice(self.offsets[first], self.offsets[stop])
-        slots = (layout.tied + np.arange(own.stop - own.start)) * layout.width
-        parents = np.maximum(self._parents[own] - own.start, -1)
+        layout, nodes = self._layout, slice(self.offsets[first], self.offsets[stop])
+        slots = (layout.tied + np.arange(nodes.stop - nodes.start)) * layout.width
+        parents = np.maximum(self._parents[nodes] - nodes.start, -1)
         space = hierarchy_space(
-            parents, self._counts[own], slots, self._links[own], self._cliques[own]
+            parents, self._counts[nodes], slots, self._links[nodes], self._cliques[nodes]
         )
-        starts = self._starts[own.start : own.stop + 1]
+        starts = self._starts[nodes.start : nodes.stop + 1]
         sites = Sites(layout.width, layout.tied, starts, self._rows, self._values)
         return space, sites, SlotLabels.of(allowed, slots, space.parts)

@@ -49,13 +49,14 @@ def allowed_labels(
     """`allowed[node, label]`, all False where nothing is known. Labels are compared as text."""
     allowed = np.zeros((len(levels), width), np.bool_)
     numbers = {
-        level: {label_text(c): n for n, c in enumerate(own)} for level, own in classes.items()
+        level: {label_text(c): n for n, c in enumerate(of_level)}
+        for level, of_level in classes.items()
     }
-    exact = {level: {c: n for n, c in enumerate(own)} for level, own in classes.items()}
+    exact = {level: {c: n for n, c in enumerate(of_level)} for level, of_level in classes.items()}
     for node, (level, choice) in enumerate(zip(levels.tolist(), known, strict=True)):
         for label in choice:
-            own = exact.get(level, {})
-            number = own.get(label, numbers.get(level, {}).get(label_text(label)))
+            of_level = exact.get(level, {})
+            number = of_level.get(label, numbers.get(level, {}).get(label_text(label)))
             if number is not None:
                 allowed[node, number] = True
     return allowed

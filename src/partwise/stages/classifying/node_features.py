@@ -146,22 +146,24 @@ def _places(parents: Ints) -> Ints:
 
 def _dense(nodes: Nodes, holds: sparse.csr_array, size: int, encoded: Floats | None) -> Floats:
     """Each node's own vector, or the mean of its leaves', or NaN; then the encoder's likewise."""
-    own = np.full((len(nodes.items), size), np.nan, np.float32)
+    vectors = np.full((len(nodes.items), size), np.nan, np.float32)
     for number, node in enumerate(nodes.items if size else []):
         if node.get("vector") is not None:
-            own[number] = _vector(node["vector"], size, nodes, number)
-    has = np.asarray(~np.isnan(own[:, :1]).all(axis=1))
+            vectors[number] = _vector(node["vector"], size, nodes, number)
+    has = np.asarray(~np.isnan(vectors[:, :1]).all(axis=1))
     counts = holds @ has[nodes.is_leaf].astype(np.float32)
     lacking = np.flatnonzero(~has & (counts > 0))
-    own[lacking] = holds[lacking] @ np.nan_to_num(own[nodes.is_leaf]) / counts[lacking, None]
-    if size and (empty := np.isnan(own).all(axis=1)).any():
+    vectors[lacking] = (
+        holds[lacking] @ np.nan_to_num(vectors[nodes.is_leaf]) / counts[lacking, None]
+    )
+    if size and (empty := np.isnan(vectors).all(axis=1)).any():
         bare = np.logical_and.reduceat(empty, nodes.offsets[:-1])
         if bare.any():
             place = nodes.documents[bare.argmax()].place
             raise PartwiseError(f'{place}: there is no "vector"; every document needs one or more')
     if encoded is None:
-        return own
-    return np.hstack([own, holds @ encoded / holds.sum(axis=1)[:, None]])
+        return vectors
+    return np.hstack([vectors, holds @ encoded / holds.sum(axis=1)[:, None]])
 
 
 def _vector(given: Any, size: int, nodes: Nodes, node: int) -> Array:

@@ -57,11 +57,11 @@ def node_labels(y: Any, graphs: list[Graph], name: str) -> TokenLabels:
     flat = [each.reshape(-1).tolist() if isinstance(each, np.ndarray) else each for each in y]
     if len(flat) != len(graphs):
         raise PartwiseError(f"there are {len(graphs):,} graphs, and {name} has {len(flat):,}")
-    for at, (graph, own) in enumerate(zip(graphs, flat, strict=True)):
-        if not hasattr(own, "__len__") or len(own) != graph.size:
+    for at, (graph, labels) in enumerate(zip(graphs, flat, strict=True)):
+        if not hasattr(labels, "__len__") or len(labels) != graph.size:
             raise PartwiseError(
                 f"{name}[{at}] must have a label, or None, for each of {graph.size:,} nodes; got "
-                f"{len(own) if hasattr(own, '__len__') else own!r:.60}"
+                f"{len(labels) if hasattr(labels, '__len__') else labels!r:.60}"
             )
     return TokenLabels.of_lists(flat, name)[0]
 

@@ -80,19 +80,19 @@ class GraphLayout:
             )
             return f"{classes[first]} to {classes[second]}, {column(feature)}"
 
-        found = {str(c): largest(own, column) for c, own in zip(classes, nodes.T, strict=True)}
+        found = {str(c): largest(row, column) for c, row in zip(classes, nodes.T, strict=True)}
         return found | {"edges": largest(edges.reshape(-1), of_edge)}
 
     def _factors(self, graph: Graph) -> Factors:
         tables = (graph.size + np.arange(len(graph.edges)) * self.labels) * self.width
         pairs = FactorGroup(graph.edges, np.array([self.width, 1]), tables)
-        own = np.arange(graph.size) * self.width
-        return Factors.of(np.full(graph.size, self.labels), own, [pairs])
+        unary = np.arange(graph.size) * self.width
+        return Factors.of(np.full(graph.size, self.labels), unary, [pairs])
 
 
 def rows_of(matrix: Any) -> Rows:
-    own = sparse.csr_array(matrix)
-    return own.indptr.astype(np.int64), own.indices.astype(np.int32), own.data.astype(np.float32)
+    rows = sparse.csr_array(matrix)
+    return rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(np.float32)
 
 
 @allocating_kernel
@@ -112,17 +112,17 @@ def _expanded(
     rows, values, count = np.empty(size, np.int32), np.empty(size, np.float32), 0
     for site in range(len(starts) - 1):
         item, first, step = site, 0, 1
-        bounds, columns, own = node_starts, node_columns, node_values
+        bounds, columns, entries = node_starts, node_columns, node_values
         if site >= nodes:
             item, first, step = (
                 (site - nodes) // labels,
                 first_edge_row + (site - nodes) % labels,
                 labels,
             )
-            bounds, columns, own = edge_starts, edge_columns, edge_values
+            bounds, columns, entries = edge_starts, edge_columns, edge_values
         rows[count], values[count] = first, 1
         for entry in range(bounds[item], bounds[item + 1]):
             count += 1
-            rows[count], values[count] = first + (1 + columns[entry]) * step, own[entry]
+            rows[count], values[count] = first + (1 + columns[entry]) * step, entries[entry]
         starts[site + 1] = count = count + 1
     return starts, rows, values

@@ -32,9 +32,9 @@ def grid_graph(cells: ArrayLike, *, diagonals: bool = False) -> tuple[Doubles, I
     edges = np.concatenate([np.stack(pair, axis=-1).reshape(-1, 2) for pair in ends])
     directions = np.repeat(np.arange(len(ends)), [first.size for first, _ in ends])
     features = np.zeros((len(edges), len(ends), 1 + 2 * nodes.shape[1]))
-    own = np.hstack([np.ones((len(edges), 1)), nodes[edges[:, 0]], nodes[edges[:, 1]]])
-    features[np.arange(len(edges)), directions] = own
-    return nodes, edges, features.reshape(len(edges), len(ends) * own.shape[1])
+    of_edges = np.hstack([np.ones((len(edges), 1)), nodes[edges[:, 0]], nodes[edges[:, 1]]])
+    features[np.arange(len(edges)), directions] = of_edges
+    return nodes, edges, features.reshape(len(edges), len(ends) * of_edges.shape[1])
 
 
 def multilabel_graphs(

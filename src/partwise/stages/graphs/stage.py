@@ -140,7 +140,7 @@ class GraphStage:
             known = UNLABELLED
             if allowed is not None:
                 known = SlotLabels.of(
-                    allowed[offsets[at] : offsets[at + 1]], space.own_tables, space.parts
+                    allowed[offsets[at] : offsets[at + 1]], space.unary_tables, space.parts
                 )
             parts[at] = space, (rows_of(features), rows_of(graphs[at].edge_features)), known
 

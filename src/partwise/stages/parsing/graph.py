@@ -171,9 +171,9 @@ class GraphParser:
         for name, weights in (("pruner", self.pruner), ("arcs", self.weights)):
             arrays[f"{name}.used"] = np.packbits(weights != 0)
             arrays[f"{name}.values"] = weights[weights != 0]
-        tags, own = self.valence.export() if self.valence else (None, {})
+        tags, of_valence = self.valence.export() if self.valence else (None, {})
         others = {"guides": guides, "prior": self.prior and self.prior.export(), "valence": tags}
-        return vars(self.design) | others, arrays | own
+        return vars(self.design) | others, arrays | of_valence
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "GraphParser":

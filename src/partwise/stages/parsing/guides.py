@@ -33,7 +33,9 @@ class Guides:
 
     def export(self) -> tuple[list[dict[str, Any]], dict[str, Array]]:
         exports = [parser.export(f"guide{at}") for at, parser in enumerate(self.parsers)]
-        return [each for each, _ in exports], {k: v for _, own in exports for k, v in own.items()}
+        return [each for each, _ in exports], {
+            k: v for _, arrays in exports for k, v in arrays.items()
+        }
 
     @staticmethod
     def restore(fitted: Sequence[Mapping[str, Any]], arrays: Mapping[str, Array]) -> "Guides":

@@ -64,10 +64,12 @@ class CutSentences:
         """A cut sentence gets one tree, from the best of each piece."""
         if self.pieces is self._table:
             return found
-        heads = self.joined(np.concatenate([own[0][0] for own in found]))
+        heads = self.joined(np.concatenate([trees[0][0] for trees in found]))
         bounds = pairwise(np.searchsorted(self.pieces.offsets, self._table.offsets).tolist())
         return [
-            found[a] if b == a + 1 else [(heads[start:stop], prod(own[0][1] for own in found[a:b]))]
+            found[a]
+            if b == a + 1
+            else [(heads[start:stop], prod(trees[0][1] for trees in found[a:b]))]
             for (a, b), (start, stop) in zip(bounds, self._table.bounds(), strict=True)
         ]
 

@@ -24,7 +24,7 @@ from partwise.stages.parsing.labeller import Labeller
 from partwise.stages.parsing.long_sentences import CutSentences
 from partwise.stages.parsing.pins import check_pins
 from partwise.stages.parsing.transitions import TransitionParser
-from partwise.stages.stage import Alternatives, Prediction, State, Want
+from partwise.stages.stage import Prediction, Ranking, State, Want
 from partwise.structures.tree.space import check_k_best_trees
 
 _KINDS: dict[str, Any] = {
@@ -69,7 +69,7 @@ class ParserStage:
             searcher = self._searcher("k_best", "listing the k best")
             check_k_best_trees(k, int(cut.pieces.lengths.max(initial=0)))
             found = cut.alternatives(searcher.k_best(cut.pieces, self.roles, keep, k, n_jobs))
-            alternatives, heads = Alternatives.flattened(found)
+            alternatives, heads = Ranking.flattened(found)
             table = table.take(alternatives.sentences)
         elif want.probabilities:
             searcher = self._searcher("marginals", "giving confidences")

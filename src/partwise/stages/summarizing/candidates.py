@@ -45,9 +45,11 @@ class Candidates:
         names = {"": -1}
         speakers: list[int] = []
         for node, parent in zip(nodes.items, nodes.parents.tolist(), strict=True):
-            own = node.get("speaker")
+            speaker = node.get("speaker")
             above = speakers[parent] if parent >= 0 else -1
-            speakers.append(above if own is None else names.setdefault(str(own), len(names) - 1))
+            speakers.append(
+                above if speaker is None else names.setdefault(str(speaker), len(names) - 1)
+            )
         of_leaves = np.array(speakers)[nodes.is_leaf]
         sources = np.cumsum((nodes.depths == 1) & ~nodes.is_leaf)[nodes.is_leaf]
         if nodes.empty:
@@ -62,12 +64,19 @@ class Candidates:
         return Candidates(texts, of_leaves, description, budget)
 
     def space(self, method: str, time_limit: float) -> SubsetSpace:
-        own, spoken = self.description, np.flatnonzero(self.speakers >= 0)
-        first = len(own.terms) + self.speakers.max() + 1
-        exchanges = first + np.arange(len(own.questions))
-        items = np.concatenate([own.holders, spoken, own.questions, own.answers])
-        groups = [own.held, len(own.terms) + self.speakers[spoken], exchanges, exchanges]
-        layout = SubsetLayout.of(own.lengths, items, np.concatenate(groups), first + len(exchanges))
+        described, spoken = self.description, np.flatnonzero(self.speakers >= 0)
+        first = len(described.terms) + self.speakers.max() + 1
+        exchanges = first + np.arange(len(described.questions))
+        items = np.concatenate([described.holders, spoken, described.questions, described.answers])
+        groups = [
+            described.held,
+            len(described.terms) + self.speakers[spoken],
+            exchanges,
+            exchanges,
+        ]
+        layout = SubsetLayout.of(
+            described.lengths, items, np.concatenate(groups), first + len(exchanges)
+        )
         return SubsetSpace(layout, self.budget, method, time_limit)
 
     def sites(self, names: Sequence[str], term_slots: Keys) -> Sites:
@@ -75,8 +84,8 @@ class Candidates:
 
         A sentence has the features of all its terms, and repeating a term takes them back.
         """
-        own, columns = self.description, {name: at for at, name in enumerate(names)}
-        rows = look_up(term_slots, own.terms)
+        described, columns = self.description, {name: at for at, name in enumerate(names)}
+        rows = look_up(term_slots, described.terms)
         width, known = len(names) + max(rows.max() + 1, 1), np.flatnonzero(rows >= 0)
 
         def matrix(features: Mapping[str, Any], count: int) -> sparse.csr_array:
@@ -86,16 +95,18 @@ class Candidates:
             found = sparse.csr_array(dense)
             return sparse.csr_array((found.data, found.indices, found.indptr), (count, width))
 
-        terms = matrix(own.term_features, len(rows)) + sparse.csr_array(
+        terms = matrix(described.term_features, len(rows)) + sparse.csr_array(
             (np.ones(len(known)), (known, len(names) + rows[known])), (len(rows), width)
         )
         shape = (len(self.texts), len(rows))
-        holds = sparse.csr_array((np.ones(len(own.held)), (own.holders, own.held)), shape)
+        holds = sparse.csr_array(
+            (np.ones(len(described.held)), (described.holders, described.held)), shape
+        )
         parts = [
-            matrix(own.sentence_features, len(self.texts)) + holds @ terms,
+            matrix(described.sentence_features, len(self.texts)) + holds @ terms,
             -terms,
             matrix({"same speaker again": 1}, self.speakers.max() + 1),
-            matrix({"question with its answer": 1}, len(own.questions)),
+            matrix({"question with its answer": 1}, len(described.questions)),
         ]
         stacked = sparse.vstack(parts, "csr", np.float32)
         starts, features = stacked.indptr.astype(np.int64), stacked.indices.astype(np.int32)
@@ -117,10 +128,10 @@ def usable_sources(
 ) -> tuple[list[Candidates], list[list[str]]]:
     """The documents that have a sentence to choose, and their references."""
     sources, kept, failures = [], [], []
-    for document, own in zip(documents, references, strict=True):
+    for document, texts in zip(documents, references, strict=True):
         try:
             sources.append(Candidates.of(document, None, budget))
-            kept.append(own)
+            kept.append(texts)
         except NothingToChooseError as failure:
             failures.append(failure)
     if not sources:

@@ -73,9 +73,11 @@ class Decoder:
             rows, found = scores.reshape(-1, batch.width).astype(np.float64), []
             for start, stop in pairwise((batch.labels + batch.offsets).tolist()):
                 space = ChainSpace(batch.labels, np.array([0, stop - start]))
-                own = np.concatenate([rows[: batch.labels], rows[start:stop]]).reshape(-1)
-                log_z, best = space.marginals(own)[0], space.k_best(own, k)
-                found.append([(space.path(p), float(np.exp(total(own, p) - log_z))) for p in best])
+                sentence = np.concatenate([rows[: batch.labels], rows[start:stop]]).reshape(-1)
+                log_z, best = space.marginals(sentence)[0], space.k_best(sentence, k)
+                found.append(
+                    [(space.path(p), float(np.exp(total(sentence, p) - log_z))) for p in best]
+                )
             return found
 
         return [paths for batch in self._map_scores("k-best lists", of_batch) for paths in batch]

@@ -15,7 +15,7 @@ from partwise.features.kernels import Kernel
 from partwise.features.lexicon import Lexicon
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError
-from partwise.stages.stage import Alternatives, Prediction, State, Want
+from partwise.stages.stage import Prediction, Ranking, State, Want
 from partwise.stages.tagging.chain_model import ChainModel
 from partwise.stages.tagging.decoding import Decoder, Model
 from partwise.stages.tagging.greedy import GreedyModel
@@ -60,7 +60,7 @@ class TaggerStage:
     @property
     def prefers_columns(self) -> bool:
         """Whether plain text should become a column file, since its labels are not CoNLL-U's."""
-        is_from_columns = str(self.column).startswith("column")
+        is_from_columns = self.column not in (None, *COLUMNS)
         return bool(self.scheme) or self.target.labels_spans or is_from_columns
 
     def predict(self, table: Table, want: Want, n_jobs: int | None) -> Prediction:
@@ -68,7 +68,7 @@ class TaggerStage:
         decoder = self.decoder(Sequences.of_table(table), column, want.keep, n_jobs)
         alternatives, probabilities = None, {}
         if want.alternatives:
-            alternatives, path = Alternatives.flattened(decoder.k_best(want.alternatives))
+            alternatives, path = Ranking.flattened(decoder.k_best(want.alternatives))
         else:
             path = decoder.best()
         if want.probabilities:

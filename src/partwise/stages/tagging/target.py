@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partwise.data.chunks import Chunks
+from partwise.data.conllu import COLUMNS
 from partwise.data.labels import label_column
 from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
 from partwise.data.values import Label
@@ -40,7 +41,7 @@ class Target:
     @property
     def labels_spans(self) -> bool:
         """Whether its labels are chunks or entities for which CoNLL-U has no column."""
-        is_from_columns = self.trained_on is None or self.trained_on.startswith("column")
+        is_from_columns = self.trained_on not in COLUMNS
         return is_from_columns and ("O" in self.classes or Chunks(self.classes).are_chunks)
 
     def column(self, table: Table) -> str:
@@ -105,12 +106,16 @@ class Target:
         cells = table.columns[name]
         if 2 * (cells.indices_in(list(map(str, self.classes))) >= 0).sum() <= cells.known().sum():
             return False
-        own = [t for t in self.features.templates if [atom.name for atom in atoms_of(t)] == [name]]
-        if not own:
+        templates = [
+            t for t in self.features.templates if [atom.name for atom in atoms_of(t)] == [name]
+        ]
+        if not templates:
             return False
         sample = table.take(spread_sample(table.lengths, _SAMPLE))
         keys = (
-            Window(own, sample, {name: name}).attributes(sample.offsets).keys.reshape(-1, len(own))
+            Window(templates, sample, {name: name})
+            .attributes(sample.offsets)
+            .keys.reshape(-1, len(templates))
         )
         # Templates that look past a sentence's ends see nothing there, which always has weights.
         return bool(np.isin(keys, self.keys).all(axis=1).mean() < _LEAST_SHARE)

@@ -85,7 +85,7 @@ class ApproximateSpace(GraphSpace):
         return np.repeat(1 / sizes, sizes)
 
     def _likeliest(self, beliefs: Doubles) -> Ints:
-        starts = self.wiring.cells[: len(self.own_tables) + 1]
+        starts = self.wiring.cells[: len(self.unary_tables) + 1]
         unary, sizes = beliefs[: starts[-1]], self.factors.states
         peaks = np.flatnonzero(unary == np.repeat(np.maximum.reduceat(unary, starts[:-1]), sizes))
         return np.asarray(peaks[np.searchsorted(peaks, starts[:-1])] - starts[:-1])
@@ -120,7 +120,7 @@ class LoopySpace(ApproximateSpace):
         return self._likeliest(outward)
 
     def _beliefs(self, tables: Doubles, widest: float) -> tuple[Doubles, float]:
-        beliefs, count = np.exp(tables, out=tables), len(self.own_tables)
+        beliefs, count = np.exp(tables, out=tables), len(self.unary_tables)
         messages.fill_beliefs(self.wiring, self._propagated(beliefs, True)[1], beliefs)
         entropies = self._entropies(beliefs)
         return beliefs, entropies.sum() - np.sum(entropies[:count] * np.diff(self.wiring.first))
@@ -156,7 +156,7 @@ class MeanFieldSpace(ApproximateSpace):
         messages.fill_beliefs(self.wiring, self._averaged(tables, widest), beliefs)
         if beliefs[tables == -np.inf].any():
             raise self._lost()
-        return beliefs, self._entropies(beliefs)[: len(self.own_tables)].sum()
+        return beliefs, self._entropies(beliefs)[: len(self.unary_tables)].sum()
 
     def _averaged(self, tables: Doubles, widest: float) -> Doubles:
         outward, softened = self._uniform(), _softened(tables, widest)

@@ -42,7 +42,7 @@ class ExactSpace(GraphSpace):
         def await_runner_up(forbidden: Ints, best: Ints) -> None:
             cliques = self._collect(without(forbidden), False)[1]
             shortfalls = distribute(self.tree, len(scores), False, cliques)
-            shortfalls[best[: len(self.own_tables)]] = -np.inf
+            shortfalls[best[: len(self.unary_tables)]] = -np.inf
             table = self.by_variable(shortfalls, -np.inf)
             if (shortfall := table.max(initial=-np.inf)) > -np.inf:
                 variable, state = divmod(int(table.argmax()), table.shape[1])
@@ -52,7 +52,7 @@ class ExactSpace(GraphSpace):
         await_runner_up(np.zeros(0, np.int64), found[0])
         while waiting and len(found) < k:
             _, _, variable, state, forbidden, best = heapq.heappop(waiting)
-            unary = self.own_tables[variable] + np.arange(self.factors.states[variable])
+            unary = self.unary_tables[variable] + np.arange(self.factors.states[variable])
             pinned = np.append(forbidden, np.delete(unary, state))
             found.append(self.best(without(pinned)))
             await_runner_up(pinned, found[-1])
@@ -65,7 +65,7 @@ class ExactSpace(GraphSpace):
 
     def sample(self, scores: Array, count: int, random: np.random.Generator) -> list[Ints]:
         _, cliques = self._collect(scores, True)
-        return [self._chosen(cliques, random.random(len(self.own_tables))) for _ in range(count)]
+        return [self._chosen(cliques, random.random(len(self.unary_tables))) for _ in range(count)]
 
     def _collect(self, scores: Array, summing: bool) -> tuple[float, Doubles]:
         cliques = np.empty(self.tree.cells)
@@ -75,6 +75,6 @@ class ExactSpace(GraphSpace):
         return result, cliques
 
     def _chosen(self, cliques: Doubles, draws: Doubles) -> Ints:
-        labelling = np.empty(len(self.own_tables), np.int64)
+        labelling = np.empty(len(self.unary_tables), np.int64)
         choose(self.tree, cliques, draws, labelling)
         return self.parts(labelling)

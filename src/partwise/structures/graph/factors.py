@@ -57,7 +57,7 @@ class GraphSpace(Space):
 
     def __init__(self, factors: Factors) -> None:
         self.factors = factors
-        self.own_tables = factors.tables[: len(factors.states)]
+        self.unary_tables = factors.tables[: len(factors.states)]
 
     def parts(self, labelling: Ints) -> Ints:
         parts = np.empty(len(self.factors.tables), np.int64)
@@ -65,13 +65,13 @@ class GraphSpace(Space):
         return parts
 
     def labelling(self, parts: Ints) -> Ints:
-        return parts[: len(self.own_tables)] - self.own_tables
+        return parts[: len(self.unary_tables)] - self.unary_tables
 
     def by_variable(self, flat: Array, fill: float = 0.0) -> Array:
         """`[variable, state]` from an array over parts, with `fill` for states that are lacking."""
         states = np.arange(self.factors.states.max(initial=1))
         exists = states < self.factors.states[:, None]
-        return np.where(exists, flat[self.own_tables[:, None] + states * exists], fill)
+        return np.where(exists, flat[self.unary_tables[:, None] + states * exists], fill)
 
 
 @kernel

@@ -50,8 +50,8 @@ def _among(kinds: list[Ints], tags: int) -> Example:
     """Each kind is `[sentence, neighbour, word]`. A neighbourhood is a set, so repeats are out."""
     parts = [reachable_parts(kind.shape[2]) for kind in kinds]
     sites = [
-        valence_sites(kind.reshape(-1, kind.shape[2]), own, tags)
-        for kind, own in zip(kinds, parts, strict=True)
+        valence_sites(kind.reshape(-1, kind.shape[2]), kind_parts, tags)
+        for kind, kind_parts in zip(kinds, parts, strict=True)
     ]
     repeats = [np.tril((k[:, :, None] == k[:, None]).all(axis=3), -1).any(axis=2) for k in kinds]
     space = Alternatives(parts, [~repeat for repeat in repeats])

@@ -94,12 +94,14 @@ class _Pairs:
     def features(self) -> tuple[Keys, Ints]:
         """The key of each template at each pair, and the sentence in which it stands."""
         atoms = [atoms_of(template.removesuffix(_SIDE)) for template in self.templates]
-        names = sorted({name for own in atoms for name, _ in own})
+        names = sorted({name for template_atoms in atoms for name, _ in template_atoms})
         values, keys = hash_properties(self._table, self._roles, names), []
-        for template, seed, own in zip(
+        for template, seed, template_atoms in zip(
             self.templates, hash_text(self.templates), atoms, strict=True
         ):
-            folded = [values[1 + self._tokens(place), names.index(name)] for name, place in own]
+            folded = [
+                values[1 + self._tokens(place), names.index(name)] for name, place in template_atoms
+            ]
             if template.endswith(_SIDE):
                 folded.append(np.uint64(1) + (self._anchors["d"] > self._anchors["h"]))
             keys.append(reduce(_mix_arrays, folded, np.full(self._count, seed)))
@@ -121,8 +123,10 @@ class _Pairs:
         """−1 where the place lies outside the sentence."""
         starts = self._anchors[place.partition(".")[0]][pairs]
         tokens = starts + place.count(".next") - place.count(".previous")
-        own, offsets = self._sentences[starts], self._table.offsets
-        return np.where((offsets[own] <= tokens) & (tokens < offsets[own + 1]), tokens, -1)
+        sentences, offsets = self._sentences[starts], self._table.offsets
+        return np.where(
+            (offsets[sentences] <= tokens) & (tokens < offsets[sentences + 1]), tokens, -1
+        )
 
 
 def _of_arcs(parser: GraphParser, table: Table, roles: Roles, heads: Ints) -> Strongest:
@@ -143,8 +147,8 @@ def _of_arcs(parser: GraphParser, table: Table, roles: Roles, heads: Ints) -> St
     above, words = np.hstack(ends)
     pairs, found = _Pairs(table, roles, templates, {"h": above, "d": words}), {}
     is_common = are_common(*pairs.features()).reshape(len(templates), len(words)).T
-    for side, own in (("before", words < above), ("after", words > above)):
-        entries = np.flatnonzero(own[:, None] & is_common)
+    for side, on_side in (("before", words < above), ("after", words > above)):
+        entries = np.flatnonzero(on_side[:, None] & is_common)
         distinct, firsts = np.unique(np.concatenate(cells)[entries], return_index=True)
         arcs, kinds = np.divmod(entries[firsts], len(templates))
         found[f"a dependent d {side} its head h"] = largest(

@@ -162,10 +162,10 @@ def _harmonic_counts(sentences: Sequence[Ints], tags: int) -> Floats:
         np.add.at(counts[tags, 1], codes, 1 / length)
         probabilities = (words[:, None] != words) / np.maximum(abs(words[:, None] - words), 1)
         probabilities *= (1 - 1 / length) / np.maximum(probabilities.sum(axis=0), 1)
-        for side, own in enumerate((np.tril(probabilities), np.triu(probabilities))):
-            np.add.at(counts[:, side], (codes[:, None], codes), own)
-            some = 1 - (1 - own).prod(axis=1)
-            decisions = np.stack([1 - some, some, some, own.sum(axis=1) - some], axis=1)
+        for side, attachments in enumerate((np.tril(probabilities), np.triu(probabilities))):
+            np.add.at(counts[:, side], (codes[:, None], codes), attachments)
+            some = 1 - (1 - attachments).prod(axis=1)
+            decisions = np.stack([1 - some, some, some, attachments.sum(axis=1) - some], axis=1)
             np.add.at(counts[:, side, tags:], codes, decisions)
     return counts.astype(np.float32).reshape(-1)
 

@@ -38,9 +38,9 @@ class Reader:
                 raise PartwiseError(
                     f"on a worker, {error}; every worker must see the file at this path"
                 ) from None
-            own = table.take(np.flatnonzero(np.isin(table.lines[table.offsets[:-1]], lines)))
-            given = replace(Sequences.of_table(own), kind=WORDS)
-            found.append(self.features.extractor(given)(slice(0, len(own) + 1)))
+            wanted = table.take(np.flatnonzero(np.isin(table.lines[table.offsets[:-1]], lines)))
+            given = replace(Sequences.of_table(wanted), kind=WORDS)
+            found.append(self.features.extractor(given)(slice(0, len(wanted) + 1)))
         starts = offsets_of(np.concatenate([np.diff(each.starts) for each in found]))
         return Attributes(starts, np.concatenate([each.keys for each in found]), found[0].values)
 

@@ -67,9 +67,9 @@ def _with_classes_named(table: Table, lexicon: Lexicon) -> Table:
     firsts = np.unique(words.codes, return_index=True)[1]
     order, columns = np.argsort(-np.bincount(words.codes), kind="stable"), {}
     order = order[are_common(words.codes, table.per_token(np.arange(len(table))))[firsts[order]]]
-    for number, own in enumerate(classes.T, 1):
-        ranked = own[firsts[order]]
-        members = (order[ranked == each][:3] for each in range(own.max() + 1))
+    for number, token_classes in enumerate(classes.T, 1):
+        ranked = token_classes[firsts[order]]
+        members = (order[ranked == each][:3] for each in range(token_classes.max() + 1))
         names = [f"{{{' '.join(words.values[word] for word in each)} …}}" for each in members]
-        columns[f"class{number}"] = Column(own.astype(np.int32), names)
+        columns[f"class{number}"] = Column(token_classes.astype(np.int32), names)
     return table.with_columns(columns)

@@ -94,10 +94,10 @@ class Supervision:
             word = unicodedata.normalize("NFC", word)
             return places.get(word, places.get(word.lower(), -1))
 
-        own, found = self.labels, entries.codes[self.text.columns["form"].integers(place)]
-        codes = np.where(own.known(), own.codes, len(own.choices) + found)
-        labels = TokenLabels(codes, [*own.choices, *entries.choices])
-        if self.raw_size and not (labels.known() & ~own.known()).any():
+        given, found = self.labels, entries.codes[self.text.columns["form"].integers(place)]
+        codes = np.where(given.known(), given.codes, len(given.choices) + found)
+        labels = TokenLabels(codes, [*given.choices, *entries.choices])
+        if self.raw_size and not (labels.known() & ~given.known()).any():
             warn("no word of the dictionary occurs without a label in the text")
         return replace(self, labels=labels)
 

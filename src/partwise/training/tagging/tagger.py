@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -16,11 +17,12 @@ from partwise.data.label_checks import (
 )
 from partwise.data.labels import label_column
 from partwise.data.running_text import cut_again
+from partwise.data.table import Table
 from partwise.features.kernels import Kernel
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.learners.result import Result
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.record import Record, Trained
 from partwise.stages.segmenter import Segmenter
 from partwise.stages.tagging.chain_model import ChainModel
@@ -126,6 +128,8 @@ def _gathered(
         column = stage.target.checked(first.table, True) if first.is_corpus else stage.column
     labels = labels_of(first, data.y, column, options.alternatives)
     check_chunk_labels(labels, first.place)
+    if first.is_corpus and column in first.table.columns and not first.table.is_conllu:
+        _tell_columns(first.table, str(column))
     segmenter = earlier.segmenter if earlier else train_segmenter(sample.table)
     if len(inputs) > 1 and inputs[1].is_corpus:
         inputs[1] = Sequences.of_table(cut_again(inputs[1].table, segmenter))
@@ -135,6 +139,23 @@ def _gathered(
     if first.is_corpus:
         check_has_outside(given.labels, first.table, earlier.stage.classes if earlier else ())
     return given, column, segmenter
+
+
+def _tell_columns(table: Table, column: str) -> None:
+    """A column file is read by guesswork, which its user should be able to check."""
+    words, labels = (
+        f"{table.title_of(name)} ({' '.join(table.columns[name].strings(0, 3)):.50} …)"
+        for name in ("form", column)
+    )
+    progress.say(f"The words are in {words}, and the labels in {labels}.")
+    cells = table.columns[column]
+    telling = cells.known() & (cells.indices_in(["O"]) < 0)
+    for name in takewhile(column.__ne__, table.fields[1:]):
+        if telling.sum() >= 20 and cells.equal(table.columns[name])[telling].mean() > 0.95:
+            warn(
+                f"{table.name}: {table.title_of(name)} is read as input, and holds almost the same "
+                "labels; unless new text will have it too, remove it, or the scores will flatter"
+            )
 
 
 def _dev_scorer(
