@@ -93,7 +93,7 @@ def growth():
             "fit, µs a token": 1e6 * times[1][0] / tokens,
             "times that of a tenth": times[1][0] / times[0][0],
             "predict, µs a token": 1e6 * times[1][1] / tokens,
-            "times a tenth's": times[1][1] / times[0][1],
+            "time for 10× the input": times[1][1] / times[0][1],
         }
     print_table(rows)
 

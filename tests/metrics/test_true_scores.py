@@ -163,7 +163,7 @@ def test_one_sentence_without_tags_is_named(toy, toy_parser):
 
 
 class TestLayouts:
-    @pytest.fixture(scope="class")
+    @pytest.fixture
     def texts(self, toy):
         corpus = with_chunks(toy[:30])
         layouts = {"words": [], "tags": ["upos"], "labels": ["xpos"], "both": ["upos", "xpos"]}

@@ -39,3 +39,16 @@ def test_what_a_helper_raises_or_warns_of_reaches_the_caller():
     with pytest.warns(UserWarning, match="a doubt") as doubts:
         once_helped(partial(warnings.warn, "a doubt"))
     assert len(doubts) == 6
+
+
+def test_a_helper_that_fails_costs_only_time_and_is_reported(tmp_path):
+    # The question fails in every process but this one, after leaving a mark.
+    mark = tmp_path / "asked"
+    program = f"import os; os.getpid() == {os.getpid()} or (open({str(mark)!r}, 'w'), 1 / 0)"
+
+    def questions():
+        while not mark.exists():
+            yield partial(exec, program)
+
+    with pytest.warns(UserWarning, match="helper process failed.* ZeroDivisionError"):
+        assert set(helped_map(call, questions(), 2)) == {None}

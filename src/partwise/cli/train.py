@@ -89,7 +89,7 @@ def parser(
     samples: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="For searn: roll-outs for each action.")
     ] = None,
-    slack: Regularization = None,
+    regularization: Regularization = None,
     k: Competitors = None,
     iterations: Iterations = None,
     shards: Shards = None,
@@ -112,7 +112,7 @@ def parser(
         order=order,
         projective=projective,
         features=features,
-        C=slack,
+        C=regularization,
         k=k,
         prior=prior,
         jackknife=jackknife,
@@ -176,7 +176,7 @@ def tagger(
         float | None, typer.Option(metavar="X", help="L-BFGS's L1 penalty, for small models.")
     ] = None,
     l2: Annotated[float | None, typer.Option(metavar="X", help="L-BFGS's L2 penalty.")] = None,
-    slack: Regularization = None,
+    regularization: Regularization = None,
     k: Competitors = None,
     iterations: Iterations = None,
     shards: Shards = None,
@@ -205,7 +205,7 @@ def tagger(
         solver=solver,
         l1=l1,
         l2=l2,
-        C=slack,
+        C=regularization,
         k=k,
         iterations=iterations,
         templates="\n".join(lines) if templates else None,

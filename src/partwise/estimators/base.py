@@ -18,11 +18,16 @@ StageKind = TypeVar("StageKind")
 
 
 class Estimator(Generic[StageKind]):
-    """Training is imported only by `fit`, so a process that only predicts never loads it."""
+    """A subclass is a dataclass, whose fields are its parameters.
+
+    Training is imported only by `fit`, so a process that only predicts never loads it.
+    """
 
     random_state: int | None
     n_jobs: int | None
     learner_: str
+    prior_: str
+    top_words_: list[list[str]]
     _trained: Trained
     _stage_kind: ClassVar[Any]
     # The entries of the record that become attributes, with an underscore at their end.

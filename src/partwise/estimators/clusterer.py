@@ -1,5 +1,6 @@
 """`Clusterer`: groups of documents, found without labels."""
 
+from dataclasses import dataclass
 from itertools import compress
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from partwise.training.clusterer import ClustererOptions
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Clusterer(Estimator[ClustererStage]):
     """A mixture of multinomials: each document draws all its words from one cluster.
 
@@ -39,24 +41,13 @@ class Clusterer(Estimator[ClustererStage]):
 
     _stage_kind, _attributes = ClustererStage, ("learner", "n_iter", "top_words")
     _plain_text = "lines"
-    top_words_: list[list[str]]
 
-    def __init__(
-        self,
-        *,
-        n_clusters: int = 8,
-        learner: str = "auto",
-        iterations: int | None = 50,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.learner = learner
-        self.iterations = iterations
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    n_clusters: int = 8
+    learner: str = "auto"
+    iterations: int | None = 50
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def n_features_in_(self) -> int:

@@ -1,6 +1,7 @@
 """`DocumentClassifier`: labels for documents, their sentences, and any levels between."""
 
 import os
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _encoder_named = lru_cache(1)(Encoder.load)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DocumentClassifier(Estimator[ClassifierStage]):
     """Labels every level of a document at once, so that each level informs the others.
 
@@ -50,30 +52,16 @@ class DocumentClassifier(Estimator[ClassifierStage]):
 
     _stage_kind, _plain_text = ClassifierStage, "text"
 
-    def __init__(
-        self,
-        *,
-        learner: str = "auto",
-        joint: bool = True,
-        encoder: str | os.PathLike[str] | None = None,
-        language: str = "en",
-        C: float | None = None,
-        k: int | None = None,
-        iterations: int | None = None,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.learner = learner
-        self.joint = joint
-        self.encoder = encoder
-        self.language = language
-        self.C = C
-        self.k = k
-        self.iterations = iterations
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    learner: str = "auto"
+    joint: bool = True
+    encoder: str | os.PathLike[str] | None = None
+    language: str = "en"
+    C: float | None = None
+    k: int | None = None
+    iterations: int | None = None
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def classes_(self) -> Array:

@@ -1,5 +1,6 @@
 """`GraphLabeler`: a label for each node of a grid, a network, or a set of labels."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from partwise.training.graphs import GraphOptions
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GraphLabeler(Estimator[GraphStage]):
     """Labels the nodes of graphs jointly, by scores for each node's label and each edge's pair.
 
@@ -42,38 +44,20 @@ class GraphLabeler(Estimator[GraphStage]):
 
     _stage_kind, _attributes = GraphStage, ("learner", "n_iter", "inference", "converged")
 
-    def __init__(
-        self,
-        *,
-        learner: str = "auto",
-        inference: str = "auto",
-        sweeps: int | None = None,
-        damping: float = 0.3,
-        kernel: str = "linear",
-        gamma: float | None = None,
-        degree: int | None = None,
-        n_landmarks: int | None = None,
-        C: float | None = None,
-        k: int | None = None,
-        iterations: int | None = None,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.learner = learner
-        self.inference = inference
-        self.sweeps = sweeps
-        self.damping = damping
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.n_landmarks = n_landmarks
-        self.C = C
-        self.k = k
-        self.iterations = iterations
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    learner: str = "auto"
+    inference: str = "auto"
+    sweeps: int | None = None
+    damping: float = 0.3
+    kernel: str = "linear"
+    gamma: float | None = None
+    degree: int | None = None
+    n_landmarks: int | None = None
+    C: float | None = None
+    k: int | None = None
+    iterations: int | None = None
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def classes_(self) -> list[Label]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from partwise.training.parsing.options import ParserOptions
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Parser(Estimator[ParserStage]):
     """A dependency parser that trains from whatever heads its sentences have.
 
@@ -51,48 +53,25 @@ class Parser(Estimator[ParserStage]):
 
     _stage_kind = ParserStage
     _attributes = ("learner", "n_iter", "features", "prior", "supervision")
-    prior_: str
 
-    def __init__(
-        self,
-        *,
-        learner: str = "auto",
-        order: int | None = None,
-        projective: bool | None = None,
-        features: str = "auto",
-        prior: str | os.PathLike[str] = "auto",
-        jackknife: bool | None = None,
-        iterations: int | None = None,
-        beta: float | None = None,
-        samples: int | None = None,
-        C: float | None = None,
-        k: int | None = None,
-        init: str | None = None,
-        viterbi: bool | None = None,
-        neighborhood: str | None = None,
-        shards: int | None = None,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.learner = learner
-        self.order = order
-        self.projective = projective
-        self.features = features
-        self.prior = prior
-        self.jackknife = jackknife
-        self.iterations = iterations
-        self.beta = beta
-        self.samples = samples
-        self.C = C
-        self.k = k
-        self.init = init
-        self.viterbi = viterbi
-        self.neighborhood = neighborhood
-        self.shards = shards
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    learner: str = "auto"
+    order: int | None = None
+    projective: bool | None = None
+    features: str = "auto"
+    prior: str | os.PathLike[str] = "auto"
+    jackknife: bool | None = None
+    iterations: int | None = None
+    beta: float | None = None
+    samples: int | None = None
+    C: float | None = None
+    k: int | None = None
+    init: str | None = None
+    viterbi: bool | None = None
+    neighborhood: str | None = None
+    shards: int | None = None
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def fit(
         self,

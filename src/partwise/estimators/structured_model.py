@@ -1,6 +1,7 @@
 """`StructuredModel`: the margin learners, on a structure of the user's own."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from partwise.estimators.base import Estimator
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from partwise.training.custom import CustomOptions
 
 
+@dataclass(eq=False, repr=False)
 class StructuredModel(Estimator[CustomStage]):
     """Learns weights for any structure that is a sum of parts, given a way to find the best one.
 
@@ -37,24 +39,14 @@ class StructuredModel(Estimator[CustomStage]):
     _unsaved = (*Estimator._unsaved, "structure")
     _stage_kind = CustomStage
 
-    def __init__(
-        self,
-        structure: Any = None,
-        *,
-        learner: str = "auto",
-        C: float | None = None,
-        iterations: int | None = None,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.structure = structure
-        self.learner = learner
-        self.C = C
-        self.iterations = iterations
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    structure: Any = None
+    _: KW_ONLY
+    learner: str = "auto"
+    C: float | None = None
+    iterations: int | None = None
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def fit(self, X: Iterable[Any], y: Iterable[Iterable[Hashable]], *, dev: Any = None) -> Self:
         """With `dev`, a pair `(X, y)`, the iteration whose `score` is best there is kept."""

@@ -1,5 +1,6 @@
 """`Summarizer`: the sentences that say most within a budget of words."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from partwise.data.corpus import listed
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from partwise.training.summarizer import SummarizerOptions
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Summarizer(Estimator[SummarizerStage]):
     """Chooses sentences for their relevance less their redundancy. It needs no training.
 
@@ -41,30 +43,16 @@ class Summarizer(Estimator[SummarizerStage]):
     _stage_kind, _plain_text = SummarizerStage, "text"
     _trained = Trained(SummarizerStage.untrained(), Record())
 
-    def __init__(
-        self,
-        *,
-        words: int | None = None,
-        inference: str = "greedy",
-        time_limit: float = 10.0,
-        language: str = "en",
-        learner: str = "auto",
-        C: float | None = None,
-        iterations: int | None = None,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.words = words
-        self.inference = inference
-        self.time_limit = time_limit
-        self.language = language
-        self.learner = learner
-        self.C = C
-        self.iterations = iterations
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    words: int | None = None
+    inference: str = "greedy"
+    time_limit: float = 10.0
+    language: str = "en"
+    learner: str = "auto"
+    C: float | None = None
+    iterations: int | None = None
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def words_(self) -> int:

@@ -1,7 +1,7 @@
 """`Tagger`: a label for each token, from words, feature dicts or arrays."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _FEATURE_OPTIONS = ("templates", "column", "kernel", "gamma", "degree", "n_landmarks")
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Tagger(Estimator[TaggerStage]):
     """A sequence labeller: parts of speech, chunks, entities, or labels of your own.
 
@@ -64,58 +65,30 @@ class Tagger(Estimator[TaggerStage]):
 
     _stage_kind, _attributes = TaggerStage, ("learner", "n_iter", "objective", "duality_gap")
 
-    def __init__(
-        self,
-        *,
-        learner: str = "auto",
-        solver: str = "auto",
-        l1: float | None = None,
-        l2: float | None = None,
-        C: float | None = None,
-        k: int | None = None,
-        iterations: int | None = None,
-        templates: str | Sequence[str] | None = None,
-        column: str | int | None = None,
-        alternatives: bool = False,
-        n_classes: int | None = None,
-        init: str | None = None,
-        classifier: str | None = None,
-        beta: float | None = None,
-        kernel: str = "linear",
-        gamma: float | None = None,
-        degree: int | None = None,
-        n_landmarks: int | None = None,
-        warm_start: bool = False,
-        shards: int | None = None,
-        scheduler: Any = None,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.learner = learner
-        self.solver = solver
-        self.l1 = l1
-        self.l2 = l2
-        self.C = C
-        self.k = k
-        self.iterations = iterations
-        self.templates = templates
-        self.column = column
-        self.alternatives = alternatives
-        self.n_classes = n_classes
-        self.init = init
-        self.classifier = classifier
-        self.beta = beta
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.n_landmarks = n_landmarks
-        self.warm_start = warm_start
-        self.shards = shards
-        self.scheduler = scheduler
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    learner: str = "auto"
+    solver: str = "auto"
+    l1: float | None = None
+    l2: float | None = None
+    C: float | None = None
+    k: int | None = None
+    iterations: int | None = None
+    templates: str | Sequence[str] | None = None
+    column: str | int | None = None
+    alternatives: bool = False
+    n_classes: int | None = None
+    init: str | None = None
+    classifier: str | None = None
+    beta: float | None = None
+    kernel: str = "linear"
+    gamma: float | None = None
+    degree: int | None = None
+    n_landmarks: int | None = None
+    warm_start: bool = False
+    shards: int | None = None
+    scheduler: Any = None
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def classes_(self) -> list[Label]:

@@ -1,12 +1,14 @@
 """A map for work that is partly Python, which threads cannot share: other processes help.
 
 They take seconds to start, so this process works on meanwhile, and never waits for one. A helper
-ends when its pipe closes, so none outlives us, however we end.
+ends when its pipe closes, so none outlives us, however we end. `ProcessPoolExecutor` is no faster,
+and leaves its workers running when we are killed.
 """
 
 import pickle
 import subprocess
 import sys
+import tempfile
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +16,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from partwise.runtime.errors import warn
 from partwise.runtime.threads import ordered_map, thread_count
 
 Item = TypeVar("Item")
@@ -45,6 +48,8 @@ def helped_map(
             if len(helpers) < thread_count(n_jobs) - 1:
                 helpers.append(_Helper(function, idle.put))
             yield result
+        for failure in filter(None, map(_Helper.failure, helpers)):
+            warn(f"a helper process failed, so its share was done here, more slowly: {failure}")
     finally:
         for helper in helpers:
             helper.stop()
@@ -53,11 +58,13 @@ def helped_map(
 class _Helper:
     def __init__(self, function: Callable[..., Any], when_ready: Callable[[Any], None]) -> None:
         program = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+        self._failed = False
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [sys.executable, "-c", program, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=self._errors,
         )
 
         def prepare() -> None:
@@ -72,16 +79,25 @@ class _Helper:
         try:
             pickle.dump(question, self._process.stdin, 5)
             self._process.stdin.flush()
-            answer, doubts = pickle.load(self._process.stdout)
+            answer, caught = pickle.load(self._process.stdout)
         except _PIPE_FAILURES:
+            self._failed = True
             return None
-        for doubt in doubts:
-            warnings.warn(doubt, stacklevel=1)
+        for warning in caught:
+            warnings.warn(warning, stacklevel=1)
         return (answer,)
+
+    def failure(self) -> str | None:
+        """The last line that it wrote before it failed."""
+        if not self._failed:
+            return None
+        self._errors.seek(0)
+        lines = self._errors.read().decode(errors="replace").splitlines()
+        return lines[-1] if lines else "it was stopped, perhaps for lack of memory"
 
     def stop(self) -> None:
         self._process.kill()
-        with suppress(OSError), self._process:
+        with suppress(OSError), self._errors, self._process:
             pass
 
 
@@ -91,5 +107,5 @@ def serve() -> None:
     while True:
         pickle.dump(reply, sink, 5)
         sink.flush()
-        with warnings.catch_warnings(record=True) as doubts:
-            reply = function(pickle.load(source)), [doubt.message for doubt in doubts]
+        with warnings.catch_warnings(record=True) as caught:
+            reply = function(pickle.load(source)), [warning.message for warning in caught]

@@ -1,4 +1,4 @@
-"""ReadOptions files, in whichever format they have."""
+"""Reading files, in whichever format they have."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
