@@ -22,12 +22,15 @@ from partwise.data.formats import registry
 from partwise.data.formats.format import Format
 from partwise.data.model_file import read_model, require_strings
 from partwise.data.table import Column, Table
+from partwise.estimators import loading
 from partwise.estimators.access import pipeline_of
+from partwise.estimators.base import Estimator
 from partwise.runtime.arrays import offsets_of
 from partwise.stages.pipeline import Pipeline
 from partwise.stages.record import Record, Trained
 from partwise.stages.saving import restored, save_model
 from partwise.stages.stage import Prediction, Want
+from partwise.training.options import DecisionLog, Options
 
 PACKAGE = Path(pw.__file__).parent
 TREES = {path: ast.parse(path.read_text("utf-8")) for path in PACKAGE.rglob("*.py")}
@@ -95,6 +98,9 @@ class Lemmatizer:
             {"lemma": lemmas}, {"lemma": 1 - applies / 4} if want.probabilities else {}
         )
 
+    def facts(self):
+        return {"ending": self.ending}
+
     def state(self):
         return {"rule": [self.tag, self.ending]}, {}
 
@@ -124,6 +130,35 @@ def test_a_new_stage(toy, tmp_path):
         Pipeline([*pipeline_of(pw.Tagger(column="deprel").fit(toy)).stages, stage])
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
+class Toy(Estimator):
+    _stage_kind = Lemmatizer
+
+    random_state: int | None = 0
+    n_jobs: int | None = None
+
+    def fit(self, X):
+        self._options()
+        plan = DecisionLog()
+        stage = Lemmatizer("VERB", plan.take("ending", "ed", "it is a toy"))
+        return self._adopt(Trained(stage, Record({"learner": "rule", "n_iter": 0}, plan=plan)))
+
+    def _options(self):
+        return Options.of(self.get_params())
+
+
+def test_the_commands_take_the_estimator_of_a_new_stage(partwise, toy, monkeypatch):
+    monkeypatch.setitem(loading._MODULES, "Toy", "base")
+    monkeypatch.setattr("partwise.estimators.base.Toy", Toy, raising=False)
+    Toy().fit(toy).save("toy.pw")
+    pw.Tagger().fit(toy).save("tagger.pw")
+    Path("a.txt").write_text("the fox painted\n")
+    assert "\tpainted\tpaint\t" in partwise(
+        "predict toy.pw a.txt --format lines --tagger tagger.pw"
+    )
+    assert re.search("ending +ed +it is a toy", partwise("inspect toy.pw"))
+
+
 class Slashes(Format):
     """A sentence a line, as word/TAG."""
 
@@ -140,10 +175,6 @@ class Slashes(Format):
         return Table.of({"form": words, "column2": tags}, offsets, self.source)
 
     @staticmethod
-    def is_origin_of(items):
-        return False
-
-    @staticmethod
     def render(items, suffix, encoding):
         for sentence in as_corpus(items):
             yield " ".join(map("{}/{}".format, sentence.words, sentence.column("column2"))) + "\n"
@@ -158,7 +189,12 @@ def test_a_new_format(partwise):
         partwise("predict m.pw a.txt --format slashes -o b.slash")
         assert Path("b.slash").read_text() == text
         assert partwise("predict m.pw a.slash").startswith("the\tDET\nfox\tNOUN\n\n")
+        assert "no labels" in partwise("train classifier a.slash -o c.pw", 1)
         assert "does not hold" in partwise("summarize a.txt -o c.slash", 1)
+        render = Slashes.__dict__["render"]
+        del Slashes.render
+        assert "does not write" in partwise("predict m.pw a.slash -o d.slash", 1)
+        Slashes.render = render
     finally:
         registry.FORMATS.remove(Slashes)
 
@@ -207,10 +243,24 @@ def test_inspect_shows_what_auto_decided_and_why(partwise, toy):
     found = json.loads(partwise("inspect m.pw --json"))
     plan = {each["name"]: (each["value"], each["reason"]) for each in found["plan"]}
     assert plan["order"] == ("1", "it was asked for")
-    assert plan["stacked"] == (
+    assert plan["guiding parsers"] == (
         "no",
-        f"it needs 1,500 known heads, and there are {as_table(toy[:5]).size}",
+        f"they need 1,500 known heads, and there are {as_table(toy[:5]).size}",
     )
     assert 7980 < found["data"]["words of raw text"] <= 8000 < as_table(raw).size
     assert re.search(r"\nplan\n.*\n  prior +universal +trees are few", partwise("inspect m.pw"))
     assert "\nplan\n" not in partwise(f"inspect {RELEASED / 'parser_few.pw'}")
+
+
+@pytest.mark.parametrize(("raw", "used"), [(1199, "no"), (1200, "yes"), (5000, "yes")])
+def test_the_plan_names_the_raw_words_that_word_classes_need(partwise, raw, used):
+    X, y = [["a", "b"]] * 300, [["A", "B"]] * 300
+    pw.Tagger().fit(X, y, unlabeled=[[f"w{n % 50}"] for n in range(raw)]).save("m.pw")
+    reason = f"there are {raw:,} raw words, and word classes need 1,200"
+    assert re.search(f"raw text +{used} +{reason}", partwise("inspect m.pw"))
+
+
+def test_inspect_names_the_further_columns_that_a_tagger_reads(partwise):
+    Path("a.txt").write_text("Ann NNP B-PER\nran VBD O\n\n" * 3)
+    partwise("train tagger a.txt -o m.pw")
+    assert re.search("reads +words, column2", partwise("inspect m.pw"))

@@ -61,7 +61,7 @@ def predict(
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_blocks
     from partwise.data.formats.writing import check_name
-    from partwise.estimators.access import document_input_of, kind_of
+    from partwise.estimators.access import document_input_of, labels_words
     from partwise.runtime.helpers import helped_map
     from partwise.runtime.outputs import write_text
     from partwise.stages.stage import Want
@@ -71,7 +71,7 @@ def predict(
     check_result_output(output, [model, file, tagger], force)
     estimator = pw.load(model).set_params(n_jobs=check_jobs(jobs))
     plain, trained_titles = document_input_of(estimator)
-    if not plain and kind_of(estimator) not in ("tagger", "parser"):
+    if not (plain or labels_words(estimator)):
         raise PartwiseError(f"{model}: a {type(estimator).__name__} reads no files; use Python")
     estimator.set_params(**given(language=language if plain else None, encoder=encoder))
     first = load_tagger(tagger, jobs, estimator)

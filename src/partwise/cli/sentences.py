@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
 def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
     """The model of `--tagger`, which prepares the input of another."""
-    from partwise.estimators.access import kind_of
+    from partwise.estimators.access import kind_of, labels_words
 
     if path is None:
         return None
     if kind_of(tagger := pw.load(path)) != "tagger":
         raise PartwiseError(f"{path}: this is a {type(tagger).__name__}, not a tagger")
-    if kind_of(served) not in ("tagger", "parser"):
+    if not labels_words(served):
         raise PartwiseError(f"a {type(served).__name__} does not take --tagger")
     return tagger.set_params(n_jobs=jobs)
 

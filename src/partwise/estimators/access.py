@@ -31,6 +31,11 @@ def kind_of(model: Any) -> str | None:
     return model._stage_kind.name if isinstance(model, Estimator) else None
 
 
+def labels_words(model: Any) -> bool:
+    """Whether its main stage is a `Stage`, which can stand in a pipeline."""
+    return isinstance(model, Estimator) and hasattr(model._stage_kind, "writes")
+
+
 def document_input_of(model: Estimator[Any]) -> tuple[str | None, Mapping[str, str]]:
     """The format in which it reads plain text as documents, if it does, and the titles of the text
     and label columns of the sheet that it was trained on.

@@ -37,7 +37,8 @@ def missing_extra(user: str, extra: str) -> PartwiseError:
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in list(choices):
-        raise PartwiseError(f"{name} must be one of {', '.join(map(str, choices))}; got {value!r}")
+        listed = ", ".join(str(each) for each in choices if each is not None)
+        raise PartwiseError(f"{name} must be one of {listed}; got {value!r}")
 
 
 def check_number(

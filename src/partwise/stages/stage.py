@@ -63,4 +63,7 @@ class Stage(Protocol):
 
     def predict(self, table: Table, want: Want, n_jobs: int | None) -> Prediction: ...
 
+    def facts(self) -> dict[str, Any]:
+        """What `inspect` shows of it."""
+
     def state(self) -> State: ...

@@ -59,9 +59,6 @@ def train_classifier(
     progress.say(f"Training by {plan.name} on {len(nodes.documents):,} documents{column}.")
     for level, share in shares.items():
         progress.say(f"  {level}: {len(classes[level])} labels, known for {share:.0%}")
-        plan.decisions.take(
-            f"{level} labels", len(classes[level]), f"{share:.0%} of that level has one"
-        )
     checksum = encoder.checksum if encoder else None
     stage = ClassifierStage(layout, features, checksum, plan.name == "crf", layout.start(shares))
     dev_score = None

@@ -41,7 +41,7 @@ def train_clusterer(options: ClustererOptions, bags: Bags) -> Trained:
             f"more than there are documents, and at most {MOST_CLUSTERS:,}"
         )
     decisions, random, runs = DecisionLog(), np.random.default_rng(options.seed), []
-    name = decisions.choose("learner", options.learner, "em", "it is the quicker")
+    name = decisions.choose("learner", options.learner, "em", "it is quicker than searn")
     mixtures = Mixtures.of(bags.attributes, clusters)
     with progress.bar("Clustering", _RESTARTS) as advance:
         for _ in range(_RESTARTS):

@@ -42,7 +42,7 @@ class DecisionLog(list[Decision]):
 class Options:
     """The parameters that mean the same to every estimator that has them. Making one checks it."""
 
-    learners: ClassVar[Collection[str]]
+    learners: ClassVar[Collection[str]] = ()
 
     learner: str = "auto"
     iterations: int | None = None

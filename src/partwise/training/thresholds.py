@@ -2,8 +2,8 @@
 
 # Tagging. AdaGrad needs about as many steps on a small corpus as on a large one.
 TAGGER_STEPS, TAGGER_PASSES = 900_000, (4, 20)
-# Word classes from less raw text than this, or than this share of all text, are noise.
-WORDS_FOR_CLASSES, RAW_SHARE_FOR_CLASSES = 1000, 2 / 3
+# Word classes from less raw text than this, or than so many times the rest, are noise.
+WORDS_FOR_CLASSES, RAW_RATIO_FOR_CLASSES = 1000, 2
 # The raw words that predict-self takes, and the words from which a segmenter learns.
 RAW_WORDS_FOR_SEARN_TAGGER, WORDS_FOR_SEGMENTER = 5000, 40_000
 

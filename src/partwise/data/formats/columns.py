@@ -15,7 +15,6 @@ _SENTENCE_END = re.compile(r"\w[.!?]\W*$")
 
 class Columns(TokenRows):
     name, content, suffixes = "columns", "columns", (".tsv", ".csv", ".conll", ".iob", ".bio")
-    gives_documents = False
 
     def __init__(self, head: Head) -> None:
         super().__init__(head)
@@ -31,7 +30,7 @@ class Columns(TokenRows):
     @staticmethod
     def detect(head: Head) -> bool:
         """Any lines can be read as columns, so this format is asked last."""
-        return not head.options.plain
+        return True
 
     def parse_rows(self, lines: Iterable[str], first_line: int) -> Table:
         return self._layout.parse(lines, self.source, first_line)

@@ -22,6 +22,7 @@ _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 
 class Conllu(TokenRows):
     name, content, suffixes = "conllu", "CoNLL-U", (".conllu", ".conll", ".tsv")
+    gives_documents = True
 
     @staticmethod
     def detect(head: Head) -> bool:

@@ -7,6 +7,7 @@ from partwise.data.documents import Document
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.running_text import Conventions
 from partwise.data.table import Table
+from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of
 
 USUAL_TITLES = {
@@ -72,13 +73,14 @@ class Format:
     """An instance reads one file. A new format subclasses this, and is listed in `registry`.
 
     `content` names what it holds: "CoNLL-U", "columns", "documents" or "plain text". `suffixes` are
-    the endings that promise it. A format that `is_whole` cannot be read in blocks.
+    the endings that promise it. A format that `gives_documents` returns those from `parse` when
+    `options.plain` is set. One that `is_whole` cannot be read in blocks.
     """
 
     name: ClassVar[str]
     content: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]] = ()
-    gives_documents: ClassVar[bool] = True
+    gives_documents: ClassVar[bool] = False
     is_whole = False
 
     def __init__(self, head: Head) -> None:
@@ -99,12 +101,12 @@ class Format:
     @staticmethod
     def is_origin_of(items: Any) -> bool:
         """Whether these are written in this format, where the output's name leaves the choice."""
-        return True
+        return False
 
     @staticmethod
     def render(items: Any, suffix: str, encoding: str) -> Iterator[str]:
         """The text of a table or of documents, in pieces."""
-        raise NotImplementedError
+        raise PartwiseError(f"partwise reads {suffix} files, but does not write them")
 
 
 def row_in(line: str) -> str:

@@ -18,6 +18,7 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 class JsonLines(Format):
     name, content, suffixes = "jsonl", "documents", (".jsonl", ".json")
+    gives_documents = True
 
     @staticmethod
     def detect(head: Head) -> bool:

@@ -10,7 +10,7 @@ from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.blocks import LineBlock, cut
 from partwise.data.formats.conllu import Conllu
 from partwise.data.formats.format import Format, Head, ReadOptions, row_in
-from partwise.data.formats.registry import FORMATS, format_named, is_plain_text
+from partwise.data.formats.registry import format_named, formats, is_plain_text
 from partwise.data.formats.sheet import Spreadsheet
 from partwise.data.results import name_files
 from partwise.data.running_text import Conventions
@@ -105,7 +105,8 @@ class OpenFile(NamedTuple):
         head = Head(name, _title(name, name_of(given or file)), _head(rest), options)
         if is_plain_text(options.format) and not options.plain and head.suffix == ".conllu":
             kind = Conllu  # So that one --format serves for a treebank and the text beside it.
-        kind = kind or next((each for each in FORMATS if each.detect(head)), None)
+        usable = formats(bool(options.plain)).values()
+        kind = kind or next((each for each in usable if each.detect(head)), None)
         is_empty = not "".join(head.lines).strip("\ufeff \t")
         return OpenFile(
             (kind or format_named(options.plain))(head), chain(head.lines, rest), is_empty

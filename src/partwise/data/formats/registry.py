@@ -19,9 +19,12 @@ FORMATS: list[type[Format]] = [
 ]
 
 
-def format_named(name: str | None, gives_documents: bool = False) -> type[Format]:
-    usable = {each.name: each for each in FORMATS if each.gives_documents or not gives_documents}
-    check_choice("format", name, usable)
+def formats(for_documents: bool) -> dict[str, type[Format]]:
+    return {each.name: each for each in FORMATS if each.gives_documents or not for_documents}
+
+
+def format_named(name: str | None, for_documents: bool = False) -> type[Format]:
+    check_choice("format", name, usable := formats(for_documents))
     return usable[str(name)]
 
 

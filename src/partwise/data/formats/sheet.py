@@ -21,6 +21,7 @@ _LONGEST_CELL = 2**31 - 1
 
 class Spreadsheet(Format):
     name, content, suffixes = "sheet", "documents", (".csv", ".tsv")
+    gives_documents = True
     is_whole = True
 
     @staticmethod
@@ -38,6 +39,10 @@ class Spreadsheet(Format):
 
     def parse(self, block: LineBlock, conventions: Conventions | None) -> list[Document]:
         return _parse(list(block.lines), self.source, self.options.titles)
+
+    @staticmethod
+    def is_origin_of(items: Any) -> bool:
+        return bool(getattr(items[0], "sheet", None))
 
     @staticmethod
     def render(items: Sequence[Mapping[str, Any]], suffix: str, encoding: str) -> Iterator[str]:

@@ -16,6 +16,7 @@ _RUN_ON = 200_000
 
 class Lines(Format):
     name, content, suffixes = "lines", "plain text", (".txt",)
+    gives_documents = True
 
     def parse(self, block: LineBlock, conventions: Conventions | None) -> Table | list[Document]:
         lines = list(within_line_limit(block.lines, self.source, block.first_line))

@@ -50,6 +50,10 @@ class TokenRows(Format):
         return map(unquoted, lines) if self._is_quoted else lines
 
     @staticmethod
+    def is_origin_of(items: Table) -> bool:
+        return True
+
+    @staticmethod
     def render(items: Table, suffix: str, encoding: str) -> Iterator[str]:
         if len(items.columns) > 1:
             items = replace(items, separator=delimiter_for(suffix, items.separator))

@@ -91,7 +91,8 @@ class TaggerStage:
 
     def facts(self) -> dict[str, Any]:
         found: dict[str, Any] = {"scheme": self.scheme, "predicts": self.column}
-        found |= {"reads": self.features.kind, "labels": self.classes}
+        reads = [self.features.kind, *sorted(self.reads - {"form"})]
+        found |= {"reads": ", ".join(reads), "labels": self.classes}
         found |= {"templates": len(self.features.templates)}
         return {
             k: v for k, v in (found | {"word classes": bool(self.features.lexicon)}).items() if v

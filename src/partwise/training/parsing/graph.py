@@ -66,23 +66,23 @@ class GraphMethod(Method):
         few = heads < thresholds.HEADS_TO_STACK or len(table) < 2
         most_lost = thresholds.HEADS_LOST_TO_PROJECTIVITY[few and has_prior]
         lost = _share_lost_to_projectivity(table) if options.projective is None else 0
-        reason = f"it costs {lost:.1%} of the heads, and may cost {most_lost:.1%}"
+        reason = f"it would forbid {lost:.1%} of the known arcs; the limit is {most_lost:.1%}"
         projective = bool(
             decisions.choose("projective", options.projective, lost <= most_lost, reason)
         )
-        reason = (
-            f"the search for siblings is {'exact' if projective else 'approximate'} in such trees"
-        )
+        reason = "order 2 also scores siblings, and is exact only for projective trees"
         order = int(decisions.choose("order", options.order, 1 + projective, reason))
         is_exact = projective or order == 1
         reason = (
-            "it gives probabilities" if is_exact or not heads else "such trees have no marginals"
+            "it gives probabilities"
+            if is_exact or not heads
+            else "crf needs order 1 or projective trees"
         )
         name = decisions.choose(
             "learner", options.learner, "crf" if is_exact or not heads else "mira", reason
         )
-        reason = f"it needs {thresholds.HEADS_TO_STACK:,} known heads, and there are {heads:,}"
-        stacked = options.learner == "auto" and decisions.take("stacked", not few, reason)
+        reason = f"they need {thresholds.HEADS_TO_STACK:,} known heads, and there are {heads:,}"
+        stacked = options.learner == "auto" and decisions.take("guiding parsers", not few, reason)
         trainer = options.configured(
             name, _crf(heads, stacked, has_prior) if name == "crf" else LEARNERS[name]
         )
@@ -94,9 +94,7 @@ class GraphMethod(Method):
         templates = ARCS + BACKOFF * few + SIBLINGS * (order == 2) + GUIDED * stacked
         is_large = table.size > thresholds.WORDS_FOR_SHORT_LISTS
         shortlist = (16, 12.0) if few else (8, 6.0) if is_large else (10, 7.0)
-        decisions.take(
-            "heads shortlisted", shortlist[0], f"the pruner learns from {table.size:,} words"
-        )
+        decisions.take("candidate heads a word", shortlist[0], "with more trees, fewer are needed")
         design = Design(
             usable(templates, seen),
             usable(PRUNER, seen),

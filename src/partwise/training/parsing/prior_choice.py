@@ -81,9 +81,13 @@ def choose_prior(
         f"Its rules are in {path}"
     )
     name = "universal" if option in PRIORS else path.name
-    decisions.take("prior", name, "trees are few, and it fits" if unasked else "it was asked for")
+    decisions.take(
+        "prior",
+        name,
+        "trees are few, and its rules suit their tags" if unasked else "it was asked for",
+    )
     judge = "trees" if probabilities.shape[1] >= thresholds.HEADS_TO_JUDGE_PRIOR else "adpositions"
-    decisions.take("head-final", prior.head_final, f"the {judge} suggest it")
+    decisions.take("head-final", prior.head_final, f"judged by the word order of the {judge}")
     return name, prior
 
 

@@ -22,11 +22,6 @@ from partwise.training.options import MARGIN_LEARNERS, DecisionLog, KernelOption
 from partwise.training.tagging.greedy import Greedy
 from partwise.training.tagging.supervision import Supervision
 
-_RAW_TEXT_UNUSED = (
-    f"word classes need the default templates, and at least {thresholds.WORDS_FOR_CLASSES:,} raw "
-    "words, twice as many as have labels"
-)
-
 
 @dataclass(frozen=True)
 class Generative:
@@ -110,18 +105,26 @@ def plan_tagger(
     names_classes = any(each.startswith("class") for each in features.columns)
     induces = names_classes and given.has_words and not earlier
     on_raw_text = name == "em" or (name == "searn" and given.has_words and given.raw_size > 0)
+    amount = f"{given.raw_size:,} raw words, and word classes need {_raw_words_needed(given):,}"
     if given.raw_size and (on_raw_text or induces):
         decisions.take(
-            "raw text", True, f"{name} learns from it" if on_raw_text else "for word classes"
+            "raw text", True, f"{name} learns from it" if on_raw_text else f"there are {amount}"
         )
     elif given.raw_size and len(given.inputs) > 1:
-        decisions.take("raw text", False, _RAW_TEXT_UNUSED)
-        progress.say(f"The raw text is left out: {_RAW_TEXT_UNUSED}.")
+        is_little = given.has_words and given.raw_size < _raw_words_needed(given)
+        reason = f"there are {amount}" if is_little else "only new default features of words use it"
+        decisions.take("raw text", False, reason)
+        progress.say(f"The raw text is left out: {reason}.")
     trained_on = given if on_raw_text else given.without_raw_input()
     opens = first_items(trained_on.offsets)
     if scheme := Chunks(classes).scheme_of(trained_on.labels.single(classes), opens):
-        decisions.take("scheme", scheme, "the labels break its rules least")
+        decisions.take("scheme", scheme, "it matches the order of the labels best")
     return TaggerPlan(name, trainer, classes, scheme, features, induces, on_raw_text, decisions)
+
+
+def _raw_words_needed(given: Supervision) -> int:
+    labelled = int(given.offsets[-1]) - given.raw_size
+    return max(thresholds.WORDS_FOR_CLASSES, thresholds.RAW_RATIO_FOR_CLASSES * labelled)
 
 
 def default_crf(tokens: int) -> Learner:
@@ -135,13 +138,15 @@ def _trainer(options: TaggerOptions, name: str, tokens: int, decisions: Decision
     if name == "crf":
         penalised = bool(options.given("l1", "l2"))
         default, reason = (
-            ("lbfgs", "a penalty was given") if penalised else ("adagrad", "it is the quicker")
+            ("lbfgs", "a penalty was given")
+            if penalised
+            else ("adagrad", "it is quicker than lbfgs")
         )
         is_batch = decisions.choose("solver", options.solver, default, reason) == "lbfgs"
         usual = BatchCrf() if is_batch else default_crf(tokens)
         if not is_batch:
-            reason = f"they suit {tokens:,} telling tokens" if tokens else "dev data ends them"
-            decisions.choose("passes", options.iterations, usual.iterations, reason)
+            reason = "smaller corpora get more" if tokens else "dev data may end them sooner"
+            decisions.choose("iterations", options.iterations, usual.iterations, reason)
     trainer = options.configured(name, usual, "l1", "l2", "init", "classifier", "beta")
     is_online, is_batch = (
         isinstance(trainer, Learner) and trainer.is_online,
@@ -194,15 +199,8 @@ def _features(
     entities = bool(2 * (labels.single(["O"]) == 0).sum() > labels.known().sum())
     templates = default_templates(columns, generative, entities)
     if not generative:
-        decisions.take(
-            "templates for entities", entities, f"most labels are{'' if entities else ' not'} O"
-        )
-        enough = max(
-            thresholds.WORDS_FOR_CLASSES, thresholds.RAW_SHARE_FOR_CLASSES * given.offsets[-1]
-        )
-        reason = f"there are {given.raw_size:,} raw words, and they need {enough:,.0f}"
-        if decisions.take(
-            "word classes", bool(given.has_words and given.raw_size >= enough), reason
-        ):
+        kind, share = ("for entities", "most") if entities else ("general", "at most half of the")
+        decisions.take("templates", kind, f"{share} tokens have the label O")
+        if given.has_words and given.raw_size >= _raw_words_needed(given):
             templates += WORD_CLASSES
     return TokenFeatures(WORDS, templates)

@@ -70,6 +70,7 @@ def _with_classes_named(table: Table, lexicon: Lexicon) -> Table:
     for number, token_classes in enumerate(classes.T, 1):
         ranked = token_classes[firsts[order]]
         members = (order[ranked == each][:3] for each in range(token_classes.max() + 1))
-        names = [f"{{{' '.join(words.values[word] for word in each)} …}}" for each in members]
+        examples = (" ".join(words.values[word] for word in each) for each in members)
+        names = [f"{{{each or 'rare words'} …}}" for each in examples]
         columns[f"class{number}"] = Column(token_classes.astype(np.int32), names)
     return table.with_columns(columns)

@@ -129,7 +129,7 @@ def _gathered(
     labels = labels_of(first, data.y, column, options.alternatives)
     check_chunk_labels(labels, first.place)
     if first.is_corpus and column in first.table.columns and not first.table.is_conllu:
-        _tell_columns(first.table, str(column))
+        _tell_columns(first.table, str(column), options.templates is None)
     segmenter = earlier.segmenter if earlier else train_segmenter(sample.table)
     if len(inputs) > 1 and inputs[1].is_corpus:
         inputs[1] = Sequences.of_table(cut_again(inputs[1].table, segmenter))
@@ -141,16 +141,21 @@ def _gathered(
     return given, column, segmenter
 
 
-def _tell_columns(table: Table, column: str) -> None:
+def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
     """A column file is read by guesswork, which its user should be able to check."""
     words, labels = (
         f"{table.title_of(name)} ({' '.join(table.columns[name].strings(0, 3)):.50} …)"
         for name in ("form", column)
     )
     progress.say(f"The words are in {words}, and the labels in {labels}.")
+    between = list(filter(table.has, takewhile(column.__ne__, table.fields[1:])))
+    if between and reads_all:
+        progress.say(
+            f"It also reads {', '.join(map(table.title_of, between))}, as it will in new text."
+        )
     cells = table.columns[column]
     telling = cells.known() & (cells.indices_in(["O"]) < 0)
-    for name in takewhile(column.__ne__, table.fields[1:]):
+    for name in between:
         if telling.sum() >= 20 and cells.equal(table.columns[name])[telling].mean() > 0.95:
             warn(
                 f"{table.name}: {table.title_of(name)} is read as input, and holds almost the same "
