@@ -151,7 +151,7 @@ def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
     between = list(filter(table.has, takewhile(column.__ne__, table.fields[1:])))
     if between and reads_all:
         progress.say(
-            f"It also reads {', '.join(map(table.title_of, between))}, which new text must have too."
+            f"It also reads {', '.join(map(table.title_of, between))}, so new text needs that too."
         )
     cells = table.columns[column]
     telling = cells.known() & (cells.indices_in(["O"]) < 0)
