@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import regex
 
+from partwise.data.sentence_rules import INVISIBLE, layout_starts, sentence_starts, wrapped_hyphens
 from partwise.data.transcripts import turns_of
 from partwise.runtime.errors import PartwiseError, warn
 
@@ -17,16 +18,9 @@ _WORD = rf"{UNSPACED}\p{{M}}*|[\w--{UNSPACED}]+"
 _WORDS = regex.compile(_WORD, regex.VERSION1)
 _WORDS_AND_MARKS = regex.compile(rf"{_WORD}|\S", regex.VERSION1)
 _BUDGET_WORD = regex.compile(rf"{UNSPACED}[\p{{M}}\p{{P}}]*|[\S--{UNSPACED}]+", regex.VERSION1)
-_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
-_FULL_STOP = regex.compile(r"\p{Sentence_Terminal}\W*$")
-_ENCLOSING = regex.compile(r"""["'`\p{Pi}\p{Pf}\p{Ps}\p{Pe}]""")
-# With what it closes, unless the sentence goes on in lower case. Only ASCII stops need a space.
-_STOP = regex.compile(
-    r"""(?<!\p{Sentence_Terminal})\p{Sentence_Terminal}++"""
-    r"""(?:(?<![!-~])["'\p{Pf}\p{Pe}]*+\s*+|\s++|["'\p{Pi}\p{Pf}\p{Pe}]++\s++(?!\p{Ll}))"""
-)
-# A "sentence" of more words is a list, and is cut at its line ends. A full stop earns it more.
-_RUN_ON, _RUN_ON_WITH_STOP = 100, 300
+_BLANK = rf"(?:[^\S\n]|[{INVISIBLE}])"
+_PARAGRAPH_END = re.compile(rf"\n(?:{_BLANK}*+\n)++")
+_VISIBLE = re.compile(rf"[^\s{INVISIBLE}]")
 _MOST_WORDS = 1_000_000
 
 
@@ -72,50 +66,38 @@ def check_language(code: str) -> None:
 
 def sentences(text: str, language: str, inside_quotes: bool = False) -> Iterator[tuple[int, str]]:
     """Each sentence on one line, with the number of line ends before it."""
-    line = 0
-    for piece in (_segments_inside_quotes if inside_quotes else _segments)(text, language):
-        lines = piece.split("\n")
-        filled = [(at, words) for at, each in enumerate(lines) if (words := each.split())]
-        if len(filled) > 1 and word_count(piece) > (
-            _RUN_ON_WITH_STOP if _FULL_STOP.search(piece[-20:]) else _RUN_ON
-        ):
-            yield from ((line + at, " ".join(words)) for at, words in filled)
-        elif filled:
-            yield line + filled[0][0], " ".join(piece.split())
-        line += len(lines) - 1
+    for line, start, stop in _sentence_spans(text, language, inside_quotes):
+        yield line, " ".join(text[start:stop].split())
 
 
 def ends_sentence(line: str, language: str) -> bool:
     """Whether a sentence would end with this line, whatever word came next."""
-    if not _FULL_STOP.search(line[-20:]):
-        return False
-    texts = (f"{line.rstrip()}\n{word}" for word in ("Word", "word", "1"))
-    return all(list(sentences(text, language, inside_quotes=True))[-1][0] for text in texts)
+    line = line.rstrip()[-200:]
+    return all(
+        len(line) + 1 in sentence_starts(f"{line} {word}", language)
+        for word in ("word", "Word", "1")
+    )
 
 
-def _segments(text: str, language: str) -> list[str]:
-    """All of the text, cut where sentences start. sentencex's own pieces leave out blank lines."""
-    import sentencex
-
-    # sentencex cannot take the half characters that JSON can hold, and panics at some spaces.
-    plain = _WIDE_SPACE.sub(" ", text).encode(errors="replace").decode()
-    starts = [found["start_index"] for found in sentencex.get_sentence_boundaries(language, plain)]
-    return [text[start:stop] for start, stop in pairwise([0, *starts[1:], len(text)])]
-
-
-def _segments_inside_quotes(text: str, language: str) -> Iterator[str]:
-    """sentencex keeps a quotation whole, and so all that follows a stray quote or bracket.
-
-    Here it is asked about each stop alone, and sees none of those.
-    """
-    start = 0
-    for stop in _STOP.finditer(text):
-        left = _ENCLOSING.sub("", text[max(start, stop.start() - 40) : stop.end()])
-        right = _ENCLOSING.sub("", text[stop.end() : stop.end() + 20])
-        if len(left) in accumulate(map(len, _segments(left + right, language))):
-            yield text[start : stop.end()]
-            start = stop.end()
-    yield text[start:]
+def _sentence_spans(
+    text: str, language: str, inside_quotes: bool
+) -> Iterator[tuple[int, int, int]]:
+    """The number of line ends before each sentence, its start and its stop."""
+    paragraphs = [0, *(found.end() for found in _PARAGRAPH_END.finditer(text)), len(text)]
+    units = [
+        start + at
+        for start, stop in pairwise(paragraphs)
+        for at in layout_starts(text[start:stop].rstrip())
+    ]
+    line, counted = 0, 0
+    for start, stop in pairwise([*units, len(text)]):
+        if first := _VISIBLE.search(text, start, stop):
+            others = sentence_starts(text[first.start() : stop], language, inside_quotes)
+            starts = [first.start() + at for at in (0, *others)]
+            for begin, end in pairwise([*starts, stop]):
+                line += text.count("\n", counted, begin)
+                counted = begin
+                yield line, begin, end
 
 
 def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
@@ -125,5 +107,20 @@ def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
         | ({"speaker": speaker} if speaker else {})
         | ({"source": f"{source}:{first + line + 1}"} if source else {})
         for first, speaker, words in turns_of(text.replace("\ufeff", ""))
-        for line, sentence in sentences(words, language)
+        for line, sentence in _unwrapped_sentences(words, language)
     ]
+
+
+def _unwrapped_sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
+    """With wrapped words joined, and without invisible characters around words."""
+    # What must go is overwritten first, so that the offsets in `text` still hold.
+    edges = [0, *chain.from_iterable(wrapped_hyphens(text)), len(text)]
+    masked = "".join(
+        "\ufeff" * (stop - start) if number % 2 else text[start:stop]
+        for number, (start, stop) in enumerate(pairwise(edges))
+    )
+    for line, start, stop in _sentence_spans(text, language, inside_quotes=False):
+        sentence = " ".join(masked[start:stop].replace("\ufeff", "").split())
+        if not sentence.isprintable():
+            sentence = " ".join(filter(None, (word.strip(INVISIBLE) for word in sentence.split())))
+        yield line, sentence
