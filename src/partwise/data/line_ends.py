@@ -38,7 +38,7 @@ _WRAP = regex.compile(
     r"[-\u2010\xad](?<=(?P<left>[\p{L}\p{M}\d]{1,40}).)(?P<gap>[^\S\n]*+\n[^\S\n]*+)"
     r"(?=(?P<right>[\p{L}\p{M}\d]++)(?P<after>[-\u2010]\w|\.?\s++(?:\w++-)?|))"
 )
-_COMPOUND = regex.compile(r"[\p{L}\p{M}\d]+(?:[-\u2010\xad]\s*+[\p{L}\p{M}\d]+)*")
+_COMPOUND = re.compile(r"\w++(?:[-\xad]\s*+\w++)*+")
 _FIRST_PARTS = re.compile(
     "well|self|non|half|all|ill|quasi|pseudo|cross|high|low|long|short|full"
     "|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
@@ -77,7 +77,7 @@ def _marked_lines(lines: list[str]) -> Iterator[int]:
             is_new = bool(
                 in_list
                 or marker["bullet"]
-                or (below and below.lastgroup == marker.lastgroup)
+                or (below and below.lastgroup == marker.lastgroup and _may_count(marker))
                 or _CLOSED.match(above)
                 or _MARKED_HEADING.match(above)
                 or _is_short(lines, at)
@@ -87,7 +87,7 @@ def _marked_lines(lines: list[str]) -> Iterator[int]:
         elif _MARKED_HEADING.match(above) or line.startswith(("# ", "## ", "### ")):
             is_new, in_list = True, False
         elif line.lstrip()[:1].islower():
-            is_new = False
+            continue
         elif in_list:
             is_new = not line[:1].isspace() and _is_short(lines, at, first)
             in_list = not is_new
@@ -103,6 +103,11 @@ def _marked_lines(lines: list[str]) -> Iterator[int]:
             yield at
 
 
+def _may_count(marker: regex.Match[str]) -> bool:
+    """Whether a list could begin with this marker."""
+    return marker["number"] in (None, "1", "a", "A", "i", "I")
+
+
 def _is_short(lines: list[str], at: int, item: int | None = None) -> bool:
     """Whether the line before `at` ends although the next word had room. `item` starts its item."""
     above, word = lines[at - 1], _WORD.search(lines[at])
@@ -115,13 +120,19 @@ def _is_short(lines: list[str], at: int, item: int | None = None) -> bool:
 
 def _run_on_lines(lines: list[str], first: int, stop: int) -> Iterator[int]:
     text = "\n".join(lines[first:stop])
-    ends = [found.end() for found in _SURE_STOP.finditer(text)] if len(text) > _RUN_ON else []
+    if stop - first < 2 or (text.isascii() and len(text.split()) <= _RUN_ON):
+        return
+    ends = [found.end() for found in _SURE_STOP.finditer(text)]
     for number, (start, end) in enumerate(pairwise([0, *ends, len(text)])):
         most = _RUN_ON_WITH_STOP if number < len(ends) else _RUN_ON
         count = text.count("\n", start, end)
-        if count and end - start > most and len(_WORD.findall(text, start, end)) > most:
+        if count and end - start > most and _word_count(text[start:end]) > most:
             yield from range(first + 1, first + count + 1)
         first += count
+
+
+def _word_count(text: str) -> int:
+    return len(text.split() if text.isascii() else _WORD.findall(text))
 
 
 def wrapped_hyphens(text: str) -> list[tuple[int, int]]:

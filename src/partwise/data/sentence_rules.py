@@ -19,23 +19,29 @@ _LOOKALIKE = (
     r"(?<=\p{Greek}{2}[\p{Pf}\p{Pe}]?;)|(?<=\p{Armenian}[^\p{L}]{0,8}:)(?!\d)"
     r"|(?<=[\p{Devanagari}\p{Bengali}\p{Gurmukhi}] ?\|)|(?<=\p{Ethiopic} ?[:\u1361])[:\u1361]"
 )
-_CITATION = r"\[(?:\d[\d,\u2013 -]{0,12}|[a-z]|[a-z]+ (?:needed|\d+))\]|[¹²³⁰⁴-⁹]++(?=\s)"
+_CITATION = r"\[(?:\d[\d\s,\u2013-]{0,12}|[a-z]|[a-z]{1,20}\s(?:needed|\d+))\]|[¹²³⁰⁴-⁹]++(?=\s)"
 _EMOJI = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\ufe0f\u200d]"
 _STOP = regex.compile(
     rf"(?P<mark>[{_TERMINAL};:|\u1361](?:(?<={_TERMINAL})|{_LOOKALIKE}){_TERMINAL}*+)"
-    r"""(?P<closers>(?:(?<![!-~])[\p{Pf}\p{Pe}]|["'\p{Pi}\p{Pf}]++(?!\w)|\p{Pe}|[*_]++(?!\S)"""
-    r"|\s[»\u203a](?!\w))*+)"
-    rf"(?:{_CITATION}|\s?(?:{_EMOJI}++|[:;]-?[()DP](?!\w)))*+(?P<space>\s*+)(?=(?P<next>\S))",
+    r"""(?P<closers>(?:[”\u2019\p{Pe}]|["'\p{Pi}\p{Pf}]++(?!\w)|[*_]++(?!\S)"""
+    r"|\s(?:[»\u203a]|'')(?!\w))*+)"
+    rf"(?:{_CITATION}|\s?(?:{_EMOJI}++|[:;]-?[()DP](?!\w)))*+(?P<space>\s*+)(?=(?P<next>\S?))",
     regex.VERSION1,
 )
-_LAST_WORD = regex.compile(r"(?r)[\w.'\u2019-]{0,30}")
-_NEXT_WORD = regex.compile(r"""["'\p{Pi}\p{Pf}\p{Ps}¿¡]{0,3}(\S{0,12})""")
-_GOES_ON = frozenset(",;:)]}、\uff0c\u060c")
+# `re` finds the marks several times as fast. The group is for the usual case, as in "word. The".
+_MARK = re.compile(
+    r"[!.:;?|\u037e\u0589\u061d-\u061f\u06d4\u0700-\u0702\u07f9-\u083e\u0964\u0965\u0e5a\u0e5b"
+    r"\u0f0d\u0f0e\u104b\u104f\u1361-\u1368\u166e-\u1cff\u2026\u203c-\u2049\u2e2e-\u2e54\u3002"
+    r"\ua4ff-\uabff\ufe12-\uff61\U00010a56-\U0001da88](?:(?<=\w\.)( )(?=[A-Z]))?"
+)
+_LAST_WORD = regex.compile(r"(?r)[\w.:'\u2019-]{0,30}")
+_NEXT_WORD = regex.compile(r"[^\w.]{0,6}+(\w{1,12}\.?)")
+_GOES_ON = frozenset([*".,;:)]}、。\uff0c\u060c", ""])
 _ITEM_NUMBER = re.compile(r"[\s#*(-]{0,12}(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})")
-# Single letters, and the titles that sentencex lacks or knows only when told the language.
+# Abbreviations in any language. After an Armenian word, a dot is a semicolon.
 _SHORT_FORM = regex.compile(
-    r"(?:.*\.)?[\p{Arabic}\p{Greek}]|(?:\p{Thai}+\.)*\p{Thai}{1,4}|.*\p{Armenian}"
-    r"|Figs?|Eqs?|Tab|Refs?|Sec|Vol|cf|vs|Dr|Prof"
+    r"(?:.*\.)?[\p{Arabic}\p{Greek}]|(?:\p{Thai}{1,4}\.)*\p{Thai}{1,4}|.*\p{Armenian}"
+    r"|Figs?|Eqs?|cf|vs|Mrs?|Dr|Prof|St|डॉ|प्रो"
 )
 _ORDINALS_WITH_STOP = frozenset(
     "bs cs da de et eu fi fo hr hu is lb lv nb nn no pl se sk sl sr tr".split()  # noqa: SIM905
@@ -56,10 +62,11 @@ _AFTER_GLUED = regex.compile(
     r"(?:[\s,'\u2019!?]|[.:](?!\S)|-\p{Ll})"
 )
 _NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]+")
-_CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Arabic}]")
+_CASELESS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Arabic}]")
 # Thai also has spaces between clauses, and around numbers and names.
 _THAI_SPACE = regex.compile(
-    r"(?<=[\u0e01-\u0e2e\u0e30-\u0e4e])(?<!ว่า|คือ|ได้แก่|เช่น|และ|หรือ|ของ|โดย)\s++(?=[\u0e01-\u0e44])"
+    r"(?<=[\u0e01-\u0e2e\u0e30-\u0e4e])(?<!ว่า|คือ|ได้แก่|เช่น|และ|หรือ|ของ|โดย)\s++"
+    r"(?=[\u0e01-\u0e44][\u0e01-\u0e4e]{9})"
     r"(?!และ|หรือ|ซึ่ง|ที่|เพื่อ|โดย|ว่า|คือ|ได้แก่|เช่น|ของ|กับ|จึง|ก็|จะ|เพราะ|เป็น|ได้|ฯ)"
 )
 _THAI, _SHORTEST_THAI = re.compile("[\u0e01-\u0e4e]"), 20
@@ -82,10 +89,15 @@ def sentence_starts(text: str, language: str, inside_quotes: bool = True) -> lis
         places = [at - count for count, at in enumerate(hidden)]
         starts = sentence_starts(_HIDDEN.sub("", text), language, inside_quotes)
         return [start + bisect_right(places, start) for start in starts]
-    starts = [0]
-    for stop in _STOP.finditer(text):
-        if _is_end(stop, starts[-1], language):
-            starts.append(stop.end())
+    starts, at = [0], 0
+    while mark := _MARK.search(text, at):
+        at = mark.end()
+        if mark[1] and _is_plain(text[max(0, at - 32) : at - 2].rpartition(" ")[2], language):
+            starts.append(at)
+        elif stop := _STOP.match(text, mark.start()):
+            at = stop.end()
+            if _is_end(stop, starts[-1], language):
+                starts.append(at)
     if not text.isascii() and _THAI.search(text):
         starts = sorted([*starts, *_thai_starts(text, starts)])
     if inside_quotes or len(starts) == 1:
@@ -98,30 +110,53 @@ def _is_end(stop: regex.Match[str], start: int, language: str) -> bool:
     """Whether the sentence that begins at `start` ends with this stop."""
     mark, closers, space, following = stop.groups()
     text, at = stop.string, stop.start()
-    if following in _GOES_ON or (closers and following.islower()) or not at:
+    if following in _GOES_ON or (closers and following.islower()) or at == start:
         return False
     if mark[-1] not in ".!?…":
         return _is_end_in_script(stop)
     word = _matched(_LAST_WORD.match(text, start, at))
     if not space:
         return _is_glued_end(stop, start, word, language)
+    if mark == "." and _is_plain(word, language) and not following.islower():
+        return True
     after = _matched(_NEXT_WORD.match(text, stop.end()), 1)
-    if mark[-1] == "…" or mark.endswith(".."):
-        return after[:1].isupper() and bool(word)
-    if mark == "." and (len(word) <= 4 or not word.isalpha()):
-        if _ITEM_NUMBER.fullmatch(text, start, at) or _SHORT_FORM.fullmatch(word):
-            return False
-        if language in _ORDINALS_WITH_STOP and _ORDINAL.fullmatch(word):
-            is_german = language == "de" and _BEFORE_ORDINAL.match(text, start, at - len(word))
-            if is_german or language == "tr" or not after[:1].isupper():
-                return False
-        if word == "al" and not following.isupper():
-            return False
-        if word and after[:1].islower() and text[start].isupper() and language != "en":
-            return False
-    elif mark == "." and "\u0561" <= word[-1] <= "\u0587":
-        return False  # The Armenian dot is a semicolon.
-    return _sentencex_cuts(word + mark, after, language)
+    if mark.endswith(("…", "..")):
+        is_etc = word == "\u0648"  # In Persian, "and..." closes a series.
+        return after[:1].isalpha() and not (after[0].islower() or after == "I" or is_etc)
+    if mark != ".":
+        return not following.islower() or _sentencex_cuts(word + mark, "word", language)
+    if _is_short_form(text, start, at, word, after, language):
+        return False
+    # sentencex takes a letter for an initial only after a capitalized word.
+    is_initial = len(word) == 1 and word.isupper() and word != "I"
+    return _sentencex_cuts(f"{'Ann ' * is_initial}{word}.", after or "Word", language)
+
+
+@lru_cache(maxsize=1 << 15)
+def _is_plain(word: str, language: str) -> bool:
+    """Whether it is surely no abbreviation or number, which settles most full stops at once."""
+    return (
+        len(word) > 2
+        and word.isalpha()
+        and not (_SHORT_FORM.fullmatch(word) or _ITEM_NUMBER.fullmatch(word))
+        and _sentencex_cuts(f"{word}.", "Word", language)
+    )
+
+
+def _is_short_form(text: str, start: int, at: int, word: str, after: str, language: str) -> bool:
+    """Whether the dot at `at` belongs to `word`: an item's number, ordinal or abbreviation."""
+    if _ITEM_NUMBER.fullmatch(text, start, at) or _SHORT_FORM.fullmatch(word):
+        return True
+    if language in _ORDINALS_WITH_STOP and _ORDINAL.fullmatch(word):
+        if language == "de" and _BEFORE_ORDINAL.match(text, start, at - len(word)):
+            return True
+        if language == "tr" or not after[:1].isupper():
+            return True
+    if word == "al":
+        return not after[:1].isupper()
+    # Only English has a good list. A writer who began with a capital would have used one again.
+    is_lower = text[at + 1 : at + 3].lstrip().islower()
+    return language != "en" and 0 < len(word) <= 4 and is_lower and text[start].isupper()
 
 
 def _is_end_in_script(stop: regex.Match[str]) -> bool:
@@ -139,27 +174,26 @@ def _is_end_in_script(stop: regex.Match[str]) -> bool:
 
 def _is_glued_end(stop: regex.Match[str], start: int, word: str, language: str) -> bool:
     text, at, mark = stop.string, stop.start(), stop["mark"]
-    if _CJK.match(text, at - 1) and _CJK.match(text, stop.end()):
+    if _CASELESS.match(text, at - 1) and _CASELESS.match(text, stop.end()):
         return mark[-1] in "!?"
     if not (_AFTER_GLUED.match(text, stop.end()) and _BEFORE_GLUED.match(text, 0, at)):
         return False
     word = word.rpartition(".")[2]
     if mark[-1] in "!?":
         return True
-    if mark != "." or _NO_VOWEL.fullmatch(word) or _SHORT_FORM.fullmatch(word):
+    if (
+        mark != "."
+        or _NO_VOWEL.fullmatch(word)
+        or _is_short_form(text, start, at, word, "", language)
+    ):
         return False
-    if _ITEM_NUMBER.fullmatch(text, start, at):
-        return False
-    if language in _ORDINALS_WITH_STOP and _ORDINAL.fullmatch(word):
-        return False
-    return _sentencex_cuts(word + mark, "Word", language)
+    return _sentencex_cuts(f"{word}.", "Word", language)
 
 
 def _matched(match: regex.Match[str] | None, group: int = 0) -> str:
     return match[group] if match else ""
 
 
-@lru_cache(maxsize=4096)
 def _sentencex_cuts(before: str, after: str, language: str) -> bool:
     """sentencex sees two words only: it would keep all that follows a stray quote in one piece."""
     import sentencex
@@ -174,6 +208,5 @@ def _thai_starts(text: str, starts: list[int]) -> Iterator[int]:
     """Thai has no full stop. A space ends a sentence if it has a long stretch on each side."""
     for start, stop in zip(starts, [*starts[1:], len(text)], strict=True):
         for space in _THAI_SPACE.finditer(text, start, stop):
-            phrase = text[space.end() : space.end() + _SHORTEST_THAI // 2]
-            if space.start() - start >= _SHORTEST_THAI and len(phrase.split()[0]) == 10:
+            if space.start() - start >= _SHORTEST_THAI:
                 yield (start := space.end())
