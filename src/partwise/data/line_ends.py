@@ -15,7 +15,7 @@ _HIDDEN = re.compile(f"[{INVISIBLE}]")
 # A dash or a number may also start a line of wrapped prose. A bullet does not.
 _MARKER = regex.compile(
     r"\s*+(?:(?P<bullet>[•◦▪▫■□●○◆►▶‣\u2043➢➤✓✔☐☑・\uf0b7])|(?P<dash>[-*+·\u2013—])\s"
-    r"|[(\[\uff08]?(?P<number>\d{1,3}(?:\.\d{1,2})*|\p{Ll}|[A-Z](?=\))|[ivx]{2,4}|[IVX]{2,4})"
+    r"|[(\[\uff08]?(?P<number>\d{1,3}(?:\.\d{1,2})*|\p{Ll}|[A-Z](?=\))|[ivx]{2,4}|[IVX]{1,4})"
     r"(?:[.)\]]\s|[、\uff09]))"
 )
 _MARKED_HEADING = re.compile(r"#{1,6} |\s*([-=*_~])\1{2,}$")
@@ -43,7 +43,9 @@ _FIRST_PARTS = re.compile(
     "well|self|non|half|all|ill|quasi|pseudo|cross|high|low|long|short|full"
     "|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 )
-_SECOND_PARTS = re.compile("based|known|called|related|owned|sized|friendly|oriented|old|term")
+_SECOND_PARTS = re.compile(
+    "based|known|called|related|owned|sized|friendly|oriented|driven|specific|consuming|old|term"
+)
 _ENDINGS = re.compile("e[dnrs]|ers|est|ing|ish|ly|ness|less|y|ow.*|eg.*|us.*|way.*|lights?|age")
 _LINKS = re.compile("a|and|by|de|en|for|in|of|on|the|to|year")  # As in "state-of-the-art".
 # These are words too, but seldom stand before a real hyphen.

@@ -17,7 +17,9 @@ _TERMINAL = r"[[\p{STerm}…\u037e\u0f0d\u0f0e\u104f\u17d4\u17d5\u0e5a\u0e5b]--[
 # Marks that end a sentence only in one script, in most cases for want of a key for the right one.
 _LOOKALIKE = (
     r"(?<=\p{Greek}{2}[\p{Pf}\p{Pe}]?;)|(?<=\p{Armenian}[^\p{L}]{0,8}:)(?!\d)"
-    r"|(?<=[\p{Devanagari}\p{Bengali}\p{Gurmukhi}] ?\|)|(?<=\p{Ethiopic} ?[:\u1361])[:\u1361]"
+    r"|(?=\s\p{Lu})(?s:(?=.\p{Greek})(?<=\p{Greek}{2}.{0,30};)"
+    r"|(?=.\p{Armenian})(?<=\p{Armenian}.{0,30}:))"
+    r"|(?<=[\p{Devanagari}\p{Bengali}\p{Gurmukhi}]\s?\|)|(?<=\p{Ethiopic}\s?[:\u1361])[:\u1361]"
 )
 _CITATION = r"\[(?:\d[\d\s,\u2013-]{0,12}|[a-z]|[a-z]{1,20}\s(?:needed|\d+))\]|[¹²³⁰⁴-⁹]++(?=\s)"
 _EMOJI = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\ufe0f\u200d]"
@@ -31,7 +33,7 @@ _STOP = regex.compile(
 # `re` finds the marks several times as fast. The group is for the usual case, as in "word. The".
 _MARK = re.compile(
     r"[!.:;?|\u037e\u0589\u061d-\u061f\u06d4\u0700-\u0702\u07f9-\u083e\u0964\u0965\u0e5a\u0e5b"
-    r"\u0f0d\u0f0e\u104b\u104f\u1361-\u1368\u166e-\u1cff\u2026\u203c-\u2049\u2e2e-\u2e54\u3002"
+    r"\u0f0d\u0f0e\u104b\u104f\u1361-\u1368\u166e-\u1cff\u2026\u203c-\u2049\u2cf9-\u2e7f\u3002"
     r"\ua4ff-\uabff\ufe12-\uff61\U00010a56-\U0001da88](?:(?<=\w\.)( )(?=[A-Z]))?"
 )
 _LAST_WORD = regex.compile(r"(?r)[\w.:'\u2019-]{0,30}")
@@ -50,7 +52,7 @@ _ORDINAL = re.compile(r"(?:\d{1,3}[.-]{0,2})*\d|[IVX]+")
 # German nouns have capitals, so only the word before a number shows that it is an ordinal.
 _BEFORE_ORDINAL = regex.compile(
     r"(?ri)\b(?:[aiu]m|beim|vom|zu[mr]|[ai]ns|d(?:e[mnrs]|ie|as)|ab"
-    r"|(?:[dkms]?ein|ihr|unser|jed|dies)(?:e[mnrs]?)?|\d\.\s(?:und|oder|bis))\s+"
+    r"|(?:[dkms]?ein|ihr|unser|jed|dies)(?:e[mnrs]?)?|\d\d?\.\s(?:und|oder|bis))\s+"
 )
 # Without a space, a stop needs a plain word on each side, and no sign of an address or of code.
 _BEFORE_GLUED = regex.compile(
