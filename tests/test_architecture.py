@@ -26,9 +26,9 @@ from partwise.estimators import loading
 from partwise.estimators.access import pipeline_of
 from partwise.estimators.base import Estimator
 from partwise.runtime.arrays import offsets_of
-from partwise.stages.pipeline import Pipeline
 from partwise.stages.record import Record, Trained
 from partwise.stages.saving import restored, save_model
+from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Prediction, Want
 from partwise.training.options import DecisionLog, Options
 
@@ -115,7 +115,7 @@ def test_a_new_stage(toy, tmp_path):
     (tagger,) = pipeline_of(pw.Tagger().fit(toy)).stages
     words = ("the", "fox", "painted")
     text = "".join(f"{n}\t{w}\t_\t_\tGOLD\t_\t_\t_\t_\t_\n" for n, w in enumerate(words, 1))
-    table, _ = Pipeline([tagger, stage]).predict(
+    table, _ = StageSequence([tagger, stage]).predict(
         as_table(from_text(text)), Want(probabilities=True)
     )
     (sentence,) = as_corpus(table)
@@ -127,7 +127,7 @@ def test_a_new_stage(toy, tmp_path):
     with pytest.raises(
         pw.PartwiseError, match=r"predicts DEPREL, and the lemmatizer reads UPOS and XPOS"
     ):
-        Pipeline([*pipeline_of(pw.Tagger(column="deprel").fit(toy)).stages, stage])
+        StageSequence([*pipeline_of(pw.Tagger(column="deprel").fit(toy)).stages, stage])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -3,11 +3,11 @@
 import io
 
 import pytest
+from partwise.training.tagging.jackknife import jackknifed
 from support import blanked, from_text, written
 
 import partwise as pw
 from partwise.data.corpus import as_corpus, as_table
-from partwise.training.tagging.jackknife import jackknifed
 
 GLUED = "SpaceAfter=No"
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from partwise.training.tagging.jackknife import jackknifed
 from support import from_text, to_text
 
 import partwise as pw
@@ -13,7 +14,6 @@ from partwise.data.corpus import as_corpus, as_table
 from partwise.data.duplicates import held_out
 from partwise.experiments.short_sentences import Split
 from partwise.experiments.supervision import hold_out
-from partwise.training.tagging.jackknife import jackknifed
 
 
 def texts(corpus):

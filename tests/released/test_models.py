@@ -10,7 +10,7 @@ from support import CONFIDENCE, RELEASED, predictions_of, to_text
 
 import partwise as pw
 from partwise.data.model_file import FORMAT_VERSION, read_model
-from partwise.stages.pipeline import Pipeline
+from partwise.stages.sequence import StageSequence
 
 MODELS = sorted(RELEASED.glob("*.pw"))
 
@@ -42,6 +42,6 @@ def test_a_released_model_predicts_what_it_did(path, tmp_path):
 def test_a_model_that_does_nothing_would_fail(path, monkeypatch):
     model = pw.load(path)
     monkeypatch.setattr(model, "predict", lambda X, **_: X)
-    monkeypatch.setattr(Pipeline, "predict", lambda _, table, want: (table, None))
+    monkeypatch.setattr(StageSequence, "predict", lambda _, table, want: (table, None))
     found, expected = predictions_of(model, path)
     assert split(found)[0] != split(expected)[0]

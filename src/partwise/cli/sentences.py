@@ -6,7 +6,7 @@ import partwise as pw
 from partwise.runtime.errors import PartwiseError, warn
 
 if TYPE_CHECKING:
-    from partwise.stages.pipeline import Pipeline
+    from partwise.stages.sequence import StageSequence
 
 
 def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
@@ -22,7 +22,7 @@ def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
     return tagger.set_params(n_jobs=jobs)
 
 
-def checked_pipeline(model: Any, tagger: Any, format: str | None, output: str) -> "Pipeline":
+def checked_pipeline(model: Any, tagger: Any, format: str | None, output: str) -> "StageSequence":
     """Models that do not fit are refused at once, and so is a name that promises another format."""
     from partwise.data.formats.registry import is_plain_text
     from partwise.data.formats.writing import check_name

@@ -90,6 +90,12 @@ def require_labels(value: Any, most: int) -> list[str | int]:
     return labels
 
 
+def require_temperature(value: object) -> float:
+    if not (isinstance(value, float) and 0.01 <= value <= 100):
+        raise ValueError("invalid temperature")
+    return value
+
+
 def _checksum(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> str:
     digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):

@@ -5,20 +5,20 @@ from typing import Any
 
 from partwise.estimators.base import Estimator
 from partwise.runtime.errors import PartwiseError
-from partwise.stages.pipeline import Pipeline
+from partwise.stages.sequence import StageSequence
 
 
 def check_options(model: Estimator[Any]) -> None:
     model._options()
 
 
-def pipeline_of(model: Any, tagger: Any = None) -> Pipeline:
+def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
     """A trained tagger or parser, behind the tagger that prepares its input, if there is one."""
     if tagger is not None:
         check_tagger(tagger)
     chained = [model] if tagger is None else [tagger, model]
     stages = [each._stage for each in chained]
-    return Pipeline(stages, chained[0]._trained.segmenter, model._threads())
+    return StageSequence(stages, chained[0]._trained.segmenter, model._threads())
 
 
 def check_tagger(given: Any) -> None:

@@ -13,7 +13,7 @@ from partwise.metrics.evidence import Evidence
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.parsing.stage import ParserStage
-from partwise.stages.pipeline import ranked_sentences
+from partwise.stages.sequence import ranked_sentences
 from partwise.stages.stage import Want
 
 if TYPE_CHECKING:

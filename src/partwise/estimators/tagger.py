@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, cast
 
-import numpy as np
-
 from partwise.data.corpus import as_corpus
 from partwise.data.values import Label
 from partwise.estimators.access import pipeline_of
 from partwise.estimators.base import Estimator
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, check_count
-from partwise.stages.pipeline import ranked_sentences
 from partwise.stages.record import Trained
+from partwise.stages.sequence import ranked_sentences
 from partwise.stages.stage import Want
 from partwise.stages.tagging.decoding import Decoder
 from partwise.stages.tagging.inputs import Sequences, listed_templates
 from partwise.stages.tagging.labels import by_sentence, gold_of, named, score_of
+from partwise.stages.tagging.rewriter import Rewriter
 from partwise.stages.tagging.stage import TaggerStage
 
 if TYPE_CHECKING:
@@ -134,17 +133,20 @@ class Tagger(Estimator[TaggerStage]):
             decoder = self._decoder(given, keep)
             labels: list[Any] = named(decoder.classes, path := decoder.best())
             if confidence:
-                probabilities = decoder.marginals()[np.arange(given.size), path].tolist()
+                probabilities = decoder.confidences(path, self._temperature).tolist()
                 labels = list(zip(labels, probabilities, strict=True))
         return by_sentence(labels, given.offsets)
 
     def predict_marginals(self, X: Any, *, keep: Any = False) -> list[list[dict[Label, float]]]:
         """For each token, the probability of every label."""
         decoder = self._decoder(given := Sequences.of(X, "X"), keep)
-        rows = decoder.marginals().tolist()
-        return by_sentence(
-            [dict(zip(decoder.classes, row, strict=True)) for row in rows], given.offsets
-        )
+        # A lemma is chosen among the word's own candidates, and any other label among all.
+        is_open = isinstance(self._stage.model, Rewriter)
+        zeros, rows = dict.fromkeys(() if is_open else decoder.classes, 0.0), []
+        for starts, classes, marginals in decoder.marginals(self._temperature):
+            pairs = list(zip(named(decoder.classes, classes), marginals.tolist(), strict=True))
+            rows += [zeros | dict(each) for each in by_sentence(pairs, starts)]
+        return by_sentence(rows, given.offsets)
 
     def predict_k_best(self, X: Any, k: int, *, keep: Any = False) -> list[list[tuple[Any, float]]]:
         """For each sentence, its `k` best labellings with their probabilities, best first."""
@@ -154,7 +156,7 @@ class Tagger(Estimator[TaggerStage]):
         decoder = self._decoder(given, keep)
         return [
             [(named(decoder.classes, path), p) for path, p in each]
-            for each in decoder.k_best(int(k))
+            for each in decoder.k_best(int(k), self._temperature)
         ]
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -166,6 +168,10 @@ class Tagger(Estimator[TaggerStage]):
     @property
     def _stage(self) -> TaggerStage:
         return replace(super()._stage, reads_alternatives=self.alternatives)
+
+    @property
+    def _temperature(self) -> float:
+        return self._stage.temperatures[0]
 
     def _column(self, given: Sequences) -> str | None:
         return self._stage.target.checked(given.table) if given.is_corpus else None

@@ -11,6 +11,8 @@ from partwise.runtime.arrays import Array, Floats, Ints, Keys, offsets_of
 from partwise.runtime.jit import kernel
 from partwise.runtime.vectors import padded
 
+SMALLEST_TABLE = 16
+
 
 class LinearModel(NamedTuple):
     """`weights[row, output]` is what the feature `keys[row]` adds to an output's score."""
@@ -105,6 +107,22 @@ def rows_from_arrays(arrays: Mapping[str, Array], prefix: str, rows: int, width:
     weights = np.zeros((rows, width), np.float32)
     weights[model.keys] = model.weights[:, :width]
     return weights.reshape(-1)
+
+
+def table_to_arrays(weights: Floats, prefix: str) -> dict[str, Array]:
+    """A table into which features are hashed: which weights are not zero, and those."""
+    return {f"{prefix}.used": np.packbits(weights != 0), f"{prefix}.values": weights[weights != 0]}
+
+
+def table_from_arrays(arrays: Mapping[str, Array], prefix: str) -> Floats:
+    used = np.unpackbits(arrays[f"{prefix}.used"]).view(np.bool_)
+    values, size = arrays[f"{prefix}.values"], len(used)
+    fits = values.shape == (used.sum(),) and np.isfinite(values).all()
+    if not (fits and size.bit_count() == 1 and SMALLEST_TABLE <= size < 2**31):
+        raise ValueError(f"invalid weights in {prefix}")
+    weights = np.zeros(size, np.float32)
+    weights[used] = values
+    return weights
 
 
 @kernel

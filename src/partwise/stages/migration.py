@@ -27,6 +27,8 @@ def migrated(
     old, notes = description["fitted"], description.get("notes", {})
     fitted = {key: old[key] for key in _ATTRIBUTES if key in old} | {"n_iter": old["iterations"]}
     stages = {name: dict(old)}
+    if name == "tagger":
+        stages[name]["temperatures"] = [1.0]
     if name == "parser":
         fitted["features"] = old["features"]
     elif name == "classifier":

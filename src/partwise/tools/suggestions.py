@@ -24,7 +24,7 @@ from partwise.runtime import progress
 from partwise.runtime.arrays import Doubles, Ints, Keys, batches, spans
 from partwise.runtime.errors import PartwiseError, check_count, warn
 from partwise.stages.parsing.stage import ParserStage
-from partwise.stages.pipeline import Pipeline
+from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Prediction, Want
 from partwise.stages.writing import written
 from partwise.tools.variety import Variety
@@ -74,7 +74,7 @@ def suggest(
     return as_corpus(_marked(pool.take(chosen), pipeline))
 
 
-def _pipeline(model: Any, tagger: Any) -> Pipeline:
+def _pipeline(model: Any, tagger: Any) -> StageSequence:
     if kind_of(model) not in ("parser", "tagger"):
         raise PartwiseError(f"suggest takes a parser or a tagger, not a {type(model).__name__}")
     if kind_of(model) == kind_of(tagger):
@@ -96,7 +96,7 @@ def _candidates(pool: Table, done: Table) -> Table:
     return pool.take(numbers[pool.lengths[numbers] <= _LONGEST])
 
 
-def _uncertainty(pipeline: Pipeline, number: int, table: Table) -> tuple[Table, Doubles]:
+def _uncertainty(pipeline: StageSequence, number: int, table: Table) -> tuple[Table, Doubles]:
     """CoNLL-U with one stage's labels, for the next, and how uncertain each label is."""
     predictions, uncertainty = [], []
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
@@ -111,7 +111,7 @@ def _uncertainty(pipeline: Pipeline, number: int, table: Table) -> tuple[Table, 
     return table.with_columns(columns) if table.is_conllu else table, np.concatenate(uncertainty)
 
 
-def _predicted(pipeline: Pipeline, number: int, table: Table) -> tuple[Prediction, Doubles]:
+def _predicted(pipeline: StageSequence, number: int, table: Table) -> tuple[Prediction, Doubles]:
     """With the probabilities rounded as a file shows them, or NaN from a stage that has none."""
     prediction = pipeline.apply(
         number, table, Want(False, pipeline.stages[number].has_probabilities)
@@ -139,7 +139,7 @@ def _shortlist(ranking: Iterator[int], lengths: Ints, least: int) -> Ints:
     return np.sort(chosen)
 
 
-def _marked(table: Table, pipeline: Pipeline) -> Table:
+def _marked(table: Table, pipeline: StageSequence) -> Table:
     doubtful = np.zeros(table.size, np.int32)
     for number, stage in enumerate(pipeline.stages):
         prediction, probabilities = _predicted(pipeline, number, table)

@@ -37,6 +37,11 @@ class DecisionLog(list[Decision]):
             return self.take(name, default, reason)
         return self.take(name, asked, "it was asked for")
 
+    def take_temperatures(self, temperatures: Iterable[float], held_out: int) -> None:
+        reason = f"it makes the mean confidence the accuracy, on {held_out:,} held-out words"
+        value = ", ".join(f"{each:.2f}" for each in temperatures)
+        self.take("temperature", value, reason if held_out else "no sentence can be held out")
+
 
 @dataclass(frozen=True)
 class Options:

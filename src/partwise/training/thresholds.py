@@ -6,6 +6,13 @@ TAGGER_STEPS, TAGGER_PASSES = 900_000, (4, 20)
 WORDS_FOR_CLASSES, RAW_RATIO_FOR_CLASSES = 1000, 2
 # The raw words that predict-self takes, and the words from which a segmenter learns.
 RAW_WORDS_FOR_SEARN_TAGGER, WORDS_FOR_SEGMENTER = 5000, 40_000
+# With more labels than this, an exact chain is slow, and their factors teach more.
+LABELS_TO_FACTOR = 100
+# From so much raw text on, word classes need no test on held-out sentences.
+WORDS_FOR_SAFE_CLASSES = 100_000
+
+# Calibration. The words to predict, and the most on which the model that predicts them is trained.
+WORDS_TO_HOLD_OUT, WORDS_FOR_PROBES = 2000, 10_000
 
 # Parsing, by the number of known heads. Without a prior, Searn and raw text beat a CRF on the trees
 # alone up to the first. With one, raw text helps up to the second.

@@ -11,6 +11,7 @@ from partwise.data.model_file import require, require_strings
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.features.arcs import ArcFeatures, Shares
+from partwise.linear.model import SMALLEST_TABLE, table_from_arrays, table_to_arrays
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
 from partwise.runtime.threads import ordered_map
@@ -27,7 +28,6 @@ from partwise.structures.tree.space import TreeSpace, tree_space
 Result = TypeVar("Result")
 
 _BATCH = 2000
-_SMALLEST_TABLE = 16
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class GraphParser:
     """A part's score sums its features' `weights`, the `prior` and the `valence` model."""
 
     design: Design
-    pruner: Floats = field(default_factory=lambda: np.zeros(_SMALLEST_TABLE, np.float32))
-    weights: Floats = field(default_factory=lambda: np.zeros(_SMALLEST_TABLE, np.float32))
+    pruner: Floats = field(default_factory=lambda: np.zeros(SMALLEST_TABLE, np.float32))
+    weights: Floats = field(default_factory=lambda: np.zeros(SMALLEST_TABLE, np.float32))
     guides: Guides = field(default_factory=Guides)
     prior: Prior | None = None
     valence: Valence | None = None
@@ -168,9 +168,7 @@ class GraphParser:
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         guides, arrays = self.guides.export()
-        for name, weights in (("pruner", self.pruner), ("arcs", self.weights)):
-            arrays[f"{name}.used"] = np.packbits(weights != 0)
-            arrays[f"{name}.values"] = weights[weights != 0]
+        arrays |= table_to_arrays(self.pruner, "pruner") | table_to_arrays(self.weights, "arcs")
         tags, of_valence = self.valence.export() if self.valence else (None, {})
         others = {"guides": guides, "prior": self.prior and self.prior.export(), "valence": tags}
         return vars(self.design) | others, arrays | of_valence
@@ -184,7 +182,7 @@ class GraphParser:
         require({type(design.projective), type(design.min_risk)} == {bool}, "decoding")
         require(design.projective or design.order == 1 or not design.min_risk, "decoding")
         require(isinstance(design.most_heads, int) and 0 < design.most_heads < 10**4, "pruning")
-        pruner, weights = (_table_of_weights(arrays, name) for name in ("pruner", "arcs"))
+        pruner, weights = (table_from_arrays(arrays, name) for name in ("pruner", "arcs"))
         guides = Guides.restore(fitted["guides"], arrays)
         prior = Prior(**fitted["prior"]) if fitted["prior"] else None
         valence = Valence.restore(fitted["valence"], arrays) if fitted["valence"] else None
@@ -208,14 +206,3 @@ class GraphParser:
 def require_of_trees(order: int, projective: bool, method: str, user: str) -> None:
     """Refuse, before any work, what this kind of tree cannot give."""
     tree_space(TreeParts.of(np.ones((2, 2), np.bool_), order), projective).require(method, user)
-
-
-def _table_of_weights(arrays: Mapping[str, Array], name: str) -> Floats:
-    used, values = np.unpackbits(arrays[f"{name}.used"]).view(np.bool_), arrays[f"{name}.values"]
-    require(
-        len(used).bit_count() == 1 and _SMALLEST_TABLE <= len(used) < 2**31, "the size of a table"
-    )
-    require(values.shape == (used.sum(),) and np.isfinite(values).all(), "weights")
-    weights = np.zeros(len(used), np.float32)
-    weights[used] = values
-    return weights

@@ -1,7 +1,7 @@
 """A trained tagger applied to one input: best labels, confidences and k-best lists."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from partwise.data.labels import TokenLabels
 from partwise.data.values import Label
 from partwise.features.attributes import Attributes
 from partwise.runtime import progress
-from partwise.runtime.arrays import Bools, Floats, Ints, runs
+from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
 from partwise.stages.tagging.chain_model import ChainModel
@@ -20,19 +20,58 @@ from partwise.stages.tagging.inputs import Extractor, Sequences
 from partwise.structures.chain.chain import ChainSpace
 from partwise.structures.space import total
 
-Model = ChainModel | GreedyModel
 Result = TypeVar("Result")
+# Each sentence's best paths, with their probabilities.
+Rankings = list[list[tuple[Ints, float]]]
 
 # Tokens that are turned into attributes at once.
 BATCH = 10_000
 
 
 class Decoder:
-    """A pin may be a label that the model never saw. `classes` then has it, for that token only."""
+    """Paths are numbers of `classes`. A pin may be a label that the model never saw; `classes` then
+    has it, for that token only. Scores are divided by a `temperature` to give probabilities.
+    """
+
+    classes: Sequence[Label]
+
+    def __init__(self, given: Sequences, n_jobs: int | None) -> None:
+        self._given, self._n_jobs = given, n_jobs
+
+    def best(self) -> Ints:
+        raise NotImplementedError
+
+    def k_best(self, k: int, temperature: float) -> Rankings:
+        raise NotImplementedError
+
+    def marginals(self, temperature: float) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """In batches: where each token's classes start, those classes, and their probabilities."""
+        raise NotImplementedError
+
+    def confidences(self, path: Ints, temperature: float, groups: Array | None = None) -> Floats:
+        """The probability of each token's class, or of any class in the same one of `groups`."""
+        found, done = [np.zeros(0, np.float32)], 0
+        for starts, classes, marginals in self.marginals(temperature):
+            chosen = np.repeat(path[done : (done := done + len(starts) - 1)], np.diff(starts))
+            agree = classes == chosen if groups is None else groups[classes] == groups[chosen]
+            found.append(np.add.reduceat(marginals * agree, starts[:-1]))
+        return np.concatenate(found)
+
+    def _map(self, function: Callable[[slice], Result]) -> Iterator[Result]:
+        """Over runs of sentences, each a slice of the offsets."""
+        work = list(runs(self._given.offsets, BATCH))
+        with progress.bar("Tagging", len(work)) as advance:
+            for result in ordered_map(function, work, self._n_jobs if len(work) > 1 else 1):
+                advance(1)
+                yield result
+
+
+class ChainDecoder(Decoder):
+    """Every token may have every label."""
 
     def __init__(
         self,
-        model: Model,
+        model: ChainModel | GreedyModel,
         classes: Sequence[Label],
         scheme: str | None,
         given: Sequences,
@@ -40,11 +79,10 @@ class Decoder:
         pins: TokenLabels | None = None,
         n_jobs: int | None = 1,
     ) -> None:
-        unseen = [label for label in pins.classes(classes) if label not in classes] if pins else []
-        self.classes = [*classes, *unseen]
+        super().__init__(given, n_jobs)
+        self.classes = with_unseen(classes, pins)
         self._model = model.relabelled(classes, self.classes)
-        self._rules = Chunks(self.classes).rules(scheme)
-        self._given, self._extract, self._n_jobs = given, extract, n_jobs
+        self._rules, self._extract = Chunks(self.classes).rules(scheme), extract
         self._possible: Bools | None = None
         if pins:
             options = pins.options(self.classes)
@@ -54,23 +92,19 @@ class Decoder:
             self._check_pins(self._possible, scheme)
 
     def best(self) -> Ints:
-        paths = self._map(self._model.decode)
-        return np.concatenate([np.zeros(0, np.int64), *paths])
+        return np.concatenate([np.zeros(0, np.int64), *self._map_batches(self._model.decode)])
 
-    def marginals(self) -> Floats:
-        """`marginals[token, class]`."""
+    def marginals(self, temperature: float) -> Iterator[tuple[Ints, Ints, Floats]]:
+        def of_batch(space: ChainSpace, scores: Floats) -> tuple[Ints, Ints, Floats]:
+            found = space.split(space.marginals(scores / np.float32(temperature))[1])[0]
+            classes = np.tile(np.arange(space.labels), space.length)
+            return np.arange(space.length + 1) * space.labels, classes, found.reshape(-1)
 
-        def of_batch(space: ChainSpace, scores: Floats) -> Floats:
-            return space.split(space.marginals(scores)[1])[0]
+        return self._map_scores("confidences", of_batch)
 
-        nothing = np.zeros((0, len(self.classes)), np.float32)
-        return np.concatenate([nothing, *self._map_scores("confidences", of_batch)])
-
-    def k_best(self, k: int) -> list[list[tuple[Ints, float]]]:
-        """Each sentence's best paths, with their probabilities."""
-
-        def of_batch(batch: ChainSpace, scores: Floats) -> list[list[tuple[Ints, float]]]:
-            rows, found = scores.reshape(-1, batch.width).astype(np.float64), []
+    def k_best(self, k: int, temperature: float) -> Rankings:
+        def of_batch(batch: ChainSpace, scores: Floats) -> Rankings:
+            rows, found = scores.reshape(-1, batch.width).astype(np.float64) / temperature, []
             for start, stop in pairwise((batch.labels + batch.offsets).tolist()):
                 space = ChainSpace(batch.labels, np.array([0, stop - start]))
                 sentence = np.concatenate([rows[: batch.labels], rows[start:stop]]).reshape(-1)
@@ -80,7 +114,7 @@ class Decoder:
                 )
             return found
 
-        return [paths for batch in self._map_scores("k-best lists", of_batch) for paths in batch]
+        return list(chain(*self._map_scores("k-best lists", of_batch)))
 
     def _map_scores(
         self, wanted: str, function: Callable[[ChainSpace, Floats], Result]
@@ -90,19 +124,17 @@ class Decoder:
             raise PartwiseError(
                 f"a tagger trained by searn is greedy, and gives no {wanted}; train with crf"
             )
-        return self._map(lambda *batch: function(*model.scores(*batch)))
+        return self._map_batches(lambda *batch: function(*model.scores(*batch)))
 
-    def _map(self, function: Callable[[Attributes, Ints, Rules, Any], Result]) -> Iterator[Result]:
+    def _map_batches(
+        self, function: Callable[[Attributes, Ints, Rules, Any], Result]
+    ) -> Iterator[Result]:
         def apply(run: slice) -> Result:
             offsets = self._given.offsets[run]
             possible = None if self._possible is None else self._possible[offsets[0] : offsets[-1]]
             return function(self._extract(run), offsets - offsets[0], self._rules, possible)
 
-        work = list(runs(self._given.offsets, BATCH))
-        with progress.bar("Tagging", len(work)) as advance:
-            for result in ordered_map(apply, work, self._n_jobs if len(work) > 1 else 1):
-                advance(1)
-                yield result
+        return self._map(apply)
 
     def _check_pins(self, possible: Bools, scheme: str | None) -> None:
         alive = possible.copy()
@@ -111,3 +143,8 @@ class Decoder:
                 f"{self._given.place(int(alive.any(axis=1).argmin()))}: the labels to keep, from "
                 f"here on, cannot be made into well-formed {scheme}; correct them or unset one"
             )
+
+
+def with_unseen(classes: Sequence[Label], pins: TokenLabels | None) -> list[Label]:
+    """The classes, and after them any pinned labels that are not among them."""
+    return list(dict.fromkeys([*classes, *(pins.classes(classes) if pins else ())]))

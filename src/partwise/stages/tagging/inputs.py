@@ -72,6 +72,11 @@ class Sequences:
         """How many columns an array has."""
         return next((np.shape(item)[-1] for item in self.items if np.shape(item)[0]), 0)
 
+    def take(self, sentences: Ints) -> "Sequences":
+        items = [self.items[at] for at in sentences.tolist()] if self.kind != WORDS else ()
+        table = self.table.take(sentences)
+        return replace(self, offsets=table.offsets, table=table, items=items)
+
     def place(self, token: int) -> str:
         return self.table.place(token) if self.is_corpus else placer(self.name, self.offsets)(token)
 

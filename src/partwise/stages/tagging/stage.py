@@ -1,35 +1,43 @@
 """A trained tagger."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
-
-import numpy as np
 
 from partwise.data.chunks import SCHEMES
 from partwise.data.conllu import COLUMNS
-from partwise.data.model_file import require, require_labels, require_strings
+from partwise.data.labels import TokenLabels
+from partwise.data.model_file import require, require_labels, require_strings, require_temperature
 from partwise.data.table import Column, Table
 from partwise.data.values import Label
 from partwise.features.kernels import Kernel
+from partwise.features.label_factors import SEPARATOR
 from partwise.features.lexicon import Lexicon
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.stage import Prediction, Ranking, State, Want
 from partwise.stages.tagging.chain_model import ChainModel
-from partwise.stages.tagging.decoding import Decoder, Model
+from partwise.stages.tagging.decoding import ChainDecoder, Decoder
+from partwise.stages.tagging.factored_model import FactoredModel
 from partwise.stages.tagging.greedy import GreedyModel
-from partwise.stages.tagging.inputs import ARRAYS, DICTS, WORDS, Sequences, TokenFeatures
+from partwise.stages.tagging.inputs import ARRAYS, DICTS, WORDS, Extractor, Sequences, TokenFeatures
+from partwise.stages.tagging.joint_labels import AND, cells_of, joint_labels
 from partwise.stages.tagging.labels import pins_of
+from partwise.stages.tagging.lattice_decoding import factored_decoder, rewriting_decoder
+from partwise.stages.tagging.rewriter import Rewriter, tags_of
 from partwise.stages.tagging.target import Target
 
-MOST_LABELS = 2000
+Model = ChainModel | GreedyModel | FactoredModel | Rewriter
+
+MOST_LABELS, MOST_FACTORED_LABELS = 2000, 50_000
 
 
 @dataclass(frozen=True)
 class TaggerStage:
-    """`column` is the one that it was trained on, or None after lists. With `reads_alternatives`,
-    a given label `A|B` means either.
+    """`column` is the one that it was trained on, or None after lists. Joint labels have several, as in
+    `upos+feats`. Each gets one of the `temperatures`, which calibrate its probabilities.
+
+    With `reads_alternatives`, a given label `A|B` means either.
     """
 
     name: ClassVar[str] = "tagger"
@@ -39,11 +47,18 @@ class TaggerStage:
     classes: list[Label]
     scheme: str | None
     column: str | None
+    temperatures: Sequence[float] = (1.0,)
     reads_alternatives: bool = False
 
     @property
+    def joint_columns(self) -> list[str]:
+        """Empty if a label fills one column."""
+        return self.column.split(AND) if self.column and AND in self.column else []
+
+    @property
     def target(self) -> Target:
-        return Target(self.column, self.features, self.classes, self.model.features.keys)
+        weighted = self.model if isinstance(self.model, Rewriter) else self.model.features
+        return Target(self.column, self.features, self.classes, weighted.keys)
 
     @property
     def reads(self) -> frozenset[str]:
@@ -51,30 +66,50 @@ class TaggerStage:
 
     @property
     def writes(self) -> frozenset[str]:
-        return frozenset([self.column if self.column in COLUMNS else "upos"])
+        return frozenset(self.joint_columns or [self.column if self.column in COLUMNS else "upos"])
 
     @property
     def has_probabilities(self) -> bool:
-        return isinstance(self.model, ChainModel)
+        return not isinstance(self.model, GreedyModel)
 
     @property
     def prefers_columns(self) -> bool:
         """Whether plain text should become a column file, since its labels are not CoNLL-U's."""
+        if self.joint_columns:
+            return False
         is_from_columns = self.column not in (None, *COLUMNS)
         return bool(self.scheme) or self.target.labels_spans or is_from_columns
 
     def predict(self, table: Table, want: Want, n_jobs: int | None) -> Prediction:
-        column = self.target.checked(table)
-        decoder = self.decoder(Sequences.of_table(table), column, want.keep, n_jobs)
-        alternatives, probabilities = None, {}
-        if want.alternatives:
-            alternatives, path = Ranking.flattened(decoder.k_best(want.alternatives))
+        names = self.joint_columns or [self.target.checked(table)]
+        given = Sequences.of_table(table)
+        decoder = self.decoder(given, names[0], want.keep, n_jobs)
+        alternatives, columns, probabilities = None, {}, {}
+        if k := want.alternatives:
+            alternatives, path = Ranking.flattened(decoder.k_best(k, self.temperatures[0]))
         else:
             path = decoder.best()
-        if want.probabilities:
-            probabilities[column] = decoder.marginals()[np.arange(table.size), path]
-        labels = Column(path.astype(np.int32), list(map(str, decoder.classes)))
-        return Prediction({column: labels}, probabilities, alternatives)
+        for name, cells, temperature in zip(
+            names, self.cells(decoder), self.temperatures, strict=True
+        ):
+            columns[name] = cells.take(path)
+            if want.probabilities:
+                probabilities[name] = decoder.confidences(path, temperature, cells.codes)
+            if want.keep and self.joint_columns:  # No class may have all of a token's pins.
+                copies = table.take(alternatives.sentences) if alternatives else table
+                pinned = pins_of(Sequences.of_table(copies), True, name, False).known()
+                columns[name] = copies.columns[name].where(pinned, columns[name])
+                if want.probabilities:
+                    probabilities[name][pinned] = 1
+        return Prediction(columns, probabilities, alternatives)
+
+    def cells(self, decoder: Decoder) -> list[Column]:
+        """For each column that it writes, the text of each of the decoder's classes."""
+        texts = list(map(str, decoder.classes))
+        return cells_of(texts) if self.joint_columns else [Column.of(texts)]
+
+    def cell_of(self, label: str, column: int) -> str:
+        return label.split(SEPARATOR)[column] if self.joint_columns else label
 
     def decoder(
         self, given: Sequences, column: str | None, keep: Any, n_jobs: int | None
@@ -82,17 +117,35 @@ class TaggerStage:
         """`keep` is True for the labels in a corpus's `column`, or else lists of pins."""
         if keep is True and not given.is_corpus:
             raise PartwiseError("keep=True needs a corpus; with lists, pass the labels as keep")
-        is_free = keep is False or keep is None
-        pins = None if is_free else pins_of(given, keep, column, self.reads_alternatives)
         # Files hold text, whatever the labels were in training.
-        classes: Sequence[Label] = list(map(str, self.classes)) if keep is True else self.classes
-        extract = self.features.extractor(given)
-        return Decoder(self.model, classes, self.scheme, given, extract, pins, n_jobs)
+        texts, pins = list(map(str, self.classes)), None
+        if keep is True and self.joint_columns:
+            pins = joint_labels([pins_of(given, True, n, False) for n in self.joint_columns], texts)
+        elif keep is not False and keep is not None:
+            pins = pins_of(given, keep, column, self.reads_alternatives)
+        stage = replace(self, classes=list(texts)) if keep is True else self
+        return stage.decoder_of(given, self.features.extractor(given), pins, n_jobs)
+
+    def decoder_of(
+        self,
+        given: Sequences,
+        extract: Extractor,
+        pins: TokenLabels | None = None,
+        n_jobs: int | None = 1,
+    ) -> Decoder:
+        if isinstance(model := self.model, Rewriter):
+            tags = tags_of(given.table, self.features.columns)
+            return rewriting_decoder(model, tags, given, extract, pins, n_jobs)
+        if isinstance(model, FactoredModel):
+            return factored_decoder(model, self.classes, given, extract, pins, n_jobs)
+        return ChainDecoder(model, self.classes, self.scheme, given, extract, pins, n_jobs)
 
     def facts(self) -> dict[str, Any]:
         found: dict[str, Any] = {"scheme": self.scheme, "predicts": self.column}
         reads = [self.features.kind, *sorted(self.reads - {"form"})]
         found |= {"reads": ", ".join(reads), "labels": self.classes}
+        if isinstance(self.model, FactoredModel | Rewriter):  # There are too many to list.
+            found["labels"] = len(self.classes)
         found |= {"templates": len(self.features.templates)}
         return {
             k: v for k, v in (found | {"word classes": bool(self.features.lexicon)}).items() if v
@@ -104,13 +157,18 @@ class TaggerStage:
             "classes": self.classes,
             "scheme": self.scheme,
             "column": self.column,
+            "temperatures": self.temperatures,
         }
         values |= {"input": features.kind, "templates": features.templates, "width": features.width}
-        return values, self.model.export() | (extra.export() if extra else {})
+        model = self.model
+        more, arrays = model.export() if isinstance(model, Rewriter) else ({}, model.export())
+        return values | more, arrays | (extra.export() if extra else {})
 
     @staticmethod
     def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "TaggerStage":
-        classes, column = require_labels(values["classes"], MOST_LABELS), values["column"]
+        is_pruned = "edits" in values or "factors.lanes" in arrays
+        most, column = MOST_FACTORED_LABELS if is_pruned else MOST_LABELS, values["column"]
+        classes = require_labels(values["classes"], most)
         require(values["scheme"] in (None, *SCHEMES), "scheme")
         require(values["input"] in (WORDS, DICTS, ARRAYS), "input")
         templates, width = require_strings(values["templates"], "templates"), int(values["width"])
@@ -120,5 +178,19 @@ class TaggerStage:
         require(
             isinstance(column, str | None) and column not in features.columns.values(), "column"
         )
-        model = (ChainModel if "links" in arrays else GreedyModel).restore(arrays, len(classes))
-        return TaggerStage(model, features, classes, values["scheme"], column)
+        model: Model
+        if "edits" in values:
+            require(features.kind == WORDS and templates, "input")
+            model = Rewriter.restore(values, arrays)
+        else:
+            kind: Any = (
+                FactoredModel if is_pruned else ChainModel if "links" in arrays else GreedyModel
+            )
+            model = kind.restore(arrays, len(classes))
+        temperatures = list(map(require_temperature, values["temperatures"]))
+        stage = TaggerStage(model, features, classes, values["scheme"], column, temperatures)
+        if joint := stage.joint_columns:
+            require(set(joint) <= {"upos", "xpos", "feats"} and is_pruned, "column")
+            require(len(cells_of(require_strings(classes, "labels"))) == len(joint), "labels")
+        require(len(temperatures) == max(len(joint), 1), "temperatures")
+        return stage

@@ -4,8 +4,8 @@ from partwise.data.conllu import as_conllu
 from partwise.data.table import Table
 from partwise.stages.parsing.inputs import TAG_COLUMNS
 from partwise.stages.parsing.stage import ParserStage
-from partwise.stages.pipeline import Pipeline
 from partwise.stages.record import Record, Trained
+from partwise.stages.sequence import StageSequence
 from partwise.training.options import DecisionLog
 from partwise.training.parsing.data import dev_trees, known_heads, roles_for, split_by_labels
 from partwise.training.parsing.labeller import train_labeller, with_rules
@@ -16,7 +16,11 @@ from partwise.training.parsing.strongest import strongest_of
 
 
 def train_parser(
-    options: ParserOptions, given: Table, text: Table, dev: Table | None, tagging: Pipeline | None
+    options: ParserOptions,
+    given: Table,
+    text: Table,
+    dev: Table | None,
+    tagging: StageSequence | None,
 ) -> Trained:
     """`tagging` is what will tag the parser's input."""
     trees, raw = split_by_labels(given, as_conllu(text) if tagging else text)

@@ -11,14 +11,15 @@ from partwise.runtime import checkpoints, progress, shards
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.parsing.inputs import INPUT_COLUMNS, TAG_COLUMNS, are_among
 from partwise.stages.parsing.long_sentences import within_limit
-from partwise.stages.pipeline import Pipeline
+from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.training import thresholds
 from partwise.training.options import DecisionLog
 from partwise.training.parsing.data import choose_roles, known_heads
 from partwise.training.parsing.options import ParserOptions
-from partwise.training.tagging.jackknife import jackknifed
+from partwise.training.tagging.fitter import fit_like
+from partwise.training.tagging.held_out import jackknifed
 from partwise.training.tagging.plan import TaggerOptions
 from partwise.training.tagging.tagger import TaggerData, train_tagger
 
@@ -26,7 +27,7 @@ from partwise.training.tagging.tagger import TaggerData, train_tagger
 def as_tagged(
     options: ParserOptions,
     given: tuple[Table, Table, Table | None],
-    tagging: Pipeline | None,
+    tagging: StageSequence | None,
     decisions: DecisionLog,
 ) -> tuple[Table, Table, Table | None]:
     """The trees, raw text and dev data, each with only its words and the tagger's column."""
@@ -55,17 +56,21 @@ def as_tagged(
             "Tagging each fifth of the trees by a tagger that is trained on the others. "
             "Each tree then counts twice: with its own tags, and with those."
         )
-        # Predicted tags alone teach less than gold ones. Both together teach more than either.
-        both = Table.concatenate([trees, jackknifed(trees, column, tagger.features, options.seed)])
-        trees = both.take(np.arange(len(both)).reshape(2, -1).T.reshape(-1))
+        trees = interleaved(trees, jackknifed(*fit_like(tagger, trees, column, options.seed)))
     raw = within_limit(cut_again(raw, tagging.segmenter))
     return trees.blanked(others), tagged(raw), None if dev is None else tagged(dev)
 
 
-def _default_tagging(trees: Table, raw: Table, seed: int) -> Pipeline:
+def interleaved(trees: Table, retagged: Table) -> Table:
+    """Predicted tags alone teach less than gold ones. Both together teach more than either."""
+    both = Table.concatenate([trees, retagged])
+    return both.take(np.arange(len(both)).reshape(2, -1).T.reshape(-1))
+
+
+def _default_tagging(trees: Table, raw: Table, seed: int) -> StageSequence:
     if not any(map(trees.has, TAG_COLUMNS)):
         raise PartwiseError(f"{trees.name}: jackknifing needs trees with tags in UPOS or XPOS")
     options = TaggerOptions(column=choose_roles(trees)["tag"], seed=seed)
     with checkpoints.suspended(), shards.running(None):
         trained = train_tagger(options, TaggerData(as_corpus(trees), unlabeled=as_corpus(raw)))
-    return Pipeline([trained.stage], trained.segmenter, None)
+    return StageSequence([trained.stage], trained.segmenter, None)

@@ -8,7 +8,6 @@ import numpy as np
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.learner import Learner
 from partwise.learners.result import Result
-from partwise.linear.index import FeatureIndex
 from partwise.stages.tagging.chain_model import ChainModel
 from partwise.training.tagging.problem import TrainingData
 
@@ -23,10 +22,7 @@ def train_chain(
     """The model, what the learner reported, and its iterations. `earlier` is where to start."""
     labels = len(data.classes)
     if earlier:
-        index = FeatureIndex()
-        index.add(earlier.features.keys)
-        rows = index.add(data.keys)[data.columns] + np.int32(labels)
-        data = replace(data, rows=rows, keys=index.keys)
+        data = data.after(earlier.features.keys)
     weights = np.zeros((labels + len(data.keys), data.width), np.float32)
     squares = np.zeros(len(weights), np.float32)
     if earlier:

@@ -7,19 +7,24 @@ from typing import cast
 
 from partwise.data.chunks import Chunks
 from partwise.data.values import Label
-from partwise.features.tagger_templates import WORD_CLASSES, default_templates
+from partwise.features.tagger_templates import LEMMAS, WORD_CLASSES, default_templates
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.learners.learner import Learner
 from partwise.runtime import progress
 from partwise.runtime.arrays import first_items
 from partwise.runtime.errors import PartwiseError, check_choice, check_count, check_number, warn
 from partwise.search.recipes import CLASSIFIERS
-from partwise.stages.record import Decision
+from partwise.stages.tagging.decoding import with_unseen
+from partwise.stages.tagging.factored_model import FactoredModel
 from partwise.stages.tagging.inputs import ARRAYS, WORDS, TokenFeatures, listed_templates
-from partwise.stages.tagging.stage import MOST_LABELS, TaggerStage
+from partwise.stages.tagging.joint_labels import AND
+from partwise.stages.tagging.rewriter import Rewriter
+from partwise.stages.tagging.stage import MOST_FACTORED_LABELS, MOST_LABELS, TaggerStage
 from partwise.training import thresholds
 from partwise.training.options import MARGIN_LEARNERS, DecisionLog, KernelOptions, warn_of_unread
+from partwise.training.tagging.factored import Factored
 from partwise.training.tagging.greedy import Greedy
+from partwise.training.tagging.rewriter import Rewriting
 from partwise.training.tagging.supervision import Supervision
 
 
@@ -29,7 +34,7 @@ class Generative:
     init: str = "classes"
 
 
-Trainer = Learner | Greedy | Generative
+Trainer = Learner | Greedy | Generative | Factored | Rewriting
 
 LEARNERS: dict[str, Trainer] = {
     "crf": OnlineCrf(rate=0.4, cost=3.0),
@@ -78,7 +83,7 @@ class TaggerPlan:
     features: TokenFeatures
     induces_classes: bool
     trains_on_raw_text: bool
-    decisions: Sequence[Decision]
+    decisions: DecisionLog
 
 
 def plan_tagger(
@@ -91,35 +96,82 @@ def plan_tagger(
     decisions, has_labels = DecisionLog(), given.labelled.any()
     default, reason = ("crf", "there are labels") if has_labels else ("em", "there are no labels")
     name = decisions.choose("learner", options.learner, default, reason)
-    trainer = _trainer(options, name, 0 if has_dev else given.telling_size, decisions)
+    tokens = 0 if has_dev else given.telling_size
+    if earlier and isinstance(earlier.model, Rewriter):
+        raise PartwiseError("a tagger of lemmas cannot go on from earlier weights; fit anew")
+    if column == "lemma" and has_labels and _is_default(options) and not earlier:
+        return _plan_lemmas(options, given, decisions)
     classes = _classes(given, column, name, options.n_classes)
     if earlier:
         classes, features = given.labels.classes(earlier.classes), earlier.features
+        if is_factored := isinstance(earlier.model, FactoredModel):
+            classes = with_unseen(earlier.classes, given.labels)
     else:
         features = _features(options, given, column, name == "em", decisions)
-    if len(classes) > MOST_LABELS:
+        is_factored = has_labels and _suits_factors(options, classes, column)
+    if is_factored:
+        trainer: Trainer = _factored(options, tokens, len(classes), decisions)
+    else:
+        trainer = _trainer(options, name, tokens, decisions)
+    if len(classes) > (most := MOST_FACTORED_LABELS if is_factored else MOST_LABELS):
         raise PartwiseError(
             f"{given.inputs[0].name}: there are {len(classes):,} different labels, and a tagger "
-            f"takes at most {MOST_LABELS:,}; check that the label column is the right one"
+            f"takes at most {most:,}; check that the label column is the right one"
         )
     names_classes = any(each.startswith("class") for each in features.columns)
     induces = names_classes and given.has_words and not earlier
     on_raw_text = name == "em" or (name == "searn" and given.has_words and given.raw_size > 0)
     amount = f"{given.raw_size:,} raw words, and word classes need {_raw_words_needed(given):,}"
-    if given.raw_size and (on_raw_text or induces):
-        decisions.take(
-            "raw text", True, f"{name} learns from it" if on_raw_text else f"there are {amount}"
-        )
-    elif given.raw_size and len(given.inputs) > 1:
+    if given.raw_size and on_raw_text:
+        decisions.take("raw text", True, f"{name} learns from it")
+    elif given.raw_size and len(given.inputs) > 1 and not induces:
         is_little = given.has_words and given.raw_size < _raw_words_needed(given)
         reason = f"there are {amount}" if is_little else "only new default features of words use it"
         decisions.take("raw text", False, reason)
         progress.say(f"The raw text is left out: {reason}.")
     trained_on = given if on_raw_text else given.without_raw_input()
     opens = first_items(trained_on.offsets)
-    if scheme := Chunks(classes).scheme_of(trained_on.labels.single(classes), opens):
+    single = trained_on.labels.single(classes)
+    if scheme := None if is_factored else Chunks(classes).scheme_of(single, opens):
         decisions.take("scheme", scheme, "it matches the order of the labels best")
     return TaggerPlan(name, trainer, classes, scheme, features, induces, on_raw_text, decisions)
+
+
+def _is_default(options: TaggerOptions) -> bool:
+    """Whether nothing was asked for that only the exact chain has."""
+    asked = options.given("l1", "l2", "shards", "scheduler")
+    return options.learner == options.solver == "auto" and not asked
+
+
+def _suits_factors(options: TaggerOptions, classes: Sequence[Label], column: str | None) -> bool:
+    """Only in a corpus, or better in its XPOS or FEATS, are many labels likely to be morphology."""
+    if column is None or AND in column:
+        return column is not None
+    most = MOST_LABELS if column not in ("xpos", "feats") else MOST_FACTORED_LABELS
+    are_many = thresholds.LABELS_TO_FACTOR < len(classes) <= most
+    are_chunks = "O" in classes or Chunks(classes).are_chunks
+    return are_many and _is_default(options) and (column in ("xpos", "feats") or not are_chunks)
+
+
+def _factored(options: TaggerOptions, tokens: int, labels: int, decisions: DecisionLog) -> Factored:
+    if not _is_default(options):
+        raise PartwiseError("this tagger has factored labels; it goes on only by the learner auto")
+    decisions.take("factored labels", True, f"there are {labels:,}, and they share their parts")
+    passes = min(default_crf(tokens).iterations, Factored.iterations)
+    decisions.choose("iterations", options.iterations, passes, "smaller corpora get more")
+    return options.configured("crf", Factored(passes), "init", "classifier", "beta")
+
+
+def _plan_lemmas(options: TaggerOptions, given: Supervision, decisions: DecisionLog) -> TaggerPlan:
+    decisions.take("labels", "edit scripts", "a lemma is made from its word")
+    trainer = options.configured("crf", Rewriting(), "init", "classifier", "beta", "n_classes")
+    features = TokenFeatures(WORDS, listed_templates(options.templates or LEMMAS))
+    if "lemma" in features.columns:
+        raise PartwiseError("a template reads lemma, which holds the labels to predict")
+    if given.raw_size:
+        decisions.take("raw text", True, "a lemma is likelier if it occurs there as a word")
+    induces = any(each.startswith("class") for each in features.columns)
+    return TaggerPlan("crf", trainer, [], None, features, induces, False, decisions)
 
 
 def _raw_words_needed(given: Supervision) -> int:

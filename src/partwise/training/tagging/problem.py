@@ -84,6 +84,14 @@ class TrainingData:
         """`rows`, counted from the first after the transitions."""
         return self.rows - np.int32(len(self.classes))
 
+    def after(self, keys: Keys) -> "TrainingData":
+        """The same data, in which an earlier model's keys have the first rows."""
+        if not len(keys):
+            return self
+        (index := FeatureIndex()).add(keys)
+        rows = index.add(self.keys)[self.columns] + np.int32(len(self.classes))
+        return replace(self, rows=rows, keys=index.keys)
+
     def with_start(self) -> "TrainingData":
         """Give each first token one more attribute, whose weights are those of the start."""
         opens = first_items(self.offsets)

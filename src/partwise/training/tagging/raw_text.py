@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from partwise.data.table import Column
 from partwise.features.lexicon import Lexicon
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints
@@ -21,6 +22,15 @@ _MOST_SYMBOLS = 64
 class RawText:
     def __init__(self, given: Supervision, seed: int) -> None:
         self._given, self._seed = given, seed
+
+    @property
+    def exists(self) -> bool:
+        return self._given.has_words and self._given.raw_size > 0
+
+    @cached_property
+    def words(self) -> Column:
+        """Each word once."""
+        return Column.of(self._given.text.columns["form"].compact().values)
 
     def lexicon(self, wanted: Collection[str]) -> Lexicon:
         return self._vectors.lexicon(wanted)

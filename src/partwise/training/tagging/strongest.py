@@ -1,12 +1,10 @@
 """A tagger's strongest features, named from a sample of its training data."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from partwise.data.table import Column, Table
-from partwise.data.values import Label
 from partwise.features.dicts import dict_names
 from partwise.features.lexicon import Lexicon
 from partwise.features.naming import (
@@ -19,15 +17,18 @@ from partwise.features.naming import (
 )
 from partwise.runtime.hashing import hash_text
 from partwise.stages.tagging.chain_model import ChainModel
-from partwise.stages.tagging.decoding import Model
-from partwise.stages.tagging.inputs import DICTS, WORDS, Sequences, TokenFeatures
+from partwise.stages.tagging.greedy import GreedyModel
+from partwise.stages.tagging.inputs import DICTS, WORDS, Sequences
+from partwise.stages.tagging.stage import TaggerStage
 
 _WORDS, _DICTS = 20_000, 3000
 
 
-def strongest_of(
-    model: Model, classes: Sequence[Label], features: TokenFeatures, given: Sequences
-) -> Strongest:
+def strongest_of(stage: TaggerStage, given: Sequences) -> Strongest:
+    """The weights of factors and of edits have no names."""
+    model, classes, features = stage.model, stage.classes, stage.features
+    if not isinstance(model, ChainModel | GreedyModel):
+        return {}
     named, lengths = partial(strongest, model.features, classes), np.diff(given.offsets)
     found: Strongest = {}
     if features.kind == WORDS:

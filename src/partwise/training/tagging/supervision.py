@@ -10,7 +10,7 @@ import numpy as np
 
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
-from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of
+from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of, spans
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.tagging.inputs import WORDS, Sequences
 
@@ -73,6 +73,13 @@ class Supervision:
             [each.table.columns["form"] for each in self.inputs if each.size]
         )
         return Table.of({"form": words}, self.offsets, self.inputs[0].name)
+
+    def take(self, sentences: Ints) -> "Supervision":
+        """Some sentences, where there is one input."""
+        (only,), lengths = self.inputs, np.diff(self.offsets)[sentences]
+        codes = self.labels.codes[spans(self.offsets[sentences], lengths)]
+        labels = self.labels._replace(codes=codes)
+        return Supervision([only.take(sentences)], labels, self.weights[sentences])
 
     def without_raw_input(self) -> "Supervision":
         first, sentences = self.inputs[0], len(self.inputs[0].offsets) - 1

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,31 +20,22 @@ from partwise.data.labels import label_column
 from partwise.data.running_text import cut_again
 from partwise.data.table import Table
 from partwise.features.kernels import Kernel
-from partwise.learners.crf import BatchCrf, OnlineCrf
-from partwise.learners.result import Result
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.record import Record, Trained
 from partwise.stages.segmenter import Segmenter
-from partwise.stages.tagging.chain_model import ChainModel
-from partwise.stages.tagging.decoding import Decoder, Model
 from partwise.stages.tagging.inputs import WORDS, Sequences
 from partwise.stages.tagging.labels import gold_of, labels_of, score_of
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.stages.tagging.target import Target
 from partwise.training.options import dev_pair
-from partwise.training.tagging.chain import train_chain
-from partwise.training.tagging.greedy import Greedy
-from partwise.training.tagging.hmm import train_hmm
-from partwise.training.tagging.plan import Generative, TaggerOptions, Trainer, plan_tagger
-from partwise.training.tagging.problem import TrainingData
+from partwise.training.tagging.fitter import Fitter, with_classes_if_they_help
+from partwise.training.tagging.held_out import Fit, HeldOut
+from partwise.training.tagging.plan import TaggerOptions, plan_tagger
 from partwise.training.tagging.raw_text import RawText
 from partwise.training.tagging.segmenter import train_segmenter
 from partwise.training.tagging.strongest import strongest_of
 from partwise.training.tagging.supervision import Supervision
-
-# AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
-_NEGLIGIBLE_WEIGHT = 0.02
 
 
 class TaggerData(NamedTuple):
@@ -61,42 +53,50 @@ def train_tagger(
     options: TaggerOptions, data: TaggerData, earlier: Trained | None = None, one_pass: bool = False
 ) -> Trained:
     """Training goes on from any `earlier` weights, and keeps their features and segmenter."""
-    stage: TaggerStage | None = earlier.stage if earlier else None
     given, column, segmenter = _gathered(options, data, earlier)
-    plan = plan_tagger(options, given, column, stage, data.dev is not None)
+    return tagger_for(options, given, column, data.dev, earlier, one_pass)[0]._replace(
+        segmenter=segmenter
+    )
+
+
+def tagger_for(
+    options: TaggerOptions,
+    given: Supervision,
+    column: str | None,
+    dev: Any = None,
+    earlier: Trained | None = None,
+    one_pass: bool = False,
+) -> tuple[Trained, Fit]:
+    """The tagger, and a function that trains one like it on other sentences."""
+    stage: TaggerStage | None = earlier.stage if earlier else None
+    plan = plan_tagger(options, given, column, stage, dev is not None)
     if not (earlier or one_pass):
         check_something_to_learn(plan.classes, given.inputs[0].name)
         check_no_filler(given.inputs[0].table, column or "")
     if earlier and {plan.learner, earlier.record.fitted["learner"]} & {"em", "searn"}:
         raise PartwiseError("em and searn cannot go on from earlier weights; use crf, or fit anew")
-    start = cast(ChainModel, stage.model).relabelled(stage.classes, plan.classes) if stage else None
-
     raw, features = RawText(given, options.seed), plan.features
     if plan.induces_classes:
         features = replace(features, lexicon=raw.lexicon(features.columns))
     if not earlier:
         matrices = [] if options.kernel == "linear" else features.matrices_of(given.sample, True)
         features = replace(features, kernel=Kernel.of(vars(options), matrices, options.seed))
-    raw_size = given.raw_size if plan.trains_on_raw_text or plan.induces_classes else 0
-    has_raw_words = given.has_words and given.raw_size > 0
+    fitter = Fitter(replace(plan, features=features), column, raw, options.seed)
+    raw_size, held_out = given.raw_size, None
     given = given if plan.trains_on_raw_text else given.without_raw_input()
+    can_hold_out = fitter.can_hold_out and len(given.inputs) == 1 and not (earlier or one_pass)
+    if plan.induces_classes and raw_size and not plan.trains_on_raw_text:
+        is_optional = can_hold_out and options.templates is None
+        fitter, held_out = with_classes_if_they_help(fitter, given, raw_size, is_optional)
 
-    indexed = TrainingData.of(given, features, plan.classes, isinstance(plan.trainer, BatchCrf))
-    dev_score = None
-    if data.dev is not None:
-        target = Target(column, features, plan.classes, indexed.keys)
-        dev_score = _dev_scorer(data.dev, given, target, options.alternatives, plan.scheme)
-    progress.say(
-        f"Training by {plan.learner} on {len(indexed.offsets) - 1:,} sentences, with "
-        f"{len(plan.classes):,} labels{f' in {plan.scheme}' if plan.scheme else ''} and "
-        f"{len(indexed.keys):,} features."
-    )
-    model, result, iterations = _train(
-        plan.trainer, indexed, raw if has_raw_words else None, start, options.seed, dev_score
-    )
-    if isinstance(model, ChainModel) and not one_pass:
-        online = isinstance(plan.trainer, OnlineCrf) and not len(indexed.values)
-        model = model.pruned(_NEGLIGIBLE_WEIGHT if online else 0.0)
+    dev_score = dev is not None and partial(_dev_scorer, dev, given, options.alternatives)
+    stage, result, iterations = fitter.train(given, stage, dev_score or None, one_pass)
+    if dev is not None:
+        fitter = fitter.with_iterations(iterations)
+    if can_hold_out:
+        held_out = held_out if held_out and dev is None else HeldOut.of(given, fitter.fit)
+        stage = replace(stage, temperatures=held_out.temperatures() or stage.temperatures)
+        plan.decisions.take_temperatures(stage.temperatures, len(held_out.is_right))
     objective, gap = result[1:] if result else (None, None)
     if gap is not None:
         progress.say(f"Objective {objective:.6g}, duality gap {gap:.3g}.")
@@ -107,11 +107,9 @@ def train_tagger(
         "duality_gap": gap,
     }
     # Naming features would cost a small batch of `partial_fit` more than its training does.
-    named = {} if one_pass else strongest_of(model, plan.classes, features, given.sample)
-    record = Record(fitted, given.sizes | {"words of raw text": raw_size}, named, plan.decisions)
-    return Trained(
-        TaggerStage(model, features, plan.classes, plan.scheme, column), record, segmenter
-    )
+    named = {} if one_pass else strongest_of(stage, given.sample)
+    sizes = given.sizes | {"words of raw text": raw_size * fitter.uses_raw_text}
+    return Trained(stage, Record(fitted, sizes, named, plan.decisions)), fitter.fit
 
 
 def _gathered(
@@ -164,8 +162,8 @@ def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
 
 
 def _dev_scorer(
-    dev: Any, training: Supervision, target: Target, alternatives: bool, scheme: str | None
-) -> Callable[[Model], float]:
+    dev: Any, training: Supervision, alternatives: bool, target: Target
+) -> Callable[[TaggerStage], float]:
     X, y = dev_pair(tuple(dev) if isinstance(dev := listed(dev), list) else dev)
     if y is None and not is_corpus(X):
         raise PartwiseError("dev must be a corpus, or a pair (X, y)")
@@ -179,27 +177,4 @@ def _dev_scorer(
         usable = usable_as_dev(texts_of(words), seen, words.per_sentence(is_known) > 0)
         gold = gold.only(words.per_token(usable))
     extract = target.features.extractor(given)
-    return lambda model: score_of(
-        gold, Decoder(model, target.classes, scheme, given, extract), given, True
-    )
-
-
-def _train(
-    trainer: Trainer,
-    data: TrainingData,
-    raw: RawText | None,
-    earlier: ChainModel | None,
-    seed: int,
-    dev_score: Callable[[Model], float] | None,
-) -> tuple[Model, Result | None, int]:
-    """`raw` is given if the data has words, and sentences without labels to learn from."""
-    if isinstance(trainer, Greedy):
-        model, iterations = trainer.train(data, raw.symbols() if raw else None, seed, dev_score)
-        return model, None, iterations
-    if isinstance(trainer, Generative):
-        from_classes = raw and trainer.init == "classes" and not len(data.informative())
-        start = raw.classes(len(data.classes)) if raw and from_classes else None
-        # Likelihood and parts of speech part ways: more passes lower many-to-one from classes.
-        iterations = trainer.iterations or (30 if start is None else 2)
-        return train_hmm(data, iterations, start, seed, dev_score)
-    return train_chain(data, trainer, earlier, seed, dev_score)
+    return lambda stage: score_of(gold, stage.decoder_of(given, extract), given, True)

@@ -14,7 +14,7 @@ from partwise.stages.writing import written
 
 
 @dataclass(frozen=True)
-class Pipeline:
+class StageSequence:
     """A stage after the first sees only the words and what earlier stages wrote. In a test file
     the other columns are gold, and new text will not have them.
 
@@ -71,7 +71,7 @@ def _listed(columns: frozenset[str]) -> str:
 
 
 def ranked_sentences(
-    pipeline: Pipeline, table: Table, k: int, keep: bool
+    pipeline: StageSequence, table: Table, k: int, keep: bool
 ) -> list[list[tuple[Sentence, float]]]:
     """For each sentence, its `k` likeliest labellings with their probabilities."""
     check_count("k", k)

@@ -1,0 +1,64 @@
+"""Edit scripts, which make a word into its lemma, or a token into its words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+# The letter case of a result: lower, that of the word, or a capital first.
+LOWER, KEPT, TITLE = range(3)
+
+
+class Edit(NamedTuple):
+    """It replaces the beginning and the end of a word in lower case."""
+
+    old_prefix: str = ""
+    new_prefix: str = ""
+    old_suffix: str = ""
+    new_suffix: str = ""
+
+    @staticmethod
+    def between(word: str, result: str) -> "Edit":
+        """The edit that keeps their longest common stretch."""
+        word, result = word.lower(), result.lower()
+        if word == result:
+            return Edit()
+        start, first, size = SequenceMatcher(None, word, result, False).find_longest_match()
+        return Edit(word[:start], result[:first], word[start + size :], result[first + size :])
+
+    def __str__(self) -> str:
+        ends = (f"{self[0]}-", f"{self[1]}-"), (f"-{self[2]}", f"-{self[3]}")
+        return ",".join(f"{old}>{new}" for old, new in ends if old != new) or "="
+
+
+class EditIndex:
+    """Finds the edits that fit a word. The first of the `edits` changes nothing."""
+
+    def __init__(self, edits: Sequence[Edit]) -> None:
+        self._edits = edits
+        self._by_ends: dict[str, dict[str, list[int]]] = defaultdict(dict)
+        for number, edit in enumerate(edits):
+            self._by_ends[edit.old_suffix].setdefault(edit.old_prefix, []).append(number)
+        self._prefix = max(len(edit.old_prefix) for edit in edits)
+        self._suffix = max(len(edit.old_suffix) for edit in edits)
+
+    def results(self, word: str) -> dict[str, tuple[int, int]]:
+        """All that the word may become, each with the number of its edit and its letter case."""
+        lower, found = word.lower(), dict[str, tuple[int, int]]()
+        for number in sorted(self._fitting(lower)):
+            old_prefix, prefix, old_suffix, suffix = self._edits[number]
+            stem = slice(len(old_prefix), -len(old_suffix) or None)
+            if not (result := f"{prefix}{lower[stem]}{suffix}") or result != result.strip():
+                continue
+            found.setdefault(result, (number, LOWER))
+            if word != lower and not old_prefix:
+                found.setdefault(f"{prefix}{word[stem]}{suffix}".strip() or word, (number, KEPT))
+            if word != lower or not number:
+                found.setdefault(result.capitalize(), (number, TITLE))
+        return found or {word: (0, KEPT)}
+
+    def _fitting(self, word: str) -> Iterator[int]:
+        for stop in range(max(len(word) - self._suffix, 0), len(word) + 1):
+            if by_prefix := self._by_ends.get(word[stop:]):
+                for start in range(min(self._prefix, stop) + 1):
+                    yield from by_prefix.get(word[:start], ())

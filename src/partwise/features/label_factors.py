@@ -1,0 +1,47 @@
+"""The factors of morphological tags, which rare tags share with common ones."""
+
+import re
+from collections.abc import Sequence
+
+from partwise.data.table import UNKNOWN
+
+# A label that fills several columns has their cells between tabs.
+SEPARATOR = "\t"
+
+_PIECES = re.compile(r"[|,;+]")
+# A column with so few values is not taken apart.
+_FEW = 64
+# The commonest labels get a factor of their own, for what their pieces cannot tell.
+_WHOLE = 32
+
+
+def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[str]], set[str]]:
+    """The names of each label's factors, and those that are linked to the neighbours' factors."""
+    found: list[list[str]] = [[] for _ in labels]
+    linked: set[str] = set()
+    columns = list(zip(*(label.split(SEPARATOR) for label in labels), strict=True))
+    has_features = [any("=" in cell for cell in cells) for cells in columns]
+    for number, cells in enumerate(columns):
+        is_whole = len(set(cells)) <= _FEW and not has_features[number]
+        has_marks = any(map(_PIECES.search, cells))
+        for factors, cell in zip(found, cells, strict=True):
+            pieces = [cell] if is_whole else _pieces(cell, has_marks or has_features[number])
+            factors += (named := [f"{number}:{piece}" for piece in pieces])
+            # The pieces of XPOS mostly repeat the features, and links cost their number squared.
+            if is_whole or has_features[number] or not any(has_features):
+                linked.update(named)
+    for at in sorted(range(len(labels)), key=lambda at: -counts[at])[:_WHOLE]:
+        found[at].append(f"{len(columns)}:{labels[at]}")
+    return found, linked
+
+
+def _pieces(cell: str, has_marks: bool) -> list[str]:
+    """`Case=Nom|Number=Sing` and `NNG+JKS` are cut at their marks, `NNFS1--` into characters."""
+    if cell == UNKNOWN:
+        return [cell]
+    if "=" in cell:
+        return cell.split("|")
+    if has_marks:
+        first, *others = _PIECES.split(cell)
+        return list(dict.fromkeys([f"{first}…", *others, f"…{''.join(others[-1:])}"]))
+    return [f"{cell[:2]}…", *(f"{at + 1}:{c}" for at, c in enumerate(cell) if c != "-")]

@@ -1,0 +1,237 @@
+"""A chain over hundreds of labels, each of which is a sum of factors such as `Case=Nom`.
+
+As in MarMoT (Müller, Schmid and Schütze 2013), features score the factors, and only each token's
+best labels enter the chain. The cost then hardly grows with the number of labels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.linear.rows import sum_rows
+from partwise.runtime.arrays import Codes, Floats, Ints
+from partwise.runtime.jit import allocating_kernel, kernel, subroutine
+from partwise.runtime.vectors import LANES
+from partwise.structures.chain.lattice import Lattice, forward_backward
+from partwise.structures.space import Space
+
+# So many tokens are scored side by side.
+_TOKENS = 32
+
+
+class Factors(NamedTuple):
+    """Label l has the factors `lanes[starts[l] : starts[l + 1]]`, in rising order. Those below
+    `linked` also score against the linked factors of the label before.
+
+    The parts are rows of `width`: one for the links from each linked factor, then a bias for each
+    label, and then one for each token.
+    """
+
+    starts: Ints
+    lanes: Codes
+    linked: int
+    width: int
+
+    @property
+    def tied(self) -> int:
+        """The rows before the first token's."""
+        return self.linked - (1 - len(self.starts)) // self.width
+
+
+class Beam(NamedTuple):
+    """A token keeps `size` labels at most, which are within `margin` of its best."""
+
+    size: int
+    margin: float
+
+
+class Known(NamedTuple):
+    """Token t has one of the `labels[starts[c] : starts[c + 1]]`, where c is `codes[t]`. If there
+    are none it may have any label below `free`.
+    """
+
+    codes: Ints
+    starts: Ints
+    labels: Ints
+    free: int
+
+
+class FactoredSpace(Space):
+    """The labellings that the beam leaves. `cost` is added to each label that disagrees with what
+    is known, and minus infinity forbids those.
+    """
+
+    name = "a pruned chain"
+    offers = ("marginals",)
+
+    def __init__(
+        self, factors: Factors, beam: Beam, offsets: Ints, known: Known, cost: float
+    ) -> None:
+        self._factors, self._beam, self._offsets = factors, beam, offsets
+        self._known, self._cost = known, cost
+
+    def agreeing(self) -> "FactoredSpace":
+        return FactoredSpace(self._factors, self._beam, self._offsets, self._known, -np.inf)
+
+    def lattice(self, scores: Floats) -> tuple[Lattice, Floats, Ints]:
+        """The lattice, its scores, and each candidate's label."""
+        starts, labels, local = _shortlist(
+            scores, *self._factors, *self._beam, *self._known, self._cost
+        )
+        links, linked = _linked(scores, *self._factors, self._offsets, starts, labels, local)
+        return Lattice(starts, links), linked, labels
+
+    def marginals(self, scores: Floats) -> tuple[float, Floats]:
+        lattice, linked, labels = self.lattice(scores)
+        log_z, found = forward_backward(linked, lattice.starts, lattice.links)
+        marginals = np.zeros_like(scores)
+        _spread(found, *self._factors, lattice.starts, lattice.links, labels, marginals)
+        return log_z, marginals
+
+
+@allocating_kernel
+def _shortlist(
+    scores: Floats,
+    starts: Ints,
+    lanes: Codes,
+    linked: int,
+    width: int,
+    size: int,
+    margin: float,
+    codes: Ints,
+    known_starts: Ints,
+    known: Ints,
+    free: int,
+    cost: float,
+) -> tuple[Ints, Ints, Floats]:
+    """Where each token's candidates start, their labels, and their scores without links."""
+    count, biases = len(codes), scores[linked * width :]
+    tokens = scores[len(scores) - count * width :]
+    bounds, labels = np.zeros(count + 1, np.int64), np.empty(count * size, np.int64)
+    local, table = np.empty(count * size, np.float32), np.empty(free * _TOKENS, np.float32)
+    turned, row = np.zeros(width * _TOKENS, np.float32), np.empty(free, np.float32)
+    for first in range(0, count, _TOKENS):
+        stop, is_filled = min(first + _TOKENS, count), False
+        side = -((first - stop) // LANES) * LANES
+        for token in range(first, stop):
+            given = known[known_starts[codes[token]] : known_starts[codes[token] + 1]]
+            best, top, kept = labels[bounds[token] :], local[bounds[token] :], 0
+            if len(given) and cost == -np.inf:
+                for label in given:
+                    score = biases[label]
+                    for lane in lanes[starts[label] : starts[label + 1]]:
+                        score += tokens[token * width + lane]
+                    kept = _insert(best, top, kept, size, label, score)
+            else:
+                if not is_filled:  # With the tokens as lanes, one sum scores a label for them all.
+                    for other in range(first, stop):
+                        for lane in range(width):
+                            turned[lane * side + other - first] = tokens[other * width + lane]
+                    for label in range(free):
+                        own = lanes[starts[label] : starts[label + 1]]
+                        sum_rows(turned, side, own, row[:0], table[label * side :])
+                    is_filled = True
+                extra = np.float32(cost if len(given) else 0)
+                for label in range(free):
+                    row[label] = table[np.uint64(label * side + token - first)] + biases[label]
+                for label in given:
+                    row[label] -= extra
+                least = -np.inf
+                for label in range(free):
+                    if row[label] + extra > least:
+                        kept = _insert(best, top, kept, size, label, row[label] + extra)
+                        least = max(top[0] - margin, top[kept - 1] if kept == size else -np.inf)
+            while top[kept - 1] < top[0] - margin:
+                kept -= 1
+            bounds[token + 1] = bounds[token] + kept
+    return bounds, labels[: bounds[-1]], local[: bounds[-1]]
+
+
+@subroutine
+def _insert(labels: Ints, scores: Floats, count: int, size: int, label: int, score: float) -> int:
+    """Into a list that is sorted by falling score. Returns its new length."""
+    at = count
+    while at and scores[at - 1] < score:
+        if at < size:
+            labels[at], scores[at] = labels[at - 1], scores[at - 1]
+        at -= 1
+    if at < size:
+        labels[at], scores[at] = label, score
+    return min(count + 1, size)
+
+
+@allocating_kernel
+def _linked(
+    scores: Floats,
+    starts: Ints,
+    lanes: Codes,
+    linked: int,
+    width: int,
+    offsets: Ints,
+    bounds: Ints,
+    labels: Ints,
+    local: Floats,
+) -> tuple[Ints, Floats]:
+    """Where each token's links start, and the scores of the whole lattice."""
+    links = np.full(len(bounds), bounds[-1])
+    for sequence in range(len(offsets) - 1):
+        for token in range(offsets[sequence], offsets[sequence + 1]):
+            before = bounds[token] - bounds[token - 1] if token > offsets[sequence] else 0
+            links[token + 1] = links[token] + before * (bounds[token + 1] - bounds[token])
+    found = np.empty(links[-1], np.float32)
+    found[: len(local)] = local
+    for token in range(len(bounds) - 1):
+        count = bounds[token + 1] - bounds[token]
+        for pair in range(links[token + 1] - links[token]):
+            left, right = (
+                labels[bounds[token - 1] + pair // count],
+                labels[bounds[token] + pair % count],
+            )
+            score = np.float32(0)
+            stop = _linked_stop(starts, lanes, linked, right)
+            for one in range(starts[left], _linked_stop(starts, lanes, linked, left)):
+                for other in range(starts[right], stop):
+                    score += scores[np.uint64(lanes[one] * width + lanes[np.uint64(other)])]
+            found[links[token] + pair] = score
+    return links, found
+
+
+@kernel
+def _spread(
+    found: Floats,
+    starts: Ints,
+    lanes: Codes,
+    linked: int,
+    width: int,
+    bounds: Ints,
+    links: Ints,
+    labels: Ints,
+    marginals: Floats,
+) -> None:
+    """From the lattice's marginals to those of the factors, biases and links."""
+    tokens = marginals[len(marginals) - (len(bounds) - 1) * width :]
+    for token in range(len(bounds) - 1):
+        count = bounds[token + 1] - bounds[token]
+        for own in range(bounds[token], bounds[token + 1]):
+            marginals[linked * width + labels[own]] += found[own]
+            for lane in lanes[starts[labels[own]] : starts[labels[own] + 1]]:
+                tokens[token * width + lane] += found[own]
+        for pair in range(links[token + 1] - links[token]):
+            left, right = (
+                labels[bounds[token - 1] + pair // count],
+                labels[bounds[token] + pair % count],
+            )
+            stop = _linked_stop(starts, lanes, linked, right)
+            for one in range(starts[left], _linked_stop(starts, lanes, linked, left)):
+                for other in range(starts[right], stop):
+                    marginals[np.uint64(lanes[one] * width + lanes[np.uint64(other)])] += found[
+                        links[token] + pair
+                    ]
+
+
+@subroutine
+def _linked_stop(starts: Ints, lanes: Codes, linked: int, label: int) -> int:
+    stop = int(starts[label + 1])
+    while stop > starts[label] and lanes[stop - 1] >= linked:
+        stop -= 1
+    return stop

@@ -1,0 +1,65 @@
+"""Splits of the training data, and what the predictions for its held-out parts tell."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from partwise.data.duplicates import first_alike
+from partwise.runtime import checkpoints, progress, shards
+from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.training import thresholds
+
+FOLDS, _STRETCHES = 5, 20
+_COLDEST, _HOTTEST, _BISECTIONS = 0.25, 100.0, 9
+
+
+def folds_of(texts: Iterable[Hashable], is_labelled: Bools) -> Ints:
+    """Each sentence's fold. A fold is a few stretches of the corpus, so that it is as new as another
+    text would be. A repeated sentence goes with its first occurrence.
+    """
+    firsts = first_alike(texts)
+    counts = is_labelled & (firsts == np.arange(len(firsts)))
+    count = max(int(counts.sum()), 1)
+    stretches = np.maximum(np.cumsum(counts) - 1, 0) * min(_STRETCHES, count) // count
+    return np.asarray(stretches[firsts] % FOLDS)
+
+
+def probes(folds: Ints, is_labelled: Bools, lengths: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Sentences to train on and to test on, for as many folds as give enough words to test.
+
+    Both are limited, so that large data pays little for this.
+    """
+    order = np.random.default_rng(0).permutation(np.flatnonzero(is_labelled))
+    wanted = thresholds.WORDS_TO_HOLD_OUT
+
+    def some(sentences: Ints, words: int) -> Ints:
+        return np.sort(sentences[np.cumsum(lengths[sentences]) - lengths[sentences] < words])
+
+    for fold in range(FOLDS):
+        train, test = order[folds[order] != fold], order[folds[order] == fold]
+        if len(train) and len(test) and wanted > 0:
+            test = some(test, 2 * thresholds.WORDS_TO_HOLD_OUT)
+            wanted -= int(lengths[test].sum())
+            yield some(train, thresholds.WORDS_FOR_PROBES), test
+
+
+@contextmanager
+def aside() -> Iterator[None]:
+    """For training a model that is not kept: no checkpoints, shards or messages."""
+    with checkpoints.suspended(), shards.running(1), progress.hidden():
+        yield
+
+
+def temperature_for(confidences: Callable[[float], Array], is_right: Bools) -> float:
+    """The temperature at which the mean confidence is the accuracy.
+
+    One wrong prediction is added to those, since a few right ones prove no certainty.
+    """
+    if not len(is_right):
+        return 1.0
+    accuracy, low, high = is_right.sum() / (len(is_right) + 1), _COLDEST, _HOTTEST
+    for _ in range(_BISECTIONS):
+        middle = (low * high) ** 0.5
+        low, high = (middle, high) if confidences(middle).mean() > accuracy else (low, middle)
+    return round(float((low * high) ** 0.5), 3)

@@ -1,0 +1,176 @@
+"""Carrying out a tagger's plan, on all its sentences or on some."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+
+from partwise.data.labels import TokenLabels
+from partwise.data.table import Column, Table
+from partwise.features.tagger_templates import WORD_CLASSES
+from partwise.learners.crf import BatchCrf, OnlineCrf
+from partwise.learners.result import Result
+from partwise.runtime import progress
+from partwise.stages.tagging.chain_model import ChainModel
+from partwise.stages.tagging.factored_model import FactoredModel
+from partwise.stages.tagging.inputs import Sequences
+from partwise.stages.tagging.joint_labels import AND
+from partwise.stages.tagging.stage import Model, TaggerStage
+from partwise.stages.tagging.target import Target
+from partwise.training import thresholds
+from partwise.training.tagging.chain import train_chain
+from partwise.training.tagging.factored import Factored
+from partwise.training.tagging.greedy import Greedy
+from partwise.training.tagging.held_out import Fit, HeldOut
+from partwise.training.tagging.hmm import train_hmm
+from partwise.training.tagging.plan import Generative, TaggerOptions, TaggerPlan, plan_tagger
+from partwise.training.tagging.problem import TrainingData
+from partwise.training.tagging.raw_text import RawText
+from partwise.training.tagging.rewriter import Rewriting
+from partwise.training.tagging.supervision import Supervision
+
+# AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
+_NEGLIGIBLE_WEIGHT = 0.02
+
+# Given what the tagger will write, a function that scores one on dev data.
+DevScorer = Callable[[Target], Callable[[TaggerStage], float]]
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """The plan's features have their word classes and kernel by now."""
+
+    plan: TaggerPlan
+    column: str | None
+    raw: RawText
+    seed: int
+
+    @property
+    def can_hold_out(self) -> bool:
+        """L-BFGS is asked for to get CRFsuite's model, and so its probabilities too."""
+        return not isinstance(self.plan.trainer, Greedy | Generative | BatchCrf)
+
+    @property
+    def uses_raw_text(self) -> bool:
+        plan = self.plan
+        return (
+            plan.trains_on_raw_text or plan.induces_classes or isinstance(plan.trainer, Rewriting)
+        )
+
+    def with_iterations(self, iterations: int) -> "Fitter":
+        trainer = replace(self.plan.trainer, iterations=max(iterations, 1))
+        return replace(self, plan=replace(self.plan, trainer=trainer))
+
+    def fit(self, given: Supervision) -> TaggerStage:
+        return self.train(given)[0]
+
+    def train(
+        self,
+        given: Supervision,
+        earlier: TaggerStage | None = None,
+        dev_scorer: DevScorer | None = None,
+        one_pass: bool = False,
+    ) -> tuple[TaggerStage, Result | None, int]:
+        """The tagger, what its learner reported, and its iterations."""
+        plan, trainer = self.plan, self.plan.trainer
+        staged = partial(self._staged, earlier)
+
+        def dev_score(keys: Any) -> Callable[[Model], float] | None:
+            score = dev_scorer and dev_scorer(
+                Target(self.column, plan.features, plan.classes, keys)
+            )
+            return (lambda model: score(staged(model))) if score else None
+
+        if isinstance(trainer, Rewriting):
+            lemmas = Column(
+                given.labels.codes, [str(min(c, default="")) for c in given.labels.choices]
+            )
+            known = np.flatnonzero(given.labels.known() & given.text.per_token(given.labelled))
+            progress.say(f"Learning edit scripts from {len(known):,} lemmas.")
+            rewriter, iterations = trainer.train(
+                given.sample.table,
+                lemmas,
+                known,
+                plan.features,
+                self.raw.words,
+                self.seed,
+                dev_score(()),
+            )
+            return staged(rewriter), None, iterations
+        data = TrainingData.of(given, plan.features, plan.classes, isinstance(trainer, BatchCrf))
+        score = dev_score(data.keys)
+        progress.say(
+            f"Training by {plan.learner} on {len(data.offsets) - 1:,} sentences, with "
+            f"{len(plan.classes):,} labels{f' in {plan.scheme}' if plan.scheme else ''} and "
+            f"{len(data.keys):,} features."
+        )
+        model, result, iterations = self._train(data, earlier, score)
+        if isinstance(model, ChainModel | FactoredModel) and not one_pass:
+            online = isinstance(trainer, OnlineCrf | Factored) and not len(data.values)
+            model = model.pruned(_NEGLIGIBLE_WEIGHT if online else 0.0)
+        return staged(model), result, iterations
+
+    def _staged(self, earlier: TaggerStage | None, model: Model) -> TaggerStage:
+        plan, ones = self.plan, [1.0] * len((self.column or "").split(AND))
+        classes = plan.classes or list(dict.fromkeys(map(str, cast(Any, model).edits)))
+        temperatures = earlier.temperatures if earlier else ones
+        return TaggerStage(model, plan.features, classes, plan.scheme, self.column, temperatures)
+
+    def _train(
+        self,
+        data: TrainingData,
+        earlier: TaggerStage | None,
+        score: Callable[[Model], float] | None,
+    ) -> tuple[Model, Result | None, int]:
+        trainer, raw, seed = self.plan.trainer, self.raw if self.raw.exists else None, self.seed
+        if isinstance(trainer, Greedy):
+            greedy, iterations = trainer.train(data, raw.symbols() if raw else None, seed, score)
+            return greedy, None, iterations
+        if isinstance(trainer, Generative):
+            from_classes = raw and trainer.init == "classes" and not len(data.informative())
+            start = raw.classes(len(data.classes)) if raw and from_classes else None
+            # Likelihood and parts of speech part ways: more passes lower many-to-one from classes.
+            iterations = trainer.iterations or (30 if start is None else 2)
+            return train_hmm(data, iterations, start, seed, score)
+        model: Any = earlier and earlier.model
+        if isinstance(trainer, Factored):
+            model, iterations = trainer.train(data, model, seed, score)
+            return model, None, iterations
+        model = earlier and model.relabelled(earlier.classes, data.classes)
+        return train_chain(data, cast(Any, trainer), model, seed, score)
+
+
+def with_classes_if_they_help(
+    fitter: Fitter, given: Supervision, raw_size: int, is_optional: bool
+) -> tuple[Fitter, HeldOut | None]:
+    """Word classes from little text do harm in some languages, so held-out sentences judge them."""
+    plan, safe = fitter.plan, thresholds.WORDS_FOR_SAFE_CLASSES
+    if raw_size >= safe or not is_optional:
+        plan.decisions.take("raw text", True, f"its {raw_size:,} words give word classes")
+        return fitter, None
+    templates = [each for each in plan.features.templates if each not in WORD_CLASSES]
+    features = replace(plan.features, templates=templates, lexicon=None)
+    plain = replace(fitter, plan=replace(plan, features=features, induces_classes=False))
+    ours, theirs = (HeldOut.of(given, each.fit) for each in (fitter, plain))
+    gains = ours.is_right.astype(np.int64) - theirs.is_right
+    # The gain must exceed its standard error.
+    helps = bool(gains.sum() > np.sqrt(abs(gains).sum())) or not len(gains)
+    reason = (
+        f"word classes from its {raw_size:,} words change the accuracy on {len(gains):,} held-out "
+        f"words by {100 * gains.sum() / max(len(gains), 1):+.1f} points; they help most from "
+        f"{safe:,} words on, so add {safe - raw_size:,}"
+    )
+    if not plan.decisions.take("raw text", helps, reason):
+        progress.say(f"The raw text is left out: {reason}.")
+    return (fitter, ours) if helps else (plain, theirs)
+
+
+def fit_like(tagger: TaggerStage, table: Table, column: str, seed: int) -> tuple[Supervision, Fit]:
+    """A column's labels, and a function that trains a default tagger with this one's features."""
+    given = Supervision.of([Sequences.of_table(table)], TokenLabels.of_table(table, column), None)
+    plan = replace(
+        plan_tagger(TaggerOptions(), given, column, None, False), features=tagger.features
+    )
+    return given, Fitter(plan, column, RawText(given, seed), seed).fit

@@ -1,0 +1,92 @@
+"""Taggers that are trained without some sentences, and what they make of those."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.data.duplicates import texts_of
+from partwise.data.table import Column, Table
+from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.stages.sequence import StageSequence
+from partwise.stages.stage import Want
+from partwise.stages.tagging.decoding import Decoder
+from partwise.stages.tagging.stage import TaggerStage
+from partwise.training.held_out import aside, folds_of, probes, temperature_for
+from partwise.training.tagging.supervision import Supervision
+
+Fit = Callable[[Supervision], TaggerStage]
+
+
+class Tested(NamedTuple):
+    """A fold's predictions in one column. `is_right` is about the tokens that are `scored`."""
+
+    decoder: Decoder
+    path: Ints
+    cells: Column
+    scored: Bools
+    is_right: Bools
+
+
+class HeldOut(NamedTuple):
+    """For each column that a tagger writes, the folds."""
+
+    columns: Sequence[Sequence[Tested]]
+
+    @staticmethod
+    def of(given: Supervision, fit: Fit) -> "HeldOut":
+        found = []
+        with aside():
+            for train, test in probes(_folds(given), given.labelled, np.diff(given.offsets)):
+                found.append(_tested(fit(given.take(train)), given.take(test)))
+        return HeldOut(list(zip(*found, strict=True)))
+
+    @property
+    def is_right(self) -> Bools:
+        """In the first column."""
+        return _is_right(self.columns[0] if self.columns else [])
+
+    def temperatures(self) -> list[float]:
+        def confidences(folds: Sequence[Tested], temperature: float) -> Array:
+            return np.concatenate(
+                [f.decoder.confidences(f.path, temperature, f.cells.codes)[f.scored] for f in folds]
+            )
+
+        with aside():
+            return [temperature_for(partial(confidences, f), _is_right(f)) for f in self.columns]
+
+
+def jackknifed(given: Supervision, fit: Fit) -> Table:
+    """The corpus as a tagger would get it wrong: each fold by a model that has not seen it."""
+    table, folds, tagged = given.inputs[0].table, _folds(given), []
+    if len(np.unique(folds[given.labelled])) < 2:
+        return table
+    with aside():
+        for fold in np.unique(folds):
+            stages = StageSequence([fit(given.take(np.flatnonzero(folds != fold)))])
+            tagged.append(stages.predict(table.take(np.flatnonzero(folds == fold)), Want())[0])
+    return Table.concatenate(tagged).take(np.argsort(np.argsort(folds, kind="stable")))
+
+
+def _folds(given: Supervision) -> Ints:
+    texts = texts_of(given.text) if given.has_words else range(len(given.labelled))
+    return folds_of(texts, given.labelled)
+
+
+def _tested(stage: TaggerStage, test: Supervision) -> list[Tested]:
+    decoder = stage.decoder_of(test.inputs[0], stage.features.extractor(test.inputs[0]))
+    path, found = decoder.best(), []
+    texts = [list(map(str, choice)) for choice in test.labels.choices]
+    for number, cells in enumerate(stage.cells(decoder)):
+        right = [{stage.cell_of(label, number) for label in each} for each in texts]
+        golds = [right[code] for code in test.labels.codes.tolist()]
+        scored = np.array([len(gold) == 1 for gold in golds], np.bool_)
+        pairs = zip(cells.take(path).strings(), golds, strict=True)
+        is_right = np.array([cell in gold for cell, gold in pairs], np.bool_)
+        found.append(Tested(decoder, path, cells, scored, is_right[scored]))
+    return found
+
+
+def _is_right(folds: Sequence[Tested]) -> Bools:
+    return np.concatenate([np.zeros(0, np.bool_), *(fold.is_right for fold in folds)])
