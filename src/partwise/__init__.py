@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from partwise.estimators.graph_labeler import GraphLabeler
     from partwise.estimators.loading import load
     from partwise.estimators.parser import Parser
+    from partwise.estimators.pipeline import Pipeline
     from partwise.estimators.reading import read
     from partwise.estimators.structured_model import StructuredModel
     from partwise.estimators.summarizer import Summarizer
@@ -32,6 +33,7 @@ __all__ = [
     "Parser",
     "PartwiseError",
     "PartwiseWarning",
+    "Pipeline",
     "Sentence",
     "StructuredModel",
     "Summarizer",
@@ -55,6 +57,7 @@ _HOMES = {
     "Parser": "estimators.parser",
     "PartwiseError": "runtime.errors",
     "PartwiseWarning": "runtime.errors",
+    "Pipeline": "estimators.pipeline",
     "Sentence": "data.corpus",
     "StructuredModel": "estimators.structured_model",
     "Summarizer": "estimators.summarizer",

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import partwise as pw
+from partwise.data.line_ends import INVISIBLE, layout_starts, wrapped_hyphens
 from partwise.data.prose import ends_sentence, leaves
-from partwise.data.sentence_rules import INVISIBLE, layout_starts, sentence_starts, wrapped_hyphens
+from partwise.data.sentence_rules import sentence_starts
 
 CASES = Path(__file__).parents[1] / "cases" / "text"
 

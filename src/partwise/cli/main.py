@@ -26,6 +26,7 @@ from partwise.cli import (
     summarize,
     train,
     train_documents,
+    train_pipeline,
 )
 from partwise.cli.outputs import check_no_wildcard_output
 from partwise.runtime import progress
@@ -40,6 +41,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 trainers = typer.Typer(help="Train a model.", no_args_is_help=True, rich_markup_mode=None)
+trainers.command()(train_pipeline.pipeline)
 trainers.command()(train.parser)
 trainers.command()(train.tagger)
 trainers.command()(train_documents.classifier)

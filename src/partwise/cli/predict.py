@@ -25,7 +25,7 @@ from partwise.cli.options import (
     given,
 )
 from partwise.cli.outputs import Force, check_result_output
-from partwise.cli.sentences import checked_pipeline, load_tagger
+from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, check_jobs
 
@@ -58,7 +58,7 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
-    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.format import Titles
     from partwise.data.formats.reading import read_blocks
     from partwise.data.formats.writing import check_name
     from partwise.estimators.access import document_input_of, labels_words
@@ -80,9 +80,9 @@ def predict(
         options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     else:
         pipeline = checked_pipeline(estimator, first, file_format, output)
-    titles = Titles(text_column, label_column, trained_titles)
-    reading = ReadOptions(
-        encoding, file_format, titles, plain, language or "en", refuses_prose=True
+    own = None if plain else pipeline.language
+    reading = reading_for(encoding, file_format, language or own, bool(own))._replace(
+        titles=Titles(text_column, label_column, trained_titles), plain=plain
     )
     blocks = read_blocks(file, reading, output)
     opening = list(islice(blocks, 3))

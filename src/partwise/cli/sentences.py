@@ -6,6 +6,7 @@ import partwise as pw
 from partwise.runtime.errors import PartwiseError, warn
 
 if TYPE_CHECKING:
+    from partwise.data.formats.format import ReadOptions
     from partwise.stages.sequence import StageSequence
 
 
@@ -29,11 +30,21 @@ def checked_pipeline(model: Any, tagger: Any, format: str | None, output: str) -
     from partwise.estimators.access import kind_of, pipeline_of
 
     pipeline = pipeline_of(model, tagger)
-    if tagger or kind_of(model) == "parser":
+    if tagger or kind_of(model) != "tagger":
         check_name(output, "CoNLL-U")
     elif is_plain_text(format) and pipeline.gives_columns_for_text:
         check_name(output, "columns")
     return pipeline
+
+
+def reading_for(
+    encoding: str, format: str | None, language: str | None, is_pipeline: bool
+) -> "ReadOptions":
+    from partwise.data.formats.format import ReadOptions
+
+    return ReadOptions(
+        encoding, format, language=language or "en", refuses_prose=True, expects_text=is_pipeline
+    )
 
 
 def training_input(
@@ -50,12 +61,12 @@ def training_input(
     from partwise.data.formats.reading import read_all
     from partwise.estimators.access import kind_of, pipeline_of
 
-    options = ReadOptions(encoding, format, language=language or "en", refuses_prose=True)
+    options = reading_for(encoding, format, language, kind_of(model) == "pipeline")
     segmenter = tagger and pipeline_of(tagger).segmenter
     given = read_all(files, ReadOptions(encoding) if unlabeled else options, segmenter)
     if not unlabeled:
         return given, None
-    words_suffice = bool(tagger) or kind_of(model) == "tagger"
+    words_suffice = bool(tagger) or kind_of(model) != "parser"
     if not len(raw := read_all(unlabeled, options, segmenter, words_suffice)):
         warn(f"there are no sentences in {', '.join(unlabeled)}")
     return given, raw

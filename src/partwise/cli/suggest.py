@@ -16,7 +16,7 @@ from partwise.cli.options import (
     Tagger,
 )
 from partwise.cli.outputs import Force, check_new_output
-from partwise.cli.sentences import checked_pipeline, load_tagger
+from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -50,13 +50,17 @@ def suggest(
 
     check_new_output(output, [model, *files, *(annotated or []), tagger], force)
     estimator = pw.load(model).set_params(n_jobs=jobs)
-    if not isinstance(estimator, pw.Parser | pw.Tagger):
+    if not isinstance(estimator, pw.Pipeline | pw.Parser | pw.Tagger):
         kind = type(estimator).__name__
-        raise PartwiseError(f"{model}: suggest takes a parser or a tagger, not a {kind}")
+        raise PartwiseError(
+            f"{model}: suggest takes a pipeline, a parser or a tagger, not a {kind}"
+        )
     first = load_tagger(tagger, jobs, estimator)
     pipeline = checked_pipeline(estimator, first, file_format, output)
     done = read_all(annotated, ReadOptions(encoding), words_suffice=True) if annotated else None
-    reading = ReadOptions(encoding, file_format, language=language or "en", refuses_prose=True)
+    reading = reading_for(
+        encoding, file_format, language or pipeline.language, bool(pipeline.language)
+    )
     with progress.shown(not quiet):
         table = as_table(read_all(files, reading, pipeline.segmenter))
         pool = as_corpus(pipeline.prepared(table, is_plain_text(file_format)))

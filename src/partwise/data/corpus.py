@@ -42,6 +42,17 @@ class Sentence:
         return [None if relation == UNKNOWN else relation for relation in self.column("deprel")]
 
     @property
+    def offsets(self) -> list[tuple[int, int] | None]:
+        """Each word's start and stop in the plain text that it came from, as that was given.
+
+        Words that do not spell their multi-word token each get all of it. In a file, a line end
+        counts as one character. A word that came from no plain text has None.
+        """
+        origin = self._table.origin
+        spans = origin.spans[slice(*self._span)].tolist() if origin else [(-1, -1)] * len(self)
+        return [None if start < 0 else (start, stop) for start, stop in spans]
+
+    @property
     def _span(self) -> tuple[int, int]:
         return int(self._table.offsets[self._index]), int(self._table.offsets[self._index + 1])
 

@@ -56,6 +56,11 @@ _CONJUNCTIONS = re.compile("and|und|oder|bzw|sowie|och|eller|og|sekä")
 _SHORT_CONJUNCTIONS = re.compile("or|to|bis|en|of|ja|tai|et|ou|[eiouyи]")
 
 
+def visible(text: str) -> str:
+    """Without invisible characters and soft hyphens."""
+    return text if text.isprintable() else _HIDDEN.sub("", text).replace("\xad", "")
+
+
 def layout_starts(paragraph: str) -> list[int]:
     """The offsets of the lines that start a list item, a heading, or what follows those."""
     if "\n" not in paragraph:

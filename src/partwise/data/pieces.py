@@ -1,21 +1,23 @@
 """Sentences cut at every place where a word might end, with Unicode's verdict on each place.
 
-A saved tagger holds its treebank's departures from those verdicts, so they may not change.
+A saved model holds its treebank's departures from those verdicts, so only a wrong one may change.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
+from partwise.data.line_ends import INVISIBLE, visible
 from partwise.data.prose import UNSPACED
 from partwise.data.table import Column
-from partwise.runtime.arrays import Codes, Ints, offsets_of, spans
+from partwise.runtime.arrays import Bools, Codes, Ints, first_items, offsets_of, spans
 
 # What follows a piece: more of its word, another word of its token, another token, or a space.
-JOINED, INNER, CUT, SPACE = range(4)
+# Only a treebank's conventions put a space into a word.
+JOINED, INNER, CUT, SPACE, SPACE_IN_WORD = range(5)
 
 _CLITIC = r"(?i:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))\b"
 _PIECE = regex.compile(
@@ -23,17 +25,20 @@ _PIECE = regex.compile(
 )
 # The word boundaries of Unicode's annex 29.
 _BOUNDARY = regex.compile(r"\b", regex.V1 | regex.WORD)
-# What that annex cuts and treebanks do not: addresses, and runs of one mark. English clitics are
-# the other way round.
+# What that annex cuts and treebanks do not: addresses, runs of one mark, names and tags of social
+# media, smileys, times and dates. English clitics are the other way round.
 _WHOLE = regex.compile(
     r"(?:https?://|www\.)[!-~]*[A-Za-z0-9/]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+    rf"|(?<![\w@#&])[@#][\w--[\d_]{UNSPACED}][\w--{UNSPACED}]+|(?<![\w:;(])[:;]-?(?:\)+|\(+(?!\S)|[DP](?!\w))"
+    r"|(?<![\d:])[0-2]?\d(?::[0-5]\d){1,2}(?![\d:])|(?<![\d-])\d{4}-[01]\d-[0-3]\d(?![\d-])"
     rf"|([-.!?*=_`'])\1+|(?<![^\p{{L}}.])({_CLITIC})",
     regex.V1,
 )
+_WITH_HIDDEN = regex.compile(f"[{INVISIBLE}\xad]*[^{INVISIBLE}\xad][{INVISIBLE}\xad]*")
 
 
 class Pieces(NamedTuple):
-    """Sentence i has the pieces from `offsets[i]` to the next. Its last gap is a `SPACE`."""
+    """Sentence or paragraph i has the pieces from `offsets[i]` to the next. Its last gap is a `SPACE`."""
 
     texts: Column
     gaps: Codes
@@ -50,12 +55,20 @@ class Pieces(NamedTuple):
         texts = Column.of(chain.from_iterable(items for items, _ in each)).take(at)
         gaps = np.fromiter(chain.from_iterable(items for _, items in each), np.int32)[at]
         offsets = offsets_of(counts[codes])[offsets_of(list(map(len, listed)))]
-        # A full stop that did not end its sentence ends an abbreviation.
-        stops = (texts.indices_in(["."]) == 0) & (gaps == SPACE)
-        stops[offsets[1:] - 1] = False
-        before = np.flatnonzero(stops[1:] & (gaps[:-1] == CUT))
-        gaps[before[texts.take(before).integers(str.isalnum) > 0]] = JOINED
         return Pieces(texts, gaps, offsets)
+
+    def lasts(self) -> Bools:
+        return np.roll(first_items(self.offsets), -1)
+
+    def as_sentences(self, ends: Bools) -> "Pieces":
+        """With a sentence for each of the `ends`. A full stop that is none ends an abbreviation."""
+        is_stop, gaps = self.texts.indices_in(["."]) == 0, np.where(ends, SPACE, self.gaps)
+        follows_word = is_stop[1:] & (self.texts.integers(str.isalnum)[:-1] > 0)
+        gaps[:-1][follows_word & ~ends[1:] & (gaps[1:] == SPACE) & (gaps[:-1] == CUT)] = JOINED
+        # Unicode takes "end.Start" for one word.
+        is_glued = ends[1:] & (self.gaps[1:] == JOINED) & (gaps[:-1] == JOINED)
+        gaps[:-1][follows_word & is_glued] = CUT
+        return Pieces(self.texts, gaps.astype(np.int32), np.append(0, np.flatnonzero(ends) + 1))
 
 
 def _is_plain(stretch: str) -> bool:
@@ -63,6 +76,12 @@ def _is_plain(stretch: str) -> bool:
 
 
 def _cut(stretch: str) -> tuple[list[str], list[int]]:
+    if (shown := visible(stretch)) != stretch and shown:
+        # An invisible character goes with a visible one, so that no model can make it a word.
+        found, gaps = _cut(shown)
+        characters = _WITH_HIDDEN.findall(stretch)
+        bounds = pairwise([0, *accumulate(map(len, found))])
+        return ["".join(characters[start:stop]) for start, stop in bounds], gaps
     pieces = _PIECE.findall(stretch)
     cuts = {boundary.start() for boundary in _BOUNDARY.finditer(stretch)}
     for whole in _WHOLE.finditer(stretch):

@@ -8,7 +8,8 @@ from typing import Any
 
 import regex
 
-from partwise.data.sentence_rules import INVISIBLE, layout_starts, sentence_starts, wrapped_hyphens
+from partwise.data.line_ends import INVISIBLE, layout_starts, wrapped_hyphens
+from partwise.data.sentence_rules import sentence_starts
 from partwise.data.transcripts import turns_of
 from partwise.runtime.errors import PartwiseError, warn
 
@@ -64,12 +65,6 @@ def check_language(code: str) -> None:
         warn(f"the language {code!r} may get the rules for English; give two letters, such as de")
 
 
-def sentences(text: str, language: str, inside_quotes: bool = False) -> Iterator[tuple[int, str]]:
-    """Each sentence on one line, with the number of line ends before it."""
-    for line, start, stop in _sentence_spans(text, language, inside_quotes):
-        yield line, " ".join(text[start:stop].split())
-
-
 def ends_sentence(line: str, language: str) -> bool:
     """Whether a sentence would end with this line, whatever word came next."""
     line = line.rstrip()[-200:]
@@ -79,9 +74,7 @@ def ends_sentence(line: str, language: str) -> bool:
     )
 
 
-def _sentence_spans(
-    text: str, language: str, inside_quotes: bool
-) -> Iterator[tuple[int, int, int]]:
+def _sentence_spans(text: str, language: str) -> Iterator[tuple[int, int, int]]:
     """The number of line ends before each sentence, its start and its stop."""
     paragraphs = [0, *(found.end() for found in _PARAGRAPH_END.finditer(text)), len(text)]
     units = [
@@ -92,7 +85,7 @@ def _sentence_spans(
     line, counted = 0, 0
     for start, stop in pairwise([*units, len(text)]):
         if first := _VISIBLE.search(text, start, stop):
-            others = sentence_starts(text[first.start() : stop], language, inside_quotes)
+            others = sentence_starts(text[first.start() : stop], language, inside_quotes=False)
             starts = [first.start() + at for at in (0, *others)]
             for begin, end in pairwise([*starts, stop]):
                 line += text.count("\n", counted, begin)
@@ -119,7 +112,7 @@ def _unwrapped_sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
         "\ufeff" * (stop - start) if number % 2 else text[start:stop]
         for number, (start, stop) in enumerate(pairwise(edges))
     )
-    for line, start, stop in _sentence_spans(text, language, inside_quotes=False):
+    for line, start, stop in _sentence_spans(text, language):
         sentence = " ".join(masked[start:stop].replace("\ufeff", "").split())
         if not sentence.isprintable():
             sentence = " ".join(filter(None, (word.strip(INVISIBLE) for word in sentence.split())))

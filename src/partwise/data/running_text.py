@@ -1,54 +1,84 @@
-"""Plain text as CoNLL-U: its sentences and words, with `# text` and SpaceAfter to restore it."""
+"""Plain text as CoNLL-U: its sentences and words, with what it takes to restore the text."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
-from typing import NamedTuple, Protocol
+from itertools import pairwise, repeat
+from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
-from partwise.data.conllu import NO_SPACE, conllu_of
-from partwise.data.pieces import INNER, JOINED, SPACE, Pieces
-from partwise.data.prose import sentences
-from partwise.data.table import UNKNOWN, Column, Table
-from partwise.runtime.arrays import Codes, offsets_of, spans
+from partwise.data.conllu import NO_SPACE
+from partwise.data.pieces import Pieces
+from partwise.data.sentence_rules import sentence_starts
+from partwise.data.source_text import SourceText
+from partwise.data.table import Origin, Table
+from partwise.data.tokens import Conventions, Tokens
+from partwise.runtime.arrays import Bools, Ints, offsets_of
+
+# A parser's time grows with the cube of a sentence's length. So a pipeline takes a stretch of more
+# tokens than the first number to be no sentence, and cuts it into pieces of the second.
+LONGEST_SENTENCE, SENTENCE_PIECE = 400, 100
 
 
-class Conventions(Protocol):
-    """How one treebank cuts text into words."""
+class Place(NamedTuple):
+    """Where a text stands. `title` names its file in IDs. It `opens_paragraph` at the file's start
+    or after a blank line, and `is_followed` if another file comes next.
+    """
 
-    def gaps(self, pieces: Pieces) -> Codes: ...
-
-    def words_of(self, token: str) -> list[str]:
-        """The words of a token that is no mere row of them, such as German "zum"."""
-
-
-class _Sentence(NamedTuple):
-    line: int
-    text: str
-    is_spaced: bool = True
+    source: str
+    title: str
+    first_line: int = 1
+    first_offset: int = 0
+    opens_paragraph: bool = True
+    is_followed: bool = False
 
 
-def sentences_in(lines: Iterable[str], first_line: int, language: str | None) -> list[_Sentence]:
-    """By the rules of a language; without one, each line is a sentence."""
-    clean = (unicodedata.normalize("NFC", line.replace("\ufeff", "")) for line in lines)
-    numbered = ((number, " ".join(line.split())) for number, line in enumerate(clean, first_line))
-    if language:
-        return list(_running(numbered, language))
-    return [_Sentence(number, line) for number, line in numbered if line]
-
-
-def cut_into_words(
-    found: list[_Sentence], source: str, title: str, conventions: Conventions | None, is_split: bool
+def table_of_text(
+    text: str, place: Place, shape: str, language: str, conventions: Conventions | None
 ) -> Table:
-    """Text that `is_split` has spaces between all its words."""
-    pieces = Pieces.of([each.text for each in found], already_split=is_split)
-    if conventions := None if is_split else conventions:
-        pieces = pieces._replace(gaps=conventions.gaps(pieces))
-    return _table(pieces, found, source, title, conventions)
+    """The `shape` is "text", or "lines" for a sentence a line, or "tokens" if spaces also stand
+    between all words.
+    """
+    given = SourceText.of(text, unwraps=shape == "text")
+    units = given.units() if shape == "text" else list(filter(str.strip, given.clean.split("\n")))
+    pieces = Pieces.of(units, already_split=shape == "tokens")
+    ends = ends_by_rules(pieces, units, language) if shape == "text" else pieces.lasts()
+    if conventions and shape == "text":
+        ends = conventions.sentence_ends(pieces, ends)
+    tokens = Tokens.of(pieces, ends, None if shape == "tokens" else conventions)
+    if (is_pipeline := bool(conventions and conventions.language)) and shape == "text":
+        tokens = tokens.cut_at(LONGEST_SENTENCE, SENTENCE_PIECE)
+    count, firsts = len(tokens.is_spaced), tokens.offsets[:-1]
+    places = given.places(np.concatenate([tokens.bounds(), tokens.word_bounds()]))
+    lines, misc = place.first_line + given.lines_before(places[firsts, 0]), tokens.spacing()
+    name = normalize("NFC", re.sub(r"[\s/\\]", "-", place.title))
+    comments = list(_identifiers(name, lines))
+    if is_pipeline and count:
+        misc, opens = given.layout(tokens.texts, places[:count], place.is_followed)
+        opens[0] |= place.opens_paragraph
+        comments = [
+            "# newpar\n" * is_new + c
+            for is_new, c in zip(opens[firsts].tolist(), comments, strict=True)
+        ]
+        comments[0] = f"# newdoc id = {name}\n" * (place.first_line == 1) + comments[0]
+    table = tokens.table(place.source, misc, comments)
+    by_rules = np.full(table.size, not conventions and shape != "tokens")
+    origin = Origin(given.given(places[count:]) + place.first_offset, by_rules)
+    return replace(table, lines=table.per_token(lines.astype(np.int32)), origin=origin)
+
+
+def ends_by_rules(pieces: Pieces, units: Sequence[str], language: str) -> Bools:
+    """Marks the last piece of each sentence. The `units` have single spaces between words."""
+    sentences = (
+        unit[start:stop]
+        for unit in units
+        for start, stop in pairwise([0, *sentence_starts(unit, language), len(unit)])
+    )
+    ends = offsets_of([len(each) - each.count(" ") for each in sentences])
+    return np.isin(np.cumsum(pieces.texts.integers(len)), ends)
 
 
 def cut_again(table: Table, conventions: Conventions | None) -> Table:
@@ -62,66 +92,18 @@ def cut_again(table: Table, conventions: Conventions | None) -> Table:
     text, others = (table.take(np.flatnonzero(each)) for each in (by_rules, ~by_rules))
     spaces = text.columns["misc"].map(lambda misc: "" if NO_SPACE in misc else " ").strings()
     words = list(map(str.__add__, text.columns["form"].strings(), spaces))
-    found = [_Sentence(0, "".join(words[start:stop]).strip()) for start, stop in text.bounds()]
-    again, firsts = cut_into_words(found, table.name, "", conventions, False), text.offsets[:-1]
-    places = again.per_token(firsts)
+    pieces = Pieces.of(["".join(words[start:stop]) for start, stop in text.bounds()])
+    tokens = Tokens.of(pieces, pieces.lasts(), conventions)
+    again = tokens.table(table.name, tokens.spacing(), repeat(""))
+    places = again.per_token(text.offsets[:-1])
     again = replace(again, files=text.files.take(places), lines=text.lines[places])
     both = Table.concatenate([again, others])
     return both.take(np.argsort(np.argsort(~by_rules, kind="stable")))
 
 
-def _running(lines: Iterable[tuple[int, str]], language: str) -> Iterator[_Sentence]:
-    for is_filled, paragraph in groupby(lines, lambda line: bool(line[1])):
-        if is_filled:
-            numbers, texts = zip(*paragraph, strict=True)
-            flat, end = " ".join(texts), 0
-            for line, text in sentences("\n".join(texts), language, inside_quotes=True):
-                end = flat.find(text, end) + len(text)
-                yield _Sentence(numbers[line], text, flat[end : end + 1] in ("", " "))
-
-
-def _table(
-    pieces: Pieces, found: list[_Sentence], source: str, title: str, conventions: Conventions | None
-) -> Table:
-    def words_of(token: str) -> list[str]:
-        return conventions.words_of(token) if conventions and " " not in token else token.split(" ")
-
-    # A token is held as its words, with spaces between them.
-    marks = [{JOINED: "", INNER: " "}.get(gap, "\t") for gap in range(SPACE + 1)]
-    joined = "".join(map(str.__add__, pieces.texts.strings(), Column(pieces.gaps, marks).strings()))
-    tokens, closes = Column.of(joined.split("\t")[:-1]), pieces.gaps > INNER
-    bounds, is_spaced = offsets_of(closes)[pieces.offsets], pieces.gaps[closes] == SPACE
-    is_spaced[bounds[1:] - 1] = [each.is_spaced for each in found]
-
-    words = list(map(words_of, tokens.values))
-    sizes = np.array(list(map(len, words)), np.int64)
-    counts = sizes[tokens.codes]
-    firsts = offsets_of(counts)
-    forms = Column.of(chain.from_iterable(words))
-    forms = forms.take(spans(offsets_of(sizes)[tokens.codes], counts))
-    table = conllu_of(forms, firsts[bounds], source)
-
-    before = dict(zip(table.offsets.tolist(), _comments(found, title), strict=False))
-    positions = table.positions()
-    for token in np.flatnonzero(counts > 1).tolist():
-        word, last = int(firsts[token]), firsts[token + 1] - 1
-        cells = [f"{positions[word]}-{positions[last]}", tokens.at(token).replace(" ", "")]
-        cells += [UNKNOWN] * 7 + [UNKNOWN if is_spaced[token] else NO_SPACE]
-        before[word] = before.get(word, "") + "\t".join(cells) + "\n"
-    misc = Column(np.repeat(~is_spaced & (counts == 1), counts).astype("i4"), [UNKNOWN, NO_SPACE])
-    return replace(
-        table.with_columns({"misc": misc}),
-        before=Column.mostly_empty(before, table.size),
-        lines=table.per_token(np.array([each.line for each in found], np.int32)),
-    )
-
-
-def _comments(found: list[_Sentence], title: str) -> Iterator[str]:
+def _identifiers(name: str, lines: Ints) -> Iterator[str]:
     """An ID names the file, the line, and the sentence's place among those that start there."""
-    name, started = re.sub(r"[\s/\\]", "-", title), Counter[int]()
-    for line, text, _ in found:
+    started = Counter[int]()
+    for line in lines.tolist():
         started[line] += 1
-        yield (
-            f"# sent_id = {unicodedata.normalize('NFC', name)}:{line}.{started[line]}\n"
-            f"# text = {text}\n"
-        )
+        yield f"# sent_id = {name}:{line}.{started[line]}\n"

@@ -7,9 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from partwise.data.line_ends import INVISIBLE, layout_starts, wrapped_hyphens
-
-__all__ = ["INVISIBLE", "layout_starts", "sentence_starts", "wrapped_hyphens"]
+from partwise.data.line_ends import INVISIBLE
 
 _HIDDEN = re.compile(f"[{INVISIBLE}\xad]")
 # Unicode's terminals, less the Burmese comma and the Armenian semicolon, with some that it lacks.

@@ -1,6 +1,7 @@
 """What the commands and tools may ask of an estimator, beyond the methods that users have."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from partwise.estimators.base import Estimator
@@ -13,9 +14,13 @@ def check_options(model: Estimator[Any]) -> None:
 
 
 def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
-    """A trained tagger or parser, behind the tagger that prepares its input, if there is one."""
+    """A trained pipeline; or a tagger or parser, behind the tagger that prepares its input, if there is one."""
     if tagger is not None:
         check_tagger(tagger)
+    if kind_of(model) == "pipeline":
+        if tagger is not None:
+            raise PartwiseError("a Pipeline has its own tagger, and takes no other")
+        return replace(model._stage, segmenter=model._trained.segmenter, n_jobs=model._threads())
     chained = [model] if tagger is None else [tagger, model]
     stages = [each._stage for each in chained]
     return StageSequence(stages, chained[0]._trained.segmenter, model._threads())
@@ -49,13 +54,14 @@ def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
     shown = {
         k: v for k, v in record.fitted.items() if k not in ("titles", "top_words") and v is not None
     }
-    shown["iterations"] = shown.pop("n_iter", 0)
+    if "n_iter" in shown:
+        shown["iterations"] = shown.pop("n_iter")
     return {
         "estimator": type(model).__name__,
         "options": {k: v for k, v in model.get_params().items() if v != defaults[k]},
         "trained": shown
         | stage.facts()
-        | ({"cuts words as its treebank": True} if segmenter else {}),
+        | ({"cuts words as its treebank": True} if segmenter and not segmenter.language else {}),
         "data": dict(record.data),
         "plan": [decision._asdict() for decision in record.plan],
         "strongest": {k: named[:count] for k, named in record.strongest.items() if named[:count]},

@@ -10,6 +10,7 @@ from partwise.runtime.files import name_of
 from partwise.stages.saving import restored
 
 _MODULES = {
+    "Pipeline": "pipeline",
     "Parser": "parser",
     "Tagger": "tagger",
     "Clusterer": "clusterer",

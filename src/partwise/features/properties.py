@@ -10,6 +10,7 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
+from partwise.data.line_ends import visible
 from partwise.data.table import Table
 from partwise.runtime.arrays import Codes, Ints, Keys, offsets_of
 from partwise.runtime.errors import PartwiseError
@@ -21,7 +22,7 @@ class _Vocabulary:
     """The distinct strings of a column, and the views of them that properties take."""
 
     def __init__(self, strings: Sequence[str]) -> None:
-        self.strings = list(map(partial(unicodedata.normalize, "NFC"), strings))
+        self.strings = [unicodedata.normalize("NFC", visible(text) or text) for text in strings]
 
     @cached_property
     def exact(self) -> Texts:

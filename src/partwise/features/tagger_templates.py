@@ -70,6 +70,29 @@ GAPS = tuple(
     """)
 )
 
+# For a space, which may lie within a word.
+SPACES = split_templates("""
+    bias, word[0], word[1], word[-1], word[2], word[0] word[1], word[-1] word[0], word[1] word[2]
+    word[-1] word[0] word[1], word[0] word[1] word[2], shape[0] shape[1], word[0] shape[1]
+    shape[0] word[1], shape[-1] shape[0] shape[1] shape[2], suffix2[0] suffix2[1]
+    shape[0] shape[1] prefix3[1] suffix3[1]
+""")
+
+# For a gap at which a sentence may end. `sentence_columns` explains the columns.
+SENTENCE_ENDS = tuple(
+    f"column3[0] {template}"
+    for template in split_templates("""
+        column2[0], form[0], form[1], form[-1] form[0], form[0] form[1], form[1] word[2], word[2]
+        shape[0] column2[0] shape[1], form[0] column2[0] shape[1], shape[0] form[1]
+        shape[-1] column2[-1] form[0] column2[0] shape[1], form[0] shape[1] column2[1] shape[2]
+        form[0] column5[1], shape[0] column5[1], column5[0] column5[1] column5[2]
+        column5[-1] column2[-1] shape[0] column5[1], suffix1[-1] form[0], suffix2[-1] form[0]
+        word[-1] form[0] shape[1], shape[-2] shape[-1] shape[0] shape[1], suffix2[0] shape[1]
+        suffix1[0] shape[1], shape[0] suffix2[1], form[0] column4[0], column4[0] shape[0] shape[1]
+        column6[0] shape[0] column5[1], column6[0] column4[0] form[0], word[-2] word[-1] form[0]
+    """)
+)
+
 # A generative model takes its features to be independent, so it gets few, and no neighbours.
 _EMITTED = split_templates("word[0], suffix2[0] shape[0]")
 

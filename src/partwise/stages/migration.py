@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from partwise.runtime.arrays import Array
 from partwise.stages.multiword import MultiwordTokens
 
@@ -31,6 +33,9 @@ def migrated(
         stages[name]["temperatures"] = [1.0]
     if name == "parser":
         fitted["features"] = old["features"]
+        stages[name]["labeller"] = old["labeller"] | {"constraints": []}
+        if "graph" in old:
+            stages[name]["graph"] = old["graph"] | {"temperature": 1.0}
     elif name == "classifier":
         stages[name]["reads_speakers"] = False
     elif name == "clusterer":
@@ -40,10 +45,14 @@ def migrated(
     elif segmenter := old.get("segmenter"):
         splits = segmenter["splits"]
         tokens = MultiwordTokens.of(splits, set(chain(*splits.values())))
-        stages["segmenter"] = {"templates": segmenter["templates"], "tokens": tokens.recipes}
+        stages["segmenter"] = {"tokens": tokens.recipes, "language": None}
+        if "gaps.links" in arrays:
+            stages["segmenter"]["words"] = {"templates": segmenter["templates"]}
     record = {"fitted": fitted, "data": {}, "strongest": {}, "plan": [], **notes}
     renamed = {
-        key.replace("gaps.", "segmenter/", 1) if key.startswith("gaps.") else f"{name}/{key}": array
+        f"segmenter/words/{key[5:]}" if key.startswith("gaps.") else f"{name}/{key}": array
         for key, array in arrays.items()
     }
-    return {"stages": stages, "record": record}, renamed
+    return {"stages": stages, "record": record}, renamed | {
+        "segmenter/lower": np.zeros(0, np.uint64)
+    }

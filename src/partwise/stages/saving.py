@@ -1,4 +1,4 @@
-"""Stages in a model file. Each has its values under its name, and its arrays under `name/`."""
+"""Stages in a model file."""
 
 import os
 from collections.abc import Mapping
@@ -8,23 +8,16 @@ from partwise.data.model_file import write_model
 from partwise.runtime.arrays import Array
 from partwise.stages.migration import migrated
 from partwise.stages.record import Record, Trained
+from partwise.stages.stage import nested, within
 
 
 def save_model(
     path: str | os.PathLike[str], estimator: str, parameters: Mapping[str, Any], trained: Trained
 ) -> None:
-    states = {each.name: each.state() for each in (trained.stage, trained.segmenter) if each}
-    arrays = {
-        f"{name}/{key}": array for name, (_, each) in states.items() for key, array in each.items()
-    }
-    description = {
-        "estimator": estimator,
-        "parameters": parameters,
-        "record": trained.record._asdict(),
-    }
-    write_model(
-        path, description | {"stages": {name: state[0] for name, state in states.items()}}, arrays
-    )
+    parts = (trained.stage, trained.segmenter)
+    stages, arrays = nested({each.name: each.state() for each in parts if each})
+    description = {"estimator": estimator, "parameters": parameters}
+    write_model(path, description | {"record": trained.record._asdict(), "stages": stages}, arrays)
 
 
 def restored(kind: Any, description: Mapping[str, Any], arrays: Mapping[str, Array]) -> Trained:
@@ -33,9 +26,7 @@ def restored(kind: Any, description: Mapping[str, Any], arrays: Mapping[str, Arr
         description, arrays = migrated(kind.name, description, arrays)
 
     def stage(kind: Any) -> Any:
-        parts = (key.partition("/") for key in arrays)
-        mine = {key: arrays[f"{name}/{key}"] for name, _, key in parts if name == kind.name}
-        return kind.restore(description["stages"][kind.name], mine)
+        return kind.restore(description["stages"][kind.name], within(kind.name, arrays))
 
     segmenter = None
     if "segmenter" in description["stages"]:

@@ -1,72 +1,154 @@
-"""How a treebank cuts text into words, learned as its departures from Unicode's rules."""
+"""How a treebank cuts text into sentences and words, learned as its departures from the rules."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from partwise.data.chunks import Chunks
-from partwise.data.model_file import require_strings
-from partwise.data.pieces import CUT, INNER, JOINED, SPACE, Pieces
+from partwise.data.model_file import require, require_strings
+from partwise.data.pieces import CUT, INNER, JOINED, SPACE, SPACE_IN_WORD, Pieces
 from partwise.data.table import Column, Table
+from partwise.data.tokens import BETWEEN_WORDS
 from partwise.features.attributes import Attributes
+from partwise.features.gaps import gap_columns, sentence_columns
 from partwise.features.window import Window
-from partwise.runtime.arrays import Array, Codes, Ints, offsets_of, runs
+from partwise.runtime.arrays import Array, Bools, Ints, Keys, offsets_of, runs
 from partwise.stages.multiword import MultiwordTokens
-from partwise.stages.stage import State
+from partwise.stages.stage import State, nested, within
 from partwise.stages.tagging.chain_model import ChainModel
+from partwise.stages.tagging.inputs import Sequences
+from partwise.stages.tagging.stage import TaggerStage
 
-# The labels of a gap: as Unicode has it, the opposite, or between two words of one token.
+# The labels of a gap: as the rules have it, the opposite, or between two words of one token.
 GAP_LABELS = KEPT, FLIPPED, WITHIN_TOKEN = range(3)
 _BATCH = 20_000
 
 
-@dataclass(frozen=True)
-class Segmenter:
-    """`splits` has the words of multi-word tokens. Without a `model`, Unicode's gaps stand."""
+class Gaps(NamedTuple):
+    """The pieces of a text as a table, and those after which there is something to decide."""
 
-    name: ClassVar[str] = "segmenter"
-
-    templates: Sequence[str]
-    model: ChainModel | None
-    splits: MultiwordTokens
-
-    def gaps(self, pieces: Pieces) -> Codes:
-        if not (self.model and (open_ := pieces.gaps != SPACE).any()):
-            return pieces.gaps
-        rules, gaps = Chunks(GAP_LABELS).rules(None), pieces.gaps.copy()
-        batches = open_gaps(pieces, self.templates)
-        labels = np.concatenate([self.model.decode(*batch, rules, None) for batch in batches])
-        gaps[open_] = np.choose(labels, [gaps[open_], JOINED + CUT - gaps[open_], INNER])
-        return gaps
-
-    def words_of(self, token: str) -> list[str]:
-        return self.splits.words_of(token)
-
-    def state(self) -> State:
-        arrays = self.model.export() if self.model else {}
-        return {"templates": self.templates, "tokens": self.splits.recipes}, arrays
+    table: Table
+    is_open: Bools
 
     @staticmethod
-    def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Segmenter":
-        model = ChainModel.restore(arrays, len(GAP_LABELS)) if arrays else None
-        templates = require_strings(fitted["templates"], "templates")
-        found = Segmenter(templates, model, MultiwordTokens.restore(fitted["tokens"]))
-        found.gaps(Pieces.of(["a-b"]))  # This compiles the templates, and so checks them.
+    def in_words(pieces: Pieces) -> "Gaps":
+        return Gaps(gap_columns(pieces), pieces.gaps != SPACE)
+
+    @staticmethod
+    def at_spaces(pieces: Pieces) -> "Gaps":
+        return Gaps(gap_columns(pieces), (pieces.gaps == SPACE) & ~pieces.lasts())
+
+    @staticmethod
+    def of_sentences(pieces: Pieces, by_rules: Bools, lower: Keys) -> "Gaps":
+        """`lower` has the hashes of words that the treebank writes in lower case."""
+        after_mark = (pieces.gaps == CUT) & (pieces.texts.integers(lambda t: t[0].isalnum()) == 0)
+        is_open = (by_rules | after_mark | (pieces.gaps == SPACE)) & ~pieces.lasts()
+        return Gaps(sentence_columns(pieces, by_rules, lower), is_open)
+
+    def batches(self, templates: Sequence[str]) -> Iterator[tuple[Attributes, Ints]]:
+        """The features of the open gaps, and the offsets of their sequences."""
+        roles = {"word" if name == "form" else name: name for name in self.table.columns}
+        window = Window(templates, self.table, roles)
+        for run in runs(self.table.offsets, _BATCH):
+            offsets = self.table.offsets[run]
+            is_open = self.is_open[offsets[0] : offsets[-1]]
+            starts, keys, values = window.attributes(offsets)
+            keys = keys[np.repeat(is_open, len(templates))]
+            sequences = np.unique(offsets_of(is_open)[offsets - offsets[0]])
+            yield Attributes(starts[: is_open.sum() + 1], keys, values), sequences
+
+
+class GapModel(NamedTuple):
+    templates: Sequence[str]
+    chain: ChainModel
+
+    def labels(self, gaps: Gaps) -> Ints:
+        """For every piece."""
+        found, rules = np.full(len(gaps.is_open), KEPT), Chunks(GAP_LABELS).rules(None)
+        if gaps.is_open.any():
+            paths = [self.chain.decode(*each, rules, None) for each in gaps.batches(self.templates)]
+            found[gaps.is_open] = np.concatenate(paths)
         return found
 
 
-def open_gaps(pieces: Pieces, templates: Sequence[str]) -> Iterator[tuple[Attributes, Ints]]:
-    """In batches, the features of the gaps without a space, as a sequence for each sentence."""
-    columns = {"form": pieces.texts, "column2": Column(pieces.gaps, "0123")}
-    table = Table.of(columns, pieces.offsets, "")
-    window = Window(templates, table, {"word": "form", "column2": "column2"})
-    for run in runs(pieces.offsets, _BATCH):
-        offsets = pieces.offsets[run]
-        open_ = pieces.gaps[offsets[0] : offsets[-1]] != SPACE
-        starts, keys, values = window.attributes(offsets)
-        of_gaps = Attributes(
-            starts[: open_.sum() + 1], keys[np.repeat(open_, len(templates))], values
+@dataclass(frozen=True)
+class Segmenter:
+    """`models` decide on "sentences", on the gaps in "words", and on "spaces" within words. Where
+    there is none, the rules stand.
+
+    `splits` has the words of multi-word tokens, and a `splitter` finds those of other tokens. Only
+    a pipeline's segmenter has that, a `language`, and a model of sentences, which reads `lower`.
+    """
+
+    name: ClassVar[str] = "segmenter"
+
+    models: Mapping[str, GapModel]
+    splits: MultiwordTokens
+    splitter: TaggerStage | None
+    lower: Keys
+    language: str | None
+
+    def sentence_ends(self, pieces: Pieces, by_rules: Bools) -> Bools:
+        if not (model := self.models.get("sentences")):
+            return by_rules
+        labels = model.labels(Gaps.of_sentences(pieces, by_rules, self.lower))
+        return np.asarray(by_rules ^ (labels == FLIPPED))
+
+    def gaps(self, pieces: Pieces) -> Ints:
+        gaps = pieces.gaps.astype(np.int64)
+        if model := self.models.get("words"):
+            gaps = np.choose(
+                model.labels(Gaps.in_words(pieces)), [gaps, JOINED + CUT - gaps, INNER]
+            )
+        if model := self.models.get("spaces"):
+            gaps[model.labels(Gaps.at_spaces(pieces)) == FLIPPED] = SPACE_IN_WORD
+        return gaps
+
+    def words_of(self, tokens: Column, offsets: Ints) -> Column:
+        words = tokens.map(
+            lambda t: t if len(t.split()) > 1 else BETWEEN_WORDS.join(self.splits.words_of(t))
         )
-        yield of_gaps, np.unique(offsets_of(open_)[offsets - offsets[0]])
+        if not (self.splitter and len(tokens.codes)):
+            return words
+        spelled = tokens.map(lambda token: token.replace(BETWEEN_WORDS, ""))
+        given = Sequences.of_table(Table.of({"form": spelled}, offsets, ""))
+        decoder = self.splitter.decoder(given, None, False, 1)
+        found = self.splitter.cells(decoder)[0].take(decoder.best())
+        found = found.map(lambda text: BETWEEN_WORDS.join(text.split()))
+        is_whole = words.integers(lambda text: len(text.split()) == 1) > 0
+        return found.where(
+            is_whole & (found.integers(lambda text: BETWEEN_WORDS in text) > 0), words
+        )
+
+    def state(self) -> State:
+        states = {
+            name: ({"templates": t}, chain.export()) for name, (t, chain) in self.models.items()
+        }
+        values, arrays = nested(
+            states | ({"splitter": self.splitter.state()} if self.splitter else {})
+        )
+        values |= {"tokens": self.splits.recipes, "language": self.language}
+        return values, arrays | {"lower": self.lower}
+
+    @staticmethod
+    def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Segmenter":
+        models = {
+            name: GapModel(
+                require_strings(values[name]["templates"], "templates"),
+                ChainModel.restore(within(name, arrays), len(GAP_LABELS)),
+            )
+            for name in ("sentences", "words", "spaces")
+            if name in values
+        }
+        splitter, language = None, values["language"]
+        if "splitter" in values:
+            splitter = TaggerStage.restore(values["splitter"], within("splitter", arrays))
+        require(language is None or re.fullmatch(r"[^\s]+", language), "language")
+        splits, lower = MultiwordTokens.restore(values["tokens"]), arrays["lower"].astype(np.uint64)
+        found, pieces = Segmenter(models, splits, splitter, lower, language), Pieces.of(["a-b c"])
+        # This compiles the templates, and so checks them.
+        found.sentence_ends(pieces, pieces.lasts()), found.gaps(pieces)
+        return found

@@ -1,15 +1,19 @@
 """Stages in a row. Every chain of a segmenter, a tagger and a parser runs through this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any, ClassVar
 
 from partwise.data.conllu import as_conllu
 from partwise.data.corpus import Sentence
+from partwise.data.model_file import require
 from partwise.data.table import Table
+from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError, check_count
 from partwise.stages.segmenter import Segmenter
-from partwise.stages.stage import Prediction, Stage, Want
+from partwise.stages.stage import Prediction, Stage, State, Want, nested, within
+from partwise.stages.tagging.stage import TaggerStage
 from partwise.stages.writing import written
 
 
@@ -20,6 +24,8 @@ class StageSequence:
 
     The `segmenter` is for whoever reads plain text for this pipeline.
     """
+
+    name: ClassVar[str] = "pipeline"
 
     stages: Sequence[Stage]
     segmenter: Segmenter | None = None
@@ -34,13 +40,22 @@ class StageSequence:
                 )
 
     @property
+    def writes(self) -> frozenset[str]:
+        return frozenset[str]().union(*(stage.writes for stage in self.stages))
+
+    @property
+    def language(self) -> str | None:
+        """Only a `Pipeline` has one. To it, a file that is not CoNLL-U is running text."""
+        return self.segmenter.language if self.segmenter else None
+
+    @property
     def gives_columns_for_text(self) -> bool:
         """Plain text becomes CoNLL-U, unless a lone tagger's labels have no place there."""
         return len(self.stages) == 1 and getattr(self.stages[0], "prefers_columns", False)
 
     def prepared(self, table: Table, is_text: bool = False) -> Table:
         """Several stages need CoNLL-U, so of a column file they get only the words."""
-        if len(self.stages) > 1:
+        if len(self.stages) > 1 or self.language:
             return as_conllu(table)
         return table.words_alone() if is_text and self.gives_columns_for_text else table
 
@@ -60,6 +75,27 @@ class StageSequence:
         """One stage's prediction, for a table that has the earlier stages' labels."""
         hidden = self._hidden(number) & table.columns.keys()
         return self.stages[number].predict(table.blanked(hidden), want, self.n_jobs)
+
+    def facts(self) -> dict[str, Any]:
+        names = ("lemmatizer" if stage.writes == {"lemma"} else stage.name for stage in self.stages)
+        each = zip(names, self.stages, strict=True)
+        return {f"{name}: {k}": v for name, stage in each for k, v in stage.facts().items()}
+
+    def state(self) -> State:
+        return nested({f"{at}.{stage.name}": stage.state() for at, stage in enumerate(self.stages)})
+
+    @staticmethod
+    def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "StageSequence":
+        from partwise.stages.parsing.stage import ParserStage  # A lone tagger has no need of it.
+
+        kinds: dict[str, Any] = {each.name: each for each in (TaggerStage, ParserStage)}
+        require(values, "stages")
+        return StageSequence(
+            [
+                kinds[key.partition(".")[2]].restore(values[key], within(key, arrays))
+                for key in sorted(values)
+            ]
+        )
 
     def _hidden(self, number: int) -> frozenset[str]:
         filled = {"form"}.union(*(stage.writes for stage in self.stages[:number]))

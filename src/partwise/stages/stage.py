@@ -13,6 +13,18 @@ from partwise.runtime.arrays import Array, Ints
 State = tuple[dict[str, Any], dict[str, Array]]
 
 
+def nested(states: Mapping[str, State]) -> State:
+    """Several states as one. Each has its values under its name, and its arrays under `name/`."""
+    arrays = {f"{name}/{k}": v for name, (_, each) in states.items() for k, v in each.items()}
+    return {name: values for name, (values, _) in states.items()}, arrays
+
+
+def within(name: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """The arrays of one of the `nested` states."""
+    parts = ((*key.partition("/"), array) for key, array in arrays.items())
+    return {key: array for owner, _, key, array in parts if owner == name}
+
+
 class Want(NamedTuple):
     """With `keep`, the labels in the input are pins. `alternatives` asks for so many labellings."""
 

@@ -15,8 +15,8 @@ _COLDEST, _HOTTEST, _BISECTIONS = 0.25, 100.0, 9
 
 
 def folds_of(texts: Iterable[Hashable], is_labelled: Bools) -> Ints:
-    """Each sentence's fold. A fold is a few stretches of the corpus, so that it is as new as another
-    text would be. A repeated sentence goes with its first occurrence.
+    """Each sentence's fold. A fold is a few stretches of the corpus, so that it is as new as
+    another text would be. A repeated sentence goes with its first occurrence.
     """
     firsts = first_alike(texts)
     counts = is_labelled & (firsts == np.arange(len(firsts)))

@@ -6,6 +6,7 @@ TAGGER_STEPS, TAGGER_PASSES = 900_000, (4, 20)
 WORDS_FOR_CLASSES, RAW_RATIO_FOR_CLASSES = 1000, 2
 # The raw words that predict-self takes, and the words from which a segmenter learns.
 RAW_WORDS_FOR_SEARN_TAGGER, WORDS_FOR_SEGMENTER = 5000, 40_000
+WORDS_FOR_PIPELINE_SEGMENTER = 400_000
 # With more labels than this, an exact chain is slow, and their factors teach more.
 LABELS_TO_FACTOR = 100
 # From so much raw text on, word classes need no test on held-out sentences.
@@ -30,6 +31,8 @@ HEADS_LOST_TO_PROJECTIVITY = (0.015, 0.1)
 WORDS_FOR_SHORT_LISTS = 100_000
 # The raw words that any parser takes, and those on which a CRF imitates the prior.
 RAW_WORDS_FOR_PARSER, RAW_WORDS_TO_IMITATE = 16_000, 8000
+# UD's constraints apply if this share of the relations are UD's, unless broken in the second.
+UNIVERSAL_SHARE, BROKEN_SHARE = 0.95, 0.01
 # A prior must know this share of the tags.
 PRIOR_COVERAGE = 0.8
 # From so many known heads on, the trees judge a prior. If more than the share of them have less

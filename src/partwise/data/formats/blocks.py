@@ -16,6 +16,8 @@ class LineBlock(NamedTuple):
     lines: Iterable[str]
     first_line: int = 1
     first_offset: int = 0
+    follows_blank_line: bool = True
+    is_last: bool = True
 
 
 def cut(lines: Iterator[str], may_end: Callable[[str, int], bool]) -> Iterator[LineBlock]:
@@ -24,14 +26,16 @@ def cut(lines: Iterator[str], may_end: Callable[[str, int], bool]) -> Iterator[L
     A short last block joins the one before, since it may hold comments and no sentence.
     """
     first, offset, (held, size) = 1, 0, _block(lines, may_end)
+    is_new = True
     while (following := _block(lines, may_end))[0]:
         if 2 * following[1] < BLOCK_SIZE:
             held, size = held + following[0], size + following[1]
         else:
-            yield LineBlock(held, first, offset)
+            yield LineBlock(held, first, offset, is_new, False)
+            is_new = not held[-1].strip()
             first, offset = first + len(held), offset + size - (_LINE_COST - 1) * len(held)
             held, size = following
-    yield LineBlock(held, first, offset)
+    yield LineBlock(held, first, offset, is_new)
 
 
 def _block(lines: Iterator[str], may_end: Callable[[str, int], bool]) -> tuple[list[str], int]:

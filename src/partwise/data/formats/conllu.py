@@ -39,6 +39,11 @@ class Conllu(TokenRows):
         return _parse(lines, self.source, first_line)
 
 
+def has_ten_columns(head: Head) -> bool:
+    """Stricter than `detect`, for where the file may as well be prose that starts with a number."""
+    return bool(_ROW.match(row := head.first_row)) and row.count("\t") >= 6
+
+
 def _parse(lines: Iterable[str], source: str, first_line: int) -> Table:
     rows = RowCollector(source, COLUMNS)
     for number, whole in enumerate(lines, first_line):

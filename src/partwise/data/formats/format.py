@@ -5,8 +5,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from partwise.data.documents import Document
 from partwise.data.formats.blocks import LineBlock
-from partwise.data.running_text import Conventions
 from partwise.data.table import Table
+from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of
 
@@ -41,6 +41,7 @@ class ReadOptions(NamedTuple):
     """With `plain`, every file gives documents, and plain text has the format of that name.
 
     With `refuses_prose`, columns that look like running text are an error and no mere warning.
+    With `expects_text`, a file that is not CoNLL-U is running text unless its name says otherwise.
     """
 
     encoding: str = "utf-8"
@@ -50,6 +51,8 @@ class ReadOptions(NamedTuple):
     language: str = "en"
     refuses_prose: bool = False
     limits_sentences: bool = True
+    has_several_files: bool = False
+    expects_text: bool = False
 
 
 class Head(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from partwise.data.documents import Document, as_json, leaf_texts
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import Format, Head
-from partwise.data.running_text import Conventions
+from partwise.data.tokens import Conventions
 from partwise.data.values import Number
 from partwise.runtime.errors import PartwiseError
 

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.blocks import LineBlock, cut
-from partwise.data.formats.conllu import Conllu
+from partwise.data.formats.conllu import Conllu, has_ten_columns
 from partwise.data.formats.format import Format, Head, ReadOptions, row_in
 from partwise.data.formats.registry import format_named, formats, is_plain_text
 from partwise.data.formats.sheet import Spreadsheet
+from partwise.data.formats.text import Text
+from partwise.data.formats.writing import is_name_for_data
 from partwise.data.results import name_files
-from partwise.data.running_text import Conventions
 from partwise.data.table import UNKNOWN, Table, confidence_column
+from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError, warn_of_items
 from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream_lines, suffix_of
 
@@ -67,7 +69,7 @@ def _read_folder(folder: File, options: ReadOptions, conventions: Conventions | 
 def open_all(files: Sequence[File], options: ReadOptions) -> Iterator["OpenFile"]:
     """Each of some files and folders. Empty files among others are named in one warning."""
     found = [(file, given) for given in files for file in files_in([given])]
-    empty = []
+    empty, options = [], options._replace(has_several_files=len(found) > 1)
     for file, given in found:
         source = OpenFile.of(file, options, given)
         # Where a text is one document, an empty one is passed on, and is reported there.
@@ -105,6 +107,8 @@ class OpenFile(NamedTuple):
         head = Head(name, _title(name, name_of(given or file)), _head(rest), options)
         if is_plain_text(options.format) and not options.plain and head.suffix == ".conllu":
             kind = Conllu  # So that one --format serves for a treebank and the text beside it.
+        if options.expects_text and not kind and not is_name_for_data(name):
+            kind = Conllu if has_ten_columns(head) else Text
         usable = formats(bool(options.plain)).values()
         kind = kind or next((each for each in usable if each.detect(head)), None)
         is_empty = not "".join(head.lines).strip("\ufeff \t")

@@ -10,7 +10,7 @@ from partwise.data.cells import csv_row, guarded, unguarded
 from partwise.data.documents import Document, Sheet, as_json, leaf_texts
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import USUAL_TITLES, Format, Head, Titles, delimiter_for
-from partwise.data.running_text import Conventions
+from partwise.data.tokens import Conventions
 from partwise.data.values import Cell, without_decimals
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of

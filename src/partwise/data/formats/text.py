@@ -1,14 +1,17 @@
 """Plain text: running, a sentence a line, or a sentence a line with spaces between all words."""
 
+from collections.abc import Iterable
+
 from partwise.data.documents import Document
 from partwise.data.formats import blocks
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import Format, Head
 from partwise.data.formats.token_rows import check_lengths
-from partwise.data.offsets import with_offsets
 from partwise.data.prose import ends_sentence, within_line_limit
-from partwise.data.running_text import Conventions, cut_into_words, sentences_in
+from partwise.data.running_text import Place, table_of_text
 from partwise.data.table import Table
+from partwise.data.tokens import Conventions
+from partwise.runtime.errors import PartwiseError
 
 # Text that runs on for this many characters past a block is a list, which is cut at line ends.
 _RUN_ON = 200_000
@@ -22,18 +25,34 @@ class Lines(Format):
         lines = list(within_line_limit(block.lines, self.source, block.first_line))
         if self.options.plain:
             return self._documents(lines, block.first_line)
-        found = sentences_in(
-            lines, block.first_line, self.options.language if self.name == "text" else None
-        )
-        table = cut_into_words(found, self.source, self.title, conventions, self.name == "tokens")
+        text = "\n".join(lines) + "\n" * (not block.is_last)
+        place = Place(self.source, self.title, *block[1:4], self.options.has_several_files)
+        table = table_of_text(text, place, self.name, self.options.language, conventions)
         check_lengths(table)
-        return with_offsets(
-            table, "\n".join(lines), block.first_offset, not conventions and self.name != "tokens"
-        )
+        return table
 
     def _documents(self, lines: list[str], first_line: int) -> list[Document]:
         texts = enumerate((line.strip().removeprefix("\ufeff") for line in lines), first_line)
         return [Document.at(f"{self.source}, line {at}", {"text": t}) for at, t in texts if t]
+
+
+def table_of_strings(
+    texts: str | Iterable[str], language: str, conventions: Conventions | None
+) -> Table:
+    """Running texts as they are, so that offsets count even the two characters of a CRLF."""
+    listed = (
+        list(texts)
+        if isinstance(texts, Iterable) and not isinstance(texts, str | bytes)
+        else [texts]
+    )
+    tables = []
+    for number, text in enumerate(listed or [""], 1):
+        if not isinstance(text, str):
+            raise PartwiseError(f"expected a text as a string, or several; got {text!r:.60}")
+        name = f"text{number}" if len(listed) > 1 else "text"
+        place = Place(name, name, is_followed=number < len(listed))
+        tables.append(table_of_text(text, place, "text", language, conventions))
+    return Table.concatenate(tables)
 
 
 class Tokens(Lines):

@@ -9,8 +9,8 @@ from partwise.data.documents import Document
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import Format, Head, delimiter_for
 from partwise.data.rows import render_rows
-from partwise.data.running_text import Conventions
 from partwise.data.table import Table, confidence_column
+from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError
 
 # A tagger holds the features and scores of a whole sentence at once.

@@ -28,15 +28,18 @@ _DONE, _FOREST = range(2)
 
 @compiled_methods
 class RelationLabelling(NamedTuple):
-    """`heads` and `gold` have each token's head and relation, or -1. `allowed[1]` marks the
-    relations that the root may have, and `allowed[0]` those of the other words.
+    """`heads` and `gold` have each token's head and relation, or -1. A token may have the relations
+    `allowed[kinds[token]]`. Unless `clashes` is empty, `clashes[0, one, other]` forbids a word with
+    the one relation a child with the other, and `clashes[1]` forbids such siblings.
     """
 
     templates: ForestFeatures
     offsets: Ints
     heads: Ints
     gold: Ints
+    kinds: Ints
     allowed: Bools
+    clashes: Bools
 
     def action_counts(self) -> tuple[int, ...]:
         return (self.allowed.shape[1],)
@@ -64,9 +67,30 @@ class RelationLabelling(NamedTuple):
         return FINISHED if self.token(example, state) == self.offsets[example + 1] else 0
 
     def restrict(self, example: int, state: Ints, legal: Bools) -> None:
-        token = self.token(example, state)
+        token, left = self.token(example, state), 0
         for relation in range(len(legal)):
-            legal[relation] = self.allowed[int(self.heads[token] == 0), relation]
+            legal[relation] = self.allowed[self.kinds[token], relation]
+        if len(self.clashes) and self.gold[token] < 0:
+            self.avoid_clashes(example, state, legal)
+            for relation in range(len(legal)):
+                left += legal[relation]
+            for relation in range(0 if left else len(legal)):
+                legal[relation] = self.allowed[self.kinds[token], relation]
+
+    def avoid_clashes(self, example: int, state: Ints, legal: Bools) -> None:
+        """With the words before this one, and with the pins among those after it."""
+        first, word = self.offsets[example], state[_DONE] + 1
+        head = self.heads[first + word - 1]
+        for other in range(1, self.offsets[example + 1] - first + 1):
+            theirs, above = self.gold[first + other - 1], self.heads[first + other - 1]
+            if other < word:
+                theirs = state[_FOREST + other * FIELDS + RELATION] - 1
+            if theirs >= 0 and (other == head or above in (word, head)):
+                for relation in range(len(legal)):
+                    if above == word:
+                        legal[relation] &= not self.clashes[0, relation, theirs]
+                    else:
+                        legal[relation] &= not self.clashes[int(above == head), theirs, relation]
 
     def features(self, example: int, state: Ints, keys: Keys) -> int:
         forest, word = state[_FOREST:], state[_DONE] + 1

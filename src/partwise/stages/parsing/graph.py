@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from partwise.data.model_file import require, require_strings
+from partwise.data.model_file import require, require_strings, require_temperature
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.features.arcs import ArcFeatures, Shares
@@ -44,6 +44,10 @@ class Design:
     most_heads: int
     margin: float
 
+    @property
+    def has_marginals(self) -> bool:
+        return self.projective or self.order == 1
+
 
 class Analysis(NamedTuple):
     """A sentence's trees, and the scores of their parts."""
@@ -57,18 +61,22 @@ class Analysis(NamedTuple):
         marginals = self.space.marginals(self.scores)[1]
         return self.space.min_risk(np.where(self.scores > -np.inf, marginals, self.scores))
 
-    def confidences(self, heads: Ints) -> Floats:
-        return self.space.marginals(self.scores)[1][self.space.listed(heads)[: len(heads)]]
+    def confidences(self, heads: Ints, temperature: float) -> Floats:
+        marginals = self.space.marginals(self.scores / np.float32(temperature))[1]
+        return marginals[self.space.listed(heads)[: len(heads)]]
 
-    def k_best(self, k: int) -> list[tuple[Ints, float]]:
-        space, scores = self.space, self.scores.astype(np.float64)
+    def k_best(self, k: int, temperature: float) -> list[tuple[Ints, float]]:
+        space, scores = self.space, self.scores.astype(np.float64) / temperature
         log_z, found = space.marginals(scores)[0], space.k_best(scores, k)
         return [(space.heads(tree), float(np.exp(total(scores, tree) - log_z))) for tree in found]
 
 
 @dataclass(frozen=True)
 class GraphParser:
-    """A part's score sums its features' `weights`, the `prior` and the `valence` model."""
+    """A part's score sums its features' `weights`, the `prior` and the `valence` model.
+
+    The `temperature` divides the scores for the probabilities that users see. It changes no tree.
+    """
 
     design: Design
     pruner: Floats = field(default_factory=lambda: np.zeros(SMALLEST_TABLE, np.float32))
@@ -76,6 +84,7 @@ class GraphParser:
     guides: Guides = field(default_factory=Guides)
     prior: Prior | None = None
     valence: Valence | None = None
+    temperature: float = 1.0
 
     @property
     def templates(self) -> list[str]:
@@ -90,7 +99,7 @@ class GraphParser:
     ) -> tuple[Ints, Floats]:
         def both(analysis: Analysis) -> tuple[Ints, Floats]:
             heads = analysis.best(self.design.min_risk)
-            return heads, analysis.confidences(heads)
+            return heads, analysis.confidences(heads, self.temperature)
 
         nothing = (np.zeros(0, np.int64), np.zeros(0, np.float32))
         heads, probabilities = zip(
@@ -101,7 +110,12 @@ class GraphParser:
     def k_best(
         self, table: Table, roles: Roles, keep: bool, k: int, n_jobs: int | None
     ) -> list[list[tuple[Ints, float]]]:
-        return list(self._map(lambda each: each.k_best(k), table, roles, keep, n_jobs))
+        return list(
+            self._map(lambda each: each.k_best(k, self.temperature), table, roles, keep, n_jobs)
+        )
+
+    def analyses(self, table: Table, roles: Roles, n_jobs: int | None) -> list[Analysis]:
+        return list(self._map(lambda each: each, table, roles, False, n_jobs))
 
     def require(self, method: str, user: str) -> None:
         require_of_trees(self.design.order, self.design.projective, method, user)
@@ -171,7 +185,7 @@ class GraphParser:
         arrays |= table_to_arrays(self.pruner, "pruner") | table_to_arrays(self.weights, "arcs")
         tags, of_valence = self.valence.export() if self.valence else (None, {})
         others = {"guides": guides, "prior": self.prior and self.prior.export(), "valence": tags}
-        return vars(self.design) | others, arrays | of_valence
+        return vars(self.design) | others | {"temperature": self.temperature}, arrays | of_valence
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "GraphParser":
@@ -187,7 +201,8 @@ class GraphParser:
         prior = Prior(**fitted["prior"]) if fitted["prior"] else None
         valence = Valence.restore(fitted["valence"], arrays) if fitted["valence"] else None
         require(not valence or (design.order == 2 and design.projective), "order")
-        return GraphParser(design, pruner, weights, guides, prior, valence)
+        temperature = require_temperature(fitted["temperature"])
+        return GraphParser(design, pruner, weights, guides, prior, valence, temperature)
 
     def _analyse(self, shares: Shares, start: int, allowed: Bools, pins: Ints | None) -> Analysis:
         projective, order = self.design.projective, self.design.order

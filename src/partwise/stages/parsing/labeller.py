@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,18 @@ from partwise.runtime.arrays import Array, Bools, Ints
 from partwise.search.decoding import predict
 from partwise.search.policy import Policy
 from partwise.search.tasks.relations import ANCHORS, RelationLabelling
+from partwise.stages.parsing.constraints import (
+    NOMINAL,
+    PROJECTIVE,
+    Constraint,
+    constraints_on,
+    joined,
+    kinds_of,
+    obl_under_nominal,
+)
 from partwise.stages.parsing.inputs import Roles
 from partwise.stages.parsing.prior import Prior
+from partwise.stages.parsing.punctuation import reattached
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class Labeller:
     """`allowed[1]` marks the relations seen on a root, and `allowed[0]` those seen elsewhere.
 
     The `prior` names the relations of words whose tag is not among the `learned_tags`.
+    `constraints` names those of UD that its trees keep.
     """
 
     relations: list[str]
@@ -31,6 +43,16 @@ class Labeller:
     policy: Policy
     prior: Prior | None = None
     learned_tags: Sequence[str] = ()
+    constraints: Sequence[str] = ()
+
+    def with_punctuation_moved(
+        self, table: Table, roles: Roles, heads: Ints, is_free: Bools
+    ) -> Ints:
+        """The constraints on punctuation that no choice of relations can meet."""
+        as_leaves = {"PUNCT is punct", "children of punct"} <= set(self.constraints)
+        is_mark = (table.columns["upos"].indices_in(["PUNCT"]) == 0) & ("upos" in roles.values())
+        projective = PROJECTIVE in self.constraints
+        return reattached(heads, table.offsets, is_mark, is_free, as_leaves, projective)
 
     def label(
         self, table: Table, roles: Roles, heads: Ints, pinned: Bools, n_jobs: int | None
@@ -39,7 +61,7 @@ class Labeller:
         given = table.columns["deprel"]
         if self.has_a_choice:
             pins = np.where(pinned, given.indices_in(self.relations), -1)
-            task = self.task(table, roles, heads, pins)
+            task = self._constrained(self.task(table, roles, heads, pins), table, roles)
             codes = predict(task, self.policy, bool(pinned.any()), n_jobs=n_jobs)
         else:
             codes = self.allowed.argmax(axis=1)[(heads == 0).astype(np.int64)]
@@ -49,11 +71,15 @@ class Labeller:
             ruled = self.prior.relations(table, tags, heads)
             unseen = (tags.indices_in(self.learned_tags) < 0) & (heads > 0)
             relations = ruled.where(ruled.known() & unseen, relations)
+        if NOMINAL in self.constraints:
+            is_nmod = obl_under_nominal(table, heads, given.where(pinned, relations))
+            relations = Column.constant("nmod", table.size).where(is_nmod, relations)
         return given.where(pinned, relations)
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         arrays = {"relations.allowed": self.allowed, **self.policy.latest[0].to_arrays("relations")}
         rules = {"prior": self.prior and self.prior.export(), "learned_tags": self.learned_tags}
+        rules["constraints"] = self.constraints
         return {"relations": self.relations, "templates": self.templates, **rules}, arrays
 
     @staticmethod
@@ -65,7 +91,9 @@ class Labeller:
         templates = require_strings(fitted["templates"], "templates")
         prior = Prior(**fitted["prior"]) if fitted["prior"] else None
         tags = require_strings(fitted["learned_tags"], "tags")
-        return Labeller(relations, allowed, templates, Policy.of([model]), prior, tags)
+        constraints = require_strings(fitted["constraints"], "constraints")
+        require(set(constraints) <= constraints_on(relations).keys(), "constraints")
+        return Labeller(relations, allowed, templates, Policy.of([model]), prior, tags, constraints)
 
     @property
     def has_a_choice(self) -> bool:
@@ -73,4 +101,26 @@ class Labeller:
 
     def task(self, table: Table, roles: Roles, heads: Ints, gold: Ints) -> RelationLabelling:
         features = forest_features(self.templates, ANCHORS, table, roles)
-        return RelationLabelling(features, table.offsets, heads, gold, self.allowed)
+        kinds, clashes = (heads == 0).astype(np.int64), np.zeros((0, 0, 0), np.bool_)
+        return RelationLabelling(features, table.offsets, heads, gold, kinds, self.allowed, clashes)
+
+    def _constrained(
+        self, task: RelationLabelling, table: Table, roles: Roles
+    ) -> RelationLabelling:
+        """A pinned word keeps its kind, and so is free of constraints."""
+        if not self.constraints:
+            return task
+        _, words, *clashes = self._forbidden
+        is_root = np.arange(len(words)) < len(words) // 3
+        usual = self.allowed[is_root.astype(np.int64)]
+        allowed = np.where((usual & ~words).any(axis=1, keepdims=True), usual & ~words, usual)
+        kinds = len(self.allowed) + kinds_of(table, roles.values(), task.heads)
+        return task._replace(
+            kinds=np.where(task.gold < 0, kinds, task.kinds),
+            allowed=np.vstack([self.allowed, allowed]),
+            clashes=np.array(clashes),
+        )
+
+    @cached_property
+    def _forbidden(self) -> Constraint:
+        return joined(constraints_on(self.relations), self.constraints)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from partwise.data.corpus import as_table
 from partwise.data.model_file import require, require_strings
 from partwise.data.table import Table
@@ -55,8 +57,7 @@ class ParserStage:
 
     @property
     def has_probabilities(self) -> bool:
-        design = getattr(self.attacher, "design", None)
-        return bool(design and (design.projective or design.order == 1))
+        return isinstance(self.attacher, GraphParser) and self.attacher.design.has_marginals
 
     def predict(self, table: Table, want: Want, n_jobs: int | None) -> Prediction:
         check_sentences(table)
@@ -77,6 +78,11 @@ class ParserStage:
             heads, probabilities["head"] = cut.joined(heads), cut.confidences(heads, marginals)
         else:
             heads = cut.joined(self.attacher.parse(cut.pieces, self.roles, keep, n_jobs))
+        if self.labeller.constraints and not alternatives:
+            is_free, found_heads = ~(keep & table.columns["head"].known()), heads
+            heads = self.labeller.with_punctuation_moved(table, self.roles, heads, is_free)
+            for each in probabilities.values():  # The new head has at most what the old one left.
+                each[:] = np.where(heads == found_heads, each, np.minimum(each, 1 - each))
         pinned = keep & table.columns["head"].known() & table.columns["deprel"].known()
         relations = self.labeller.label(table, self.roles, heads, pinned, n_jobs)
         return Prediction(

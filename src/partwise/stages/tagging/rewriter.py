@@ -13,6 +13,7 @@ from unicodedata import normalize
 import numpy as np
 
 from partwise.data.edits import Edit, EditIndex
+from partwise.data.line_ends import visible
 from partwise.data.model_file import require, require_strings
 from partwise.data.table import Column, Table
 from partwise.features.attributes import Attributes
@@ -64,7 +65,10 @@ class Rewriter:
     weights: Floats
 
     def results(self, words: Column, tags: Column) -> Results:
-        words, tags = words.compact().map(lambda word: normalize("NFC", word)), tags.compact()
+        words, tags = (
+            words.compact().map(lambda word: normalize("NFC", visible(word) or word)),
+            tags.compact(),
+        )
         listed = list(map(self._index.results, words.values))
         texts, counts = Column.of(chain(*listed)), np.array(list(map(len, listed)), np.int64)
         edits = np.fromiter(chain(*chain(*map(dict.values, listed))), np.int64).reshape(-1, 2)

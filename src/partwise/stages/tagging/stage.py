@@ -34,8 +34,8 @@ MOST_LABELS, MOST_FACTORED_LABELS = 2000, 50_000
 
 @dataclass(frozen=True)
 class TaggerStage:
-    """`column` is the one that it was trained on, or None after lists. Joint labels have several, as in
-    `upos+feats`. Each gets one of the `temperatures`, which calibrate its probabilities.
+    """`column` is the one that it was trained on, or None after lists. Joint labels have several,
+    as in `upos+feats`. Each has one of the `temperatures`, which calibrate its probabilities.
 
     With `reads_alternatives`, a given label `A|B` means either.
     """

@@ -1,13 +1,22 @@
 """Training a parser by its plan."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from partwise.data.conllu import as_conllu
 from partwise.data.table import Table
+from partwise.stages.parsing.baselines import BASELINES
+from partwise.stages.parsing.graph import GraphParser
 from partwise.stages.parsing.inputs import TAG_COLUMNS
 from partwise.stages.parsing.stage import ParserStage
 from partwise.stages.record import Record, Trained
 from partwise.stages.sequence import StageSequence
 from partwise.training.options import DecisionLog
+from partwise.training.parsing.calibration import held_out_temperature
+from partwise.training.parsing.constraints import kept_constraints
 from partwise.training.parsing.data import dev_trees, known_heads, roles_for, split_by_labels
+from partwise.training.parsing.graph import GraphMethod
 from partwise.training.parsing.labeller import train_labeller, with_rules
 from partwise.training.parsing.options import ParserOptions
 from partwise.training.parsing.plan import plan_parser
@@ -24,13 +33,38 @@ def train_parser(
 ) -> Trained:
     """`tagging` is what will tag the parser's input."""
     trees, raw = split_by_labels(given, as_conllu(text) if tagging else text)
-    sizes = {"sentences with heads": len(trees), "known heads": known_heads(trees)}
-    dev, decisions = None if dev is None else dev_trees(dev, trees), DecisionLog()
+    dev, decisions, copies = None if dev is None else dev_trees(dev, trees), DecisionLog(), 1
     if options.jackknife or tagging:
+        count = len(trees)
         trees, raw, dev = as_tagged(options, (trees, raw, dev), tagging, decisions)
+        copies = 1 + (len(trees) > count)
+    own = trees.take(np.arange(0, len(trees), copies))
+    return parser_for(options, trees, raw, dev, decisions, own, copies)
+
+
+def parser_for(
+    options: ParserOptions,
+    trees: Table,
+    raw: Table,
+    dev: Table | None,
+    decisions: DecisionLog,
+    own: Table,
+    copies: int,
+) -> Trained:
+    """The `trees` are so many `copies` of each of the user's `own`, perhaps with predicted tags."""
+    sizes = {"sentences with heads": len(own), "known heads": known_heads(own)}
     plan = plan_parser(options, trees, raw, dev, decisions)
     (trees, raw, roles), prior, method = plan.data[:3], plan.prior, plan.method
     attacher, iterations = method.train(plan.data)
+    if (
+        isinstance(method, GraphMethod)
+        and isinstance(attacher, GraphParser)
+        and attacher.design.has_marginals
+    ):
+        used = replace(method, trainer=replace(method.trainer, iterations=iterations))
+        attacher = replace(
+            attacher, temperature=held_out_temperature(used, plan.data, copies, decisions)
+        )
     labeller = train_labeller(trees, roles, options.seed, options.n_jobs)
     labeller = with_rules(labeller, prior, trees, roles) if prior else labeller
     tags = []
@@ -38,6 +72,9 @@ def train_parser(
         seen = (table.columns[roles["tag"]].compact().values for table in (trees, raw))
         tags = sorted(set(prior.tags if prior else ()).union(*seen))
     read = roles_for([*attacher.templates, *labeller.templates], roles)
+    if labeller.has_a_choice and method.learner not in BASELINES:
+        kept = kept_constraints(own, read.values(), labeller.relations, decisions)
+        labeller = replace(labeller, constraints=kept)
     fitted = {
         "learner": method.learner,
         "supervision": plan.data.supervision,

@@ -1,0 +1,109 @@
+"""From the pieces of a text to its tokens and words, as CoNLL-U."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from partwise.data.conllu import NO_SPACE, conllu_of
+from partwise.data.pieces import CUT, INNER, JOINED, SPACE, SPACE_IN_WORD, Pieces
+from partwise.data.table import UNKNOWN, Column, Table
+from partwise.runtime.arrays import Bools, Ints, offsets_of, spans
+
+# A token's words have this between them. A word may hold a space.
+BETWEEN_WORDS = "\n"
+_MARKS = {JOINED: "", INNER: BETWEEN_WORDS, CUT: "\t", SPACE: "\t", SPACE_IN_WORD: " "}
+
+
+class Conventions(Protocol):
+    """How one treebank cuts text. A pipeline's has a `language`, and gives the text back."""
+
+    @property
+    def language(self) -> str | None: ...
+
+    def sentence_ends(self, pieces: Pieces, by_rules: Bools) -> Bools: ...
+
+    def gaps(self, pieces: Pieces) -> Ints: ...
+
+    def words_of(self, tokens: Column, offsets: Ints) -> Column:
+        """The words of each token, also where it is no mere row of them, as German "zum"."""
+
+
+class Tokens(NamedTuple):
+    """Sentence i has the tokens from `offsets[i]` to the next."""
+
+    texts: Column
+    words: Column
+    is_spaced: Bools
+    offsets: Ints
+
+    @staticmethod
+    def of(pieces: Pieces, ends: Bools, conventions: Conventions | None) -> "Tokens":
+        """`ends` marks the last piece of each sentence."""
+        is_spaced, pieces = pieces.gaps == SPACE, pieces.as_sentences(ends)
+        gaps = conventions.gaps(pieces) if conventions else pieces.gaps
+        marks = Column(gaps.astype(np.int32), [_MARKS[gap] for gap in sorted(_MARKS)]).strings()
+        joined = "".join(map(str.__add__, pieces.texts.strings(), marks))
+        # UD allows no space in a multi-word token.
+        words = Column.of(joined.split("\t")[:-1]).map(lambda t: _spelled(t) if " " in t else t)
+        closes = (gaps == CUT) | (gaps == SPACE)
+        offsets, texts = offsets_of(closes)[pieces.offsets], words.map(_spelled)
+        words = conventions.words_of(words, offsets) if conventions else words
+        return Tokens(texts, words, is_spaced[closes], offsets)
+
+    def cut_at(self, longest: int, size: int) -> "Tokens":
+        """Each sentence of more tokens than the `longest` becomes sentences of this `size`."""
+        lengths = np.diff(self.offsets)
+        positions = np.arange(self.offsets[-1]) - np.repeat(self.offsets[:-1], lengths)
+        cuts = np.flatnonzero(np.repeat(lengths > longest, lengths) & (positions % size == 0))
+        return self._replace(offsets=np.union1d(self.offsets, cuts))
+
+    def bounds(self) -> Ints:
+        """Each token's start and stop, counted in characters without spaces."""
+        ends = offsets_of(self.texts.integers(lambda text: len(text) - text.count(" ")))
+        return np.stack([ends[:-1], ends[1:]], axis=1)
+
+    def word_bounds(self) -> Ints:
+        """Like `bounds`, for words. If they do not spell their token, each gets all of it."""
+        counts, bounds = self._counts(), self.bounds()
+        found, firsts = np.repeat(bounds, counts, axis=0), offsets_of(counts)
+        for token in np.flatnonzero(counts > 1).tolist():
+            words = self.words.at(token).split(BETWEEN_WORDS)
+            if "".join(words) == self.texts.at(token):
+                ends = bounds[token, 0] + offsets_of(list(map(len, words)))
+                found[firsts[token] : firsts[token + 1]] = np.stack([ends[:-1], ends[1:]], axis=1)
+        return found
+
+    def spacing(self) -> Column:
+        return Column(self.is_spaced.astype(np.int32), [NO_SPACE, UNKNOWN])
+
+    def table(self, source: str, misc: Column, comments: Iterable[str]) -> Table:
+        """Each sentence gets its `comments`, and then `# text`."""
+        listed, counts = [each.split(BETWEEN_WORDS) for each in self.words.values], self._counts()
+        starts, firsts = offsets_of(list(map(len, listed))), offsets_of(counts)
+        forms = Column.of(chain(*listed)).take(spans(starts[self.words.codes], counts))
+        table = conllu_of(forms, firsts[self.offsets], source)
+        spaces = Column(self.is_spaced.astype(np.int32), ["", " "]).strings()
+        spaced = list(map(str.__add__, self.texts.strings(), spaces))
+        texts = ("".join(spaced[a:b]).rstrip(" ") for a, b in pairwise(self.offsets.tolist()))
+        before = {
+            first: f"{comment}# text = {text}\n"
+            for first, comment, text in zip(table.offsets.tolist(), comments, texts, strict=False)
+        }
+        positions = table.positions()
+        for token in np.flatnonzero(counts > 1).tolist():
+            word, last = int(firsts[token]), firsts[token + 1] - 1
+            cells = [f"{positions[word]}-{positions[last]}", self.texts.at(token), *[UNKNOWN] * 7]
+            before[word] = before.get(word, "") + "\t".join([*cells, misc.at(token)]) + "\n"
+        misc = misc.where(counts == 1, Column.constant(UNKNOWN, len(counts)))
+        table = table.with_columns({"misc": misc.take(np.repeat(np.arange(len(counts)), counts))})
+        return replace(table, before=Column.mostly_empty(before, table.size))
+
+    def _counts(self) -> Ints:
+        return 1 + self.words.integers(lambda words: words.count(BETWEEN_WORDS))
+
+
+def _spelled(words: str) -> str:
+    return words.replace(BETWEEN_WORDS, "")

@@ -1,0 +1,116 @@
+"""`Pipeline`: from raw text to a full treebank."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table, listed
+from partwise.data.formats.format import ReadOptions
+from partwise.data.formats.reading import read_all
+from partwise.data.formats.text import table_of_strings
+from partwise.data.prose import language_code
+from partwise.data.table import Table
+from partwise.estimators.access import pipeline_of
+from partwise.estimators.base import Estimator
+from partwise.metrics.corpora import corpus_scores
+from partwise.metrics.evidence import Evidence
+from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError
+from partwise.stages.sequence import StageSequence
+from partwise.stages.stage import Want
+
+if TYPE_CHECKING:
+    from partwise.training.pipeline import PipelineOptions
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Pipeline(Estimator[StageSequence]):
+    """A segmenter, a tagger, a lemmatizer and a parser, trained together and saved as one file.
+
+    Parameters:
+        language: The code of the language whose rules the segmenter starts from, such as "de".
+        random_state: The seed. The same seed, data and settings give the same model.
+        n_jobs: Threads; the default is all cores. Results do not depend on it.
+        verbose: Report choices and progress on standard error.
+
+    After `fit`, `columns_` names the columns that it fills.
+    """
+
+    _stage_kind, _attributes = StageSequence, ("columns",)
+
+    language: str = "en"
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
+
+    def fit(self, X: Iterable[Sentence], y: None = None, *, unlabeled: Any = None) -> Self:
+        """Learn whichever columns `X` has, from all, some or none of their labels.
+
+        `unlabeled` is raw text: a corpus, a list of strings, or the path of a file or folder.
+        """
+        from partwise.training.pipeline import train_pipeline
+
+        if y is not None:
+            raise PartwiseError("a pipeline reads its labels from X; pass raw text as unlabeled=")
+        options = self._options()
+        given, raw = as_table(X), _raw_text(unlabeled, options.language)
+        with options.running():
+            return self._adopt(train_pipeline(options, given, raw))
+
+    def annotate(self, text: str | Iterable[str], *, confidence: bool = False) -> Corpus:
+        """The sentences of a text, or of several, with every column filled.
+
+        Each sentence's `offsets` say where its words stand in their string.
+        """
+        segmenter = pipeline_of(self).segmenter
+        assert segmenter
+        table = table_of_strings(text, str(segmenter.language), segmenter)
+        return self.predict(as_corpus(table), confidence=confidence)
+
+    def predict(
+        self, X: Iterable[Sentence], *, keep: bool = False, confidence: bool = False
+    ) -> Corpus:
+        """The same sentences and words, with the other columns filled.
+
+        `keep` pins the labels that `X` has. `confidence` writes each label's probability to MISC.
+        """
+        if isinstance(X := listed(X), str) or (isinstance(X, list) and X and isinstance(X[0], str)):
+            raise PartwiseError(
+                "predict takes sentences from partwise.read; for text, use annotate"
+            )
+        with progress.shown(self.verbose):
+            return as_corpus(pipeline_of(self).predict(as_table(X), Want(keep, confidence))[0])
+
+    def score(self, X: Iterable[Sentence], y: None = None) -> float:
+        """Given the gold words of `X`: LAS, or UAS without relations, or else the tags' accuracy."""
+        gold = as_table(X)
+        scores = corpus_scores(gold, as_table(self.predict(as_corpus(gold))), None, Evidence())
+        return float(next(scores[key] for key in ("las", "uas", "accuracy") if key in scores))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "columns_")
+
+    def _options(self) -> "PipelineOptions":
+        from partwise.training.pipeline import PipelineOptions
+
+        return PipelineOptions.of(self.get_params() | {"language": language_code(self.language)})
+
+
+def _raw_text(given: Any, language: str) -> Table:
+    """A string is a path if it names a file or has no space, and otherwise the text itself."""
+    given = [] if given is None else listed(given)
+    is_name = isinstance(given, str) and (len(given.split()) == 1 or os.path.exists(given))  # noqa: PTH110
+    if is_name or isinstance(given, os.PathLike):
+        given = [Path(given)]
+    if (
+        isinstance(given, Corpus)
+        or not isinstance(given, Iterable)
+        or not len(given := given if isinstance(given, str) else list(given))
+    ):
+        return as_table(given or [])
+    if isinstance(given[0], os.PathLike):
+        reading = ReadOptions(language=language, expects_text=True)
+        return as_table(read_all(given, reading, words_suffice=True))
+    return table_of_strings(given, language, None) if isinstance(given[0], str) else as_table(given)

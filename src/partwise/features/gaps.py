@@ -1,0 +1,53 @@
+"""What templates can read about the gaps between the pieces of a text.
+
+Saved models depend on these columns, so their meaning may not change.
+"""
+
+import numpy as np
+
+from partwise.data.pieces import SPACE, Pieces
+from partwise.data.table import Column, Table
+from partwise.runtime.arrays import Bools, Ints, Keys
+from partwise.runtime.hashing import hash_text
+
+_OPENING, _CLOSING = "([“«„「『\uff08", ")]”»」』\uff09"
+# A bracket that is still open after so many pieces was never closed.
+_LONGEST_QUOTATION = 120
+
+
+def gap_columns(pieces: Pieces) -> Table:
+    """`column2` is what Unicode's rules make of the gap after each piece."""
+    columns = {"form": pieces.texts, "column2": Column(pieces.gaps, "0123")}
+    return Table.of(columns, pieces.offsets, "")
+
+
+def sentence_columns(pieces: Pieces, by_rules: Bools, lower: Keys) -> Table:
+    """`column3` says whether the rules end a sentence, and `column4` whether a quotation or bracket
+    is open. `column5` has each piece's letter case, and whether it is among the `lower` words.
+    `column6` says how far back the rules' last sentence end lies.
+    """
+    texts, table = pieces.texts, gap_columns(pieces)
+    places, positions = np.arange(table.size), table.positions()
+
+    def since(marks: Bools) -> Ints:
+        """The pieces since the last mark, counted within a paragraph."""
+        distance = places - np.maximum.accumulate(np.where(marks, places, -table.size))
+        return np.where(distance < positions, distance, _LONGEST_QUOTATION)
+
+    # A straight quotation mark opens if a word follows it at once, and none precedes it.
+    is_straight, is_glued = texts.indices_in(['"']) == 0, pieces.gaps != SPACE
+    starts = is_straight & is_glued & ~np.roll(is_glued, 1)
+    opened = since((texts.indices_in(_OPENING) >= 0) | starts)
+    closed = since((texts.indices_in(_CLOSING) >= 0) | (is_straight & ~starts))
+    is_lower = np.isin(hash_text(map(str.lower, texts.values)), lower)[texts.codes]
+    case = 2 * texts.integers(lambda text: text[0].isupper() + 2 * text[0].islower()) + is_lower
+    length = np.minimum(since(np.roll(by_rules, 1)), positions - 1)
+    more = (
+        by_rules,
+        opened < np.minimum(closed, _LONGEST_QUOTATION),
+        case,
+        np.digitize(length, [2, 4, 8, 16, 32]),
+    )
+    return table.with_columns(
+        {f"column{n}": Column(each.astype(np.int32), "012345") for n, each in enumerate(more, 3)}
+    )

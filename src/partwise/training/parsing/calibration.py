@@ -1,0 +1,47 @@
+"""The temperature at which a parser's confidences mean what they say."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from partwise.data.duplicates import texts_of
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.runtime.arrays import Array
+from partwise.stages.parsing.graph import Analysis, GraphParser
+from partwise.training.held_out import aside, folds_of, probes, temperature_for
+from partwise.training.options import DecisionLog
+from partwise.training.parsing.data import Method, ParserData
+
+
+def held_out_temperature(
+    method: Method, data: ParserData, copies: int, decisions: DecisionLog
+) -> float:
+    """Each tree has so many `copies` in a row. The last is like the input that the parser will get.
+
+    The parsers that are trained for this do without raw text, which would cost most of their time.
+    """
+    originals = data.trees.take(np.arange(0, len(data.trees), copies))
+    everything, nothing = np.ones(len(originals), np.bool_), data.raw.take(np.arange(0))
+    method, data = replace(method, raw=nothing), data._replace(raw=nothing, dev=None)
+    analyses: list[Analysis] = []
+    found, golds = [], [np.zeros(0, np.int64)]
+    with aside():
+        folds = folds_of(texts_of(originals), everything)
+        for train, test in probes(folds, everything, originals.lengths):
+            trees = data.trees.take((copies * train[:, None] + np.arange(copies)).reshape(-1))
+            parser, _ = method.train(data._replace(trees=trees))
+            assert isinstance(parser, GraphParser)
+            table = data.trees.take(copies * test + copies - 1)
+            analyses += (more := parser.analyses(table, data.roles, data.n_jobs))
+            found += [each.best(parser.design.min_risk) for each in more]
+            golds.append(heads_of(table))
+    gold = np.concatenate(golds)
+    is_right = (np.concatenate([gold[:0], *found]) == gold)[gold != NO_HEAD]
+
+    def confidences(temperature: float) -> Array:
+        each = (a.confidences(heads, temperature) for a, heads in zip(analyses, found, strict=True))
+        return np.concatenate(list(each))[gold != NO_HEAD]
+
+    temperature = temperature_for(confidences, is_right)
+    decisions.take_temperatures([temperature], len(is_right))
+    return temperature

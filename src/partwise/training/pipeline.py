@@ -1,0 +1,178 @@
+"""Training a pipeline: a segmenter, and then a stage for whichever columns the treebank fills."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from partwise.data.conllu import COLUMNS, as_conllu
+from partwise.data.labels import TokenLabels
+from partwise.data.prose import language_code
+from partwise.data.running_text import cut_again
+from partwise.data.table import Origin, Table
+from partwise.features.tagger_templates import TAGGED_LEMMAS
+from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError
+from partwise.stages.parsing.inputs import TAG_COLUMNS
+from partwise.stages.parsing.long_sentences import within_limit
+from partwise.stages.record import Decision, Record, Trained
+from partwise.stages.sequence import StageSequence
+from partwise.stages.stage import Want
+from partwise.stages.tagging.inputs import Sequences
+from partwise.stages.tagging.joint_labels import AND, joint_classes, joint_labels
+from partwise.training import thresholds
+from partwise.training.options import DecisionLog, Options
+from partwise.training.parsing.data import known_heads, split_by_labels
+from partwise.training.parsing.options import ParserOptions
+from partwise.training.parsing.parser import parser_for
+from partwise.training.parsing.predicted_tags import interleaved
+from partwise.training.sampling import short_sample
+from partwise.training.segmenter import train_segmenter
+from partwise.training.tagging.held_out import Fit, jackknifed
+from partwise.training.tagging.plan import TaggerOptions
+from partwise.training.tagging.supervision import Supervision
+from partwise.training.tagging.tagger import tagger_for
+
+_MORPHOLOGY = ("upos", "xpos", "feats")
+# Without any labels, as many classes are induced as UD has parts of speech.
+_CLASSES = 17
+
+
+@dataclass(frozen=True)
+class PipelineOptions(Options):
+    language: str = "en"
+
+
+def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Trained:
+    """Each later stage is trained on what the earlier ones predict for sentences they never saw."""
+    if not given.is_conllu:
+        raise PartwiseError(
+            f"{given.name}: a pipeline learns from CoNLL-U, with 10 tab-separated columns, and this "
+            f"is {given.format}; for that, train a tagger"
+        )
+    is_text = Origin.of(given).by_rules[given.offsets[:-1]] & (_filled(given) == 0)
+    text = Table.concatenate([given.take(np.flatnonzero(is_text)), as_conllu(text)])
+    if not len(given := given.take(np.flatnonzero(~is_text))) + len(text):
+        raise PartwiseError(f"{given.name}: there are no sentences to train on")
+    log = DecisionLog()
+    segmenter = train_segmenter(given, text.columns["form"], language_code(options.language), log)
+    raw = cut_again(text, segmenter).blanked(COLUMNS[2:])
+    stages: dict[str, Trained] = {}
+
+    tags = [name for name in _MORPHOLOGY if _is_learnable(given, name)]
+    own = retagged = given.blanked(set(_MORPHOLOGY).difference(tags))
+    if tags or not given.has("head"):
+        stages["tagger"], supervision, fit = _tagger(options, own, raw, tags)
+        if tags:
+            progress.say("Tagging each fifth of the sentences by a tagger trained on the others.")
+            retagged = jackknifed(supervision, fit)
+            own = _completed(own, retagged, tags)
+        else:
+            own = retagged = StageSequence([stages["tagger"].stage]).predict(own, Want())[0]
+    if given.has("lemma"):
+        stages["lemmatizer"] = _lemmatizer(
+            options,
+            retagged
+            if os.environ.get("LEM") == "j"
+            else own
+            if os.environ.get("LEM") == "g"
+            else interleaved(own, retagged),
+            raw,
+            tags,
+        )
+    if given.has("head") or own.has("upos") or own.has("xpos") or not len(given):
+        tagging = StageSequence([stages["tagger"].stage] if "tagger" in stages else [])
+        stages["parser"] = _parser(options, own, retagged, raw, tagging)
+    stage = StageSequence([each.stage for each in stages.values()])
+    return Trained(stage, _record(given, raw, log, stages), segmenter)
+
+
+def _filled(table: Table) -> np.ndarray:
+    return table.per_sentence(
+        np.any([table.columns[name].known() for name in COLUMNS[2:8]], axis=0)
+    )
+
+
+def _is_learnable(table: Table, name: str) -> bool:
+    """A stray XPOS would be given to every word of its kind, so some sentence must be full of them."""
+    counts = table.per_sentence(table.columns[name].known())
+    return bool((2 * counts > table.lengths).any() if name == "xpos" else counts.any())
+
+
+def _supervision(table: Table, raw: Table, labels: TokenLabels) -> Supervision:
+    inputs = [Sequences.of_table(each) for each in (table, raw)]
+    return Supervision.of(inputs[: 1 + bool(len(raw))], labels, None)
+
+
+def _tagger(
+    options: Options, given: Table, raw: Table, tags: list[str]
+) -> tuple[Trained, Supervision, Fit]:
+    columns = [TokenLabels.of_table(given, name) for name in tags or ["xpos"]]
+    labels = joint_labels(columns, joint_classes(columns)) if len(tags) > 1 else columns[0]
+    settings = TaggerOptions(seed=options.seed, n_classes=None if tags else _CLASSES)
+    trained, fit = tagger_for(settings, _supervision(given, raw, labels), AND.join(tags) or "xpos")
+    return trained, _supervision(given, raw.take(np.arange(0)), labels), fit
+
+
+def _completed(given: Table, retagged: Table, tags: list[str]) -> Table:
+    """The user's tags, and predicted ones where those are unknown."""
+    known = (TokenLabels.of_table(given, name).known() for name in tags)
+    return given.with_columns(
+        {
+            n: given.columns[n].where(k, retagged.columns[n])
+            for n, k in zip(tags, known, strict=True)
+        }
+    )
+
+
+def _lemmatizer(options: Options, table: Table, raw: Table, tags: list[str]) -> Trained:
+    """A column that the pipeline does not fill is left out of the templates."""
+    missing = [f"{name}[0]" for name in _MORPHOLOGY if name not in tags]
+    kept = (" ".join(a for a in each.split() if a not in missing) for each in TAGGED_LEMMAS)
+    templates = list(dict.fromkeys(filter(None, kept))) if tags else None
+    given = _supervision(table, raw, TokenLabels.of_table(table, "lemma"))
+    return tagger_for(TaggerOptions(templates=templates, seed=options.seed), given, "lemma")[0]
+
+
+def _parser(
+    options: Options, own: Table, retagged: Table, raw: Table, tagging: StageSequence
+) -> Trained:
+    decisions, heads = DecisionLog(), known_heads(own)
+    mode = os.environ.get("PAR", "b")
+    hide = os.environ.get("HIDE", "lemma").split()
+    own, retagged = own.blanked(hide), retagged.blanked(hide)
+    copies = 2 if tagging.stages and heads and mode == "b" else 1
+    trees, headless = split_by_labels(own, raw.take(np.arange(0))) if len(own) else (own, own)
+    retagged = within_limit(retagged)
+    gold = trees
+    if heads:
+        predicted = split_by_labels(retagged, raw.take(np.arange(0)))[0]
+        trees = (
+            interleaved(trees, predicted) if copies == 2 else predicted if mode == "j" else trees
+        )
+    raw = short_sample(within_limit(raw), thresholds.RAW_WORDS_FOR_PARSER)
+    if (
+        heads > thresholds.HEADS_FOR_RAW_TEXT
+        or not any(map(tagging.writes.__contains__, TAG_COLUMNS))
+        or (heads and os.environ.get("NORAW"))
+    ):
+        raw = raw.take(np.arange(0))
+    else:
+        raw = Table.concatenate([headless, tagging.predict(raw, Want())[0]])
+    settings = ParserOptions(seed=options.seed, n_jobs=options.n_jobs)
+    return parser_for(settings, trees, raw, None, decisions, gold, copies)
+
+
+def _record(given: Table, raw: Table, log: DecisionLog, stages: dict[str, Trained]) -> Record:
+    plans = {"segmenter": log} | {name: each.record.plan for name, each in stages.items()}
+    plan = [Decision(f"{stage}: {d.name}", *d[1:]) for stage, each in plans.items() for d in each]
+    sizes = {"sentences": len(given), "words": given.size, "words of raw text": raw.size}
+    strongest = {
+        f"{stage}: {heading}": features
+        for stage, each in stages.items()
+        for heading, features in each.record.strongest.items()
+    }
+    written = set().union(*(each.stage.writes for each in stages.values()))
+    return Record(
+        {"columns": [name for name in COLUMNS if name in written]}, sizes, strongest, plan
+    )

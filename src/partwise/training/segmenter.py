@@ -1,0 +1,161 @@
+"""Learning from a treebank where it ends sentences and words, and how it splits tokens."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from partwise.data.labels import TokenLabels
+from partwise.data.pieces import INNER, SPACE_IN_WORD, Pieces
+from partwise.data.running_text import ends_by_rules
+from partwise.data.table import Column, Table
+from partwise.data.written import Written, spacing_of
+from partwise.features.naming import are_common
+from partwise.features.tagger_templates import GAPS, SENTENCE_ENDS, SPACES, SPLITS
+from partwise.learners.crf import OnlineCrf
+from partwise.runtime import progress
+from partwise.runtime.arrays import Ints, Keys, offsets_of
+from partwise.runtime.hashing import hash_text
+from partwise.stages.multiword import MultiwordTokens
+from partwise.stages.segmenter import (
+    FLIPPED,
+    GAP_LABELS,
+    KEPT,
+    WITHIN_TOKEN,
+    GapModel,
+    Gaps,
+    Segmenter,
+)
+from partwise.stages.tagging.inputs import WORDS, TokenFeatures
+from partwise.stages.tagging.stage import TaggerStage
+from partwise.training import thresholds
+from partwise.training.held_out import aside
+from partwise.training.options import DecisionLog
+from partwise.training.tagging.chain import train_chain
+from partwise.training.tagging.problem import Indexer, TrainingData
+from partwise.training.tagging.rewriter import Rewriting
+
+_LEARNER = OnlineCrf(iterations=5, rate=0.4, cost=1.0)
+_GAPS_A_STEP = 30
+_NO_KEYS = np.zeros(0, np.uint64)
+
+
+def train_word_segmenter(table: Table) -> Segmenter | None:
+    """A lone tagger's, which learns words from a sample, and leaves sentences to the rules."""
+    if not (table.is_conllu and len(table)):
+        return None
+    spacing = spacing_of(table)
+    telling = np.random.default_rng(0).permutation(np.flatnonzero(spacing.is_known))
+    telling = telling[np.cumsum(table.lengths[telling]) <= thresholds.WORDS_FOR_SEGMENTER]
+    models = _word_models(Written.of(table.take(telling))) if len(telling) else {}
+    splits = _splits(Written.of(table), 0.5)
+    return Segmenter(models, splits, None, _NO_KEYS, None) if models or splits.recipes else None
+
+
+def train_segmenter(table: Table, text: Column, language: str, decisions: DecisionLog) -> Segmenter:
+    """A pipeline's. `text` has more words of the language."""
+    if not len(table):
+        return Segmenter({}, MultiwordTokens({}), None, _NO_KEYS, language)
+    table = table.take(np.flatnonzero(table.offsets[:-1] < thresholds.WORDS_FOR_PIPELINE_SEGMENTER))
+    everything, models, lower = Written.of(table), {}, _lower_words(table)
+    if len(telling := np.flatnonzero(spacing_of(table).is_known)):
+        written = everything if len(telling) == len(table) else Written.of(table.take(telling))
+        models = _word_models(written) | _sentence_model(written, language, lower)
+        for name in ("sentences", "words"):
+            how, reason = ("learned", "depart from") if name in models else ("by rules", "follow")
+            decisions.take(name, how, f"the {len(telling):,} sentences {reason} the rules")
+    else:
+        reason = "no sentence has `# text` or SpaceAfter=No, which show where spaces stand"
+        decisions.take("sentences and words", "by rules", reason)
+        progress.say(
+            f"The segmenter cannot learn where sentences and words end, and keeps to general rules: {reason}."
+        )
+    splitter = _splitter(everything, text)
+    return Segmenter(
+        models, _splits(everything, 0.99 if splitter else 0.5), splitter, lower, language
+    )
+
+
+def _word_models(written: Written) -> dict[str, GapModel]:
+    pieces, right = written.pieces, written.gaps
+    labels = np.select([right == INNER, right != pieces.gaps], [WITHIN_TOKEN, FLIPPED], KEPT)
+    models = _trained("words", GAPS, Gaps.in_words(pieces), labels)
+    if (right == SPACE_IN_WORD).any():
+        models |= _trained("spaces", SPACES, Gaps.at_spaces(pieces), 1 * (right == SPACE_IN_WORD))
+    return models
+
+
+def _sentence_model(written: Written, language: str, lower: Keys) -> dict[str, GapModel]:
+    """The sentences are run together, as they would stand in one paragraph."""
+    pieces = Pieces.of([text := written.paragraph])
+    by_rules, places = (
+        ends_by_rules(pieces, [text], language),
+        np.cumsum(pieces.texts.integers(len)),
+    )
+    right = np.isin(places, written.sentence_ends)
+    gaps = Gaps.of_sentences(pieces, by_rules, lower)
+    # A heading has no full stop, and needs none where a blank line follows it.
+    is_shown = np.isin(places, written.paragraph_ends) & ~by_rules
+    gaps = gaps._replace(is_open=gaps.is_open & ~is_shown)
+    return _trained("sentences", SENTENCE_ENDS, gaps, 1 * (right != by_rules))
+
+
+def _trained(name: str, templates: Sequence[str], gaps: Gaps, labels: Ints) -> dict[str, GapModel]:
+    """Nothing, if the rules are always right."""
+    if not (labels := labels[gaps.is_open]).any():
+        return {}
+    indexer, lengths = Indexer(len(GAP_LABELS)), []
+    for attributes, offsets in gaps.batches(templates):
+        indexer.add(attributes)
+        lengths.append(np.diff(offsets))
+    offsets = offsets_of(np.concatenate(lengths))
+    if len(gaps.table) == 1:
+        offsets = np.union1d(offsets, np.arange(0, len(labels), _GAPS_A_STEP))
+    known = TokenLabels(labels, [frozenset([each]) for each in GAP_LABELS])
+    data = TrainingData(GAP_LABELS, known, offsets, np.ones(len(offsets) - 1), *indexer.finish())
+    with aside():
+        model = train_chain(data, _LEARNER, None, 0, None)[0].pruned(0.02)
+    # Where the rules are mostly right, a few examples must not overrule them for gaps unlike those.
+    model.links[:, KEPT] += np.clip(4 * (np.mean(labels == KEPT) - 0.6), 0, 1)
+    return {name: GapModel(templates, model)}
+
+
+def _lower_words(table: Table) -> Keys:
+    """A capital on a word that is commonly without one tells of a new sentence. Rare words are left
+    out, since in training they would always be found, and in new text seldom.
+    """
+    forms = table.columns["form"].compact()
+    common = (w for w, n in zip(forms.values, np.bincount(forms.codes), strict=True) if n > 1)
+    return np.unique(hash_text(filter(str.islower, common)))
+
+
+def _splits(written: Written, least_share: float) -> MultiwordTokens:
+    """The commonest words of each token that is split so in more than this share of its uses."""
+    tokens, words = written.tokens, written.words
+    several = np.flatnonzero(words.integers(lambda text: "\n" in text and " " not in text))
+    seen = Counter(zip(tokens.take(several).strings(), words.take(several).strings(), strict=True))
+    uses = dict(zip(tokens.values, np.bincount(tokens.codes).tolist(), strict=False))
+    splits = {
+        token: each.split()
+        for (token, each), count in reversed(seen.most_common())
+        if count > least_share * uses[token]
+    }
+    if not splits:
+        return MultiwordTokens({})
+    forms, table = written.forms, written.table
+    is_common = are_common(forms.codes, table.per_token(np.arange(len(table))))
+    return MultiwordTokens.of(splits, set(forms.take(is_common).compact().values))
+
+
+def _splitter(written: Written, text: Column) -> TaggerStage | None:
+    """For multi-word tokens that are not cut at a mark, such as Hebrew words with prefixes."""
+    words = written.words.map(lambda each: each.replace("\n", " "))
+    is_plain = written.tokens.integers(lambda token: " " not in token) > 0
+    known = np.flatnonzero(is_plain & ~written.is_cut_at_gaps)
+    if words.take(known).equal(written.tokens.take(known)).all():
+        return None
+    table = Table.of({"form": written.tokens}, written.offsets, "")
+    features, text = TokenFeatures(WORDS, SPLITS), Column.concatenate([text, written.forms])
+    with aside():
+        model = Rewriting().train(table, words, known, features, text, 0)[0]
+    return TaggerStage(model, features, ["="], None, None)
