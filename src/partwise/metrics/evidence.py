@@ -6,21 +6,40 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from partwise.metrics.alignment import Alignment
 from partwise.runtime.arrays import Array, Bools, Ints, sums_within
 
 _RESAMPLES, _COMMONEST = 2000, 10
 
 
 class Paired(NamedTuple):
-    """Codes into `names` where the gold label is known. A predicted −1 is no label."""
+    """Codes into `names` where the gold label is known. A predicted −1 is no label.
+
+    `missed` and `spurious` are the labels of the gold and predicted words that are not aligned.
+    """
 
     names: Sequence[object]
     gold: Ints
     predicted: Ints
     right: Bools
+    missed: Ints
+    spurious: Ints
+
+    @staticmethod
+    def of(
+        names: Sequence[object], gold: Ints, predicted: Ints, right: Bools, alignment: Alignment
+    ) -> "Paired":
+        """From the codes of all words, where a gold −1 is unknown."""
+        known, missed = gold >= 0, alignment.missed()
+        both, spurious = known & ~missed, known[alignment.anchors] & alignment.spurious()
+        guess = alignment.at_gold(predicted, -1)[both]
+        return Paired(
+            names, gold[both], guess, right[both], gold[known & missed], predicted[spurious]
+        )
 
     def by_label(self) -> dict[str, dict[str, float]]:
-        kinds = (self.gold[self.right], self.predicted[self.predicted >= 0], self.gold)
+        guesses = np.append(self.predicted, self.spurious)
+        kinds = (self.gold[self.right], guesses[guesses >= 0], np.append(self.gold, self.missed))
         return scores_by_label(self.names, kinds, "count")
 
     def confusions(self) -> list[dict[str, Any]]:
@@ -50,9 +69,13 @@ class Evidence:
 
     def share(self, name: str, right: Array, total: Array, offsets: Ints) -> float:
         """Record a score from its counts for each token, and return it."""
-        sums = [sums_within(offsets, each) for each in (right, total)]
-        self.tallies[name], self.scored[name] = (sums[0], sums[1]), sums[1]
-        return int(sums[0].sum()) / max(int(sums[1].sum()), 1)
+        self.scored[name] = sums_within(offsets, total)
+        return self.ratio(name, (sums_within(offsets, right), self.scored[name]))
+
+    def ratio(self, name: str, tally: tuple[Ints, Ints]) -> float:
+        """Record a score from its counts for each sentence, and return it."""
+        self.tallies[name] = tally
+        return int(tally[0].sum()) / max(int(tally[1].sum()), 1)
 
     def withhold(self, scores: dict[str, Any], names: Sequence[str], labels: str | None) -> None:
         """Replace scores by None, and leave them out of the tables and the comparison."""
