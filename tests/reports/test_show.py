@@ -66,6 +66,43 @@ def test_spans_with_confidences_and_gold():
     )
 
 
+def test_a_tree_over_other_words_and_sentences(tmp_path):
+    def rows(*words):
+        return "".join(
+            "{}\t{}\t_\tX\t_\t_\t{}\tdep\t_\t_\n".format(*each.split()) for each in words
+        )
+
+    gold = rows("1 So 2", "2 rain 0", "3 to 4", "4 day 2", "5 too 4")
+    picture = pw.show(
+        from_text(rows("1 So 0", "1 rain 0", "2 today 1", "3 too 2")), gold=from_text(gold)
+    )
+    assert str(picture).splitlines() == [
+        "1. · 1 difference",
+        "So",
+        "",
+        "1 So  (dep)  X  ✗ gold: dep of rain, outside this sentence",
+        "",
+        "2. · 2 differences",
+        "rain today too",
+        "",
+        "1 rain  (dep)  X",
+        "└─ 2 today  (dep)  X  ✗ gold: cut as to + day",
+        "   └─ 3 too  (dep)  X  ✗ gold: dep of day, which is no word here",
+    ]
+    for style in ("svg", "html"):
+        assert picture.drawn(style).count(">gold: ") == 3
+
+
+def test_spans_and_bare_words_over_other_words():
+    gold = from_text("New-York B-LOC\nis O\nbig O\n")
+    predicted = from_text("New B-LOC\n- I-LOC\nYork I-LOC\nisbig O\n")
+    assert str(pw.show(predicted, gold=gold)).splitlines()[1] == (
+        "[New - York | LOC ✗ gold: cut as New-York] [isbig | ✗ gold: cut as is + big]"
+    )
+    shown = pw.show(from_text("a\nbc\n"), gold=from_text("a\nb\nc\n"))
+    assert str(shown).splitlines()[1] == "a [bc | ✗ gold: cut as b + c]"
+
+
 def test_tags_labels_and_summaries():
     assert "[New York | PROPN]" in str(pw.show(blanked(from_text(SAMPLE), "head")))
     review = {"label": "pos", "confidence": 0.5, "children": [{"text": "Fine.", "label": "neu"}]}
@@ -118,7 +155,7 @@ def test_notebooks_get_the_same_pictures(toy):
 
 
 def test_mistakes(toy, tmp_path):
-    with pytest.raises(pw.PartwiseError, match="same sentences"):
+    with pytest.raises(pw.PartwiseError, match="same text"):
         pw.show(toy[:1], gold=toy[1:2])
     with pytest.raises(pw.PartwiseError, match="ending"):
         pw.show(toy).save(tmp_path / "tree.png")

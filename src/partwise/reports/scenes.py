@@ -35,7 +35,9 @@ class Caption(NamedTuple):
 
 
 class Word(NamedTuple):
-    """Heads count from 1. `gold_head` is given if the head or the `relation` differs."""
+    """Heads count from 1. If the head or the relation differs, `relation` has a gold label, and
+    `gold_head` is given unless the gold head is no word of this sentence.
+    """
 
     form: str
     tag: Caption
@@ -54,7 +56,7 @@ class TreeScene(NamedTuple):
 
     @property
     def differences(self) -> int:
-        return sum((w.tag.gold is not None) + (w.gold_head is not None) for w in self.words)
+        return sum((w.tag.gold is not None) + (w.relation.gold is not None) for w in self.words)
 
     def crossing(self) -> set[int]:
         """The words whose arc is non-projective: it spans a word whose head lies outside it."""

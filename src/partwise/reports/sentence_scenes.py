@@ -12,7 +12,7 @@ from partwise.data.labels import label_column
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.metrics.attachment import main_relation
-from partwise.metrics.corpora import check_same_words
+from partwise.reports.gold_words import GoldArc, GoldWords
 from partwise.reports.scenes import Caption, Passage, Scene, Stretch, TreeScene, Word
 from partwise.runtime.arrays import first_items
 from partwise.runtime.printable import printable
@@ -23,21 +23,24 @@ _ID = re.compile(r"^# sent_id\s*=?\s*(\S.*)", re.MULTILINE)
 def sentence_scenes(
     table: Table, gold: Table | None, column: str | int | None, most: int | None
 ) -> Iterator[Scene]:
-    if gold is not None:
-        check_same_words(gold, table)
-    first = np.arange(len(table))[:most]
-    table, gold = table.take(first), gold and gold.take(first)
+    whole, table = table, table.take(np.arange(len(table))[:most])
+    right = None if gold is None else GoldWords(gold, whole, table.size)
     name = _tag_column(table, column)
     probabilities = confidences_of(table, confidence_key(table, name)).tolist()
-    tags, gold_tags = _cells(table, name), _cells(gold, name) if gold else None
-    if gold and not gold.is_conllu:
-        gold_tags = _cells(gold, _tag_column(gold, column))
-    labels, forms = (
-        _labels(tags, probabilities, gold_tags),
-        _cells(table, "form", keep_unknown=True),
-    )
-    words = _words(table, gold, forms, labels) if table.has("head") else None
-    spans = None if words else _spans(table, tags, probabilities, gold_tags)
+    gold_name = _tag_column(gold, column) if gold and not gold.is_conllu else name
+    tags, forms = _cells(table, name), _cells(table, "form", keep_unknown=True)
+    labels = _labels(tags, probabilities, right.cells(gold_name) if right else None)
+    recut = right.cuts() if right else {}
+    for word, correction in recut.items():
+        labels[word] = labels[word]._replace(gold=correction)
+    words, spans = None, None
+    if table.has("head"):
+        words = _words(
+            table, right.arcs() if right and right.table.is_conllu else [], forms, labels
+        )
+    else:
+        gold_tags = right.chunk_tags(gold_name) if right else None
+        spans = _spans(table, tags, probabilities, gold_tags, recut)
     for number, (start, stop) in enumerate(table.bounds(), 1):
         found = _ID.search(table.before.at(start))
         title = printable(f"{number}. {found[1]}" if found else f"{number}.")
@@ -69,28 +72,33 @@ def _labels(names: list[str], probabilities: list[float], gold: list[str] | None
     ]
 
 
-def _words(table: Table, gold: Table | None, forms: list[str], tags: list[Caption]) -> list[Word]:
+def _words(table: Table, gold: list[GoldArc], forms: list[str], tags: list[Caption]) -> list[Word]:
     """A tree's words. As in `evaluate`, relations are compared without their subtypes."""
-    gold = gold if gold and gold.is_conllu else table
-    heads, gold_heads = heads_of(table).tolist(), heads_of(gold).tolist()
-    relations, gold_relations = _cells(table, "deprel"), _cells(gold, "deprel")
-    words = []
+    heads, relations, words = heads_of(table).tolist(), _cells(table, "deprel"), []
     for at, probability in enumerate(confidences_of(table, confidence_key(table, "head")).tolist()):
-        deprel, right = relations[at], gold_relations[at]
+        deprel, (gold_head, right, elsewhere) = (
+            relations[at],
+            gold[at] if gold else GoldArc(NO_HEAD, ""),
+        )
         is_renamed = right and deprel != right and main_relation(deprel) != main_relation(right)
-        differs = gold_heads[at] != NO_HEAD and (gold_heads[at] != heads[at] or is_renamed)
-        relation = Caption(deprel, probability, right if differs else None)
+        differs = gold_head != NO_HEAD and (gold_head != heads[at] or is_renamed)
+        relation = Caption(deprel, probability, f"{right} {elsewhere}".strip() if differs else None)
         head = None if heads[at] == NO_HEAD else heads[at]
-        words.append(Word(forms[at], tags[at], head, relation, gold_heads[at] if differs else None))
+        words.append(Word(forms[at], tags[at], head, relation, gold_head if differs else None))
     return words
 
 
 def _spans(
-    table: Table, tags: list[str], probabilities: list[float], gold: list[str] | None
+    table: Table,
+    tags: list[str],
+    probabilities: list[float],
+    gold: list[str] | None,
+    recut: dict[int, str],
 ) -> dict[int, Caption] | None:
     """If the tags are chunks, each stretch's label by its first token; otherwise None.
 
-    A span's confidence is its tokens' lowest. Text outside spans is cut at gold spans' edges.
+    A span's confidence is its tokens' lowest. Text outside spans is cut at gold spans' edges, and
+    around the words in `recut`, which are no gold words.
     """
     known = [right or tag for right, tag in zip(gold or tags, tags, strict=True)]
     codes, names = Column.of(tag or "O" for tag in (*tags, *known))
@@ -107,10 +115,11 @@ def _spans(
         )
     shown, right = found
     covered = {token for first, (stop, _) in shown.items() for token in range(first, stop)}
+    in_gold = {token: first for first, (stop, _) in right.items() for token in range(first, stop)}
     cuts = {*np.flatnonzero(opens).tolist(), *shown, *(b for b, _ in shown.values()), table.size}
     cuts |= {end for first, (stop, _) in right.items() for end in (first, stop)} - covered
+    cuts |= {end for word in recut for end in (word, word + 1)} - covered - in_gold.keys()
     forms, spans = table.columns["form"], {}
-    in_gold = {token: first for first, (stop, _) in right.items() for token in range(first, stop)}
     for start, stop in pairwise(sorted(cuts)):
         kind = shown[start][1] if start in shown else ""
         touched = dict.fromkeys(in_gold[at] for at in range(start, stop) if at in in_gold)
@@ -121,7 +130,7 @@ def _spans(
             for first in touched
         )
         probability = min(probabilities[start:stop]) if kind else None
-        spans[start] = Caption(
-            kind, probability, None if correction == kind else printable(correction)
-        )
+        notes = [printable(correction) or "none"] * (correction != kind)
+        notes += dict.fromkeys(recut[at] for at in range(start, stop) if at in recut)
+        spans[start] = Caption(kind, probability, "; ".join(notes) if notes else None)
     return spans

@@ -50,7 +50,7 @@ def draw_tree(tree: TreeScene) -> Drawing:
     """Arcs stand above the words. Where the gold head differs, its arc hangs below them."""
     words, crossing = tree.words, tree.crossing()
     below = [
-        [w.tag.caption, w.tag.correction, w.relation.correction * (w.gold_head == w.head)]
+        [w.tag.caption, w.tag.correction, w.relation.correction * (w.gold_head in (None, w.head))]
         for w in words
     ]
     edge, centres = float(_MARGIN), [0.0]
@@ -83,7 +83,7 @@ def draw_tree(tree: TreeScene) -> Drawing:
         ):
             texts.append(_text(x, floor + 34 + 14 * row, caption, colour))
         if at in heads:
-            colour = WRONG if word.gold_head is not None else CROSSING if at in crossing else INK
+            colour = WRONG if word.relation.correction else CROSSING if at in crossing else INK
             is_uncertain = word.relation.confidence is not None and word.relation.confidence < 0.8
             arc = _Arc(x, centres[heads[at]] if heads[at] else None, floor, -_LEVEL * levels[at])
             lines.append(arc.line(colour, ' stroke-dasharray="2 2"' * is_uncertain))

@@ -42,6 +42,8 @@ class _Pen:
                 head = word.gold_head and tree.words[word.gold_head - 1].form
                 place = f"of {word.gold_head} {_isolated(head)}" if head else "at the root"
                 parts.append(self._styled(f"✗ gold: {word.relation.gold} {place}", _RED))
+            else:
+                parts.append(self._correction(word.relation))
             yield f"{branch}{self._styled(str(number), _FAINT)} " + "  ".join(filter(None, parts))
             indent = indent[: 3 * _DEEPEST]
             for from_last, child in enumerate(reversed(children.get(number, []))):
