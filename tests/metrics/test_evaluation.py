@@ -27,8 +27,11 @@ def test_unknown_gold_labels_are_skipped():
 def test_files_that_cannot_be_compared_are_refused():
     gold = from_text(SAMPLE)
     for predicted, message in [
-        (gold[:1], "has 5 words"),
-        (from_text(SAMPLE.replace("\tn't", "\tnot")), "line 5: word 2, 'not'"),
+        (gold[:1], "line 9: the text ends"),
+        (
+            from_text(SAMPLE.replace("\tDon't", "\tDo").replace("\tn't", "\tnot")),
+            "line 6: .*'go # _'",
+        ),
         (blanked(gold, "head", "upos", "xpos"), "no predicted"),
     ]:
         with pytest.raises(pw.PartwiseError, match=message):

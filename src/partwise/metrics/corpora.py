@@ -1,15 +1,22 @@
 """A gold corpus beside a predicted one: which columns are scored, and which were only copied."""
 
+from collections.abc import Iterable
 from typing import Any
-
-import numpy as np
 
 from partwise.data.label_checks import check_chunk_labels, check_has_outside
 from partwise.data.labels import TokenLabels, label_column
 from partwise.data.table import UNKNOWN, Table, confidence_column
+from partwise.metrics.alignment import align, has_same_segmentation
 from partwise.metrics.attachment import attachment_scores
 from partwise.metrics.evidence import Evidence
-from partwise.metrics.tagging import label_scores
+from partwise.metrics.shared_task import (
+    ROWS,
+    SEGMENTATION_ROWS,
+    TREE,
+    available_rows,
+    shared_task_scores,
+)
+from partwise.metrics.tagging import aligned_label_scores
 from partwise.runtime.errors import PartwiseError
 
 _TAG_SCORES = ("accuracy", "many_to_one", "v_measure", "precision", "recall", "f1")
@@ -18,31 +25,54 @@ _TAG_SCORES = ("accuracy", "many_to_one", "v_measure", "precision", "recall", "f
 def corpus_scores(
     gold: Table, predicted: Table, column: str | int | None, evidence: Evidence
 ) -> dict[str, Any]:
-    check_same_words(gold, predicted)
+    alignment, is_recut = align(gold, predicted), not has_same_segmentation(gold, predicted)
+
+    def differs(name: str) -> bool:
+        return is_recut or _differs(name, gold, predicted)
+
     scores: dict[str, Any] = {"columns": []}
     if gold.has("head") and predicted.has("head"):
-        scores |= attachment_scores(gold, predicted, evidence)
+        scores |= attachment_scores(gold, predicted, evidence, alignment)
         scores["columns"] += ["head", "deprel"] if "las" in scores else ["head"]
     names = [label_column(gold, column)]
     if column is None and gold.is_conllu:
         # The scores are those of the first column that a model has changed.
         both = filter(predicted.has, filter(gold.has, ("feats", "lemma")))
-        names += ["xpos", *(name for name in both if _differs(name, gold, predicted))]
+        names += ["xpos", *filter(differs, both)]
     # Where features are asked for, to predict none for any word is an answer too.
     answered = names if names == ["feats"] and predicted.is_conllu else filter(predicted.has, names)
     if shared := list(filter(gold.has, answered)):
-        name = next((each for each in shared if _differs(each, gold, predicted)), shared[0])
+        name = next(filter(differs, shared), shared[0])
         right, guessed = gold_labels(gold, name), TokenLabels.of_table(predicted, name)
         if name == "feats":
             guessed = guessed._replace(choices=[c or frozenset([UNKNOWN]) for c in guessed.choices])
         scores["columns"].append(name)
         scores |= {"tags": name} if gold.is_conllu else {}
-        scores |= label_scores(right, guessed, gold.offsets, evidence)
+        scores |= aligned_label_scores(right, guessed, alignment, evidence)
+    if is_recut:
+        rows = [*SEGMENTATION_ROWS, *available_rows(gold, predicted)]
+        scores["columns"] = scores["columns"] or ["form"]
+    else:
+        rows = _telling_rows(gold, predicted)
+    scores |= shared_task_scores(gold, predicted, rows, alignment, evidence)
     if scores["columns"]:
         return scores
     if not any(map(gold.has, ["head", *names])):
         raise PartwiseError(f"{gold.name}: there are no gold heads or labels to score against")
     raise PartwiseError(f"{predicted.name}: there are no predicted heads or labels to score")
+
+
+def _telling_rows(gold: Table, predicted: Table) -> list[str]:
+    """The shared task's rows that add to UAS, LAS and accuracy when the words are gold."""
+    rows = available_rows(gold, predicted)
+    parts = {ROWS[row] for row in rows if row != "alltags"}
+    if gold.has("head") and predicted.has("head"):  # Without relations, no row stands for it.
+        parts.add(TREE)
+    changed = {part for part in parts if _contradicts(part, gold, predicted)}
+    if len(changed) > 1:  # A pipeline has been at work.
+        return [*SEGMENTATION_ROWS, *rows]
+    # A lone tagger's row would repeat its accuracy, except that UFeats ignores some features.
+    return [row for row in rows if row in ("ufeats", "clas") and ROWS[row] in changed]
 
 
 def gold_labels(gold: Table, name: str, alternatives: bool = False) -> TokenLabels:
@@ -56,6 +86,8 @@ def withhold_copied(
     scores: dict[str, Any], gold: Table, predicted: Table, evidence: Evidence
 ) -> None:
     """`predict` passes on the columns that its model does not write, and those would score 100."""
+    if not has_same_segmentation(gold, predicted):
+        return
     unscorable = ("id", "form", "misc", confidence_column(predicted))
     filled = (name for name in predicted.fields if name not in unscorable and predicted.has(name))
     if not (differing := [name for name in filled if _differs(name, gold, predicted)]):
@@ -68,28 +100,24 @@ def withhold_copied(
     if copied - {"head", "deprel"}:
         evidence.withhold(scores, _TAG_SCORES, "label")
         scores.pop("by_label", None)
-    if copied and (unscored := [name for name in differing if name not in scores["columns"]]):
+    rows = [row for row in ROWS if row in scores]
+    unchanged = [row for row in rows if not _contradicts(ROWS[row], gold, predicted)]
+    evidence.withhold(scores, unchanged, None)
+    scored = {*scores["columns"], *(name for row in rows for name in ROWS[row])}
+    if copied and (unscored := [name for name in differing if name not in scored]):
         scores["differing"] = list(map(predicted.title_of, unscored))
+
+
+def _contradicts(names: Iterable[str], gold: Table, predicted: Table) -> bool:
+    """Whether a column differs where gold is annotated. A copy of fuller labels does not."""
+    for name in filter(predicted.has, filter(gold.has, names)):
+        annotated = gold.columns[name].known()
+        if name in ("xpos", "feats"):  # On a tagged word, `_` is one of their values.
+            annotated |= gold.columns["upos"].known()
+        if (annotated & ~gold.columns[name].equal(predicted.columns[name])).any():
+            return True
+    return False
 
 
 def _differs(name: str, gold: Table, predicted: Table) -> bool:
     return name not in gold.columns or not gold.columns[name].equal(predicted.columns[name]).all()
-
-
-def check_same_words(gold: Table, predicted: Table) -> None:
-    shared = np.arange(min(gold.size, predicted.size))
-    gold_words, words = gold.columns["form"], predicted.columns["form"]
-    predicted.refuse(
-        ~words.take(shared).equal(gold_words.take(shared))
-        | (gold.positions()[shared] != predicted.positions()[shared]),
-        lambda token: (
-            f"word {predicted.positions()[token]}, {words.at(token)!r}, does not match word "
-            f"{gold.positions()[token]}, {gold_words.at(token)!r}, at {gold.place(token)}; "
-            "both files must hold the same sentences and words"
-        ),
-    )
-    if gold.size != predicted.size:
-        raise PartwiseError(
-            f"{predicted.name} has {predicted.size:,} words and {gold.name} has {gold.size:,}; "
-            "both files must hold the same sentences and words"
-        )

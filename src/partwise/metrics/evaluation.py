@@ -13,6 +13,7 @@ from partwise.metrics.corpora import corpus_scores, withhold_copied
 from partwise.metrics.documents import document_scores
 from partwise.metrics.evidence import Evidence
 from partwise.metrics.scores import Scores
+from partwise.metrics.shared_task import ROWS
 from partwise.metrics.tagging import label_scores
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.seeds import seed_of
@@ -34,6 +35,10 @@ def evaluate(
     Unknown gold labels are skipped, and "words" counts the others. "columns" names what was scored.
     A column that is identical to gold while another differs was probably copied and not predicted,
     so its scores are None. Documents are matched by their texts, in whichever order they come.
+
+    Two corpora must hold the same text. If they cut it into other sentences or words, they are
+    aligned and get the F1 rows of the CoNLL 2018 scorer, from "tokens_f1" to "blex". So does a
+    prediction on gold words that differs in several of the tags, the lemmas and the tree.
 
     `column` says which tags of a corpus to score: by default the last of a column file, and in
     CoNLL-U, the first of UPOS, XPOS, FEATS and LEMMA that differs. Summaries are scored by ROUGE
@@ -67,6 +72,8 @@ def _scores(
         scores = corpus_scores(truth, guess, column, evidence)
         withhold_copied(scores, truth, guess, evidence)
         scores["columns"] = list(map(truth.title_of, scores["columns"]))
+        if not evidence.scored:  # Only the segmentation was scored.
+            return Scores(scores | {"sentences": len(truth), "words": truth.size})
     else:
         right, offsets = TokenLabels.of_lists(gold, "gold")
         guessed, other_offsets = TokenLabels.of_lists(predicted, "predicted")
@@ -77,8 +84,9 @@ def _scores(
 
 
 def _counts(evidence: Evidence, scores: Mapping[str, Any]) -> dict[str, int]:
-    """What was really scored. A score that saw fewer words than another has a count of its own."""
+    """What was really scored. A score that saw more or fewer words has a count of its own."""
     scored = {k: v for k, v in evidence.scored.items() if scores[k] is not None} or evidence.scored
-    most = max(scored.values(), key=np.sum)
+    # The totals go with accuracy, UAS and LAS, even if more words have a lemma or another tag.
+    most = max([v for k, v in scored.items() if k not in ROWS] or scored.values(), key=np.sum)
     counts = {"sentences": int((most > 0).sum()), "words": int(most.sum())}
-    return counts | {f"{k}_words": int(v.sum()) for k, v in scored.items() if v.sum() < most.sum()}
+    return counts | {f"{k}_words": int(v.sum()) for k, v in scored.items() if v.sum() != most.sum()}

@@ -1,13 +1,27 @@
 """Scores as users get them: a dict that prints as tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from partwise.runtime.printable import printable
 
-_TITLES = {
+# In the order of the CoNLL 2018 scorer.
+_SHARED_TASK = {
+    "tokens_f1": "Tokens",
+    "sentences_f1": "Sentences",
+    "words_f1": "Words",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+    "ufeats": "UFeats",
+    "alltags": "AllTags",
+    "lemmas": "Lemmas",
     "uas": "UAS",
     "las": "LAS",
+    "clas": "CLAS",
+    "mlas": "MLAS",
+    "blex": "BLEX",
+}
+_TITLES = _SHARED_TASK | {
     "f1": "F1",
     "rouge1": "ROUGE-1",
     "rouge2": "ROUGE-2",
@@ -33,7 +47,7 @@ class Scores(dict[str, Any]):
         hidden = ("tags",) if induced else ("tags", "many_to_one", "v_measure")
         shown = {k: ", ".join(v) if k in _NAMING else v for k, v in self.items() if k not in hidden}
         plain = {k: v for k, v in shown.items() if not isinstance(v, dict | list)}
-        tables = [_table([[_title(name), value] for name, value in plain.items()])]
+        tables = [_table([[_title(name), value] for name, value in _in_order(plain)])]
         for name, content in shown.items():
             if content and isinstance(content, dict | list):
                 rows: Any = (
@@ -45,6 +59,11 @@ class Scores(dict[str, Any]):
                 )
                 tables.append(_table(list(rows(name, content))))
         return "\n\n".join(tables)
+
+
+def _in_order(scores: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+    first = {name: scores[name] for name in ("columns", *_SHARED_TASK) if name in scores}
+    return (first | dict(scores)).items()
 
 
 def _title(name: str) -> str:
@@ -66,7 +85,7 @@ def _confusions(name: str, content: Sequence[Mapping[str, Any]]) -> Iterator[lis
 
 def _comparison(name: str, content: Mapping[str, Mapping[str, float]]) -> Iterator[list[Any]]:
     yield ["against", "other", "ahead by", "95% from", "to", "p"]
-    for score, found in content.items():
+    for score, found in _in_order(content):
         *percents, p = found.values()
         yield [_TITLES.get(score, score), *percents, f"{p:.3f}" if p >= 0.001 else "< 0.001"]
 
