@@ -65,7 +65,20 @@ class Written:
             words[stop - 1] = BETWEEN_WORDS.join(forms.strings(first, stop))
         kept = (Column.of(each).take(closes).compact() for each in (tokens, words))
         is_spaced, offsets = spacing_of(table).is_spaced[closes], offsets_of(closes)[table.offsets]
-        return Written(table, forms, next(kept), next(kept), is_spaced, offsets)
+        return Written(table, forms, next(kept), next(kept), is_spaced, offsets)._joined()
+
+    def _joined(self) -> "Written":
+        """Tokens that part within a run of letters, as one multi-word token. No gap lies there."""
+        if (closes := np.isin(self._ends, self._piece_ends)).all():
+            return self
+
+        def joined(cells: Column, mark: str) -> Column:
+            marks = Column(closes.astype(np.int32), [mark, "\t"]).strings()
+            return Column.of("".join(map(str.__add__, cells.strings(), marks)).split("\t")[:-1])
+
+        tokens, words = joined(self.tokens, ""), joined(self.words, BETWEEN_WORDS)
+        offsets = offsets_of(closes)[self.offsets]
+        return Written(self.table, self.forms, tokens, words, self.is_spaced[closes], offsets)
 
     @property
     def paragraph(self) -> str:

@@ -5,6 +5,7 @@ Saved models depend on these columns, so their meaning may not change.
 
 import numpy as np
 
+from partwise.data.line_ends import visible
 from partwise.data.pieces import SPACE, Pieces
 from partwise.data.table import Column, Table
 from partwise.runtime.arrays import Bools, Ints, Keys
@@ -16,9 +17,15 @@ _LONGEST_QUOTATION = 120
 
 
 def gap_columns(pieces: Pieces) -> Table:
-    """`column2` is what Unicode's rules make of the gap after each piece."""
+    """`column2` is what Unicode's rules make of the gap after each piece, and `column7` has the
+    marks on its two sides, which are empty for letters and digits.
+    """
+    marks = pieces.texts.map(lambda text: "" if visible(text)[:1].isalnum() else text)
+    pairs = marks.codes * np.int64(len(marks.values)) + np.roll(marks.codes, -1)
+    _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
+    sides = [f"{marks.at(at)} {marks.at((at + 1) % len(pairs))}" for at in firsts.tolist()]
     columns = {"form": pieces.texts, "column2": Column(pieces.gaps, "0123")}
-    return Table.of(columns, pieces.offsets, "")
+    return Table.of(columns | {"column7": Column(codes.astype(np.int32), sides)}, pieces.offsets, "")
 
 
 def sentence_columns(pieces: Pieces, by_rules: Bools, lower: Keys) -> Table:

@@ -8,11 +8,11 @@ from partwise.data.table import UNKNOWN
 # A label that fills several columns has their cells between tabs.
 SEPARATOR = "\t"
 
-_PIECES = re.compile(r"[|,;+]")
+_PIECES, _FEATURE = re.compile(r"[|,;+]"), re.compile(r"\w=\w")
 # A column with so few values is not taken apart.
 _FEW = 64
 # The commonest labels get a factor of their own, for what their pieces cannot tell.
-_WHOLE = 32
+_WHOLE = 64
 
 
 def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[str]], set[str]]:
@@ -20,12 +20,12 @@ def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[
     found: list[list[str]] = [[] for _ in labels]
     linked: set[str] = set()
     columns = list(zip(*(label.split(SEPARATOR) for label in labels), strict=True))
-    has_features = [any("=" in cell for cell in cells) for cells in columns]
+    has_features = [_are_many(_FEATURE, cells) for cells in columns]
     for number, cells in enumerate(columns):
         is_whole = len(set(cells)) <= _FEW and not has_features[number]
-        has_marks = any(map(_PIECES.search, cells))
+        has_marks = _are_many(_PIECES, cells)
         for factors, cell in zip(found, cells, strict=True):
-            pieces = [cell] if is_whole else _pieces(cell, has_marks or has_features[number])
+            pieces = [cell] if is_whole else _pieces(cell, has_features[number], has_marks)
             factors += (named := [f"{number}:{piece}" for piece in pieces])
             # The pieces of XPOS mostly repeat the features, and links cost their number squared.
             if is_whole or has_features[number] or not any(has_features):
@@ -35,12 +35,18 @@ def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[
     return found, linked
 
 
-def _pieces(cell: str, has_marks: bool) -> list[str]:
+def _are_many(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
+    """A tag with a character for each feature may have any character among them, but seldom."""
+    values = set(cells) - {UNKNOWN}
+    return 4 * sum(bool(pattern.search(value)) for value in values) > len(values)
+
+
+def _pieces(cell: str, has_features: bool, has_marks: bool) -> list[str]:
     """`Case=Nom|Number=Sing` and `NNG+JKS` are cut at their marks, `NNFS1--` into characters."""
     if cell == UNKNOWN:
         return [cell]
-    if "=" in cell:
-        return cell.split("|")
+    if has_features:
+        return list(dict.fromkeys(cell.split("|")))
     if has_marks:
         first, *others = _PIECES.split(cell)
         return list(dict.fromkeys([f"{first}…", *others, f"…{''.join(others[-1:])}"]))

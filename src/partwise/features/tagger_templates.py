@@ -58,9 +58,10 @@ SPLITS = (
     "word[-1] word[0]",
 )
 
-# For the gap after a piece of text. column2 is what Unicode's rules make of each gap.
+# For the gap after a piece of text; `gap_columns` explains the columns. Each template names the
+# marks at the gap, so that what a few sentences show of one mark does not spread to others.
 GAPS = tuple(
-    f"column2[0] {template}"
+    f"column2[0] column7[0] {template}"
     for template in split_templates("""
         shape[0], shape[1], shape[0] shape[1], word[0], word[1], word[-1], word[2]
         word[0] word[1], word[0] shape[1], shape[0] word[1], suffix2[0] word[1]

@@ -36,6 +36,7 @@ from partwise.training.tagging.problem import Indexer, TrainingData
 from partwise.training.tagging.rewriter import Rewriting
 
 _LEARNER = OnlineCrf(iterations=5, rate=0.4, cost=1.0)
+_SENTENCE_LEARNER = OnlineCrf(iterations=10, rate=0.8, cost=1.0)
 _GAPS_A_STEP = 30
 _NO_KEYS = np.zeros(0, np.uint64)
 
@@ -114,7 +115,7 @@ def _trained(name: str, templates: Sequence[str], gaps: Gaps, labels: Ints) -> d
     known = TokenLabels(labels, [frozenset([each]) for each in GAP_LABELS])
     data = TrainingData(GAP_LABELS, known, offsets, np.ones(len(offsets) - 1), *indexer.finish())
     with aside():
-        model = train_chain(data, _LEARNER, None, 0, None)[0].pruned(0.02)
+        model = train_chain(data, _SENTENCE_LEARNER if name == "sentences" else _LEARNER, None, 0, None)[0].pruned(0.02)
     # Where the rules are mostly right, a few examples must not overrule them for gaps unlike those.
     model.links[:, KEPT] += np.clip(4 * (np.mean(labels == KEPT) - 0.6), 0, 1)
     return {name: GapModel(templates, model)}
@@ -155,7 +156,7 @@ def _splitter(written: Written, text: Column) -> TaggerStage | None:
     if words.take(known).equal(written.tokens.take(known)).all():
         return None
     table = Table.of({"form": written.tokens}, written.offsets, "")
-    features, text = TokenFeatures(WORDS, SPLITS), Column.concatenate([text, written.forms])
+    features = TokenFeatures(WORDS, SPLITS)
     with aside():
-        model = Rewriting().train(table, words, known, features, text, 0)[0]
-    return TaggerStage(model, features, ["="], None, None)
+        model = Rewriting(keeps_rare_edits=False).train(table, words, known, features, text, 0)[0]
+    return TaggerStage(model, features, ["="], None, None) if len(model.edits) > 1 else None

@@ -31,7 +31,8 @@ CASE_TEMPLATES = 4
 class Results(NamedTuple):
     """Token t may become the `texts` from `starts[codes[t]]` to the next start.
 
-    `traits` has a row for each: its edit, its letter case, and what the vocabulary says of it.
+    `traits` has a row for each: its edit, its letter case, three things that the vocabulary says
+    of it, and its length.
     """
 
     codes: Ints
@@ -48,7 +49,9 @@ class Results(NamedTuple):
         keys = attributes.keys.reshape(max(len(lattice.starts) - 1, 1), -1)[
             : len(lattice.starts) - 1
         ]
-        rows = np.empty((len(chosen), keys.shape[1] + CASE_TEMPLATES + 6), np.int32)
+        rows = np.empty(
+            (len(chosen), keys.shape[1] + CASE_TEMPLATES + 2 * (self.traits.shape[1] - 2)), np.int32
+        )
         _hash_features(keys, lattice.starts, self.traits[chosen], size, rows)
         return Sites(1, 0, np.arange(len(chosen) + 1) * rows.shape[1], rows.reshape(-1), ALL_ONES)
 
@@ -83,7 +86,9 @@ class Rewriter:
             self.keys[at] == keys, self.counts[at], 0
         )
         # Only other words count, or in training each right result would be a known one.
-        known = [np.minimum(stem - pair, 3), np.minimum(tagged - tagged_pair, 3), in_text]
+        is_other = (edits[chosen, 0] > 0) * np.minimum(in_text, 1)
+        length = np.minimum(texts.integers(lambda text: max(map(len, text.split(" ")))), 7)
+        known = [np.minimum(stem - pair, 3), np.minimum(tagged - tagged_pair, 3), is_other, length]
         return Results(codes, offsets_of(sizes), texts, np.column_stack([edits[chosen], *known]))
 
     def lattice(
@@ -137,7 +142,7 @@ def _hash_features(keys: Keys, starts: Ints, traits: Ints, size: int, rows: Code
                 row[at] = mix(keys[token, at], 3 + edit) & mask
             for at in range(CASE_TEMPLATES):
                 row[count + at] = mix(keys[token, min(at, count - 1)], case) & mask
-            for at in range(3):
+            for at in range(traits.shape[1] - 2):
                 seen = mix(mix(at + 1, 0), traits[own, 2 + at])
                 row[count + CASE_TEMPLATES + 2 * at] = mix(seen, edit > 0) & mask
                 row[count + CASE_TEMPLATES + 2 * at + 1] = mix(seen, 2 + edit) & mask

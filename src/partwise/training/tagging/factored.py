@@ -17,7 +17,7 @@ from partwise.structures.chain.factored import Beam, FactoredSpace
 from partwise.structures.labels import UNLABELLED
 from partwise.training.tagging.problem import TrainingData
 
-_BEAM = Beam(6, 7.0)
+_BEAM = Beam(8, 8.0)
 
 
 class _Example(Example):
@@ -31,8 +31,8 @@ class _Example(Example):
 class Factored:
     """The settings of its CRF."""
 
-    iterations: int = 10
-    rate: float = 0.3
+    iterations: int = 6
+    rate: float = 0.5
     cost: float = 3.0
 
     def train(

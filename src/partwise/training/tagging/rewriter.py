@@ -20,8 +20,8 @@ from partwise.stages.tagging.inputs import Sequences, TokenFeatures
 from partwise.stages.tagging.rewriter import Rewriter, tags_of, vocabulary_keys
 from partwise.structures.labels import CostLabels
 
-# Rare words are most like unseen ones, so a common one is trained on only so many times.
-_REPEATS, _MOST_TOKENS, _TOKENS_A_STEP = 3, 200_000, 8
+# Rare words are most like unseen ones, so a common one counts only by this power of its count.
+_DAMPING, _MOST_TOKENS, _TOKENS_A_STEP = 0.6, 200_000, 8
 # An edit from fewer than three sentences is stored only if it spells no more letters in a row.
 MOST_LETTERS = 5
 # Edits that remove nothing fit every word, so only the commonest are kept.
@@ -35,6 +35,7 @@ class Rewriting:
     iterations: int = 6
     rate: float = 0.15
     cost: float = 2.0
+    keeps_rare_edits: bool = True
 
     def train(
         self,
@@ -57,7 +58,10 @@ class Rewriting:
         keys, counts = _vocabulary(words, tags, results, text)
         size = 1 << min(max(len(known) * 60, 2**16).bit_length(), 21)
         model = Rewriter(
-            _edits(words, results, sentences[known]), keys, counts, np.zeros(size, "f4")
+            _edits(words, results, sentences[known], MOST_LETTERS * self.keeps_rare_edits),
+            keys,
+            counts,
+            np.zeros(size, "f4"),
         )
 
         random = np.random.default_rng(seed)
@@ -97,7 +101,7 @@ class Rewriting:
         return replace(model, weights=weights), iterations
 
 
-def _edits(words: Column, results: Column, sentences: Ints) -> list[Edit]:
+def _edits(words: Column, results: Column, sentences: Ints, most_letters: int) -> list[Edit]:
     """The one that changes nothing, and then the others by the number of words that have them."""
     pairs = words.codes * np.int64(len(results.values)) + results.codes
     _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
@@ -107,7 +111,7 @@ def _edits(words: Column, results: Column, sentences: Ints) -> list[Edit]:
     counts = Counter(
         edit
         for edit, common in zip(edits, is_common, strict=True)
-        if any(edit) and (common or max(map(len, edit)) <= MOST_LETTERS)
+        if any(edit) and (common or max(map(len, edit)) <= most_letters)
     )
     ranked = [edit for edit, _ in counts.most_common()]
     rare = set([edit for edit in ranked if not edit.old_prefix + edit.old_suffix][_MOST_GENERAL:])
@@ -131,7 +135,8 @@ def _sample(kinds: Ints, random: np.random.Generator) -> Ints:
     order = random.permutation(len(kinds))
     grouped = np.argsort(kinds[order], kind="stable")
     ranks = np.arange(len(kinds)) - np.searchsorted(kinds[order][grouped], kinds[order][grouped])
-    return order[np.sort(grouped[ranks < _REPEATS])][:_MOST_TOKENS]
+    codes = np.cumsum(ranks == 0)
+    return order[np.sort(grouped[ranks < np.bincount(codes)[codes] ** _DAMPING])][:_MOST_TOKENS]
 
 
 def _normal(text: str) -> str:
