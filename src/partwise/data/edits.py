@@ -51,9 +51,9 @@ class EditIndex:
             if not (result := f"{prefix}{lower[stem]}{suffix}") or result != result.strip():
                 continue
             found.setdefault(result, (number, LOWER))
-            if word != lower and not old_prefix:
+            if word != lower:
                 found.setdefault(f"{prefix}{word[stem]}{suffix}".strip() or word, (number, KEPT))
-            if word != lower or not number:
+            if word != lower or not (number and lower[stem]):
                 found.setdefault(result.capitalize(), (number, TITLE))
         return found or {word: (0, KEPT)}
 

@@ -29,7 +29,8 @@ _BOUNDARY = regex.compile(r"\b", regex.V1 | regex.WORD)
 # media, smileys, times and dates. English clitics are the other way round.
 _WHOLE = regex.compile(
     r"(?:https?://|www\.)[!-~]*[A-Za-z0-9/]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-    rf"|(?<![\w@#&])[@#][\w--[\d_]{UNSPACED}][\w--{UNSPACED}]+|(?<![\w:;(])[:;]-?(?:\)+|\(+(?!\S)|[DP](?!\w))"
+    rf"|(?<![\w@#&])[@#][\w--[\d_]{UNSPACED}][\w--{UNSPACED}]+"
+    r"|(?<![\w:;(])[:;]-?(?:\)+|\(+(?!\S)|[DP](?!\w))"
     r"|(?<![\d:])[0-2]?\d(?::[0-5]\d){1,2}(?![\d:])|(?<![\d-])\d{4}-[01]\d-[0-3]\d(?![\d-])"
     rf"|([-.!?*=_`'])\1+|(?<![^\p{{L}}.])({_CLITIC})",
     regex.V1,

@@ -14,7 +14,7 @@ def check_options(model: Estimator[Any]) -> None:
 
 
 def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
-    """A trained pipeline; or a tagger or parser, behind the tagger that prepares its input, if there is one."""
+    """A trained pipeline, tagger or parser, behind any `tagger` that prepares its input."""
     if tagger is not None:
         check_tagger(tagger)
     if kind_of(model) == "pipeline":

@@ -84,7 +84,7 @@ class Pipeline(Estimator[StageSequence]):
             return as_corpus(pipeline_of(self).predict(as_table(X), Want(keep, confidence))[0])
 
     def score(self, X: Iterable[Sentence], y: None = None) -> float:
-        """Given the gold words of `X`: LAS, or UAS without relations, or else the tags' accuracy."""
+        """Given the gold words of `X`: LAS, or UAS without relations, or else tagging accuracy."""
         gold = as_table(X)
         scores = corpus_scores(gold, as_table(self.predict(as_corpus(gold))), None, Evidence())
         return float(next(scores[key] for key in ("las", "uas", "accuracy") if key in scores))

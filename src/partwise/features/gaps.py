@@ -25,7 +25,9 @@ def gap_columns(pieces: Pieces) -> Table:
     _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
     sides = [f"{marks.at(at)} {marks.at((at + 1) % len(pairs))}" for at in firsts.tolist()]
     columns = {"form": pieces.texts, "column2": Column(pieces.gaps, "0123")}
-    return Table.of(columns | {"column7": Column(codes.astype(np.int32), sides)}, pieces.offsets, "")
+    return Table.of(
+        columns | {"column7": Column(codes.astype(np.int32), sides)}, pieces.offsets, ""
+    )
 
 
 def sentence_columns(pieces: Pieces, by_rules: Bools, lower: Keys) -> Table:

@@ -33,17 +33,17 @@ WORD_CLASSES = split_templates("""
     class9[0], class1[-1], class1[1], class4[-1], class4[1]
 """)
 
-# For edit scripts. The first four also tell the result's letter case.
+# For edit scripts. The first six also tell the result's letter case.
 _EDITS = """
-    shape[0] c[0], word[0] c[0], shape[-1] shape[0] c[0], form[0]
-    bias, word[0], suffix1[0], suffix2[0], suffix3[0], suffix4[0], suffix5[0]
-    prefix1[0], prefix2[0], prefix3[0]
+    shape[0] c[0], word[0] c[0], shape[-1] shape[0] c[0], form[0], suffix3[0] c[0], prefix1[0] c[0]
+    bias, suffix1[0], suffix2[0], suffix4[0], suffix5[0], prefix2[0], prefix3[0]
 """
 LEMMAS = split_templates(_EDITS.replace(" c[0]", "") + "word[-1], word[1], suffix2[-1], suffix2[1]")
 TAGGED_LEMMAS = split_templates(
     _EDITS.replace("c[0]", "upos[0]")
     + """
-    upos[0], xpos[0], upos[0] feats[0], upos[0] suffix1[0], upos[0] suffix2[0], upos[0] suffix3[0]
+    word[0], suffix3[0], prefix1[0], upos[0], xpos[0], upos[0] feats[0], upos[0] suffix1[0]
+    upos[0] suffix2[0]
     xpos[0] feats[0] suffix1[0], xpos[0] feats[0] suffix2[0], xpos[0] feats[0] suffix3[0]
     xpos[0] feats[0] prefix2[0], word[0] xpos[0] feats[0]
 """

@@ -22,7 +22,8 @@ class StageSequence:
     """A stage after the first sees only the words and what earlier stages wrote. In a test file
     the other columns are gold, and new text will not have them.
 
-    The `segmenter` is for whoever reads plain text for this pipeline.
+    The `segmenter` is for whoever reads plain text for this pipeline. Stages that were trained as
+    one model take each other's output on trust: a short text may well have no features at all.
     """
 
     name: ClassVar[str] = "pipeline"
@@ -30,6 +31,7 @@ class StageSequence:
     stages: Sequence[Stage]
     segmenter: Segmenter | None = None
     n_jobs: int | None = 1
+    is_one_model: bool = False
 
     def __post_init__(self) -> None:
         for number, (earlier, stage) in enumerate(pairwise(self.stages), 1):
@@ -51,11 +53,12 @@ class StageSequence:
     @property
     def gives_columns_for_text(self) -> bool:
         """Plain text becomes CoNLL-U, unless a lone tagger's labels have no place there."""
-        return len(self.stages) == 1 and getattr(self.stages[0], "prefers_columns", False)
+        is_alone = len(self.stages) == 1 and not self.is_one_model
+        return is_alone and getattr(self.stages[0], "prefers_columns", False)
 
     def prepared(self, table: Table, is_text: bool = False) -> Table:
         """Several stages need CoNLL-U, so of a column file they get only the words."""
-        if len(self.stages) > 1 or self.language:
+        if len(self.stages) > 1 or self.is_one_model:
             return as_conllu(table)
         return table.words_alone() if is_text and self.gives_columns_for_text else table
 
@@ -74,6 +77,7 @@ class StageSequence:
     def apply(self, number: int, table: Table, want: Want) -> Prediction:
         """One stage's prediction, for a table that has the earlier stages' labels."""
         hidden = self._hidden(number) & table.columns.keys()
+        want = want._replace(checks_input=not self.is_one_model)
         return self.stages[number].predict(table.blanked(hidden), want, self.n_jobs)
 
     def facts(self) -> dict[str, Any]:
@@ -90,12 +94,10 @@ class StageSequence:
 
         kinds: dict[str, Any] = {each.name: each for each in (TaggerStage, ParserStage)}
         require(values, "stages")
-        return StageSequence(
-            [
-                kinds[key.partition(".")[2]].restore(values[key], within(key, arrays))
-                for key in sorted(values)
-            ]
-        )
+        stages = [
+            kinds[k.partition(".")[2]].restore(values[k], within(k, arrays)) for k in sorted(values)
+        ]
+        return StageSequence(stages, is_one_model=True)
 
     def _hidden(self, number: int) -> frozenset[str]:
         filled = {"form"}.union(*(stage.writes for stage in self.stages[:number]))

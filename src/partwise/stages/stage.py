@@ -31,6 +31,7 @@ class Want(NamedTuple):
     keep: bool = False
     probabilities: bool = False
     alternatives: int | None = None
+    checks_input: bool = True
 
 
 class Ranking(NamedTuple):

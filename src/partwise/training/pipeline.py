@@ -12,9 +12,10 @@ from partwise.data.running_text import cut_again
 from partwise.data.table import Origin, Table
 from partwise.features.tagger_templates import TAGGED_LEMMAS
 from partwise.runtime import progress
+from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.parsing.inputs import TAG_COLUMNS
-from partwise.stages.parsing.long_sentences import within_limit
+from partwise.stages.parsing.long_sentences import MAX_WORDS, within_limit
 from partwise.stages.record import Decision, Record, Trained
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
@@ -22,7 +23,7 @@ from partwise.stages.tagging.inputs import Sequences
 from partwise.stages.tagging.joint_labels import AND, joint_classes, joint_labels
 from partwise.training import thresholds
 from partwise.training.options import DecisionLog, Options
-from partwise.training.parsing.data import known_heads, split_by_labels
+from partwise.training.parsing.data import known_heads
 from partwise.training.parsing.options import ParserOptions
 from partwise.training.parsing.parser import parser_for
 from partwise.training.parsing.predicted_tags import interleaved
@@ -47,8 +48,8 @@ def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Train
     """Each later stage is trained on what the earlier ones predict for sentences they never saw."""
     if not given.is_conllu:
         raise PartwiseError(
-            f"{given.name}: a pipeline learns from CoNLL-U, with 10 tab-separated columns, and this "
-            f"is {given.format}; for that, train a tagger"
+            f"{given.name}: a pipeline learns from CoNLL-U, with 10 tab-separated columns, and "
+            f"this is {given.format}; for that, train a tagger"
         )
     is_text = Origin.of(given).by_rules[given.offsets[:-1]] & (_filled(given) == 0)
     text = Table.concatenate([given.take(np.flatnonzero(is_text)), as_conllu(text)])
@@ -68,40 +69,41 @@ def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Train
             retagged = jackknifed(supervision, fit)
             own = _completed(own, retagged, tags)
         else:
-            own = retagged = StageSequence([stages["tagger"].stage]).predict(own, Want())[0]
+            own = retagged = _in_a_row(stages).predict(own, Want())[0]
     if given.has("lemma"):
-        stages["lemmatizer"] = _lemmatizer(
-            options,
-            retagged
-            if os.environ.get("LEM") == "j"
-            else own
-            if os.environ.get("LEM") == "g"
-            else interleaved(own, retagged),
-            raw,
-            tags,
-        )
+        both = interleaved(own, retagged) if tags else own
+        stages["lemmatizer"] = _lemmatizer(options, both, raw, tags)
     if given.has("head") or own.has("upos") or own.has("xpos") or not len(given):
-        tagging = StageSequence([stages["tagger"].stage] if "tagger" in stages else [])
-        stages["parser"] = _parser(options, own, retagged, raw, tagging)
-    stage = StageSequence([each.stage for each in stages.values()])
+        earlier = _in_a_row(stages)
+        stages["parser"] = _parser(options, own, retagged, raw, earlier)
+    stage = _in_a_row(stages)
     return Trained(stage, _record(given, raw, log, stages), segmenter)
 
 
-def _filled(table: Table) -> np.ndarray:
+def _in_a_row(stages: dict[str, Trained]) -> StageSequence:
+    return StageSequence([each.stage for each in stages.values()], is_one_model=True)
+
+
+def _filled(table: Table) -> Ints:
     return table.per_sentence(
         np.any([table.columns[name].known() for name in COLUMNS[2:8]], axis=0)
     )
 
 
 def _is_learnable(table: Table, name: str) -> bool:
-    """A stray XPOS would be given to every word of its kind, so some sentence must be full of them."""
+    """A stray XPOS would be given to every word of its kind, so it must fill some sentence."""
     counts = table.per_sentence(table.columns[name].known())
     return bool((2 * counts > table.lengths).any() if name == "xpos" else counts.any())
 
 
-def _supervision(table: Table, raw: Table, labels: TokenLabels) -> Supervision:
+def _trained(
+    options: TaggerOptions, table: Table, raw: Table, labels: TokenLabels, column: str
+) -> tuple[Trained, Supervision, Fit]:
+    """A tagger, and what jackknifing needs: its labels, and a way to train one like it."""
     inputs = [Sequences.of_table(each) for each in (table, raw)]
-    return Supervision.of(inputs[: 1 + bool(len(raw))], labels, None)
+    given = Supervision.of(inputs[: 1 + bool(len(raw))], labels, None)
+    trained, fit = tagger_for(options, given, column)
+    return trained, Supervision.of(inputs[:1], labels, None), fit
 
 
 def _tagger(
@@ -110,8 +112,7 @@ def _tagger(
     columns = [TokenLabels.of_table(given, name) for name in tags or ["xpos"]]
     labels = joint_labels(columns, joint_classes(columns)) if len(tags) > 1 else columns[0]
     settings = TaggerOptions(seed=options.seed, n_classes=None if tags else _CLASSES)
-    trained, fit = tagger_for(settings, _supervision(given, raw, labels), AND.join(tags) or "xpos")
-    return trained, _supervision(given, raw.take(np.arange(0)), labels), fit
+    return _trained(settings, given, raw, labels, AND.join(tags) or "xpos")
 
 
 def _completed(given: Table, retagged: Table, tags: list[str]) -> Table:
@@ -130,37 +131,26 @@ def _lemmatizer(options: Options, table: Table, raw: Table, tags: list[str]) -> 
     missing = [f"{name}[0]" for name in _MORPHOLOGY if name not in tags]
     kept = (" ".join(a for a in each.split() if a not in missing) for each in TAGGED_LEMMAS)
     templates = list(dict.fromkeys(filter(None, kept))) if tags else None
-    given = _supervision(table, raw, TokenLabels.of_table(table, "lemma"))
-    return tagger_for(TaggerOptions(templates=templates, seed=options.seed), given, "lemma")[0]
+    settings = TaggerOptions(templates=templates, seed=options.seed)
+    return _trained(settings, table, raw, TokenLabels.of_table(table, "lemma"), "lemma")[0]
 
 
 def _parser(
-    options: Options, own: Table, retagged: Table, raw: Table, tagging: StageSequence
+    options: Options, own: Table, retagged: Table, raw: Table, earlier: StageSequence
 ) -> Trained:
-    decisions, heads = DecisionLog(), known_heads(own)
-    mode = os.environ.get("PAR", "b")
-    hide = os.environ.get("HIDE", "lemma").split()
-    own, retagged = own.blanked(hide), retagged.blanked(hide)
-    copies = 2 if tagging.stages and heads and mode == "b" else 1
-    trees, headless = split_by_labels(own, raw.take(np.arange(0))) if len(own) else (own, own)
-    retagged = within_limit(retagged)
-    gold = trees
-    if heads:
-        predicted = split_by_labels(retagged, raw.take(np.arange(0)))[0]
-        trees = (
-            interleaved(trees, predicted) if copies == 2 else predicted if mode == "j" else trees
-        )
-    raw = short_sample(within_limit(raw), thresholds.RAW_WORDS_FOR_PARSER)
-    if (
-        heads > thresholds.HEADS_FOR_RAW_TEXT
-        or not any(map(tagging.writes.__contains__, TAG_COLUMNS))
-        or (heads and os.environ.get("NORAW"))
-    ):
+    """`own` has the user's tags and lemmas, and `retagged` has held-out predictions of the tags."""
+    has_heads = (own.per_sentence(own.columns["head"].known()) > 0) & (own.lengths <= MAX_WORDS)
+    headless = within_limit(own.take(np.flatnonzero(~has_heads))).blanked(["head", "deprel"])
+    own, retagged = (each.take(np.flatnonzero(has_heads)) for each in (own, retagged))
+    copies = 2 if earlier.stages else 1
+    trees = interleaved(own, retagged) if earlier.stages else own
+    if known_heads(own) > int(os.environ.get("RAWH", 0)) or earlier.writes.isdisjoint(TAG_COLUMNS):
         raw = raw.take(np.arange(0))
     else:
-        raw = Table.concatenate([headless, tagging.predict(raw, Want())[0]])
+        raw = short_sample(within_limit(raw), thresholds.RAW_WORDS_FOR_PARSER)
+        raw = Table.concatenate([headless, earlier.predict(raw, Want())[0]])
     settings = ParserOptions(seed=options.seed, n_jobs=options.n_jobs)
-    return parser_for(settings, trees, raw, None, decisions, gold, copies)
+    return parser_for(settings, trees, raw, None, DecisionLog(), own, copies)
 
 
 def _record(given: Table, raw: Table, log: DecisionLog, stages: dict[str, Trained]) -> Record:

@@ -69,7 +69,8 @@ def train_segmenter(table: Table, text: Column, language: str, decisions: Decisi
         reason = "no sentence has `# text` or SpaceAfter=No, which show where spaces stand"
         decisions.take("sentences and words", "by rules", reason)
         progress.say(
-            f"The segmenter cannot learn where sentences and words end, and keeps to general rules: {reason}."
+            "The segmenter cannot learn where sentences and words end, and keeps to general "
+            f"rules: {reason}."
         )
     splitter = _splitter(everything, text)
     return Segmenter(
@@ -115,7 +116,9 @@ def _trained(name: str, templates: Sequence[str], gaps: Gaps, labels: Ints) -> d
     known = TokenLabels(labels, [frozenset([each]) for each in GAP_LABELS])
     data = TrainingData(GAP_LABELS, known, offsets, np.ones(len(offsets) - 1), *indexer.finish())
     with aside():
-        model = train_chain(data, _SENTENCE_LEARNER if name == "sentences" else _LEARNER, None, 0, None)[0].pruned(0.02)
+        model = train_chain(
+            data, _SENTENCE_LEARNER if name == "sentences" else _LEARNER, None, 0, None
+        )[0].pruned(0.02)
     # Where the rules are mostly right, a few examples must not overrule them for gaps unlike those.
     model.links[:, KEPT] += np.clip(4 * (np.mean(labels == KEPT) - 0.6), 0, 1)
     return {name: GapModel(templates, model)}

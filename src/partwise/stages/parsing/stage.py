@@ -61,8 +61,9 @@ class ParserStage:
 
     def predict(self, table: Table, want: Want, n_jobs: int | None) -> Prediction:
         check_sentences(table)
-        check_columns(table, self.roles)
-        check_tags(table, self.roles, self.tags)
+        if want.checks_input:
+            check_columns(table, self.roles)
+            check_tags(table, self.roles, self.tags)
         if keep := want.keep:
             check_pins(table, heads_of(table))
         cut, alternatives, probabilities = CutSentences(table, keep), None, {}

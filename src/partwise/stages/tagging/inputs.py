@@ -30,7 +30,10 @@ Extractor = Callable[[slice], Attributes]
 
 @dataclass(frozen=True)
 class Sequences:
-    """Words are held in `table`, and the other kinds as one item a sentence. No tokens, no kind."""
+    """Words are held in `table`, and the other kinds as one item a sentence. No tokens, no kind.
+
+    A column without any value is taken to be missing, unless it `may_be_blank`.
+    """
 
     name: str
     kind: str | None
@@ -38,6 +41,7 @@ class Sequences:
     table: Table
     items: Sequence[Any] = ()
     is_corpus: bool = False
+    may_be_blank: bool = False
 
     @staticmethod
     def of(given: Any, name: str) -> "Sequences":
@@ -75,7 +79,7 @@ class Sequences:
     def take(self, sentences: Ints) -> "Sequences":
         items = [self.items[at] for at in sentences.tolist()] if self.kind != WORDS else ()
         table = self.table.take(sentences)
-        return replace(self, offsets=table.offsets, table=table, items=items)
+        return replace(self, offsets=table.offsets, table=table, items=items, may_be_blank=True)
 
     def place(self, token: int) -> str:
         return self.table.place(token) if self.is_corpus else placer(self.name, self.offsets)(token)
@@ -145,7 +149,8 @@ class TokenFeatures:
         if self.lexicon:
             given = replace(given, table=self.lexicon.added_to(given.table))
         for name in self.columns.values():
-            if name not in given.table.columns or (name != "form" and not given.table.has(name)):
+            is_blank = not (name == "form" or given.may_be_blank or given.table.has(name))
+            if is_blank or name not in given.table.columns:
                 remedy = "give each token as a tuple of its columns"
                 if given.is_corpus:
                     remedy = "to tag words alone, train on words and labels alone"

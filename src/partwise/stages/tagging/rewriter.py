@@ -25,7 +25,7 @@ from partwise.runtime.jit import kernel
 from partwise.structures.chain.lattice import Lattice
 
 # The letter case is told by so many of the first templates.
-CASE_TEMPLATES = 4
+CASE_TEMPLATES = 6
 
 
 class Results(NamedTuple):
@@ -123,13 +123,23 @@ def tags_of(table: Table, roles: Mapping[str, str]) -> Column:
 
 
 def vocabulary_keys(words: Column, tags: Column, results: Column) -> Keys:
-    """Five rows of hashes: of each result's longest word; of that with the word that gave it; of
-    both with the tag too; and of it as a word in a text. Saved models hold these.
+    """Five rows of hashes: of each result's longest word in lower case, and of that with the word
+    that gave it; of both as written, with the tag; and of the first as a word in a text.
+
+    Saved models hold these.
     """
-    stems = hash_text(max(text.lower().split(" "), key=len) for text in results.values)
-    stem, tag = stems[results.codes], hash_text(tags.values)[tags.codes]
-    word = hash_text(map(str.lower, words.values))[words.codes]
-    return np.array([stem, 3 * stem + word, 5 * stem + tag, 7 * stem + 3 * tag + word, 9 * stem])
+    stems = results.map(lambda text: max(text.split(" "), key=len))
+    stem, word, exact, form, tag = (
+        hash_text(map(view, column.values))[column.codes]
+        for view, column in (
+            (str.lower, stems),
+            (str.lower, words),
+            (str, stems),
+            (str, words),
+            (str, tags),
+        )
+    )
+    return np.array([stem, 3 * stem + word, 5 * exact + tag, 7 * exact + 3 * tag + form, 9 * stem])
 
 
 @kernel

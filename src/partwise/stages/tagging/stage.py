@@ -82,7 +82,7 @@ class TaggerStage:
 
     def predict(self, table: Table, want: Want, n_jobs: int | None) -> Prediction:
         names = self.joint_columns or [self.target.checked(table)]
-        given = Sequences.of_table(table)
+        given = replace(Sequences.of_table(table), may_be_blank=not want.checks_input)
         decoder = self.decoder(given, names[0], want.keep, n_jobs)
         alternatives, columns, probabilities = None, {}, {}
         if k := want.alternatives:

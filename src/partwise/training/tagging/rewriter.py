@@ -75,7 +75,9 @@ class Rewriting:
         teaches = (sums_within(lattice.starts, is_right) > 0) & (np.diff(lattice.starts) > 1)
         if not len(tokens := np.flatnonzero(teaches)):
             return model, 0
-        attributes = features.extractor(Sequences.of_table(table))(slice(0, len(table) + 1))
+        attributes = features.extractor(replace(Sequences.of_table(table), may_be_blank=True))(
+            slice(0, len(table) + 1)
+        )
         rows = attributes.keys.reshape(table.size, -1)[known[sample]]
         right = golds[lattice.starts[:-1]]
 
