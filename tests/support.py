@@ -154,6 +154,65 @@ def written(sentence):
     return text
 
 
+def restored(corpus):
+    """The text that a pipeline's output came from, by the rules in the manual."""
+
+    def unescaped(text):
+        plain = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
+        return re.sub(r"\\(u....|.)", lambda m: plain.get(m[1]) or chr(int(m[1][1:], 16)), text)
+
+    text = ""
+    for sentence in corpus:
+        covered = 0
+        for row in (line.split("\t") for line in str(sentence).split("\n") if line[:1].isdigit()):
+            first, _, last = row[0].partition("-")
+            if int(first) > covered:
+                misc = {
+                    k: unescaped(v) for k, _, v in (i.partition("=") for i in row[9].split("|"))
+                }
+                after = misc.get("SpacesAfter", "" if "SpaceAfter" in misc else " ")
+                text += misc.get("SpacesBefore", "") + misc.get("Original", row[1]) + after
+                covered = int(last or first)
+    return text
+
+
+def toy_language(count, seed):
+    """A treebank with every column: nouns have a case, and the clitic `ka` is a word of its own.
+
+    Its sentences end in `~`, which no rule knows, and its numbers have a space in them.
+    """
+    random, blocks = np.random.default_rng(seed), []
+
+    def stem():
+        return "".join(
+            random.choice(list("bdglmnprst")) + random.choice(list("aeiou")) for _ in "12"
+        )
+
+    for _ in range(count):
+        subject, verb, thing = stem(), stem(), stem()
+        number, clitic = f"{random.integers(1, 9)} 000", random.random() < 0.5
+        rows = [
+            (subject.title() + "x", subject, "NOUN", "Nn", "Case=Nom", 2, "nsubj"),
+            (verb + "ed", verb + "r", "VERB", "V", "Tense=Past", 0, "root"),
+            (number, number, "NUM", "C", "_", 4, "nummod"),
+            (thing + "m", thing, "NOUN", "Na", "Case=Acc", 2, "obj"),
+            *[("ka", "ka", "PART", "T", "_", 2, "advmod")] * clitic,
+            ("~", "~", "PUNCT", "Z", "_", 2, "punct"),
+        ]
+        lines = ["\t".join(map(str, (n, *row, "_", "_"))) for n, row in enumerate(rows, 1)]
+        if clitic:
+            lines.insert(3, f"4-5\t{thing}mka" + "\t_" * 7 + "\tSpaceAfter=No")
+        else:
+            lines[3] = lines[3][:-1] + "SpaceAfter=No"
+        text = f"{rows[0][0]} {verb}ed {number} {thing}m{'ka' * clitic}~"
+        blocks.append("\n".join([f"# text = {text}", *lines, ""]))
+    return from_text("\n".join(blocks))
+
+
+def running_text(corpus):
+    return " ".join(re.findall("^# text = (.*)", to_text(corpus), re.M))
+
+
 def predictions_of(model, released):
     """What a model makes of a released model's input, and what that one made of it."""
     (record,) = {*released.parent.glob(f"{released.stem}.*")} - {released}
@@ -163,6 +222,8 @@ def predictions_of(model, released):
             model.set_params(structure=TwoWords())
         return [list(each) for each in model.predict(X)], expected
     expected = pw.read(record)
+    if isinstance(model, pw.Pipeline):
+        return model.annotate(restored(expected), confidence=True), expected
     if released.stem.endswith("_text"):  # It also cut the text into words.
         text = "\n".join(re.findall("^# text = (.*)", record.read_text("utf-8"), re.M))
         return pw.read(io.StringIO(text), format="lines", tagger=model), expected

@@ -257,6 +257,8 @@ def test_the_plan_names_the_raw_words_that_word_classes_need(partwise, raw, used
     X, y = [["a", "b"]] * 300, [["A", "B"]] * 300
     pw.Tagger().fit(X, y, unlabeled=[[f"w{n % 50}"] for n in range(raw)]).save("m.pw")
     reason = f"there are {raw:,} raw words, and word classes need 1,200"
+    if used == "yes":
+        reason = f"word classes from its {raw:,} words change .* so add {100_000 - raw:,}"
     assert re.search(f"raw text +{used} +{reason}", partwise("inspect m.pw"))
 
 

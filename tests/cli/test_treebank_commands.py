@@ -95,8 +95,8 @@ def test_raw_files_of_any_kind_train_a_tagger(folder, capsys, toy):
     command = "train tagger few.conllu --unlabeled words.txt --unlabeled few.conllu -o t.pw"
     assert run(command.split()) == 0
     assert run(["inspect", "t.pw", "--json"]) == 0
-    raw = json.loads(capsys.readouterr().out)["data"]["words of raw text"]
-    assert raw == sum(map(len, toy + toy[:20]))
+    reasons = {each["name"]: each["reason"] for each in json.loads(capsys.readouterr().out)["plan"]}
+    assert f"its {sum(map(len, toy + toy[:20])):,} words" in reasons["raw text"]
 
 
 @pytest.mark.parametrize("task", ["tagger few.conllu", "classifier reviews.jsonl"])

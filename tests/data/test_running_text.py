@@ -123,3 +123,27 @@ def test_offsets_hold_across_blocks_and_follow_a_choice_of_sentences(monkeypatch
     table = as_table(corpus[::-7] + toy[:1])
     found = [unicodedata.normalize("NFC", text[a:b]) for a, b in table.origin.spans if a >= 0]
     assert found == [word for each in corpus[::-7] for word in each.words]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("emoji", ["@maple_tree", "#roadtrip", ":)", "kim@example.org"]),
+        ("units", ["3:30", "2024-05-01"]),
+        ("hyphen-wrap", ["representatives", "adjourned"]),
+        ("no-space", ["it", "Was", "example.com"]),
+        ("zero-width", ["We", "left"]),
+    ],
+)
+def test_words_of_the_cases(name, words):
+    corpus = pw.read(Path(__file__).parents[1] / "cases" / "text" / f"{name}.txt", format="text")
+    assert set(words) <= {word for each in corpus for word in each.words}
+
+
+@pytest.mark.parametrize("mark", ["\u200b", "\u200f", "\u2060", "\xad"])
+def test_an_invisible_character_is_never_a_word(mark):
+    words = [each.words for each in cut(f"{mark}It rains.{mark} {mark} We left{mark}.\n\n{mark}")]
+    assert [[word.strip(mark) for word in each] for each in words] == [
+        ["It", "rains", "."],
+        ["We", "left", "."],
+    ]

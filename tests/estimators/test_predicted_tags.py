@@ -3,11 +3,12 @@
 import io
 
 import pytest
-from partwise.training.tagging.jackknife import jackknifed
 from support import blanked, from_text, written
 
 import partwise as pw
 from partwise.data.corpus import as_corpus, as_table
+from partwise.training.tagging.fitter import fit_like
+from partwise.training.tagging.held_out import jackknifed
 
 GLUED = "SpaceAfter=No"
 
@@ -42,7 +43,7 @@ def test_jackknifed_tags_come_from_taggers_that_have_not_seen_the_sentence(toy):
     odd = from_text("1\tzzz\t_\tUNIQUE\t_\t_\t0\troot\t_\t_\n")
     corpus = toy[:40] + odd + toy[40:]
     tagger = pw.Tagger().fit(corpus)
-    found = as_corpus(jackknifed(as_table(corpus), "upos", tagger._stage.features, 0))
+    found = as_corpus(jackknifed(*fit_like(tagger._stage, as_table(corpus), "upos", 0)))
     assert found[40].column("upos") != odd[0].column("upos")
     assert found[:40] == toy[:40]
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from partwise.training.tagging.jackknife import jackknifed
 from support import from_text, to_text
 
 import partwise as pw
@@ -14,6 +13,8 @@ from partwise.data.corpus import as_corpus, as_table
 from partwise.data.duplicates import held_out
 from partwise.experiments.short_sentences import Split
 from partwise.experiments.supervision import hold_out
+from partwise.training.tagging.fitter import fit_like
+from partwise.training.tagging.held_out import jackknifed
 
 
 def texts(corpus):
@@ -72,5 +73,5 @@ def test_the_demo_and_the_papers_experiments(toy):
 def test_jackknifing(toy):
     odd = from_text("1\tzzz\t_\tUNIQUE\t_\t_\t0\troot\t_\t_\n")
     corpus = odd + toy[:40] + odd + toy[40:80] + odd
-    found = jackknifed(as_table(corpus), "upos", pw.Tagger().fit(corpus)._stage.features, 0)
+    found = jackknifed(*fit_like(pw.Tagger().fit(corpus)._stage, as_table(corpus), "upos", 0))
     assert "UNIQUE" not in to_text(as_corpus(found))

@@ -25,7 +25,9 @@ from partwise.runtime.errors import PartwiseError, check_choice, warn
 
 
 def curve(
-    task: Annotated[str, typer.Argument(metavar="TASK", help="parser, tagger or classifier.")],
+    task: Annotated[
+        str, typer.Argument(metavar="TASK", help="pipeline, parser, tagger or classifier.")
+    ],
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The labels so far.")],
     output: Plot = None,
     unlabeled: Unlabeled = None,
@@ -56,16 +58,18 @@ def curve(
     from partwise.tools.runs import Runs, row, spread
     from partwise.training.label_sets import why_no_categories
 
-    kinds = {"parser": "Parser", "tagger": "Tagger", "classifier": "DocumentClassifier"}
+    kinds = {each.lower(): each for each in ("Pipeline", "Parser", "Tagger")}
+    kinds["classifier"] = "DocumentClassifier"
     check_choice("the task", task, kinds)
     if column and task != "tagger":
         raise PartwiseError("--column is for a tagger")
     if output:
         check_plot_name(output)
         check_can_plot()
-    model = getattr(pw, kinds[task])(learner=learner, n_jobs=jobs).set_params(
-        **given(column=column)
-    )
+    if task == "pipeline" and (tagger or learner != "auto"):
+        raise PartwiseError("a pipeline takes neither --tagger nor --learner")
+    own = given(language=language) if task == "pipeline" else given(learner=learner, column=column)
+    model = getattr(pw, kinds[task])(n_jobs=jobs, **own)
     check_options(model)
     first, wanted, raw = load_tagger(tagger, 1, model), _numbers(sizes), None
     reading = ReadOptions(encoding)
@@ -91,6 +95,7 @@ def curve(
         if len(points) == 1:
             over = "in one run" if runs == 1 else f"over {runs} runs"
             tags = "" if task != "parser" else f", with {'predicted' if first else 'gold'} tags"
+            tags = ", given their gold words" if task == "pipeline" else tags
             print(f"{study.measure} on {study.tested:,} other {unit}{tags}, {over}.\n")
             print(row((unit, "words" * bool(point.words), *point.scores, "")[:4], widths))
         cells = (f"{size:,}", f"{point.words:,}" if point.words else "")

@@ -18,7 +18,7 @@ def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
         return None
     if kind_of(tagger := pw.load(path)) != "tagger":
         raise PartwiseError(f"{path}: this is a {type(tagger).__name__}, not a tagger")
-    if not labels_words(served):
+    if not labels_words(served) or kind_of(served) == "pipeline":
         raise PartwiseError(f"a {type(served).__name__} does not take --tagger")
     return tagger.set_params(n_jobs=jobs)
 

@@ -39,7 +39,7 @@ _WITH_HIDDEN = regex.compile(f"[{INVISIBLE}\xad]*[^{INVISIBLE}\xad][{INVISIBLE}\
 
 
 class Pieces(NamedTuple):
-    """Sentence or paragraph i has the pieces from `offsets[i]` to the next. Its last gap is a `SPACE`."""
+    """Sentence or paragraph i has the pieces from `offsets[i]` on. Its last gap is a `SPACE`."""
 
     texts: Column
     gaps: Codes

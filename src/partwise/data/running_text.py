@@ -11,9 +11,9 @@ from unicodedata import normalize
 import numpy as np
 
 from partwise.data.conllu import NO_SPACE
+from partwise.data.given_text import GivenText
 from partwise.data.pieces import Pieces
 from partwise.data.sentence_rules import sentence_starts
-from partwise.data.source_text import SourceText
 from partwise.data.table import Origin, Table
 from partwise.data.tokens import Conventions, Tokens
 from partwise.runtime.arrays import Bools, Ints, offsets_of
@@ -42,7 +42,7 @@ def table_of_text(
     """The `shape` is "text", or "lines" for a sentence a line, or "tokens" if spaces also stand
     between all words.
     """
-    given = SourceText.of(text, unwraps=shape == "text")
+    given = GivenText.of(text, unwraps=shape == "text")
     units = given.units() if shape == "text" else list(filter(str.strip, given.clean.split("\n")))
     pieces = Pieces.of(units, already_split=shape == "tokens")
     ends = ends_by_rules(pieces, units, language) if shape == "text" else pieces.lasts()

@@ -39,8 +39,8 @@ def spacing_of(table: Table) -> Spacing:
         if text := _TEXT.search(table.before.at(start)):
             stretches, words = _normal(text[1]).split(), [_bare(f) for f in forms[start:stop]]
             if "".join(stretches) == "".join(words):
-                ends = (np.cumsum(list(map(len, each))) for each in (words, stretches))
-                is_spaced[start:stop], is_known[sentence] = np.isin(*ends), True
+                ends, spaces = (np.cumsum(list(map(len, each))) for each in (words, stretches))
+                is_spaced[start:stop], is_known[sentence] = np.isin(ends, spaces), True
     return Spacing(is_spaced, is_known)
 
 

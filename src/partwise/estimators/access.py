@@ -20,7 +20,8 @@ def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
     if kind_of(model) == "pipeline":
         if tagger is not None:
             raise PartwiseError("a Pipeline has its own tagger, and takes no other")
-        return replace(model._stage, segmenter=model._trained.segmenter, n_jobs=model._threads())
+        whole: StageSequence = model._stage
+        return replace(whole, segmenter=model._trained.segmenter, n_jobs=model._threads())
     chained = [model] if tagger is None else [tagger, model]
     stages = [each._stage for each in chained]
     return StageSequence(stages, chained[0]._trained.segmenter, model._threads())

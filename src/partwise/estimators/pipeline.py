@@ -100,17 +100,14 @@ class Pipeline(Estimator[StageSequence]):
 
 def _raw_text(given: Any, language: str) -> Table:
     """A string is a path if it names a file or has no space, and otherwise the text itself."""
-    given = [] if given is None else listed(given)
-    is_name = isinstance(given, str) and (len(given.split()) == 1 or os.path.exists(given))  # noqa: PTH110
-    if is_name or isinstance(given, os.PathLike):
-        given = [Path(given)]
-    if (
-        isinstance(given, Corpus)
-        or not isinstance(given, Iterable)
-        or not len(given := given if isinstance(given, str) else list(given))
-    ):
-        return as_table(given or [])
-    if isinstance(given[0], os.PathLike):
+    if isinstance(given, Corpus):
+        return as_table(given)
+    if isinstance(given, str) and (len(given.split()) == 1 or os.path.exists(given)):  # noqa: PTH110
+        given = Path(given)
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    items = [] if given is None else [given] if is_one else list(given)
+    if items and all(isinstance(each, os.PathLike) for each in items):
         reading = ReadOptions(language=language, expects_text=True)
-        return as_table(read_all(given, reading, words_suffice=True))
-    return table_of_strings(given, language, None) if isinstance(given[0], str) else as_table(given)
+        return as_table(read_all(items, reading, words_suffice=True))
+    is_text = items and isinstance(items[0], str)
+    return table_of_strings(items, language, None) if is_text else as_table(items)

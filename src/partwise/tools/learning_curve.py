@@ -14,6 +14,7 @@ from partwise.data.labels import label_column
 from partwise.estimators.access import pipeline_of
 from partwise.estimators.base import Estimator
 from partwise.estimators.parser import Parser
+from partwise.estimators.pipeline import Pipeline
 from partwise.estimators.tagger import Tagger
 from partwise.metrics.corpora import corpus_scores
 from partwise.metrics.evidence import Evidence
@@ -98,7 +99,7 @@ class LearningCurve:
     def _score(self, train: Any, raw: Any, test: Any, seed: int) -> float:
         model: Any = type(self._model)(**self._model.get_params())
         model.set_params(random_state=seed, n_jobs=1)
-        if not isinstance(model, Parser | Tagger):
+        if not isinstance(model, Pipeline | Parser | Tagger):
             return 100 * float(model.fit(train).score(test))
         if isinstance(model, Parser) and self._tagger:
             # The given tagger may have seen the test sentences, and has seen more than `train`.
@@ -112,9 +113,10 @@ class LearningCurve:
             except NothingToLearnError:  # A small sample may have no span.
                 self.measure = "F1"
                 return 0.0
-        is_parser, column = isinstance(model, Parser), model.get_params().get("column")
+        column = model.get_params().get("column")
         scores = corpus_scores(as_table(test), as_table(parsed), column, Evidence())
-        key = next(filter(scores.__contains__, ("las", "uas") if is_parser else ("f1", "accuracy")))
+        keys = ("f1", "accuracy") if isinstance(model, Tagger) else ("las", "uas", "accuracy")
+        key = next(filter(scores.__contains__, keys))
         self.measure = key if key == "accuracy" else key.upper()
         return 100 * float(scores[key])
 
@@ -159,10 +161,13 @@ def _texts(items: Any) -> list[str]:
 
 
 def _are_labelled(model: Estimator[Any], given: Any) -> Any:
-    if not isinstance(model, Parser | Tagger):
+    if not isinstance(model, Pipeline | Parser | Tagger):
         return np.array([has_labels(document) for document in given], np.bool_)
     table = as_table(given)
-    column = "head" if isinstance(model, Parser) else label_column(table, model.column)
+    if isinstance(model, Pipeline):
+        column = next(filter(table.has, ("head", "upos", "xpos", "feats")), "lemma")
+    else:
+        column = "head" if isinstance(model, Parser) else label_column(table, model.column)
     if column not in table.columns:
         return np.zeros(len(table), np.bool_)
     return table.per_sentence(table.columns[column].known()) > 0

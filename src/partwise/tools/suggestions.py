@@ -17,6 +17,7 @@ from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.table import Column, Table
 from partwise.estimators.access import kind_of, pipeline_of
 from partwise.estimators.parser import Parser
+from partwise.estimators.pipeline import Pipeline
 from partwise.estimators.tagger import Tagger
 from partwise.features.properties import hash_properties
 from partwise.features.words import paired
@@ -36,17 +37,18 @@ _MOST_WORDS_PARSED = 80_000
 _BATCH = 100_000
 # A label is marked if its probability is below this.
 _SURE = 0.8
+_MARKS = ["", "Tag", "Head", "Head,Tag", "Lemma", "Lemma,Tag", "Head,Lemma", "Head,Lemma,Tag"]
 
 
 def suggest(
-    model: Parser | Tagger,
+    model: Pipeline | Parser | Tagger,
     X: Iterable[Sentence],
     n: int = 20,
     *,
     tagger: Tagger | None = None,
     annotated: Iterable[Sentence] | None = None,
 ) -> Corpus:
-    """The `n` sentences of `X` that are most worth annotating for a parser or tagger, best first.
+    """The `n` sentences of `X` that are most worth annotating for a model, best first.
 
     They have the model's labels, with the doubtful ones marked. Labels in `X` are ignored.
     A `tagger` tags `X` for a parser, and its uncertainty counts too. Sentences that are `annotated`
@@ -59,8 +61,10 @@ def suggest(
         raise PartwiseError(f"{pool.name}: there is no sentence left to suggest")
     progress.say(f"Ranking {len(pool):,} sentences, of {pool.size:,} words.")
     uncertainty, sentences, last = np.zeros(pool.size), np.arange(len(pool)), pipeline.stages[-1]
-    if pipeline.stages[0].name == "tagger":
-        pool, uncertainty = _uncertainty(pipeline, 0, pool)
+    for number, stage in enumerate(pipeline.stages):
+        if stage.name == "tagger":
+            pool, more = _uncertainty(pipeline, number, pool)
+            uncertainty += 0 if number else more  # A lemma is doubtful mostly where its tag is.
     parser = last if isinstance(last, ParserStage) else None
     variety = Variety(zip(_traits(pool, parser), _traits(done, parser), strict=True), pool.offsets)
     if parser:
@@ -75,8 +79,10 @@ def suggest(
 
 
 def _pipeline(model: Any, tagger: Any) -> StageSequence:
-    if kind_of(model) not in ("parser", "tagger"):
-        raise PartwiseError(f"suggest takes a parser or a tagger, not a {type(model).__name__}")
+    if kind_of(model) not in ("pipeline", "parser", "tagger"):
+        raise PartwiseError(
+            f"suggest takes a pipeline, a parser or a tagger, not a {type(model).__name__}"
+        )
     if kind_of(model) == kind_of(tagger):
         raise PartwiseError("suggest takes a second tagger only with a parser")
     for stage in (pipeline := pipeline_of(model, tagger)).stages:
@@ -146,9 +152,10 @@ def _marked(table: Table, pipeline: StageSequence) -> Table:
         # A column file gets no confidences, which its user would have to correct around.
         shown = prediction if table.is_conllu else prediction._replace(probabilities={})
         table = written(table, shown, False, stage.reads)
-        doubtful += (2 if stage.name == "parser" else 1) * (probabilities < _SURE)
+        kind = 2 if stage.name == "parser" else 4 if number else 1
+        doubtful |= kind * (probabilities < _SURE)
     if table.is_conllu:
-        table = with_misc(table, DOUBTFUL, Column(doubtful, ["", "Tag", "Head", "Head,Tag"]))
+        table = with_misc(table, DOUBTFUL, Column(doubtful, _MARKS))
     before = table.before.strings()
     for rank, (start, stop) in enumerate(table.bounds(), 1):
         words = " ".join(map(str, 1 + np.flatnonzero(doubtful[start:stop]))) or "none"

@@ -1,7 +1,6 @@
 """Training a pipeline: a segmenter, and then a stage for whichever columns the treebank fills."""
 
-import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from partwise.data.conllu import COLUMNS, as_conllu
 from partwise.data.labels import TokenLabels
 from partwise.data.prose import language_code
 from partwise.data.running_text import cut_again
-from partwise.data.table import Origin, Table
+from partwise.data.table import Column, Origin, Table
 from partwise.features.tagger_templates import TAGGED_LEMMAS
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints
@@ -23,14 +22,13 @@ from partwise.stages.tagging.inputs import Sequences
 from partwise.stages.tagging.joint_labels import AND, joint_classes, joint_labels
 from partwise.training import thresholds
 from partwise.training.options import DecisionLog, Options
-from partwise.training.parsing.data import known_heads
 from partwise.training.parsing.options import ParserOptions
 from partwise.training.parsing.parser import parser_for
 from partwise.training.parsing.predicted_tags import interleaved
 from partwise.training.sampling import short_sample
-from partwise.training.segmenter import train_segmenter
 from partwise.training.tagging.held_out import Fit, jackknifed
 from partwise.training.tagging.plan import TaggerOptions
+from partwise.training.tagging.segmenter import train_segmenter
 from partwise.training.tagging.supervision import Supervision
 from partwise.training.tagging.tagger import tagger_for
 
@@ -144,11 +142,13 @@ def _parser(
     own, retagged = (each.take(np.flatnonzero(has_heads)) for each in (own, retagged))
     copies = 2 if earlier.stages else 1
     trees = interleaved(own, retagged) if earlier.stages else own
-    if known_heads(own) > int(os.environ.get("RAWH", 0)) or earlier.writes.isdisjoint(TAG_COLUMNS):
+    # Beside trees, raw text with predicted tags has gained nothing.
+    raw = short_sample(within_limit(raw), 0 if len(own) else thresholds.RAW_WORDS_FOR_PARSER)
+    raw = Table.concatenate([headless, earlier.predict(raw, Want())[0] if len(raw) else raw])
+    # One tagger has tagged all the files, so their tag sets need no comparing.
+    raw = replace(raw, files=Column.constant(raw.name, raw.size))
+    if earlier.writes.isdisjoint(TAG_COLUMNS):
         raw = raw.take(np.arange(0))
-    else:
-        raw = short_sample(within_limit(raw), thresholds.RAW_WORDS_FOR_PARSER)
-        raw = Table.concatenate([headless, earlier.predict(raw, Want())[0]])
     settings = ParserOptions(seed=options.seed, n_jobs=options.n_jobs)
     return parser_for(settings, trees, raw, None, DecisionLog(), own, copies)
 

@@ -31,8 +31,10 @@ HEADS_LOST_TO_PROJECTIVITY = (0.015, 0.1)
 WORDS_FOR_SHORT_LISTS = 100_000
 # The raw words that any parser takes, and those on which a CRF imitates the prior.
 RAW_WORDS_FOR_PARSER, RAW_WORDS_TO_IMITATE = 16_000, 8000
-# UD's constraints apply if this share of the relations are UD's, unless broken in the second.
-UNIVERSAL_SHARE, BROKEN_SHARE = 0.95, 0.01
+# UD's constraints apply if this share of the relations are UD's. One is dropped if the trees break
+# it in a share of its cases: the first for a tree's structure, and the second for tags, order and
+# `obl`, in which treebanks often slip.
+UNIVERSAL_SHARE, BROKEN_SHARES = 0.95, (0.01, 0.15)
 # A prior must know this share of the tags.
 PRIOR_COVERAGE = 0.8
 # From so many known heads on, the trees judge a prior. If more than the share of them have less

@@ -5,7 +5,7 @@ from partwise.data.formats.conllu import Conllu
 from partwise.data.formats.format import Format
 from partwise.data.formats.jsonl import JsonLines
 from partwise.data.formats.sheet import Spreadsheet
-from partwise.data.formats.text import Lines, Text, Tokens
+from partwise.data.formats.text import Lines, SplitLines, Text
 from partwise.runtime.errors import check_choice
 
 FORMATS: list[type[Format]] = [
@@ -15,7 +15,7 @@ FORMATS: list[type[Format]] = [
     Columns,
     Text,
     Lines,
-    Tokens,
+    SplitLines,
 ]
 
 

@@ -55,7 +55,7 @@ def table_of_strings(
     return Table.concatenate(tables)
 
 
-class Tokens(Lines):
+class SplitLines(Lines):
     name, gives_documents = "tokens", False
 
 

@@ -49,7 +49,7 @@ _SIDES, _TAG_NAMES = ("root", "after its head", "before its head"), [*_UPOS.spli
 _SHAPE = (len(_SIDES), len(_TAG_NAMES))
 
 
-class Constraint(NamedTuple):
+class TreeConstraint(NamedTuple):
     """The relations that it is `about`, and what it forbids: `words[kind, relation]`,
     `children[the head's relation, relation]`, and `siblings[relation, relation]`.
     """
@@ -60,14 +60,14 @@ class Constraint(NamedTuple):
     siblings: Bools
 
 
-def constraints_on(relations: Sequence[str]) -> dict[str, Constraint]:
+def constraints_on(relations: Sequence[str]) -> dict[str, TreeConstraint]:
     """By name, which is what a model file keeps."""
     main, count = np.array([each.partition(":")[0] for each in relations]), len(relations)
-    found: dict[str, Constraint] = {}
+    found: dict[str, TreeConstraint] = {}
 
-    def add(name: str, about: Bools) -> tuple[Bools, Constraint]:
+    def add(name: str, about: Bools) -> tuple[Bools, TreeConstraint]:
         words, pairs = np.zeros((*_SHAPE, count), np.bool_), np.zeros((2, count, count), np.bool_)
-        constraint = Constraint(about, words.reshape(-1, count), *pairs)
+        constraint = TreeConstraint(about, words.reshape(-1, count), *pairs)
         found.update({name: constraint} if about.any() else {})
         return words, constraint
 
@@ -88,9 +88,9 @@ def constraints_on(relations: Sequence[str]) -> dict[str, Constraint]:
     return found
 
 
-def joined(constraints: Mapping[str, Constraint], names: Collection[str]) -> Constraint:
+def joined(constraints: Mapping[str, TreeConstraint], names: Collection[str]) -> TreeConstraint:
     chosen = [constraints[name] for name in names]
-    return Constraint(*(np.any(each, axis=0) for each in zip(*chosen, strict=True)))
+    return TreeConstraint(*(np.any(each, axis=0) for each in zip(*chosen, strict=True)))
 
 
 def kinds_of(table: Table, columns: Collection[str], heads: Ints) -> Ints:

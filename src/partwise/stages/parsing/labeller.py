@@ -18,7 +18,7 @@ from partwise.search.tasks.relations import ANCHORS, RelationLabelling
 from partwise.stages.parsing.constraints import (
     NOMINAL,
     PROJECTIVE,
-    Constraint,
+    TreeConstraint,
     constraints_on,
     joined,
     kinds_of,
@@ -122,5 +122,5 @@ class Labeller:
         )
 
     @cached_property
-    def _forbidden(self) -> Constraint:
+    def _forbidden(self) -> TreeConstraint:
         return joined(constraints_on(self.relations), self.constraints)

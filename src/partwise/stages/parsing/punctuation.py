@@ -37,8 +37,9 @@ def reattached(
             if marks[word] and free[word] and tree[word] and not (tree == word + 1).any():
                 moving[word] = _crosses(tree, tree[word], word + 1)
         tree[moving] = -1
-        for word in np.flatnonzero(moving):
-            tree[word] = _highest_reachable(tree, marks, word + 1)
+        for word in range(len(tree)):
+            if moving[word]:
+                tree[word] = _highest_reachable(tree, marks, word + 1)
     return heads
 
 
@@ -47,13 +48,11 @@ def _highest_reachable(tree: Ints, marks: Bools, word: int) -> int:
     best, best_depth = 0, 3 * len(tree) + 1
     for step in (-1, 1):
         head = word + step
-        while 0 < head <= len(tree) and (tree[head - 1] < 0):
+        while 0 < head <= len(tree) and tree[head - 1] < 0:
             head += step
         while 0 < head <= len(tree):
-            depth, above = (
-                2 * len(tree) * _crosses(tree, head, word) + len(tree) * marks[head - 1],
-                head,
-            )
+            # Where there is no other choice, a mark may hang from a mark, or even cross an arc.
+            depth, above = len(tree) * (2 * _crosses(tree, head, word) + marks[head - 1]), head
             while tree[above - 1]:
                 depth, above = depth + 1, tree[above - 1]
             if not best or depth < best_depth:

@@ -15,7 +15,7 @@ from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Array, Floats, Ints, Keys, offsets_of
 from partwise.runtime.hashing import hash_text
 from partwise.runtime.vectors import padded
-from partwise.structures.chain.factored import Beam, FactoredSpace, Factors, Known
+from partwise.structures.chain.factored import Beam, FactoredSpace, Known, LabelFactors
 from partwise.structures.chain.lattice import Lattice
 
 # Saved models predict with this, so it may not change.
@@ -26,7 +26,7 @@ _BEAM = Beam(12, 14.0)
 class FactoredModel:
     """`names` has a hash of each factor's name, and `tied` the rows of links and biases."""
 
-    factors: Factors
+    factors: LabelFactors
     names: Keys
     tied: Floats
     features: LinearModel
@@ -69,7 +69,12 @@ class FactoredModel:
 
     def export(self) -> dict[str, Array]:
         starts, lanes, linked, _ = self.factors
-        arrays = {"starts": starts, "lanes": lanes, "names": self.names, "tied": self.tied}
+        arrays: dict[str, Array] = {
+            "starts": starts,
+            "lanes": lanes,
+            "names": self.names,
+            "tied": self.tied,
+        }
         arrays["linked"] = np.array([linked])
         return {f"factors.{k}": v for k, v in arrays.items()} | self.features.to_arrays("tokens")
 
@@ -104,6 +109,6 @@ def known_of(labels: TokenLabels, classes: Sequence[Label], free: int) -> Known:
     return Known(labels.codes.astype(np.int64), offsets_of(list(map(len, listed))), flat, free)
 
 
-def _factors(listed: Sequence[Sequence[int]], linked: int, count: int) -> Factors:
+def _factors(listed: Sequence[Sequence[int]], linked: int, count: int) -> LabelFactors:
     lanes = np.fromiter(chain(*listed), np.int32)
-    return Factors(offsets_of(list(map(len, listed))), lanes, linked, padded(count))
+    return LabelFactors(offsets_of(list(map(len, listed))), lanes, linked, padded(count))

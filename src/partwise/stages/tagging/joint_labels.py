@@ -1,6 +1,7 @@
 """Labels that fill several columns at once, such as UPOS, XPOS and FEATS."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def joint_labels(columns: Sequence[TokenLabels], classes: Sequence[str]) -> Toke
             if cell in place:
                 agrees = (column.codes == place[cell]) & (True if fits is None else fits)
                 fits = agrees if agrees.any() else fits
-        return frozenset(() if fits is None else (classes[at] for at in np.flatnonzero(fits)))
+        return frozenset(() if fits is None else compress(classes, fits.tolist()))
 
     return TokenLabels(codes, list(map(choice, rows)))
 

@@ -4,7 +4,7 @@ As in MarMoT (Müller, Schmid and Schütze 2013), features score the factors, an
 best labels enter the chain. The cost then hardly grows with the number of labels.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from partwise.structures.space import Space
 _TOKENS = 32
 
 
-class Factors(NamedTuple):
+class LabelFactors(NamedTuple):
     """Label l has the factors `lanes[starts[l] : starts[l + 1]]`, in rising order. Those below
     `linked` also score against the linked factors of the label before.
 
@@ -65,7 +65,7 @@ class FactoredSpace(Space):
     offers = ("marginals",)
 
     def __init__(
-        self, factors: Factors, beam: Beam, offsets: Ints, known: Known, cost: float
+        self, factors: LabelFactors, beam: Beam, offsets: Ints, known: Known, cost: float
     ) -> None:
         self._factors, self._beam, self._offsets = factors, beam, offsets
         self._known, self._cost = known, cost
@@ -75,9 +75,8 @@ class FactoredSpace(Space):
 
     def lattice(self, scores: Floats) -> tuple[Lattice, Floats, Ints]:
         """The lattice, its scores, and each candidate's label."""
-        starts, labels, local = _shortlist(
-            scores, *self._factors, *self._beam, *self._known, self._cost
-        )
+        search: tuple[Any, ...] = (*self._factors, *self._beam, *self._known, self._cost)
+        starts, labels, local = _shortlist(scores, *search)
         links, linked = _linked(scores, *self._factors, self._offsets, starts, labels, local)
         return Lattice(starts, links), linked, labels
 

@@ -40,7 +40,7 @@ def held_out_temperature(
 
     def confidences(temperature: float) -> Array:
         each = (a.confidences(heads, temperature) for a, heads in zip(analyses, found, strict=True))
-        return np.concatenate(list(each))[gold != NO_HEAD]
+        return np.asarray(np.concatenate(list(each))[gold != NO_HEAD])
 
     temperature = temperature_for(confidences, is_right)
     decisions.take_temperatures([temperature], len(is_right))

@@ -24,6 +24,7 @@ _UNIVERSAL = """
     dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
     punct reparandum root vocative xcomp
 """
+_OF_STRUCTURE = ("one ", "children of ", PROJECTIVE)
 
 
 def kept_constraints(
@@ -53,10 +54,12 @@ def kept_constraints(
             broken = crossing(heads, trees.offsets, cases)
         elif name == NOMINAL:
             broken = obl_under_nominal(trees, heads, given)
-        if (broken & is_known).sum() > thresholds.BROKEN_SHARE * cases.sum():
+        if (broken & is_known).sum() > thresholds.BROKEN_SHARES[
+            not name.startswith(_OF_STRUCTURE)
+        ] * cases.sum():
             dropped.append(name)
         elif has_tags or name not in (PROJECTIVE, NOMINAL):
             kept.append(name)
-    reason = f"the trees break {', '.join(dropped)} in over {thresholds.BROKEN_SHARE:.0%} of cases"
+    reason = f"the trees break these too often: {', '.join(dropped)}"
     decisions.take("constraints", len(kept), reason if dropped else "the trees keep all of UD's")
     return kept

@@ -83,7 +83,7 @@ def parser_for(
     record = Record(
         fitted | {"features": method.features, "n_iter": iterations},
         sizes | {"words of raw text": method.raw.size},
-        strongest_of(attacher, labeller, trees, raw, roles),
+        strongest_of(attacher, labeller, own, raw, roles),
         plan.decisions,
     )
     return Trained(ParserStage(attacher, labeller, read, tags), record)

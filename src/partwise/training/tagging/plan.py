@@ -93,7 +93,7 @@ def plan_tagger(
     earlier: TaggerStage | None,
     has_dev: bool,
 ) -> TaggerPlan:
-    decisions, has_labels = DecisionLog(), given.labelled.any()
+    decisions, has_labels = DecisionLog(), bool(given.labelled.any())
     default, reason = ("crf", "there are labels") if has_labels else ("em", "there are no labels")
     name = decisions.choose("learner", options.learner, default, reason)
     tokens = 0 if has_dev else given.telling_size

@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from partwise.data.duplicates import first_alike
 from partwise.data.edits import Edit
 from partwise.data.table import Column, Table
 from partwise.features.attributes import Attributes
@@ -51,10 +52,10 @@ class Rewriting:
         words, results = (
             each.take(known).compact().map(_normal) for each in (table.columns["form"], results)
         )
-        tags, sentences = (
-            tags_of(table, features.columns).take(known),
-            table.per_token(np.arange(len(table))),
-        )
+        tags, firsts = tags_of(table, features.columns).take(known), table.offsets[:-1]
+        # A pipeline gives each sentence twice, which must not make a rare word pass for common.
+        places = zip(table.files.codes[firsts].tolist(), table.lines[firsts].tolist(), strict=True)
+        sentences = table.per_token(first_alike(places))
         keys, counts = _vocabulary(words, tags, results, text)
         size = 1 << min(max(len(known) * 60, 2**16).bit_length(), 21)
         model = Rewriter(
@@ -138,7 +139,8 @@ def _sample(kinds: Ints, random: np.random.Generator) -> Ints:
     grouped = np.argsort(kinds[order], kind="stable")
     ranks = np.arange(len(kinds)) - np.searchsorted(kinds[order][grouped], kinds[order][grouped])
     codes = np.cumsum(ranks == 0)
-    return order[np.sort(grouped[ranks < np.bincount(codes)[codes] ** _DAMPING])][:_MOST_TOKENS]
+    kept = grouped[ranks < np.bincount(codes)[codes] ** _DAMPING]
+    return np.asarray(order[np.sort(kept)][:_MOST_TOKENS])
 
 
 def _normal(text: str) -> str:

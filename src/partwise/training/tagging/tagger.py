@@ -29,11 +29,11 @@ from partwise.stages.tagging.labels import gold_of, labels_of, score_of
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.stages.tagging.target import Target
 from partwise.training.options import dev_pair
-from partwise.training.segmenter import train_word_segmenter
 from partwise.training.tagging.fitter import Fitter, with_classes_if_they_help
 from partwise.training.tagging.held_out import Fit, HeldOut
 from partwise.training.tagging.plan import TaggerOptions, plan_tagger
 from partwise.training.tagging.raw_text import RawText
+from partwise.training.tagging.segmenter import train_word_segmenter
 from partwise.training.tagging.strongest import strongest_of
 from partwise.training.tagging.supervision import Supervision
 

@@ -29,7 +29,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-class SourceText(NamedTuple):
+class GivenText(NamedTuple):
     """`normal` is the text in Unicode's form NFC, and its character i is `starts[i] .. stops[i]` of
     the given one. `lined` has the same length, with invisible characters as spaces and all line
     ends as `\\n`. In `clean`, what a wrapped word does not need is marked as gone too.
@@ -42,7 +42,7 @@ class SourceText(NamedTuple):
     clean: str
 
     @staticmethod
-    def of(text: str, unwraps: bool) -> "SourceText":
+    def of(text: str, unwraps: bool) -> "GivenText":
         normal, starts, stops = _normalised(text)
         lined = _LINE_END.sub("\n", normal)
         if not lined.isascii():
@@ -52,7 +52,7 @@ class SourceText(NamedTuple):
             _GONE * (stop - start) if number % 2 else lined[start:stop]
             for number, (start, stop) in enumerate(pairwise(edges))
         )
-        return SourceText(normal, starts, stops, lined, clean)
+        return GivenText(normal, starts, stops, lined, clean)
 
     def units(self) -> list[str]:
         """The paragraphs, headings and list items, which no sentence runs across."""
