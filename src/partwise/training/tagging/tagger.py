@@ -67,7 +67,7 @@ def tagger_for(
     earlier: Trained | None = None,
     one_pass: bool = False,
 ) -> tuple[Trained, Fit]:
-    """The tagger, and a function that trains one like it on other sentences."""
+    """The tagger, and a function that trains one like it on other sentences, in half the time."""
     stage: TaggerStage | None = earlier.stage if earlier else None
     plan = plan_tagger(options, given, column, stage, dev is not None)
     if not (earlier or one_pass):
@@ -109,7 +109,8 @@ def tagger_for(
     # Naming features would cost a small batch of `partial_fit` more than its training does.
     named = {} if one_pass else strongest_of(stage, given.sample)
     sizes = given.sizes | {"words of raw text": raw_size * fitter.uses_raw_text}
-    return Trained(stage, Record(fitted, sizes, named, plan.decisions)), fitter.fit
+    quick = fitter.with_iterations(-(-iterations // 2))
+    return Trained(stage, Record(fitted, sizes, named, plan.decisions)), quick.fit
 
 
 def _gathered(
