@@ -125,7 +125,7 @@ def tags():
 
 
 def few():
-    """Invalid sentences from 80 sentences; mean confidence less accuracy from 100, on gold words."""
+    """Invalid output from 80 sentences; from 100, mean confidence less accuracy on gold words."""
 
     def run(language, train, test, seed):
         nlp = pw.Pipeline(language=language).fit(drawn(train, 80, seed)[0])
