@@ -3,10 +3,18 @@
 Each bound lies just under its figure, by a little more than seeds and processors move it.
 """
 
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
+from support import blanked, running_text
 
 import partwise as pw
+from partwise.data.annotations import confidences_of
+from partwise.data.corpus import as_table
 
 
 @pytest.mark.parametrize(("language", "uas", "las"), [("sv", 0.848, 0.805), ("ja", 0.908, 0.892)])
@@ -37,3 +45,48 @@ def test_summaries_of_meetings(corpora):
     summarizer = pw.Summarizer(words=120)
     assert pw.evaluate(test, summarizer.predict(test), stem=True)["rouge1"] > 0.247
     assert pw.evaluate(test, summarizer.fit(train).predict(test), stem=True)["rouge1"] > 0.332
+
+
+def test_the_pipeline_from_raw_text(corpora):
+    train, test = (pw.read(corpora / f"ud-more/ga/{part}.conllu") for part in ("train", "test"))
+    scores = pw.evaluate(test, pw.Pipeline(language="ga").fit(train).annotate(running_text(test)))
+    bounds = {"words_f1": 0.99, "sentences_f1": 0.94, "upos": 0.9, "lemmas": 0.9, "las": 0.69}
+    assert {key: scores[key] for key, bound in bounds.items() if scores[key] <= bound} == {}
+
+
+def test_a_pipeline_from_few_sentences_is_valid_and_knows_how_often_it_is_right(corpora, tmp_path):
+    train, test = (pw.read(corpora / f"ud-more/ga/{part}.conllu") for part in ("train", "test"))
+    nlp = pw.Pipeline(language="ga").fit(train[::5][:80])
+    pw.write(nlp.annotate(running_text(test[:200])), tmp_path / "out.conllu")
+    command = [Path(sys.executable).with_name("udvalidate"), "--lang", "ga", "--level", "3"]
+    said = subprocess.run([*command, tmp_path / "out.conllu"], capture_output=True, text=True)
+    assert "***" in said.stderr + said.stdout
+    assert len(re.findall(r"\]: \[L\d (?!WARN)", said.stderr + said.stdout)) <= 10
+    gold, found = as_table(test), as_table(nlp.predict(test, confidence=True))
+    for column, key in (("upos", "Tag"), ("lemma", "Lemma"), ("head", "Head")):
+        accuracy = gold.columns[column].equal(found.columns[column]).mean()
+        assert confidences_of(found, f"{key}Confidence").mean() == pytest.approx(accuracy, abs=0.04)
+
+
+def test_entities_from_few_sentences_are_as_sure_as_they_are_right(corpora):
+    train, test = (pw.read(corpora / f"conll2002-es/{part}.txt") for part in ("train", "test"))
+    gold = as_table(test)
+    found = as_table(pw.Tagger().fit(train[::40]).predict(test, confidence=True))
+    labels, confidences = found.columns[gold.fields[-1]], confidences_of(found, "TagConfidence")
+    sure = (labels.indices_in(["O"]) < 0) & (confidences >= 0.9) & (confidences < 0.99)
+    assert labels.equal(gold.columns[gold.fields[-1]])[sure].mean() > 0.85
+
+
+def test_raw_text_that_would_do_harm_is_left_out(corpora):
+    train, test = (pw.read(corpora / f"ud-more/ko/{part}.conllu") for part in ("train", "test"))
+    alone, with_text = (pw.Tagger().fit(train[:60], unlabeled=raw) for raw in (None, train[60:360]))
+    assert with_text.score(test) >= alone.score(test)
+
+
+def test_an_english_pipeline_keeps_the_rules_where_its_treebank_is_silent(corpora):
+    nlp = pw.Pipeline().fit(
+        blanked(pw.read(corpora / "ud/en/dev.conllu"), "lemma", "xpos", "feats", "head")
+    )
+    cases = {"citations": 4, "no-space": 6, "bullets": 8, "thai": 5, "greek": 3}
+    texts = {name: Path(__file__).parent / "cases" / "text" / f"{name}.txt" for name in cases}
+    assert {k: len(nlp.annotate(path.read_text("utf-8"))) for k, path in texts.items()} == cases

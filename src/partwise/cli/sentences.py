@@ -63,7 +63,8 @@ def training_input(
 
     options = reading_for(encoding, format, language, kind_of(model) == "pipeline")
     segmenter = tagger and pipeline_of(tagger).segmenter
-    given = read_all(files, ReadOptions(encoding) if unlabeled else options, segmenter)
+    plain = ReadOptions(encoding, language=options.language, expects_text=options.expects_text)
+    given = read_all(files, plain if unlabeled else options, segmenter)
     if not unlabeled:
         return given, None
     words_suffice = bool(tagger) or kind_of(model) != "parser"

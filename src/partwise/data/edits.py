@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # The letter case of a result: lower, that of the word, or a capital first.
 LOWER, KEPT, TITLE = range(3)
+# From here on, as in Korean and Japanese, one character says as much as several letters.
+_SYLLABLES = "\u3040"
 
 
 class Edit(NamedTuple):
@@ -25,6 +27,16 @@ class Edit(NamedTuple):
             return Edit()
         start, first, size = SequenceMatcher(None, word, result, False).find_longest_match()
         return Edit(word[:start], result[:first], word[start + size :], result[first + size :])
+
+    def anchored(self, word: str, letters: int) -> "Edit":
+        """The same change to this word, made so that it needs so many of its letters to fit."""
+        letters = 1 if max(word, default="") >= _SYLLABLES else letters
+        stem = word.lower()[len(self.old_prefix) : -len(self.old_suffix) or None]
+        if (more := letters - len(self.old_prefix + self.old_suffix)) <= 0 or not any(self):
+            return self
+        if self.old_suffix or self.new_suffix:
+            return Edit(*self[:2], *(stem[-more:] + suffix for suffix in self[2:]))
+        return Edit(*(prefix + stem[:more] for prefix in self[:2]))
 
     def __str__(self) -> str:
         ends = (f"{self[0]}-", f"{self[1]}-"), (f"-{self[2]}", f"-{self[3]}")

@@ -33,7 +33,8 @@ def gap_columns(pieces: Pieces) -> Table:
 def sentence_columns(pieces: Pieces, by_rules: Bools, lower: Keys) -> Table:
     """`column3` says whether the rules end a sentence, and `column4` whether a quotation or bracket
     is open. `column5` has each piece's letter case, and whether it is among the `lower` words.
-    `column6` says how far back the rules' last sentence end lies.
+    `column6` says how far back the rules' last sentence end lies. `column8` has the short word
+    before a full stop that ends no sentence by the rules, unless lower case or a comma follows.
     """
     texts, table = pieces.texts, gap_columns(pieces)
     places, positions = np.arange(table.size), table.positions()
@@ -57,6 +58,9 @@ def sentence_columns(pieces: Pieces, by_rules: Bools, lower: Keys) -> Table:
         case,
         np.digitize(length, [2, 4, 8, 16, 32]),
     )
-    return table.with_columns(
-        {f"column{n}": Column(each.astype(np.int32), "012345") for n, each in enumerate(more, 3)}
-    )
+    is_word, before = texts.integers(lambda text: text.isalpha() and 1 < len(text) < 6), places - 1
+    is_short_form = (texts.indices_in(["."]) == 0) & ~by_rules & (is_word[before] > 0)
+    is_short_form &= np.roll((case < 4) & (texts.indices_in([","]) < 0), -1)
+    columns = {f"column{n}": Column(each.astype("i4"), "012345") for n, each in enumerate(more, 3)}
+    columns["column8"] = texts.take(before).where(is_short_form, Column.constant("", table.size))
+    return table.with_columns(columns)

@@ -79,9 +79,10 @@ SPACES = split_templates("""
     shape[0] shape[1] prefix3[1] suffix3[1]
 """)
 
-# For a gap at which a sentence may end. `sentence_columns` explains the columns.
+# For a gap at which a sentence may end. `sentence_columns` explains the columns. Each template
+# names any abbreviation, so that the rules are overruled only for those that the treebank has.
 SENTENCE_ENDS = tuple(
-    f"column3[0] {template}"
+    f"column3[0] column8[0] {template}"
     for template in split_templates("""
         column2[0], form[0], form[1], form[-1] form[0], form[0] form[1], form[1] word[2], word[2]
         shape[0] column2[0] shape[1], form[0] column2[0] shape[1], shape[0] form[1]

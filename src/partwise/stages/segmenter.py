@@ -46,7 +46,10 @@ class Gaps(NamedTuple):
         """`lower` has the hashes of words that the treebank writes in lower case."""
         after_mark = (pieces.gaps == CUT) & (pieces.texts.integers(lambda t: t[0].isalnum()) == 0)
         is_open = (by_rules | after_mark | (pieces.gaps == SPACE)) & ~pieces.lasts()
-        return Gaps(sentence_columns(pieces, by_rules, lower), is_open)
+        # A list item keeps its number.
+        table = sentence_columns(pieces, by_rules, lower)
+        is_number = np.roll(pieces.texts.integers(lambda t: t.isdigit() or len(t) == 1) > 0, 1)
+        return Gaps(table, is_open & ~(is_number & (table.positions() == 2) & ~by_rules))
 
     def batches(self, templates: Sequence[str]) -> Iterator[tuple[Attributes, Ints]]:
         """The features of the open gaps, and the offsets of their sequences."""

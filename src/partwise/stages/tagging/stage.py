@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
+
 from partwise.data.chunks import SCHEMES
 from partwise.data.conllu import COLUMNS
 from partwise.data.labels import TokenLabels
@@ -92,7 +94,7 @@ class TaggerStage:
         for name, cells, temperature in zip(
             names, self.cells(decoder), self.temperatures, strict=True
         ):
-            columns[name] = cells.take(path)
+            columns[name] = cells.take(path).compact()
             if want.probabilities:
                 probabilities[name] = decoder.confidences(path, temperature, cells.codes)
             if want.keep and self.joint_columns:  # No class may have all of a token's pins.
@@ -106,7 +108,8 @@ class TaggerStage:
     def cells(self, decoder: Decoder) -> list[Column]:
         """For each column that it writes, the text of each of the decoder's classes."""
         texts = list(map(str, decoder.classes))
-        return cells_of(texts) if self.joint_columns else [Column.of(texts)]
+        numbers = np.arange(len(texts), dtype=np.int32)
+        return cells_of(texts) if self.joint_columns else [Column(numbers, texts)]
 
     def cell_of(self, label: str, column: int) -> str:
         return label.split(SEPARATOR)[column] if self.joint_columns else label

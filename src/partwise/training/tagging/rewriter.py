@@ -25,8 +25,8 @@ from partwise.structures.labels import CostLabels
 _DAMPING, _MOST_TOKENS, _TOKENS_A_STEP = 0.6, 200_000, 8
 # An edit from fewer than three sentences is stored only if it spells no more letters in a row.
 MOST_LETTERS = 5
-# Edits that remove nothing fit every word, so only the commonest are kept.
-_MOST_GENERAL = 40
+# An edit that few words have must match so many letters, or it would be tried on every word.
+_RARE_SHARE, _ANCHOR = 0.0005, 3
 
 
 @dataclass(frozen=True)
@@ -109,6 +109,11 @@ def _edits(words: Column, results: Column, sentences: Ints, most_letters: int) -
     pairs = words.codes * np.int64(len(results.values)) + results.codes
     _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
     edits = [Edit.between(words.at(at), results.at(at)) for at in firsts.tolist()]
+    words_with, least = Counter(edits), max(2, _RARE_SHARE * len(edits))
+    edits = [
+        edit.anchored(words.at(at), _ANCHOR) if words_with[edit] < least else edit
+        for edit, at in zip(edits, firsts.tolist(), strict=True)
+    ]
     numbers = {edit: number for number, edit in enumerate(edits)}
     is_common = are_common(np.array([numbers[edit] for edit in edits])[codes], sentences)[firsts]
     counts = Counter(
@@ -116,9 +121,7 @@ def _edits(words: Column, results: Column, sentences: Ints, most_letters: int) -
         for edit, common in zip(edits, is_common, strict=True)
         if any(edit) and (common or max(map(len, edit)) <= most_letters)
     )
-    ranked = [edit for edit, _ in counts.most_common()]
-    rare = set([edit for edit in ranked if not edit.old_prefix + edit.old_suffix][_MOST_GENERAL:])
-    return [Edit(), *(edit for edit in ranked if edit not in rare)]
+    return [Edit(), *(edit for edit, _ in counts.most_common())]
 
 
 def _vocabulary(words: Column, tags: Column, results: Column, text: Column) -> tuple[Keys, Array]:
