@@ -124,6 +124,32 @@ def test_it_learns_from_scattered_labels():
     assert cells(pw.Pipeline().fit(few).predict(TEST), *FILLED) == cells(TEST, *FILLED)
 
 
+def test_an_undecided_part_of_speech_is_never_predicted():
+    odd = from_text("1\tzuzu\t_\t_\t_\tOdd=Yes\t0\troot\t_\t_\n")
+    assert pw.Pipeline().fit(TRAIN[:10] + odd).predict(odd)[0].column("upos") != ["_"]
+
+
+def test_sentences_that_wait_for_their_features_teach_none():
+    few = TRAIN[:10] + blanked(TRAIN[10:], "feats")
+    for model in (pw.Pipeline(), pw.Tagger(column="feats")):
+        assert cells(model.fit(few).predict(TEST), "feats") == cells(TEST, "feats")
+
+
+def test_a_curly_apostrophe_is_read_as_the_treebanks_straight_one():
+    nlp = pw.Pipeline().fit(from_text(to_text(TRAIN).replace("~", "'")))
+    text = running_text(TEST).replace("~", "\u2019")
+    found = nlp.annotate(text)
+    assert cells(found, *FILLED[1:]) == cells(TEST, *FILLED[1:])
+    assert restored(found) == text
+    assert found[0].column("lemma")[-1] == "\u2019"
+
+
+def test_the_treebanks_words_tell_a_real_hyphen_from_a_wrap(nlp):
+    word = from_text("# text = peut-etre\n1\tpeut-etre\t_\tX\t_\t_\t0\troot\t_\t_\n")
+    assert "-" in running_text(pw.Pipeline().fit(TRAIN[:5] + word).annotate("peut-\netre"))
+    assert "-" not in running_text(nlp.annotate("peut-\netre"))
+
+
 def test_tags_without_trees_give_trees_by_the_prior():
     found = pw.Pipeline().fit(blanked(TRAIN, "head", "deprel")).predict(TEST)
     assert {(each.heads[0], each.heads[1], each.heads[3]) for each in found} == {(2, 0, 2)}
@@ -131,7 +157,9 @@ def test_tags_without_trees_give_trees_by_the_prior():
 
 def test_raw_text_alone_gives_word_classes_and_trees(toy):
     texts = [" ".join(each.words) for each in toy]
-    (sentence,) = (nlp := pw.Pipeline().fit([], unlabeled=texts)).annotate(texts[0])
+    (sentence,) = (nlp := pw.Pipeline().fit([], unlabeled=texts)).annotate(
+        texts[0], confidence=True
+    )
     assert nlp.columns_ == ["xpos", "head", "deprel"]
     assert is_tree(sentence.heads)
     assert all(tag[0] == "C" for tag in sentence.column("xpos"))

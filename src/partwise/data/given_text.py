@@ -1,6 +1,7 @@
 """A text as it was given, beside the clean one that is cut into words."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -42,12 +43,17 @@ class GivenText(NamedTuple):
     clean: str
 
     @staticmethod
-    def of(text: str, unwraps: bool) -> "GivenText":
+    def of(text: str, unwraps: bool, knows: Callable[[str], bool] | None) -> "GivenText":
+        """With `unwraps`, wrapped words are joined. `knows` tells the language's words."""
         normal, starts, stops = _normalised(text)
         lined = _LINE_END.sub("\n", normal)
         if not lined.isascii():
             lined = _BLANK.sub(lambda found: " " * len(found[0]), lined)
-        edges = [0, *chain.from_iterable(wrapped_hyphens(lined) if unwraps else ()), len(lined)]
+        edges = [
+            0,
+            *chain.from_iterable(wrapped_hyphens(lined, knows) if unwraps else ()),
+            len(lined),
+        ]
         clean = "".join(
             _GONE * (stop - start) if number % 2 else lined[start:stop]
             for number, (start, stop) in enumerate(pairwise(edges))

@@ -13,6 +13,7 @@ from partwise.runtime.arrays import Array, Bools, Ints, offsets_of, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice
 
 _SETS = (set, frozenset, list, tuple)
+_NEARLY_ALWAYS = 0.8
 
 
 class TokenLabels(NamedTuple):
@@ -95,6 +96,19 @@ def _lacks_features(table: Table) -> Bools:
     """`_` in FEATS says that a word has none, if the word is tagged and its file has features."""
     filled, files = table.columns["feats"].known(), table.files.codes
     return np.asarray(~filled & table.columns["upos"].known() & np.isin(files, files[filled]))
+
+
+def training_labels(table: Table, name: str, alternatives: bool = False) -> TokenLabels:
+    """In FEATS, a sentence without any is taken to wait for them if it has a word whose part of
+    speech nearly always has some.
+    """
+    labels = TokenLabels.of_table(table, name, alternatives)
+    if name != "feats":
+        return labels
+    tags, filled = table.columns["upos"].codes, table.columns["feats"].known()
+    is_begun = table.per_token(table.per_sentence(filled) > 0)
+    needs_some = np.bincount(tags, filled) > _NEARLY_ALWAYS * np.bincount(tags, is_begun)
+    return labels.only(is_begun | table.per_token(table.per_sentence(needs_some[tags]) == 0))
 
 
 def label_column(table: Table, column: str | int | None) -> str:

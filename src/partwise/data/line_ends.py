@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 
 import regex
@@ -45,6 +45,7 @@ _FIRST_PARTS = re.compile(
 )
 _SECOND_PARTS = re.compile(
     "based|known|called|related|owned|sized|friendly|oriented|driven|specific|consuming|old|term"
+    "|ils?|elles?|moi|mêmes?"
 )
 _ENDINGS = re.compile("e[dnrs]|ers|est|ing|ish|ly|ness|less|y|ow.*|eg.*|us.*|way.*|lights?|age")
 _LINKS = re.compile("a|and|by|de|en|for|in|of|on|the|to|year")  # As in "state-of-the-art".
@@ -142,8 +143,11 @@ def _word_count(text: str) -> int:
     return len(text.split() if text.isascii() else _WORD.findall(text))
 
 
-def wrapped_hyphens(text: str) -> list[tuple[int, int]]:
-    """The spans to delete so that words wrapped at a hyphen are whole. A real hyphen stays."""
+def wrapped_hyphens(text: str, knows: Callable[[str], bool] | None = None) -> list[tuple[int, int]]:
+    """The spans to delete so that words wrapped at a hyphen are whole. A real hyphen stays.
+
+    `knows` tells words of the language, as evidence beside that of the text itself.
+    """
     wraps = list(_WRAP.finditer(text))
     # Compounds count whole, so the halves of a wrapped word are no evidence for themselves.
     seen = Counter(_COMPOUND.findall(text.lower().replace("\u2010", "-")) if wraps else ())
@@ -151,10 +155,12 @@ def wrapped_hyphens(text: str) -> list[tuple[int, int]]:
     for wrap in wraps:
         left, right = wrap["left"].lower(), wrap["right"].lower()
         joined, hyphenated = seen[left + right], seen[f"{left}-{right}"]
+        if knows and not (joined or hyphenated):
+            joined, hyphenated = knows(left + right), knows(f"{left}-{right}")
         if wrap[0][0] == "\xad" or joined > hyphenated:
             spans.append(wrap.span())
         elif hyphenated or not _is_suspended(left, wrap["right"], wrap["after"]):
-            spans.append(wrap.span("gap" if hyphenated or _is_real(wrap, seen) else 0))
+            spans.append(wrap.span("gap" if hyphenated or _is_real(wrap, seen, knows) else 0))
     return spans
 
 
@@ -166,7 +172,9 @@ def _is_suspended(left: str, right: str, after: str) -> bool:
     return bool(_CONJUNCTIONS.fullmatch(right))
 
 
-def _is_real(wrap: regex.Match[str], seen: Counter[str]) -> bool:
+def _is_real(
+    wrap: regex.Match[str], seen: Counter[str], knows: Callable[[str], bool] | None
+) -> bool:
     left, right, start = wrap["left"], wrap["right"], wrap.start("left")
     # Digits, a change of case, and scripts without case, in which words are seldom divided.
     if not ((left[-1].islower() and right[0].islower()) or (left + right).isupper()):
@@ -182,4 +190,5 @@ def _is_real(wrap: regex.Match[str], seen: Counter[str]) -> bool:
         or (wrap.string[start - 1 : start] == "-" and _LINKS.fullmatch(left))
         or (wrap["after"].startswith("-") and _LINKS.fullmatch(right))
         or (min(len(left), len(right)) > 3 and seen[left] and seen[right])
+        or (knows and len(left) > 2 and knows(left) and knows(right))
     )

@@ -42,11 +42,12 @@ def table_of_text(
     """The `shape` is "text", or "lines" for a sentence a line, or "tokens" if spaces also stand
     between all words.
     """
-    given = GivenText.of(text, unwraps=shape == "text")
+    given = GivenText.of(text, shape == "text", conventions.knows if conventions else None)
     units = given.units() if shape == "text" else list(filter(str.strip, given.clean.split("\n")))
     pieces = Pieces.of(units, already_split=shape == "tokens")
     ends = ends_by_rules(pieces, units, language) if shape == "text" else pieces.lasts()
-    if conventions and shape == "text":
+    # What was learned of sentences corrects the rules of one language, and fits no other's.
+    if conventions and shape == "text" and conventions.language == language:
         ends = conventions.sentence_ends(pieces, ends)
     tokens = Tokens.of(pieces, ends, None if shape == "tokens" else conventions)
     if (is_pipeline := bool(conventions and conventions.language)) and shape == "text":

@@ -76,7 +76,9 @@ class Pipeline(Estimator[StageSequence]):
 
         `keep` pins the labels that `X` has. `confidence` writes each label's probability to MISC.
         """
-        if isinstance(X := listed(X), str) or (isinstance(X, list) and X and isinstance(X[0], str)):
+        if isinstance(X := listed(X), str) or (
+            isinstance(X, list) and X and isinstance(X[0], str | list)
+        ):
             raise PartwiseError(
                 "predict takes sentences from partwise.read; for text, use annotate"
             )

@@ -44,7 +44,9 @@ class Scores(dict[str, Any]):
 
     def __str__(self) -> str:
         induced = (self.get("many_to_one") or 0) > 2 * (self.get("accuracy") or 0)
-        hidden = ("tags",) if induced else ("tags", "many_to_one", "v_measure")
+        hidden: tuple[str, ...] = ("tags",) if induced else ("tags", "many_to_one", "v_measure")
+        if "words_f1" in self and self.get("tags") in (None, "upos") and not induced:
+            hidden += ("columns", "accuracy")  # The scorer's rows say both.
         shown = {k: ", ".join(v) if k in _NAMING else v for k, v in self.items() if k not in hidden}
         plain = {k: v for k, v in shown.items() if not isinstance(v, dict | list)}
         tables = [_table([[_title(name), value] for name, value in _in_order(plain)])]

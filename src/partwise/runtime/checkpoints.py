@@ -200,6 +200,7 @@ def checkpointed(loop: Callable[[Memory], Value]) -> Value:
     memory.when_whole = lambda: run.save(number, dict(memory))
     with suspended():
         result = loop(memory)
+    memory.when_whole = None  # That circle would keep the loop's arrays alive.
     run.save(number, {"result": result}, at_once=time.monotonic() - started > LEAST_SECONDS)
     return result
 

@@ -45,7 +45,7 @@ def migrated(
     elif segmenter := old.get("segmenter"):
         splits = segmenter["splits"]
         tokens = MultiwordTokens.of(splits, set(chain(*splits.values())))
-        stages["segmenter"] = {"tokens": tokens.recipes, "language": None}
+        stages["segmenter"] = {"tokens": tokens.recipes, "language": None, "lookalikes": {}}
         if "gaps.links" in arrays:
             stages["segmenter"]["words"] = {"templates": segmenter["templates"]}
     record = {"fitted": fitted, "data": {}, "strongest": {}, "plan": [], **notes}
@@ -53,6 +53,5 @@ def migrated(
         f"segmenter/words/{key[5:]}" if key.startswith("gaps.") else f"{name}/{key}": array
         for key, array in arrays.items()
     }
-    return {"stages": stages, "record": record}, renamed | {
-        "segmenter/lower": np.zeros(0, np.uint64)
-    }
+    empty = {f"segmenter/{key}": np.zeros(0, np.uint64) for key in ("lower", "vocabulary")}
+    return {"stages": stages, "record": record}, renamed | empty

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from partwise.data.chunks import Chunks
+from partwise.data.lookalikes import respelled
 from partwise.data.model_file import require, require_strings
 from partwise.data.pieces import CUT, INNER, JOINED, SPACE, SPACE_IN_WORD, Pieces
 from partwise.data.table import Column, Table
@@ -16,6 +17,7 @@ from partwise.features.attributes import Attributes
 from partwise.features.gaps import gap_columns, sentence_columns
 from partwise.features.window import Window
 from partwise.runtime.arrays import Array, Bools, Ints, Keys, offsets_of, runs
+from partwise.runtime.hashing import hash_text
 from partwise.stages.multiword import MultiwordTokens
 from partwise.stages.stage import State, nested, within
 from partwise.stages.tagging.chain_model import ChainModel
@@ -46,10 +48,12 @@ class Gaps(NamedTuple):
         """`lower` has the hashes of words that the treebank writes in lower case."""
         after_mark = (pieces.gaps == CUT) & (pieces.texts.integers(lambda t: t[0].isalnum()) == 0)
         is_open = (by_rules | after_mark | (pieces.gaps == SPACE)) & ~pieces.lasts()
-        # A list item keeps its number.
+        # A list item keeps its bullet or number.
         table = sentence_columns(pieces, by_rules, lower)
-        is_number = np.roll(pieces.texts.integers(lambda t: t.isdigit() or len(t) == 1) > 0, 1)
-        return Gaps(table, is_open & ~(is_number & (table.positions() == 2) & ~by_rules))
+        is_marker = pieces.texts.integers(lambda text: text.isdigit() or len(text) == 1) > 0
+        opens = is_marker & (table.positions() == 1)
+        in_marker = opens | (is_marker & np.roll(opens & (pieces.gaps != SPACE), 1))
+        return Gaps(table, is_open & (by_rules | ~in_marker))
 
     def batches(self, templates: Sequence[str]) -> Iterator[tuple[Attributes, Ints]]:
         """The features of the open gaps, and the offsets of their sequences."""
@@ -84,6 +88,7 @@ class Segmenter:
 
     `splits` has the words of multi-word tokens, and a `splitter` finds those of other tokens. Only
     a pipeline's segmenter has that, a `language`, and a model of sentences, which reads `lower`.
+    It also has the hashes of a `vocabulary`, and `lookalikes` for the marks that it has not seen.
     """
 
     name: ClassVar[str] = "segmenter"
@@ -93,14 +98,23 @@ class Segmenter:
     splitter: TaggerStage | None
     lower: Keys
     language: str | None
+    vocabulary: Keys = field(default_factory=lambda: np.zeros(0, np.uint64))
+    lookalikes: Mapping[str, str] = field(default_factory=dict)
+
+    def knows(self, word: str) -> bool:
+        """Whether a word in lower case occurred in training."""
+        at = int(np.searchsorted(self.vocabulary, key := hash_text([word])[0]))
+        return key in self.vocabulary[at : at + 1]
 
     def sentence_ends(self, pieces: Pieces, by_rules: Bools) -> Bools:
+        pieces = pieces._replace(texts=respelled(pieces.texts, self.lookalikes))
         if not (model := self.models.get("sentences")):
             return by_rules
         labels = model.labels(Gaps.of_sentences(pieces, by_rules, self.lower))
         return np.asarray(by_rules ^ (labels == FLIPPED))
 
     def gaps(self, pieces: Pieces) -> Ints:
+        pieces = pieces._replace(texts=respelled(pieces.texts, self.lookalikes))
         gaps = pieces.gaps.astype(np.int64)
         if model := self.models.get("words"):
             gaps = np.choose(
@@ -111,6 +125,11 @@ class Segmenter:
         return gaps
 
     def words_of(self, tokens: Column, offsets: Ints) -> Column:
+        usual = respelled(tokens, self.lookalikes)
+        words = self._split(usual, offsets)
+        return tokens.where(words.equal(usual), words) if self.lookalikes else words
+
+    def _split(self, tokens: Column, offsets: Ints) -> Column:
         words = tokens.map(
             lambda t: t if len(t.split()) > 1 else BETWEEN_WORDS.join(self.splits.words_of(t))
         )
@@ -134,7 +153,8 @@ class Segmenter:
             states | ({"splitter": self.splitter.state()} if self.splitter else {})
         )
         values |= {"tokens": self.splits.recipes, "language": self.language}
-        return values, arrays | {"lower": self.lower}
+        values["lookalikes"] = self.lookalikes
+        return values, arrays | {"lower": self.lower, "vocabulary": self.vocabulary}
 
     @staticmethod
     def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Segmenter":
@@ -150,8 +170,12 @@ class Segmenter:
         if "splitter" in values:
             splitter = TaggerStage.restore(values["splitter"], within("splitter", arrays))
         require(language is None or re.fullmatch(r"[^\s]+", language), "language")
-        splits, lower = MultiwordTokens.restore(values["tokens"]), arrays["lower"].astype(np.uint64)
-        found, pieces = Segmenter(models, splits, splitter, lower, language), Pieces.of(["a-b c"])
+        lower, vocabulary = (arrays[name].astype(np.uint64) for name in ("lower", "vocabulary"))
+        splits, lookalikes = MultiwordTokens.restore(values["tokens"]), dict(values["lookalikes"])
+        marks = require_strings([*lookalikes, *lookalikes.values()], "marks")
+        require(vocabulary.ndim == 1 and all(len(m.strip()) == len(m) == 1 for m in marks), "marks")
+        found = Segmenter(models, splits, splitter, lower, language, vocabulary, lookalikes)
+        pieces = Pieces.of(["a-b c"])
         # This compiles the templates, and so checks them.
         found.sentence_ends(pieces, pieces.lasts()), found.gaps(pieces)
         return found

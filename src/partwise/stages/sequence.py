@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from partwise.data.conllu import as_conllu
 from partwise.data.corpus import Sentence
+from partwise.data.lookalikes import respelled
 from partwise.data.model_file import require
 from partwise.data.table import Table
 from partwise.runtime.arrays import Array
@@ -65,12 +66,17 @@ class StageSequence:
     def predict(self, table: Table, want: Want) -> tuple[Table, Prediction]:
         """The table with every stage's labels, and the last stage's prediction.
 
-        Alternatives are the last stage's. An earlier one gives probabilities only if it has them.
+        Alternatives are the last stage's. An earlier one, or any of one model, gives probabilities
+        only if it has them.
         """
         table = self.prepared(table)
         for number, stage in enumerate(self.stages):
             lenient = Want(want.keep, want.probabilities and stage.has_probabilities)
-            prediction = self.apply(number, table, want if stage is self.stages[-1] else lenient)
+            if stage is self.stages[-1]:
+                lenient = (
+                    lenient._replace(alternatives=want.alternatives) if self.is_one_model else want
+                )
+            prediction = self.apply(number, table, lenient)
             table = written(table, prediction, want.keep, stage.reads)
         return table, prediction
 
@@ -78,7 +84,17 @@ class StageSequence:
         """One stage's prediction, for a table that has the earlier stages' labels."""
         hidden = self._hidden(number) & table.columns.keys()
         want = want._replace(checks_input=not self.is_one_model)
-        return self.stages[number].predict(table.blanked(hidden), want, self.n_jobs)
+        stage, given = self.stages[number], table.blanked(hidden)
+        if not (self.segmenter and self.segmenter.lookalikes):
+            return stage.predict(given, want, self.n_jobs)
+        usual = respelled(words := table.columns["form"], self.segmenter.lookalikes)
+        found = stage.predict(given.with_columns({"form": usual}), want, self.n_jobs)
+        if (lemmas := found.columns.get("lemma")) and not found.alternatives:
+            # A mark that is its own lemma stays the mark that was written.
+            is_mark = lemmas.equal(usual) & (words.integers(len) == 1)
+            is_mark &= ~(want.keep & table.columns["lemma"].known())
+            found = found._replace(columns={"lemma": words.where(is_mark, lemmas)})
+        return found
 
     def facts(self) -> dict[str, Any]:
         names = ("lemmatizer" if stage.writes == {"lemma"} else stage.name for stage in self.stages)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from partwise.data.conllu import COLUMNS, as_conllu
-from partwise.data.labels import TokenLabels
+from partwise.data.labels import TokenLabels, training_labels
+from partwise.data.lookalikes import lookalikes_for, respelled_table
 from partwise.data.prose import language_code
 from partwise.data.running_text import cut_again
 from partwise.data.table import Column, Origin, Table
@@ -53,7 +54,8 @@ def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Train
     text = Table.concatenate([given.take(np.flatnonzero(is_text)), as_conllu(text)])
     if not len(given := given.take(np.flatnonzero(~is_text))) + len(text):
         raise PartwiseError(f"{given.name}: there are no sentences to train on")
-    log = DecisionLog()
+    log, lookalikes = DecisionLog(), lookalikes_for((given if len(given) else text).columns["form"])
+    given, text = (respelled_table(each, lookalikes) for each in (given, text))
     segmenter = train_segmenter(given, text.columns["form"], language_code(options.language), log)
     raw = cut_again(text, segmenter).blanked(COLUMNS[2:])
     stages: dict[str, Trained] = {}
@@ -75,7 +77,9 @@ def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Train
         earlier = _in_a_row(stages)
         stages["parser"] = _parser(options, own, retagged, raw, earlier)
     stage = _in_a_row(stages)
-    return Trained(stage, _record(given, raw, log, stages), segmenter)
+    return Trained(
+        stage, _record(given, raw, log, stages), replace(segmenter, lookalikes=lookalikes)
+    )
 
 
 def _in_a_row(stages: dict[str, Trained]) -> StageSequence:
@@ -107,7 +111,7 @@ def _trained(
 def _tagger(
     options: Options, given: Table, raw: Table, tags: list[str]
 ) -> tuple[Trained, Supervision, Fit]:
-    columns = [TokenLabels.of_table(given, name) for name in tags or ["xpos"]]
+    columns = [training_labels(given, name) for name in tags or ["xpos"]]
     labels = joint_labels(columns, joint_classes(columns)) if len(tags) > 1 else columns[0]
     settings = TaggerOptions(seed=options.seed, n_classes=None if tags else _CLASSES)
     return _trained(settings, given, raw, labels, AND.join(tags) or "xpos")
@@ -115,7 +119,7 @@ def _tagger(
 
 def _completed(given: Table, retagged: Table, tags: list[str]) -> Table:
     """The user's tags, and predicted ones where those are unknown."""
-    known = (TokenLabels.of_table(given, name).known() for name in tags)
+    known = (training_labels(given, name).known() for name in tags)
     return given.with_columns(
         {
             n: given.columns[n].where(k, retagged.columns[n])

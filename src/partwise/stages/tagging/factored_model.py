@@ -65,7 +65,9 @@ class FactoredModel:
         return FactoredModel(factors, np.array(list(lanes), np.uint64), tied, features)
 
     def pruned(self, threshold: float) -> "FactoredModel":
-        return FactoredModel(self.factors, self.names, self.tied, self.features.pruned(threshold))
+        """The copies let go of the learner's weights, which are several times as large."""
+        features = LinearModel(*(each.copy() for each in self.features.pruned(threshold)))
+        return FactoredModel(self.factors, self.names, self.tied.copy(), features)
 
     def export(self) -> dict[str, Array]:
         starts, lanes, linked, _ = self.factors

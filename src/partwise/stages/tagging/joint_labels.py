@@ -20,12 +20,14 @@ def cells_of(classes: Sequence[str]) -> list[Column]:
 
 
 def joint_classes(columns: Sequence[TokenLabels]) -> list[str]:
-    """The combinations that occur. One with unknown cells counts only if no other completes it."""
+    """The combinations that occur. One with unknown cells counts only if no other completes it, and
+    never if its first cell is unknown: every word has a part of speech.
+    """
     complete: list[tuple[str | None, ...]] = []
     for row in sorted(_combinations(columns)[0], key=lambda row: row.count(None)):
         known = [(at, cell) for at, cell in enumerate(row) if cell]
         if len(known) == len(row) or (
-            known and not any(all(other[at] == cell for at, cell in known) for other in complete)
+            row[0] and not any(all(other[at] == cell for at, cell in known) for other in complete)
         ):
             complete.append(row)
     return sorted({SEPARATOR.join(cell or UNKNOWN for cell in row) for row in complete})

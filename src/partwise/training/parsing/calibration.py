@@ -13,13 +13,12 @@ from partwise.training.options import DecisionLog
 from partwise.training.parsing.data import Method, ParserData
 
 
-def held_out_temperature(
-    method: Method, data: ParserData, copies: int, decisions: DecisionLog
-) -> float:
-    """Each tree has so many `copies` in a row. The last is like the input that the parser will get.
+def held_out_temperature(method: Method, data: ParserData, decisions: DecisionLog) -> float:
+    """The last copy of each tree is tested on, since it is like the input that the parser will get.
 
     The parsers that are trained for this do without raw text, which would cost most of their time.
     """
+    copies = data.copies
     originals = data.trees.take(np.arange(0, len(data.trees), copies))
     everything, nothing = np.ones(len(originals), np.bool_), data.raw.take(np.arange(0))
     method, data = replace(method, raw=nothing), data._replace(raw=nothing, dev=None)

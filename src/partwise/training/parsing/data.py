@@ -28,7 +28,7 @@ from partwise.stages.parsing.long_sentences import within_limit
 
 
 class ParserData(NamedTuple):
-    """`trees` have some heads, and `raw` has none."""
+    """`trees` have some heads, and `raw` has none. Each tree has so many `copies` in a row."""
 
     trees: Table
     raw: Table
@@ -36,6 +36,12 @@ class ParserData(NamedTuple):
     dev: Table | None = None
     seed: int = 0
     n_jobs: int | None = 1
+    copies: int = 1
+
+    @property
+    def heads(self) -> int:
+        """How many the user has given."""
+        return known_heads(self.trees) // self.copies
 
     @property
     def supervision(self) -> str:

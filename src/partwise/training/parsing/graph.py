@@ -62,8 +62,8 @@ class GraphMethod(Method):
         options: ParserOptions, data: ParserData, prior: Prior | None, decisions: DecisionLog
     ) -> Method:
         """`auto` is a CRF, stacked on two greedy parsers unless trees are few."""
-        table, heads, has_prior = data.trees, known_heads(data.trees), prior is not None
-        few = heads < thresholds.HEADS_TO_STACK or len(table) < 2
+        table, heads, has_prior = data.trees, data.heads, prior is not None
+        few = heads < thresholds.HEADS_TO_STACK or len(table) < 2 * data.copies
         most_lost = thresholds.HEADS_LOST_TO_PROJECTIVITY[few and has_prior]
         lost = _share_lost_to_projectivity(table) if options.projective is None else 0
         reason = f"it would forbid {lost:.1%} of the known arcs; the limit is {most_lost:.1%}"
@@ -117,7 +117,7 @@ class GraphMethod(Method):
         progress.say(
             f"Training a {'' if design.projective else 'non-'}projective parser of order "
             f"{design.order} by {self.learner}{', stacked on Searn' * bool(self.guide_templates)}, "
-            f"on {len(table):,} sentences with heads"
+            f"on {len(table) // data.copies:,} sentences with heads"
             f"{f' and {len(self.raw):,} without' * bool(len(self.raw))}."
         )
         guides, trees = Guides(), np.zeros((0, table.size), np.int64)

@@ -53,7 +53,7 @@ def parser_for(
 ) -> Trained:
     """The `trees` are so many `copies` of each of the user's `own`, perhaps with predicted tags."""
     sizes = {"sentences with heads": len(own), "known heads": known_heads(own)}
-    plan = plan_parser(options, trees, raw, dev, decisions)
+    plan = plan_parser(options, trees, raw, dev, decisions, copies)
     (trees, raw, roles), prior, method = plan.data[:3], plan.prior, plan.method
     attacher, iterations = method.train(plan.data)
     if (
@@ -62,9 +62,7 @@ def parser_for(
         and attacher.design.has_marginals
     ):
         used = replace(method, trainer=replace(method.trainer, iterations=iterations))
-        attacher = replace(
-            attacher, temperature=held_out_temperature(used, plan.data, copies, decisions)
-        )
+        attacher = replace(attacher, temperature=held_out_temperature(used, plan.data, decisions))
     labeller = train_labeller(trees, roles, options.seed, options.n_jobs)
     labeller = with_rules(labeller, prior, trees, roles) if prior else labeller
     tags = []

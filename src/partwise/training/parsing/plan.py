@@ -52,9 +52,14 @@ class BaselineMethod(Method):
 
 
 def plan_parser(
-    options: ParserOptions, trees: Table, raw: Table, dev: Table | None, decisions: DecisionLog
+    options: ParserOptions,
+    trees: Table,
+    raw: Table,
+    dev: Table | None,
+    decisions: DecisionLog,
+    copies: int,
 ) -> ParserPlan:
-    name, heads, given = options.learner, known_heads(trees), raw.size
+    name, heads, given = options.learner, known_heads(trees) // copies, raw.size
 
     def without_raw_text(reason: str) -> Table:
         decisions.take("raw words", 0, reason)
@@ -73,7 +78,7 @@ def plan_parser(
     decisions.take("tags", roles["tag"], "that column is filled best")
     if len(raw):
         check_raw_text(raw, trees, roles)
-    data = ParserData(trees, raw, roles, dev, options.seed, options.n_jobs)
+    data = ParserData(trees, raw, roles, dev, options.seed, options.n_jobs, copies)
     prior_name, prior = choose_prior(options, data, decisions)
     if len(raw) and name == "auto" and not prior and heads > thresholds.HEADS_FOR_PREDICT_SELF:
         most = thresholds.HEADS_FOR_PREDICT_SELF

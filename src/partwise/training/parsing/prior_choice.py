@@ -18,7 +18,7 @@ from partwise.stages.parsing.pruner import all_arcs
 from partwise.structures.tree.space import tree_space
 from partwise.training import thresholds
 from partwise.training.options import DecisionLog, warn_of_unread
-from partwise.training.parsing.data import ParserData, known_heads
+from partwise.training.parsing.data import ParserData
 from partwise.training.parsing.options import PRIORS, ParserOptions
 
 _BUILT_IN = [Path(__file__).parent / "priors" / f"{name}.toml" for name in ("ud", "penn")]
@@ -39,7 +39,7 @@ def choose_prior(
         return no_prior("it was asked for")
     if unasked and options.learner != "auto":
         return no_prior("only the learner auto gets one unasked")
-    if unasked and known_heads(trees) > thresholds.HEADS_FOR_PRIOR:
+    if unasked and data.heads > thresholds.HEADS_FOR_PRIOR:
         return no_prior(f"there are more than {thresholds.HEADS_FOR_PRIOR:,} known heads")
     if options.learner in BASELINES:
         warn_of_unread(["prior"], options.learner)

@@ -88,7 +88,7 @@ class Fitter:
                 given.labels.codes, [str(min(c, default="")) for c in given.labels.choices]
             )
             known = np.flatnonzero(given.labels.known() & given.text.per_token(given.labelled))
-            progress.say(f"Learning edit scripts from {len(known):,} lemmas.")
+            progress.say("Learning edit scripts for the lemmas.")
             rewriter, iterations = trainer.train(
                 given.sample.table,
                 lemmas,

@@ -110,7 +110,7 @@ def plan_tagger(
         features = _features(options, given, column, name == "em", decisions)
         is_factored = has_labels and _suits_factors(options, classes, column)
     if is_factored:
-        trainer: Trainer = _factored(options, tokens, len(classes), decisions)
+        trainer: Trainer = _factored(options, len(classes), decisions)
     else:
         trainer = _trainer(options, name, tokens, decisions)
     if len(classes) > (most := MOST_FACTORED_LABELS if is_factored else MOST_LABELS):
@@ -153,13 +153,11 @@ def _suits_factors(options: TaggerOptions, classes: Sequence[Label], column: str
     return are_many and _is_default(options) and (column in ("xpos", "feats") or not are_chunks)
 
 
-def _factored(options: TaggerOptions, tokens: int, labels: int, decisions: DecisionLog) -> Factored:
+def _factored(options: TaggerOptions, labels: int, decisions: DecisionLog) -> Factored:
     if not _is_default(options):
         raise PartwiseError("this tagger has factored labels; it goes on only by the learner auto")
     decisions.take("factored labels", True, f"there are {labels:,}, and they share their parts")
-    passes = min(default_crf(tokens).iterations, Factored.iterations)
-    decisions.choose("iterations", options.iterations, passes, "smaller corpora get more")
-    return options.configured("crf", Factored(passes), "init", "classifier", "beta")
+    return options.configured("crf", Factored(), "init", "classifier", "beta")
 
 
 def _plan_lemmas(options: TaggerOptions, given: Supervision, decisions: DecisionLog) -> TaggerPlan:

@@ -73,9 +73,10 @@ def train_segmenter(table: Table, text: Column, language: str, decisions: Decisi
             f"rules: {reason}."
         )
     splitter = _splitter(everything, text)
-    return Segmenter(
-        models, _splits(everything, 0.99 if splitter else 0.5), splitter, lower, language
-    )
+    splits = _splits(everything, 0.99 if splitter else 0.5)
+    words = Column.concatenate([everything.tokens, everything.forms, text]).compact().values
+    vocabulary = np.unique(hash_text(map(str.lower, words)))
+    return Segmenter(models, splits, splitter, lower, language, vocabulary)
 
 
 def _word_models(written: Written) -> dict[str, GapModel]:

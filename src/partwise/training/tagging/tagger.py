@@ -16,7 +16,7 @@ from partwise.data.label_checks import (
     check_no_filler,
     check_something_to_learn,
 )
-from partwise.data.labels import label_column
+from partwise.data.labels import label_column, training_labels
 from partwise.data.running_text import cut_again
 from partwise.data.table import Table
 from partwise.features.kernels import Kernel
@@ -126,6 +126,8 @@ def _gathered(
         stage = earlier.stage
         column = stage.target.checked(first.table, True) if first.is_corpus else stage.column
     labels = labels_of(first, data.y, column, options.alternatives)
+    if column == "feats" and first.is_corpus and first.table.is_conllu:
+        labels = training_labels(first.table, column, options.alternatives)
     check_chunk_labels(labels, first.place)
     if first.is_corpus and column in first.table.columns and not first.table.is_conllu:
         _tell_columns(first.table, str(column), options.templates is None)
