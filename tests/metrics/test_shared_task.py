@@ -173,9 +173,7 @@ def test_the_command_prints_the_scorers_titles(partwise):
     Path("a.conllu").write_text(perturbed(gold, 1, 0.2, 0.1))
     lines = partwise("evaluate gold.conllu a.conllu").splitlines()
     assert [line.split()[0] for line in lines] == [
-        "columns",
         *TITLES,
-        "accuracy",
         "sentences",
         "words",
     ]

@@ -66,7 +66,8 @@ class FactoredModel:
 
     def pruned(self, threshold: float) -> "FactoredModel":
         """The copies let go of the learner's weights, which are several times as large."""
-        features = LinearModel(*(each.copy() for each in self.features.pruned(threshold)))
+        keys, weights = self.features.pruned(threshold)
+        features = LinearModel(keys.copy(), weights.copy())
         return FactoredModel(self.factors, self.names, self.tied.copy(), features)
 
     def export(self) -> dict[str, Array]:
