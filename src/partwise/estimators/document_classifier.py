@@ -13,7 +13,7 @@ from partwise.data.documents import are_documents
 from partwise.data.nodes import DOCUMENT, Nodes
 from partwise.data.values import Label
 from partwise.estimators.base import Estimator
-from partwise.features.encoder import Encoder
+from partwise.features.encoder import Encoder, EncoderRecord
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Doubles
 from partwise.runtime.errors import PartwiseError
@@ -77,7 +77,9 @@ class DocumentClassifier(Estimator[ClassifierStage]):
         from partwise.training.classifier import train_classifier
 
         with (options := self._options()).running():
-            return self._adopt(train_classifier(options, self._nodes(X), y, dev, self._encoder()))
+            return self._adopt(
+                train_classifier(options, self._nodes(X), y, dev, self._encoder(None))
+            )
 
     def predict(self, X: Any, *, keep: bool = False, confidence: bool = False) -> Any:
         """Documents with a "label" on every node; or, for texts, an array of their labels.
@@ -105,7 +107,9 @@ class DocumentClassifier(Estimator[ClassifierStage]):
     def score(self, X: Any, y: Any = None) -> float:
         """The share of known labels that are predicted right, as a mean over the levels."""
         stage, nodes = self._stage, self._nodes(X)
-        score = stage.scorer(nodes, gold_labels(nodes, y, "X"), self._encoder(), self._threads())
+        score = stage.scorer(
+            nodes, gold_labels(nodes, y, "X"), self._encoder(stage.encoder), self._threads()
+        )
         return score(stage.weights)
 
     def __sklearn_tags__(self) -> Any:
@@ -118,19 +122,21 @@ class DocumentClassifier(Estimator[ClassifierStage]):
     def _decoded(self, nodes: Nodes, pins: Known) -> Decoded:
         with progress.shown(self.verbose):
             stage = self._stage
-            return stage.decoder(nodes, pins, self._encoder(), self._threads())(stage.weights)
+            return stage.decoder(nodes, pins, self._encoder(stage.encoder), self._threads())(
+                stage.weights
+            )
 
     def _nodes(self, X: Any) -> Nodes:
         return Nodes.of(X, "X", str(self.language))
 
-    def _encoder(self) -> Encoder | None:
+    def _encoder(self, trained_with: EncoderRecord | None) -> Encoder | None:
         if self.encoder is None:
             return None
         if not isinstance(self.encoder, str | os.PathLike):
             raise PartwiseError(f"encoder must be a folder or a name; got {self.encoder!r:.60}")
         name = os.fspath(self.encoder)
         # A folder's files may change, and another folder may have the same relative name.
-        return Encoder.load(name) if Path(name).is_dir() else _encoder_named(name)
+        return (Encoder.load if Path(name).is_dir() else _encoder_named)(name, trained_with)
 
     def _options(self) -> "ClassifierOptions":
         from partwise.training.classifier import ClassifierOptions

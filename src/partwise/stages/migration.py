@@ -37,7 +37,11 @@ def migrated(
         if "graph" in old:
             stages[name]["graph"] = old["graph"] | {"temperature": 1.0}
     elif name == "classifier":
-        stages[name]["reads_speakers"] = False
+        stages[name] |= {"reads_speakers": False, "encoder": None}
+        if checksum := old["encoder_checksum"]:
+            usage = {"pooling": "mean", "prefix": "", "window": 256}
+            values = {"name": "", "revision": "", "checksum": checksum, "usage": usage}
+            stages[name]["encoder"] = values | {"is_whole": False}
     elif name == "clusterer":
         stages[name]["clusters"] = len(old["top_words"])
     elif name == "graphs":

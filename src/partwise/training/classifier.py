@@ -59,8 +59,8 @@ def train_classifier(
     progress.say(f"Training by {plan.name} on {len(nodes.documents):,} documents{column}.")
     for level, share in shares.items():
         progress.say(f"  {level}: {len(classes[level])} labels, known for {share:.0%}")
-    checksum = encoder.checksum if encoder else None
-    stage = ClassifierStage(layout, features, checksum, plan.name == "crf", layout.start(shares))
+    used = encoder.record if encoder else None
+    stage = ClassifierStage(layout, features, used, plan.name == "crf", layout.start(shares))
     dev_score = None
     if dev is not None:
         X, y = dev_pair(dev)

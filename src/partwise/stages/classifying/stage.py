@@ -10,7 +10,7 @@ from partwise.data.documents import DEEPEST, Document
 from partwise.data.model_file import require, require_labels
 from partwise.data.nodes import DOCUMENT, SENTENCE, Nodes
 from partwise.data.results import NodeLabel, write_labels
-from partwise.features.encoder import Encoder
+from partwise.features.encoder import Encoder, EncoderRecord
 from partwise.linear.model import rows_from_arrays, rows_to_arrays
 from partwise.runtime.arrays import Array, Doubles, Floats, Ints, runs
 from partwise.runtime.errors import PartwiseError
@@ -46,7 +46,7 @@ class ClassifierStage:
 
     layout: LevelLayout
     features: NodeFeatures
-    encoder_checksum: str | None
+    encoder: EncoderRecord | None
     by_marginals: bool
     weights: Floats
 
@@ -55,10 +55,10 @@ class ClassifierStage:
     ) -> Callable[[Floats], Decoded]:
         """A function of the weights, so that training can try many on the same documents."""
         layout, levels = self.layout, nodes.levels
-        if (encoder.checksum if encoder else None) != self.encoder_checksum:
+        if bool(encoder) != bool(self.encoder):
             raise PartwiseError(
-                f"the encoder {encoder and encoder.name} is not the one that this model was "
-                "trained with; name a copy of that one with --encoder, or train again"
+                f"this model was trained {'with' if self.encoder else 'without'} an encoder; "
+                f"{'name that one' if self.encoder else 'name none'}, or train again"
             )
         if not nodes.items:
             return lambda _: Decoded(nodes.parents, nodes.parents, np.zeros((0, layout.width)))
@@ -133,7 +133,10 @@ class ClassifierStage:
     def state(self) -> State:
         values, arrays = self.features.export()
         values |= {"classes": list(self.layout.classes.items()), "pairs": self.layout.pairs}
-        values |= {"encoder_checksum": self.encoder_checksum, "by_marginals": self.by_marginals}
+        values |= {
+            "encoder": self.encoder and self.encoder.state(),
+            "by_marginals": self.by_marginals,
+        }
         return values, arrays | rows_to_arrays(self.weights, self.layout.width, "nodes")
 
     @staticmethod
@@ -142,10 +145,11 @@ class ClassifierStage:
             level: require_labels(labels, MOST_LABELS) for level, labels in values["classes"]
         }
         require({DOCUMENT, SENTENCE} <= set(classes) and len(classes) <= DEEPEST + 1, "levels")
-        features, checksum = NodeFeatures.restore(values, arrays), values["encoder_checksum"]
-        require(bool(checksum) == (features.vector_size < features.centres.shape[1]), "encoder")
+        features = NodeFeatures.restore(values, arrays)
+        encoder = EncoderRecord.restore(values["encoder"]) if values["encoder"] else None
+        require(bool(encoder) == (features.vector_size < features.centres.shape[1]), "encoder")
         layout = LevelLayout(
             classes, [(above, below) for above, below in values["pairs"]], features.columns
         )
         weights = rows_from_arrays(arrays, "nodes", layout.rows, layout.width)
-        return ClassifierStage(layout, features, checksum, bool(values["by_marginals"]), weights)
+        return ClassifierStage(layout, features, encoder, bool(values["by_marginals"]), weights)

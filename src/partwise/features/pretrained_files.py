@@ -1,0 +1,109 @@
+"""A pretrained model's files, from a folder or from Hugging Face, and what they say of its use.
+
+Only data is read. A repository's own code is neither fetched nor run.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from partwise.runtime.errors import PartwiseError, warn
+
+POOLINGS = {
+    "cls_token": "cls",
+    "mean_tokens": "mean",
+    "max_tokens": "max",
+    "lasttoken": "lasttoken",
+}
+
+_CARD, _MODULES = "README.md", "modules.json"
+_SETTINGS = ("sentence_bert_config.json", "config_sentence_transformers.json")
+_DESCRIPTIONS = (_CARD, _MODULES, *_SETTINGS, "tokenizer_config.json", "*Pooling/config.json")
+_ORIGINAL = re.compile(r"\A---\s.*?^base_model:[\s-]*([\w.-]+/[\w.-]+)", re.DOTALL | re.MULTILINE)
+_LARGEST_WINDOW = 512
+
+
+class Usage(NamedTuple):
+    """How a text's vector is made: of `prefix` and the text, in windows of so many word pieces."""
+
+    pooling: str
+    prefix: str
+    window: int
+
+
+def folder_of(name: str, files: Sequence[str], revision: str | None = None) -> Path:
+    """The folder of that name, or else a download of those of the `files` that the repository has.
+
+    A download's folder is named for its revision.
+    """
+    from huggingface_hub import errors, snapshot_download
+
+    if Path(name).is_dir():
+        return Path(name)
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=list(files)))
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        cause = "it is neither a folder nor an open model on Hugging Face; check the name"
+        raise failure(name, cause) from error
+    except errors.RevisionNotFoundError as error:
+        cause = f"Hugging Face no longer has its revision {revision}; name a folder with a copy"
+        raise failure(name, cause) from error
+    except Exception as error:  # Those of the network, the disk and the hub have no common class.
+        raise failure(
+            name,
+            f"the download failed ({type(error).__name__}); check the name and the network, and "
+            "repeat the command, which keeps the files that are complete; or name a folder",
+        ) from error
+
+
+def failure(name: str, cause: str) -> PartwiseError:
+    return PartwiseError(f"cannot load the encoder {name}: {cause}")
+
+
+def usage_of(name: str, revision: str | None) -> Usage:
+    """By the files of Sentence Transformers, and the model's card."""
+    folder = folder_of(name, _DESCRIPTIONS, revision)
+    # A copy in ONNX often lacks those files, and names its original on its card.
+    original = _ORIGINAL.match(_text(folder / _CARD))
+    if original and revision and not (folder / _MODULES).exists():
+        try:
+            folder = folder_of(original[1], _DESCRIPTIONS)
+        except PartwiseError:
+            warn(
+                f"{name} is a copy of {original[1]}, whose settings cannot be fetched, so it is "
+                "used with mean pooling"
+            )
+    sizes, prompts = (_values(folder / each) for each in _SETTINGS)
+    longest = _values(folder / "tokenizer_config.json").get("model_max_length", _LARGEST_WINDOW)
+    named = prompts.get("prompts") or {}
+    prefix = named.get("classification", named.get(prompts.get("default_prompt_name")))
+    if prefix is None:  # The E5 models say so on their cards alone.
+        prefix = "query: " * ('"query: " prefix' in _text(folder / _CARD))
+    window = min(sizes.get("max_seq_length") or longest, _LARGEST_WINDOW)
+    return Usage(_pooling(name, folder), str(prefix), int(window))
+
+
+def _pooling(name: str, folder: Path) -> str:
+    values = next(map(_values, sorted(folder.glob("*Pooling/config.json"))), {})
+    flags = (
+        key for key, is_on in values.items() if is_on is True and key.startswith("pooling_mode_")
+    )
+    modes = [POOLINGS.get(key.removeprefix("pooling_mode_"), key) for key in flags]
+    modes = modes or [values.get("pooling_mode", "mean")]
+    if len(modes) > 1 or modes[0] not in POOLINGS.values():
+        raise failure(
+            name,
+            f"its pooling is {' and '.join(map(str, modes))}; choose a model with one of "
+            f"{', '.join(POOLINGS.values())}",
+        )
+    return str(modes[0])
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8-sig") if path.is_file() else ""
+
+
+def _values(path: Path) -> dict[str, Any]:
+    return dict(json.loads(_text(path) or "{}"))
