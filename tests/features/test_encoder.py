@@ -120,7 +120,7 @@ def hub(tmp_path, monkeypatch):
     """Repositories as lists of folders, the newest last. Only the files asked for are fetched."""
     repositories = {}
 
-    def download(name, revision, allow_patterns):
+    def download(name, revision, allow_patterns, tqdm_class):
         source = next(f for f in repositories[name][::-1] if revision in (None, f.name))
         target = tmp_path / "cache" / source.name
         for file in (file for pattern in allow_patterns for file in source.glob(pattern)):

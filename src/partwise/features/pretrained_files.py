@@ -39,11 +39,20 @@ def folder_of(name: str, files: Sequence[str], revision: str | None = None) -> P
     A download's folder is named for its revision.
     """
     from huggingface_hub import errors, snapshot_download
+    from huggingface_hub.utils import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        """Only a terminal gets one, and it goes when the files are there."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": None, "leave": False})
 
     if Path(name).is_dir():
         return Path(name)
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=list(files)))
+        return Path(
+            snapshot_download(name, revision=revision, allow_patterns=list(files), tqdm_class=Bar)
+        )
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         cause = "it is neither a folder nor an open model on Hugging Face; check the name"
         raise failure(name, cause) from error
