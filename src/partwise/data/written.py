@@ -65,9 +65,9 @@ class Written:
             words[stop - 1] = BETWEEN_WORDS.join(forms.strings(first, stop))
         kept = (Column.of(each).take(closes).compact() for each in (tokens, words))
         is_spaced, offsets = spacing_of(table).is_spaced[closes], offsets_of(closes)[table.offsets]
-        return Written(table, forms, next(kept), next(kept), is_spaced, offsets)._joined()
+        return Written(table, forms, next(kept), next(kept), is_spaced, offsets)
 
-    def _joined(self) -> "Written":
+    def with_runs_joined(self) -> "Written":
         """Tokens that part within a run of letters, as one multi-word token. No gap lies there."""
         if (closes := np.isin(self._ends, self._piece_ends)).all():
             return self

@@ -25,7 +25,9 @@ def folds_of(texts: Iterable[Hashable], is_labelled: Bools) -> Ints:
     return np.asarray(stretches[firsts] % FOLDS)
 
 
-def probes(folds: Ints, is_labelled: Bools, lengths: Ints) -> Iterator[tuple[Ints, Ints]]:
+def probes(
+    folds: Ints, is_labelled: Bools, lengths: Ints, most_words: int
+) -> Iterator[tuple[Ints, Ints]]:
     """Sentences to train on and to test on, for as many folds as give enough words to test.
 
     Both are limited, so that large data pays little for this.
@@ -41,7 +43,7 @@ def probes(folds: Ints, is_labelled: Bools, lengths: Ints) -> Iterator[tuple[Int
         if len(train) and len(test) and wanted > 0:
             test = some(test, 2 * thresholds.WORDS_TO_HOLD_OUT)
             wanted -= int(lengths[test].sum())
-            yield some(train, thresholds.WORDS_FOR_PROBES), test
+            yield some(train, most_words), test
 
 
 @contextmanager

@@ -12,8 +12,9 @@ LABELS_TO_FACTOR = 100
 # From so much raw text on, word classes need no test on held-out sentences.
 WORDS_FOR_SAFE_CLASSES = 100_000
 
-# Calibration. The words to predict, and the most on which the model that predicts them is trained.
-WORDS_TO_HOLD_OUT, WORDS_FOR_PROBES = 2000, 10_000
+# Calibration: the words to predict, and the most on which the tagger or parser that predicts them
+# is trained. The temperature hardly depends on those.
+WORDS_TO_HOLD_OUT, WORDS_FOR_TAGGER_PROBES, WORDS_FOR_PARSER_PROBES = 2000, 10_000, 3000
 
 # Parsing, by the number of known heads. Without a prior, Searn and raw text beat a CRF on the trees
 # alone up to the first. With one, raw text helps up to the second.

@@ -8,6 +8,7 @@ from partwise.data.duplicates import texts_of
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.runtime.arrays import Array
 from partwise.stages.parsing.graph import Analysis, GraphParser
+from partwise.training import thresholds
 from partwise.training.held_out import aside, folds_of, probes, temperature_for
 from partwise.training.options import DecisionLog
 from partwise.training.parsing.data import Method, ParserData
@@ -26,7 +27,9 @@ def held_out_temperature(method: Method, data: ParserData, decisions: DecisionLo
     found, golds = [], [np.zeros(0, np.int64)]
     with aside():
         folds = folds_of(texts_of(originals), everything)
-        for train, test in probes(folds, everything, originals.lengths):
+        for train, test in probes(
+            folds, everything, originals.lengths, thresholds.WORDS_FOR_PARSER_PROBES
+        ):
             trees = data.trees.take((copies * train[:, None] + np.arange(copies)).reshape(-1))
             parser, _ = method.train(data._replace(trees=trees))
             assert isinstance(parser, GraphParser)

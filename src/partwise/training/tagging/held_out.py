@@ -13,6 +13,7 @@ from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.decoding import Decoder
 from partwise.stages.tagging.stage import TaggerStage
+from partwise.training import thresholds
 from partwise.training.held_out import aside, folds_of, probes, temperature_for
 from partwise.training.tagging.supervision import Supervision
 
@@ -38,7 +39,8 @@ class HeldOut(NamedTuple):
     def of(given: Supervision, fit: Fit) -> "HeldOut":
         found = []
         with aside():
-            for train, test in probes(_folds(given), given.labelled, np.diff(given.offsets)):
+            lengths, most = np.diff(given.offsets), thresholds.WORDS_FOR_TAGGER_PROBES
+            for train, test in probes(_folds(given), given.labelled, lengths, most):
                 found.append(_tested(fit(given.take(train)), given.take(test)))
         return HeldOut(list(zip(*found, strict=True)))
 

@@ -48,7 +48,9 @@ def train_word_segmenter(table: Table) -> Segmenter | None:
     spacing = spacing_of(table)
     telling = np.random.default_rng(0).permutation(np.flatnonzero(spacing.is_known))
     telling = telling[np.cumsum(table.lengths[telling]) <= thresholds.WORDS_FOR_SEGMENTER]
-    models = _word_models(Written.of(table.take(telling))) if len(telling) else {}
+    models = (
+        _word_models(Written.of(table.take(telling)).with_runs_joined()) if len(telling) else {}
+    )
     splits = _splits(Written.of(table), 0.5)
     return Segmenter(models, splits, None, _NO_KEYS, None) if models or splits.recipes else None
 
@@ -58,9 +60,11 @@ def train_segmenter(table: Table, text: Column, language: str, decisions: Decisi
     if not len(table):
         return Segmenter({}, MultiwordTokens({}), None, _NO_KEYS, language)
     table = table.take(np.flatnonzero(table.offsets[:-1] < thresholds.WORDS_FOR_PIPELINE_SEGMENTER))
-    everything, models, lower = Written.of(table), {}, _lower_words(table)
+    everything, models, lower = Written.of(table).with_runs_joined(), {}, _lower_words(table)
     if len(telling := np.flatnonzero(spacing_of(table).is_known)):
-        written = everything if len(telling) == len(table) else Written.of(table.take(telling))
+        written = everything
+        if len(telling) < len(table):
+            written = Written.of(table.take(telling)).with_runs_joined()
         models = _word_models(written) | _sentence_model(written, language, lower)
         for name in ("sentences", "words"):
             how, reason = ("learned", "depart from") if name in models else ("by rules", "follow")
