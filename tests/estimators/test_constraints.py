@@ -27,7 +27,8 @@ def relations(trees, first="_", second="_"):
 
 def test_a_head_gets_one_subject_unless_the_treebank_or_the_pins_give_it_two():
     trees = [USUAL[0]] * 120 + list(sentence(("VERB", 0, "root"), ("NOUN", 1, "obj")))
-    assert relations([*trees, BROKEN[0]]) == ["nsubj", "obj"]
+    assert relations([*trees, BROKEN[0]]) == ["obj", "nsubj"]
+    assert relations(trees, first="nsubj") == ["nsubj", "obj"]
     assert relations(trees, second="nsubj") == ["obj", "nsubj"]
     assert relations(trees, "nsubj", "nsubj") == ["nsubj", "nsubj"]
     assert relations([*trees, BROKEN[0], BROKEN[0]]) == ["nsubj", "nsubj"]

@@ -108,6 +108,20 @@ def parents_of(table: Table, heads: Ints) -> Ints:
     return np.arange(table.size) + np.where(heads > 0, heads - table.positions(), 0)
 
 
+def last_of_rivals(
+    table: Table, heads: Ints, codes: Ints, siblings: Bools, is_pinned: Bools
+) -> Bools:
+    """Of each head's children that exclude each other, the pinned one, or else the last."""
+    tokens = np.flatnonzero(siblings[codes, codes])
+    groups = (
+        parents_of(table, heads)[tokens] * len(siblings) + siblings.argmax(axis=1)[codes[tokens]]
+    )
+    order, found = np.lexsort([-tokens, ~is_pinned[tokens], groups]), np.zeros(table.size, np.bool_)
+    _, firsts, counts = np.unique(groups[order], return_index=True, return_counts=True)
+    found[tokens[order[firsts[counts > 1]]]] = True
+    return found
+
+
 def obl_under_nominal(table: Table, heads: Ints, relations: Column) -> Bools:
     """An oblique belongs to a clause. Under a noun that heads none, it is an `nmod`."""
     main, parents = relations.map(lambda each: each.partition(":")[0]), parents_of(table, heads)

@@ -22,6 +22,7 @@ from partwise.stages.parsing.constraints import (
     constraints_on,
     joined,
     kinds_of,
+    last_of_rivals,
     obl_under_nominal,
 )
 from partwise.stages.parsing.inputs import Roles
@@ -61,8 +62,7 @@ class Labeller:
         given = table.columns["deprel"]
         if self.has_a_choice:
             pins = np.where(pinned, given.indices_in(self.relations), -1)
-            task = self._constrained(self.task(table, roles, heads, pins), table, roles)
-            codes = predict(task, self.policy, bool(pinned.any()), n_jobs=n_jobs)
+            codes = self._decoded(table, roles, heads, pins, n_jobs)
         else:
             codes = self.allowed.argmax(axis=1)[(heads == 0).astype(np.int64)]
         relations = Column(codes.astype(np.int32), self.relations)
@@ -104,13 +104,35 @@ class Labeller:
         kinds, clashes = (heads == 0).astype(np.int64), np.zeros((0, 0, 0), np.bool_)
         return RelationLabelling(features, table.offsets, heads, gold, kinds, self.allowed, clashes)
 
+    def _decoded(
+        self, table: Table, roles: Roles, heads: Ints, pins: Ints, n_jobs: int | None
+    ) -> Ints:
+        """Siblings are free at first. A second subject, chosen although the model saw the first, is
+        more often the right one. So that one is pinned, and its sentence is labelled again.
+        """
+
+        def decoded(table: Table, heads: Ints, pins: Ints, with_siblings: bool) -> Ints:
+            task = self.task(table, roles, heads, pins)
+            if self.constraints:
+                task = self._constrained(task, table, roles, with_siblings)
+            return predict(task, self.policy, bool((pins >= 0).any()), n_jobs=n_jobs)
+
+        codes = decoded(table, heads, pins, False)
+        if not self.constraints:
+            return codes
+        winners = last_of_rivals(table, heads, codes, self._forbidden.siblings, pins >= 0)
+        if winners.any():
+            is_again = table.per_sentence(winners) > 0
+            tokens, pins = table.per_token(is_again), np.where(winners, codes, pins)
+            again = table.take(np.flatnonzero(is_again))
+            codes[tokens] = decoded(again, heads[tokens], pins[tokens], True)
+        return codes
+
     def _constrained(
-        self, task: RelationLabelling, table: Table, roles: Roles
+        self, task: RelationLabelling, table: Table, roles: Roles, with_siblings: bool
     ) -> RelationLabelling:
         """A pinned word keeps its kind, and so is free of constraints."""
-        if not self.constraints:
-            return task
-        _, words, *clashes = self._forbidden
+        _, words, children, siblings = self._forbidden
         is_root = np.arange(len(words)) < len(words) // 3
         usual = self.allowed[is_root.astype(np.int64)]
         allowed = np.where((usual & ~words).any(axis=1, keepdims=True), usual & ~words, usual)
@@ -118,7 +140,7 @@ class Labeller:
         return task._replace(
             kinds=np.where(task.gold < 0, kinds, task.kinds),
             allowed=np.vstack([self.allowed, allowed]),
-            clashes=np.array(clashes),
+            clashes=np.array([children, siblings & with_siblings]),
         )
 
     @cached_property
