@@ -77,3 +77,9 @@ RELATIONS = split_templates("""
     tag[d.previous] tag[d] tag[d.next], word[d.previous] tag[d], word[d.next] tag[d]
     tag[h.head] tag[h] tag[d] side[d], tag[h.right] tag[h] tag[d] side[d]
 """)
+
+# Without tags, `tag` is the word itself, and says nothing of an unseen one.
+UNTAGGED_RELATIONS = split_templates("""
+    side[d], side[d] distance[h], suffix1[d] side[d], suffix2[d] side[d], shape[d] side[d]
+    suffix2[h] side[d], relations[h] side[d], relations[d] side[d], word[d.left] side[d]
+""")

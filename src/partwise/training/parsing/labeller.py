@@ -6,7 +6,7 @@ import numpy as np
 
 from partwise.data.table import UNKNOWN, Table
 from partwise.data.trees import heads_of
-from partwise.features.parser_templates import RELATIONS
+from partwise.features.parser_templates import RELATIONS, UNTAGGED_RELATIONS
 from partwise.linear.model import LinearModel
 from partwise.search.engine import Engine
 from partwise.search.online_logistic import OnlineLogisticRegression
@@ -34,7 +34,8 @@ def train_labeller(table: Table, roles: Roles, seed: int, n_jobs: int | None) ->
     untrained = Labeller(relations, allowed, [], Policy.of([LinearModel.empty(len(relations))]))
     if not untrained.has_a_choice:
         return untrained
-    labeller = replace(untrained, templates=usable(RELATIONS, roles))
+    templates = RELATIONS + UNTAGGED_RELATIONS * (roles["tag"] == "form")
+    labeller = replace(untrained, templates=usable(templates, roles))
     searn = Engine(_ITERATIONS, beta=1.0, samples=None, seed=seed, n_jobs=n_jobs)
     trained = searn.train(
         labeller.task(table, roles, heads, column.indices_in(relations)),
