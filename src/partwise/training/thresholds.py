@@ -9,8 +9,9 @@ RAW_WORDS_FOR_SEARN_TAGGER, WORDS_FOR_SEGMENTER = 5000, 40_000
 WORDS_FOR_PIPELINE_SEGMENTER = 400_000
 # With more labels than this, an exact chain is slow, and their factors teach more.
 LABELS_TO_FACTOR = 100
-# From so much raw text on, word classes need no test on held-out sentences.
-WORDS_FOR_SAFE_CLASSES = 100_000
+# Below the first number of raw words, held-out sentences must show that word classes help. Below
+# the second, they may show that the classes do harm.
+WORDS_FOR_LIKELY_CLASSES, WORDS_FOR_SAFE_CLASSES = 30_000, 100_000
 
 # Calibration: the words to predict, and the most on which the tagger or parser that predicts them
 # is trained. The temperature hardly depends on those.

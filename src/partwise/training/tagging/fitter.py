@@ -155,8 +155,11 @@ def with_classes_if_they_help(
     plain = replace(fitter, plan=replace(plan, features=features, induces_classes=False))
     ours, theirs = (HeldOut.of(given, each.fit) for each in (fitter, plain))
     gains = ours.is_right.astype(np.int64) - theirs.is_right
-    # The gain must exceed its standard error, unless no prediction has changed.
-    helps = bool(gains.sum() > np.sqrt(abs(gains).sum())) or not gains.any()
+    # A gain or a loss counts if it exceeds its standard error.
+    least = np.sqrt(abs(gains).sum()) * (
+        1 if raw_size < thresholds.WORDS_FOR_LIKELY_CLASSES else -1
+    )
+    helps = bool(gains.sum() > least) or not gains.any()
     reason = (
         f"word classes from its {raw_size:,} words change the accuracy on {len(gains):,} held-out "
         f"words by {100 * gains.sum() / max(len(gains), 1):+.1f} points; they help most from "
