@@ -181,4 +181,5 @@ def test_any_text_gives_rising_offsets_of_visible_characters(text, language):
 def test_every_sentence_terminal_of_unicode_counts():
     marks = regex.findall(r"\p{STerm}", "".join(map(chr, range(0x20000))))
     missed = [mark for mark in marks if not sentence_starts(f"It rains{mark} We stay", "en")]
-    assert missed == ["\u104a", "\u2024"]  # A comma and a semicolon.
+    # A comma, and a semicolon that only newer versions of Unicode list.
+    assert missed == [mark for mark in marks if mark in "\u104a\u2024"]
