@@ -7,7 +7,6 @@ import numpy as np
 from partwise.data.conllu import COLUMNS, as_conllu
 from partwise.data.labels import TokenLabels, training_labels
 from partwise.data.lookalikes import lookalikes_for, respelled_table
-from partwise.data.prose import language_code
 from partwise.data.running_text import cut_again
 from partwise.data.table import Column, Origin, Table
 from partwise.features.tagger_templates import TAGGED_LEMMAS
@@ -56,7 +55,7 @@ def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Train
         raise PartwiseError(f"{given.name}: there are no sentences to train on")
     log, lookalikes = DecisionLog(), lookalikes_for((given if len(given) else text).columns["form"])
     given, text = (respelled_table(each, lookalikes) for each in (given, text))
-    segmenter = train_segmenter(given, text.columns["form"], language_code(options.language), log)
+    segmenter = train_segmenter(given, text.columns["form"], options.language, log)
     raw = cut_again(text, segmenter).blanked(COLUMNS[2:])
     stages: dict[str, Trained] = {}
 
@@ -154,7 +153,7 @@ def _parser(
     if earlier.writes.isdisjoint(TAG_COLUMNS):
         raw = raw.take(np.arange(0))
     settings = ParserOptions(seed=options.seed, n_jobs=options.n_jobs)
-    return parser_for(settings, trees, raw, None, DecisionLog(), own, copies)
+    return parser_for(settings, trees, raw, None, DecisionLog(), copies)
 
 
 def _record(given: Table, raw: Table, log: DecisionLog, stages: dict[str, Trained]) -> Record:

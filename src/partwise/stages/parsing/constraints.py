@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.data.table import UNKNOWN, Column, Table
+from partwise.metrics.attachment import main_relation
 from partwise.runtime.arrays import Bools, Ints
 
 PROJECTIVE, NOMINAL = "projective punct", "no obl under a nominal"
@@ -62,7 +63,7 @@ class TreeConstraint(NamedTuple):
 
 def constraints_on(relations: Sequence[str]) -> dict[str, TreeConstraint]:
     """By name, which is what a model file keeps."""
-    main, count = np.array([each.partition(":")[0] for each in relations]), len(relations)
+    main, count = np.array(list(map(main_relation, relations))), len(relations)
     found: dict[str, TreeConstraint] = {}
 
     def add(name: str, about: Bools) -> tuple[Bools, TreeConstraint]:
@@ -124,7 +125,7 @@ def last_of_rivals(
 
 def obl_under_nominal(table: Table, heads: Ints, relations: Column) -> Bools:
     """An oblique belongs to a clause. Under a noun that heads none, it is an `nmod`."""
-    main, parents = relations.map(lambda each: each.partition(":")[0]), parents_of(table, heads)
+    main, parents = relations.map(main_relation), parents_of(table, heads)
     is_clause = (
         np.bincount(parents, main.indices_in(["cop", "nsubj", "csubj"]) >= 0, table.size) > 0
     )

@@ -38,8 +38,7 @@ def train_parser(
         count = len(trees)
         trees, raw, dev = as_tagged(options, (trees, raw, dev), tagging, decisions)
         copies = 1 + (len(trees) > count)
-    own = trees.take(np.arange(0, len(trees), copies))
-    return parser_for(options, trees, raw, dev, decisions, own, copies)
+    return parser_for(options, trees, raw, dev, decisions, copies)
 
 
 def parser_for(
@@ -48,10 +47,10 @@ def parser_for(
     raw: Table,
     dev: Table | None,
     decisions: DecisionLog,
-    own: Table,
     copies: int,
 ) -> Trained:
-    """The `trees` are so many `copies` of each of the user's `own`, perhaps with predicted tags."""
+    """The `trees` are so many `copies` of each tree: the user's, then one with predicted tags."""
+    own = trees.take(np.arange(0, len(trees), copies))
     sizes = {"sentences with heads": len(own), "known heads": known_heads(own)}
     plan = plan_parser(options, trees, raw, dev, decisions, copies)
     (trees, raw, roles), prior, method = plan.data[:3], plan.prior, plan.method
