@@ -96,7 +96,7 @@ def cross_validated(system, documents):
 def reviews(encoder, seeds):
     documents = read(data("sentiment/reviews.jsonl"))
     if encoder:  # Encoded once for all folds. An encoder's vectors count just as a user's do.
-        from partwise.features.encoder import Encoder
+        from partwise.neural.encoder import Encoder
 
         vectors = Encoder.load(encoder).vectors([s["text"] for s in sentences(documents)], None)
         for sentence, vector in zip(sentences(documents), vectors, strict=True):

@@ -51,7 +51,7 @@ def document_input_of(model: Estimator[Any]) -> tuple[str | None, Mapping[str, s
 
 def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
     """For `partwise inspect`, with so many of the strongest features."""
-    defaults, (stage, record, segmenter) = model._defaults(), model._trained
+    defaults, (stage, record, segmenter, _) = model._defaults(), model._trained
     shown = {
         k: v for k, v in record.fitted.items() if k not in ("titles", "top_words") and v is not None
     }

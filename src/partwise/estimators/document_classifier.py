@@ -2,8 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,18 +11,14 @@ from partwise.data.documents import are_documents
 from partwise.data.nodes import DOCUMENT, Nodes
 from partwise.data.values import Label
 from partwise.estimators.base import Estimator
-from partwise.features.encoder import Encoder, EncoderRecord
+from partwise.neural.encoder import Encoder, EncoderRecord
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Doubles
-from partwise.runtime.errors import PartwiseError
 from partwise.stages.classifying.levels import Known, gold_labels, known_labels
 from partwise.stages.classifying.stage import ClassifierStage, Decoded
 
 if TYPE_CHECKING:
     from partwise.training.classifier import ClassifierOptions
-
-
-_encoder_named = lru_cache(1)(Encoder.load)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -38,7 +32,7 @@ class DocumentClassifier(Estimator[ClassifierStage]):
     Parameters:
         learner: "auto" (which is "crf"), "crf", "perceptron", "mira", "ssvm" or "m3n".
         joint: False labels each node on its own.
-        encoder: A folder or Hugging Face name of an ONNX model, whose sentence vectors are added.
+        encoder: A folder or Hugging Face name of a model whose sentence vectors are added.
         language: The language code by which texts are split into sentences.
         C: Regularization of "mira", "ssvm" and "m3n": a larger C fits the data more closely.
         k: How many competitors MIRA corrects at once.
@@ -130,13 +124,7 @@ class DocumentClassifier(Estimator[ClassifierStage]):
         return Nodes.of(X, "X", str(self.language))
 
     def _encoder(self, trained_with: EncoderRecord | None) -> Encoder | None:
-        if self.encoder is None:
-            return None
-        if not isinstance(self.encoder, str | os.PathLike):
-            raise PartwiseError(f"encoder must be a folder or a name; got {self.encoder!r:.60}")
-        name = os.fspath(self.encoder)
-        # A folder's files may change, and another folder may have the same relative name.
-        return (Encoder.load if Path(name).is_dir() else _encoder_named)(name, trained_with)
+        return None if self.encoder is None else Encoder.load(self.encoder, trained_with)
 
     def _options(self) -> "ClassifierOptions":
         from partwise.training.classifier import ClassifierOptions

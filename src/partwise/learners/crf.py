@@ -11,7 +11,7 @@ from functools import partial, reduce
 import numpy as np
 
 from partwise.learners.learner import Learner, descent
-from partwise.learners.problem import Example, Problem, Shard
+from partwise.learners.problem import Example, Problem, Shard, agreeing
 from partwise.learners.result import Checkpoint, Result
 from partwise.linear.adagrad import AdaGrad
 from partwise.linear.average import mean_over_time
@@ -21,19 +21,34 @@ from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Floats, Ints
 from partwise.runtime.checkpoints import Memory
 from partwise.runtime.jit import kernel
+from partwise.structures.labels import Labels
+from partwise.structures.space import Space
+
+
+def crf_loss(
+    space: Space,
+    labels: Labels,
+    scores: Floats,
+    cost: float = 0.0,
+    target: tuple[float, Floats] | None = None,
+) -> tuple[float, Floats]:
+    """The loss, and its gradient over the parts, whichever model made the scores.
+
+    `cost` > 0 gives softmax-margin (Gimpel and Smith 2010). `target` replaces `agreeing`.
+    """
+    log_z, gradient = space.marginals(labels.penalised(scores, cost) if cost else scores)
+    log_target, wanted = target or agreeing(space, labels, scores)
+    gradient -= wanted
+    return log_z - log_target, gradient
 
 
 def loss_and_gradient(example: Example, weights: Floats, cost: float = 0.0) -> tuple[float, Floats]:
-    """The gradient is over parts. `cost` > 0 gives softmax-margin (Gimpel and Smith 2010)."""
     scores = example.score(weights)
-    log_z, gradient = example.space.marginals(
-        example.labels.penalised(scores, cost) if cost else scores
-    )
-    agreeing, wanted = example.expected_target(scores)
-    gradient -= wanted
+    target = example.expected_target(scores)
+    loss, gradient = crf_loss(example.space, example.labels, scores, cost, target)
     if example.weight != 1:
         gradient *= example.weight
-    return example.weight * (log_z - agreeing), gradient
+    return example.weight * loss, gradient
 
 
 @dataclass(frozen=True)

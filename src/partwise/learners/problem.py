@@ -41,13 +41,9 @@ class Example(NamedTuple):
         return self.space.best(self.labels.penalised(scores, -np.inf)) if gold is None else gold
 
     def expected_target(self, scores: Floats) -> tuple[float, Floats]:
-        """log Z and the marginals, over the structures that agree with the labels."""
-        gold = self.labels.gold
         if self.teacher_marginals is not None:
             return dot(scores, self.teacher_marginals), self.teacher_marginals
-        if gold is None:
-            return self.space.marginals(self.labels.penalised(scores, -np.inf))
-        return total(scores, gold), _counts(gold, len(scores))
+        return agreeing(self.space, self.labels, scores)
 
     def margin(self, guess: Ints, difference: Sparse) -> float:
         """The margin that the weights must give the target over `guess`: the loss, minus what
@@ -55,6 +51,13 @@ class Example(NamedTuple):
         """
         loss = self.labels.loss(guess)
         return loss if self.offset is None else loss - difference.dot(self.offset)
+
+
+def agreeing(space: Space, labels: Labels, scores: Floats) -> tuple[float, Floats]:
+    """log Z and the marginals, over the structures that agree with the labels."""
+    if labels.gold is None:
+        return space.marginals(labels.penalised(scores, -np.inf))
+    return total(scores, labels.gold), _counts(labels.gold, len(scores))
 
 
 @dataclass(frozen=True)

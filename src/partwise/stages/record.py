@@ -39,8 +39,9 @@ class Record(NamedTuple):
 
 
 class Trained(NamedTuple):
-    """An estimator's main stage, and a tagger's segmenter."""
+    """An estimator's main stage, any segmenter, and the `Mixing` of any network that it uses."""
 
     stage: Any
     record: Record
     segmenter: Any = None
+    mixing: Any = None

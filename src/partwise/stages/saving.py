@@ -14,7 +14,7 @@ from partwise.stages.stage import nested, within
 def save_model(
     path: str | os.PathLike[str], estimator: str, parameters: Mapping[str, Any], trained: Trained
 ) -> None:
-    parts = (trained.stage, trained.segmenter)
+    parts = (trained.stage, trained.segmenter, trained.mixing)
     stages, arrays = nested({each.name: each.state() for each in parts if each})
     description = {"estimator": estimator, "parameters": parameters}
     write_model(path, description | {"record": trained.record._asdict(), "stages": stages}, arrays)
@@ -28,9 +28,13 @@ def restored(kind: Any, description: Mapping[str, Any], arrays: Mapping[str, Arr
     def stage(kind: Any) -> Any:
         return kind.restore(description["stages"][kind.name], within(kind.name, arrays))
 
-    segmenter = None
+    main, segmenter, mixing = stage(kind), None, None
     if "segmenter" in description["stages"]:
         from partwise.stages.segmenter import Segmenter
 
         segmenter = stage(Segmenter)
-    return Trained(stage(kind), Record.restore(description["record"]), segmenter)
+    if "network" in description["stages"]:
+        from partwise.stages.mixing import Mixing
+
+        main = (mixing := stage(Mixing)).applied(main)
+    return Trained(main, Record.restore(description["record"]), segmenter, mixing)

@@ -8,13 +8,13 @@ import numpy as np
 from partwise.data.corpus import listed
 from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.nodes import DOCUMENT, Nodes
-from partwise.features.encoder import Encoder
 from partwise.features.naming import Strongest, spread_sample, strongest
 from partwise.features.ngrams import Occurrences, ngram_names
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.learner import Learner
 from partwise.learners.problem import Example, Problem
 from partwise.linear.model import LinearModel
+from partwise.neural.encoder import Encoder
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, sums_within
 from partwise.runtime.errors import check_choice

@@ -1,6 +1,8 @@
 """Training a pipeline: a segmenter, and then a stage for whichever columns the treebank fills."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,8 +44,28 @@ class PipelineOptions(Options):
     language: str = "en"
 
 
+class LinearPipeline(NamedTuple):
+    """`given` and `raw` are the annotated and the raw sentences, as the stages see them. `refit`
+    quickly trains a like tagger and parser on the `given` sentences with these numbers.
+    """
+
+    trained: Trained
+    given: Table
+    raw: Table
+    refit: Callable[[Ints], StageSequence]
+
+
 def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Trained:
-    """Each later stage is trained on what the earlier ones predict for sentences they never saw."""
+    return linear_pipeline(options, given, text).trained
+
+
+def linear_pipeline(
+    options: PipelineOptions, given: Table, text: Table, needs_graph: bool = False
+) -> LinearPipeline:
+    """Each later stage is trained on what the earlier ones predict for sentences they never saw.
+
+    With `needs_graph`, any trees train a graph-based parser, to which scores can be added.
+    """
     if not given.is_conllu:
         raise PartwiseError(
             f"{given.name}: a pipeline learns from CoNLL-U, with 10 tab-separated columns, and "
@@ -73,12 +95,20 @@ def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Train
         both = interleaved(own, retagged) if tags else own
         stages["lemmatizer"] = _lemmatizer(options, both, raw, tags)
     if given.has("head") or own.has("upos") or own.has("xpos") or not len(given):
-        earlier = _in_a_row(stages)
-        stages["parser"] = _parser(options, own, retagged, raw, earlier)
-    stage = _in_a_row(stages)
-    return Trained(
-        stage, _record(given, raw, log, stages), replace(segmenter, lookalikes=lookalikes)
-    )
+        stages["parser"] = _parser(options, own, retagged, raw, _in_a_row(stages), needs_graph)
+
+    def refit(sentences: Ints) -> StageSequence:
+        found = {name: stages[name] for name in ("tagger",) if name in stages}
+        if tags:
+            found["tagger"] = Trained(fit(supervision.take(sentences)), Record())
+        if (trees := own.take(sentences)).has("head"):
+            tagged = retagged.take(sentences)
+            found["parser"] = _parser(options, trees, tagged, raw, _in_a_row(found), True, True)
+        return _in_a_row(found)
+
+    segmenter = replace(segmenter, lookalikes=lookalikes)
+    trained = Trained(_in_a_row(stages), _record(given, raw, log, stages), segmenter)
+    return LinearPipeline(trained, given, raw, refit)
 
 
 def _in_a_row(stages: dict[str, Trained]) -> StageSequence:
@@ -137,7 +167,13 @@ def _lemmatizer(options: Options, table: Table, raw: Table, tags: list[str]) -> 
 
 
 def _parser(
-    options: Options, own: Table, retagged: Table, raw: Table, earlier: StageSequence
+    options: Options,
+    own: Table,
+    retagged: Table,
+    raw: Table,
+    earlier: StageSequence,
+    needs_graph: bool,
+    is_probe: bool = False,
 ) -> Trained:
     """`own` has the user's tags and lemmas, and `retagged` has held-out predictions of the tags."""
     has_heads = (own.per_sentence(own.columns["head"].known()) > 0) & (own.lengths <= MAX_WORDS)
@@ -150,10 +186,10 @@ def _parser(
     raw = Table.concatenate([headless, earlier.predict(raw, Want())[0] if len(raw) else raw])
     # One tagger has tagged all the files, so their tag sets need no comparing.
     raw = replace(raw, files=Column.constant(raw.name, raw.size))
-    if earlier.writes.isdisjoint(TAG_COLUMNS):
+    if earlier.writes.isdisjoint(TAG_COLUMNS) or (needs_graph and len(own)):
         raw = raw.take(np.arange(0))
     settings = ParserOptions(seed=options.seed, n_jobs=options.n_jobs)
-    return parser_for(settings, trees, raw, None, DecisionLog(), copies)
+    return parser_for(settings, trees, raw, None, DecisionLog(), copies, is_probe)
 
 
 def _record(given: Table, raw: Table, log: DecisionLog, stages: dict[str, Trained]) -> Record:

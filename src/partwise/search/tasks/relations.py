@@ -24,13 +24,15 @@ from partwise.search.task import FINISHED
 ANCHORS = ("h", "d")
 
 _DONE, _FOREST = range(2)
+_NO_KEYS = np.zeros(0, np.uint64)
 
 
 @compiled_methods
 class RelationLabelling(NamedTuple):
     """`heads` and `gold` have each token's head and relation, or -1. A token may have the relations
     `allowed[kinds[token]]`. Unless `clashes` is empty, `clashes[0, one, other]` forbids a word with
-    the one relation a child with the other, and `clashes[1]` forbids such siblings.
+    the one relation a child with the other, and `clashes[1]` forbids such siblings. Unless `own` is
+    empty, it has one more feature for each token, whose weights are another model's scores.
     """
 
     templates: ForestFeatures
@@ -40,6 +42,7 @@ class RelationLabelling(NamedTuple):
     kinds: Ints
     allowed: Bools
     clashes: Bools
+    own: Keys = _NO_KEYS
 
     def action_counts(self) -> tuple[int, ...]:
         return (self.allowed.shape[1],)
@@ -51,7 +54,7 @@ class RelationLabelling(NamedTuple):
         return _FOREST + (length + 1) * FIELDS
 
     def feature_room(self, length: int) -> int:
-        return self.templates.room
+        return self.templates.room + 1
 
     def start(self, example: int, state: Ints) -> None:
         forest, heads = (
@@ -95,7 +98,11 @@ class RelationLabelling(NamedTuple):
     def features(self, example: int, state: Ints, keys: Keys) -> int:
         forest, word = state[_FOREST:], state[_DONE] + 1
         head = forest[word * FIELDS + HEAD]
-        return extract(self.templates, self.offsets[example], forest, head, word, keys)
+        count = extract(self.templates, self.offsets[example], forest, head, word, keys)
+        if not len(self.own):
+            return count
+        keys[count] = self.own[self.token(example, state)]
+        return count + 1
 
     def apply(self, example: int, state: Ints, action: int) -> None:
         forest, word = state[_FOREST:], state[_DONE] + 1

@@ -10,8 +10,8 @@ from partwise.data.documents import DEEPEST, Document
 from partwise.data.model_file import require, require_labels
 from partwise.data.nodes import DOCUMENT, SENTENCE, Nodes
 from partwise.data.results import NodeLabel, write_labels
-from partwise.features.encoder import Encoder, EncoderRecord
 from partwise.linear.model import rows_from_arrays, rows_to_arrays
+from partwise.neural.encoder import Encoder, EncoderRecord
 from partwise.runtime.arrays import Array, Doubles, Floats, Ints, runs
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map

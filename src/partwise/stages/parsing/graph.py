@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
 from partwise.runtime.threads import ordered_map
 from partwise.stages.parsing.guides import Guides
-from partwise.stages.parsing.inputs import Roles
+from partwise.stages.parsing.inputs import Roles, upos_of
 from partwise.stages.parsing.pins import completed
 from partwise.stages.parsing.prior import Prior
 from partwise.stages.parsing.pruner import FixedScores, all_arcs, arc_costs, nearness, shortlist
@@ -24,6 +24,9 @@ from partwise.stages.parsing.valence import Valence
 from partwise.structures.space import total
 from partwise.structures.tree.parts import TreeParts
 from partwise.structures.tree.space import TreeSpace, tree_space
+
+if TYPE_CHECKING:
+    from partwise.neural.network import Mix
 
 Result = TypeVar("Result")
 
@@ -73,7 +76,8 @@ class Analysis(NamedTuple):
 
 @dataclass(frozen=True)
 class GraphParser:
-    """A part's score sums its features' `weights`, the `prior` and the `valence` model.
+    """A part's score sums its features' `weights`, the `prior` and the `valence` model. A `mix`
+    adds a network's scores of the arcs, in pruning too.
 
     The `temperature` divides the scores for the probabilities that users see. It changes no tree.
     """
@@ -85,6 +89,7 @@ class GraphParser:
     prior: Prior | None = None
     valence: Valence | None = None
     temperature: float = 1.0
+    mix: "Mix | None" = None
 
     @property
     def templates(self) -> list[str]:
@@ -134,13 +139,20 @@ class GraphParser:
         return scores if self.prior or self.valence else None
 
     def candidates(
-        self, shares: Shares, start: int, stop: int, fixed: FixedScores | None, first: int = 0
+        self,
+        shares: Shares,
+        start: int,
+        stop: int,
+        fixed: FixedScores | None,
+        first: int = 0,
+        arcs: Floats | None = None,
     ) -> Bools:
         """A sentence's shortlist. The shares start at the token `first` of the table."""
         parts = all_arcs(stop - start)
         scores = shares.sites(start, parts, len(self.pruner)).score(self.pruner)
         if fixed:
             scores += fixed(first + start, parts)
+        self._mix_in(scores, parts, arcs)
         allowed = shortlist(parts, scores, self.design.most_heads, self.design.margin)
         if len(shares.guides):
             allowed[shares.guides[:, start:stop], np.arange(1, stop - start + 1)] = True
@@ -161,17 +173,24 @@ class GraphParser:
         pins = heads_of(table) if keep else None
         fixed, fixed_pruning = (self.fixed_scores(table, roles, each) for each in (False, True))
 
+        neural = self.mix and self.mix.network.arc_scores(table, upos_of(table, roles), n_jobs)
+
         def of_batch(run: slice) -> list[Result]:
             offsets, results = table.offsets[run], []
             shares, pruning_shares = rich.shares(offsets), plain.shares(offsets)
             first = int(offsets[0])
-            for start, stop in pairwise((offsets - first).tolist()):
-                allowed = self.candidates(pruning_shares, start, stop, fixed_pruning, first)
+            for number, (start, stop) in enumerate(pairwise((offsets - first).tolist()), run.start):
+                arcs = neural[number] if neural else None
+                allowed = self.candidates(pruning_shares, start, stop, fixed_pruning, first, arcs)
                 pinned = None if pins is None else pins[first:][start:stop]
-                analysis = self._analyse(shares, start, allowed, pinned)
+                space = self._space(allowed, pinned)
+                scores = shares.sites(start, space.parts, len(self.weights)).score(self.weights)
                 if fixed:
-                    analysis.scores[:] += fixed(first + start, analysis.space.parts)
-                results.append(function(analysis))
+                    scores += fixed(first + start, space.parts)
+                self._mix_in(scores, space.parts, arcs)
+                if pinned is not None:
+                    scores[arc_costs(space.parts, pinned) > 0] = -np.inf
+                results.append(function(Analysis(space, scores)))
             return results
 
         work = list(runs(table.offsets, _BATCH))
@@ -204,18 +223,19 @@ class GraphParser:
         temperature = require_temperature(fitted["temperature"])
         return GraphParser(design, pruner, weights, guides, prior, valence, temperature)
 
-    def _analyse(self, shares: Shares, start: int, allowed: Bools, pins: Ints | None) -> Analysis:
+    def _mix_in(self, scores: Floats, parts: TreeParts, arcs: Floats | None) -> None:
+        if self.mix and arcs is not None:
+            scores *= self.mix.linear
+            scores[: len(parts.heads)] += self.mix.neural * arcs[parts.heads, parts.dependents]
+
+    def _space(self, allowed: Bools, pins: Ints | None) -> TreeSpace:
         projective, order = self.design.projective, self.design.order
         if pins is not None and (pins != NO_HEAD).any():
             tree, projective = completed(pins, projective)
             allowed[tree, np.arange(1, len(tree) + 1)] = True
             # Pins that cross need non-projective search, which is exact on arcs alone.
             order = order if projective == self.design.projective else 1
-        parts = TreeParts.of(allowed, order)
-        scores = shares.sites(start, parts, len(self.weights)).score(self.weights)
-        if pins is not None:
-            scores[arc_costs(parts, pins) > 0] = -np.inf
-        return Analysis(tree_space(parts, projective), scores)
+        return tree_space(TreeParts.of(allowed, order), projective)
 
 
 def require_of_trees(order: int, projective: bool, method: str, user: str) -> None:

@@ -17,6 +17,11 @@ LEAST_SHARED = 0.25
 Roles = Mapping[str, str]
 
 
+def upos_of(table: Table, roles: Roles) -> Column | None:
+    """The tags that a network may see. A column that the parser does not read may be gold."""
+    return table.columns["upos"] if "upos" in roles.values() else None
+
+
 def check_sentences(table: Table) -> None:
     if not table.is_conllu:
         raise PartwiseError(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from partwise.data.model_file import require, require_strings
 from partwise.data.table import Column, Table
 from partwise.features.forest import forest_features
 from partwise.linear.model import LinearModel
-from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.runtime.arrays import Array, Bools, Ints, Keys
+from partwise.runtime.hashing import hash_text
 from partwise.search.decoding import predict
 from partwise.search.policy import Policy
 from partwise.search.tasks.relations import ANCHORS, RelationLabelling
@@ -25,9 +26,12 @@ from partwise.stages.parsing.constraints import (
     last_of_rivals,
     obl_under_nominal,
 )
-from partwise.stages.parsing.inputs import Roles
+from partwise.stages.parsing.inputs import Roles, upos_of
 from partwise.stages.parsing.prior import Prior
 from partwise.stages.parsing.punctuation import reattached
+
+if TYPE_CHECKING:
+    from partwise.neural.network import Mix
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Labeller:
     """`allowed[1]` marks the relations seen on a root, and `allowed[0]` those seen elsewhere.
 
     The `prior` names the relations of words whose tag is not among the `learned_tags`.
-    `constraints` names those of UD that its trees keep.
+    `constraints` names those of UD that its trees keep. `mix` adds a network's scores.
     """
 
     relations: list[str]
@@ -45,6 +49,7 @@ class Labeller:
     prior: Prior | None = None
     learned_tags: Sequence[str] = ()
     constraints: Sequence[str] = ()
+    mix: "Mix | None" = None
 
     def with_punctuation_moved(
         self, table: Table, roles: Roles, heads: Ints, is_free: Bools
@@ -111,13 +116,16 @@ class Labeller:
         more often the right one. So that one is pinned, and its sentence is labelled again.
         """
 
-        def decoded(table: Table, heads: Ints, pins: Ints, with_siblings: bool) -> Ints:
-            task = self.task(table, roles, heads, pins)
+        policy, keys = self._mixed(table, roles, heads, n_jobs)
+
+        def decoded(table: Table, tokens: Bools | slice, with_siblings: bool) -> Ints:
+            task = self.task(table, roles, heads[tokens], pins[tokens])
+            task = task._replace(own=keys[tokens]) if self.mix else task
             if self.constraints:
                 task = self._constrained(task, table, roles, with_siblings)
-            return predict(task, self.policy, bool((pins >= 0).any()), n_jobs=n_jobs)
+            return predict(task, policy, bool((pins[tokens] >= 0).any()), n_jobs=n_jobs)
 
-        codes = decoded(table, heads, pins, False)
+        codes = decoded(table, slice(None), False)
         if not self.constraints:
             return codes
         winners = last_of_rivals(table, heads, codes, self._forbidden.siblings, pins >= 0)
@@ -125,8 +133,23 @@ class Labeller:
             is_again = table.per_sentence(winners) > 0
             tokens, pins = table.per_token(is_again), np.where(winners, codes, pins)
             again = table.take(np.flatnonzero(is_again))
-            codes[tokens] = decoded(again, heads[tokens], pins[tokens], True)
+            codes[tokens] = decoded(again, tokens, True)
         return codes
+
+    def _mixed(
+        self, table: Table, roles: Roles, heads: Ints, n_jobs: int | None
+    ) -> tuple[Policy, Keys]:
+        """A policy with a feature for each token, whose weights are the network's scores."""
+        if not (mix := self.mix):
+            return self.policy, hash_text([])
+        tags, (keys, weights) = upos_of(table, roles), self.policy.latest[0]
+        scores = np.zeros((table.size, weights.shape[1]), np.float32)
+        scores[:, : len(self.relations)] = mix.network.relation_scores(
+            table, tags, heads, self.relations, n_jobs
+        )
+        own = hash_text([f"token {at}" for at in range(table.size)])
+        weights = np.vstack([mix.linear * weights, mix.neural * scores])
+        return Policy.of([LinearModel(np.append(keys, own), weights)]), own
 
     def _constrained(
         self, task: RelationLabelling, table: Table, roles: Roles, with_siblings: bool

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,13 @@ from partwise.linear.sites import Sites
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, Keys
 from partwise.runtime.vectors import padded
 from partwise.structures.chain.chain import ChainSpace
+
+
+class Added(NamedTuple):
+    """Another model's `scores[token, label]`, and the weight of the linear model beside them."""
+
+    linear: float
+    scores: Floats
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,12 @@ class ChainModel:
         return ChainModel(links, LinearModel(keys, rows[labels:]))
 
     def scores(
-        self, attributes: Attributes, offsets: Ints, rules: Rules, possible: Bools | None
+        self,
+        attributes: Attributes,
+        offsets: Ints,
+        rules: Rules,
+        possible: Bools | None,
+        added: Added | None = None,
     ) -> tuple[ChainSpace, Floats]:
         """The part scores of some sentences, with −inf for what the rules or pins forbid."""
         space, weights = ChainSpace(len(self.links) - 1, offsets), self.features.weights
@@ -47,18 +60,26 @@ class ChainModel:
             sites = Sites(space.width, 0, attributes.starts, rows, attributes.values)
             sites.score(weights.reshape(-1), scores[space.labels * space.width :])
         tokens, transitions = space.split(scores)
-        transitions[:] = np.where(rules.follows, self.links[:-1], -np.inf)
+        links = self.links
+        if added:
+            tokens[:], links = added.linear * tokens + added.scores, added.linear * links
+        transitions[:] = np.where(rules.follows, links[:-1], -np.inf)
         filled = np.flatnonzero(np.diff(offsets))
-        tokens[offsets[filled]] += np.where(rules.first, self.links[-1], -np.inf)
+        tokens[offsets[filled]] += np.where(rules.first, links[-1], -np.inf)
         tokens[offsets[filled + 1] - 1] += np.where(rules.last, 0, -np.inf)
         if possible is not None:
             tokens[~possible] = -np.inf
         return space, scores
 
     def decode(
-        self, attributes: Attributes, offsets: Ints, rules: Rules, possible: Bools | None
+        self,
+        attributes: Attributes,
+        offsets: Ints,
+        rules: Rules,
+        possible: Bools | None,
+        added: Added | None = None,
     ) -> Ints:
-        space, scores = self.scores(attributes, offsets, rules, possible)
+        space, scores = self.scores(attributes, offsets, rules, possible, added)
         return space.best_path(scores)
 
     def relabelled(self, old: Sequence[Label], new: Sequence[Label]) -> "ChainModel":

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from partwise.data.chunks import Chunks, Rules
+from partwise.data.chunks import Chunks
 from partwise.data.labels import TokenLabels
 from partwise.data.values import Label
-from partwise.features.attributes import Attributes
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
-from partwise.stages.tagging.chain_model import ChainModel
+from partwise.stages.tagging.chain_model import Added, ChainModel
 from partwise.stages.tagging.greedy import GreedyModel, drop_dead_ends
 from partwise.stages.tagging.inputs import Extractor, Sequences
 from partwise.structures.chain.chain import ChainSpace
@@ -23,6 +22,8 @@ from partwise.structures.space import total
 Result = TypeVar("Result")
 # Each sentence's best paths, with their probabilities.
 Rankings = list[list[tuple[Ints, float]]]
+# Given all the classes, a function from some tokens to the scores that are added for them.
+Adder = Callable[[Sequence[Label]], Callable[[slice], Added]]
 
 # Tokens that are turned into attributes at once.
 BATCH = 10_000
@@ -78,6 +79,7 @@ class ChainDecoder(Decoder):
         extract: Extractor,
         pins: TokenLabels | None = None,
         n_jobs: int | None = 1,
+        adder: Adder | None = None,
     ) -> None:
         super().__init__(given, n_jobs)
         self.classes = with_unseen(classes, pins)
@@ -90,6 +92,7 @@ class ChainDecoder(Decoder):
             options[free] = [label in classes for label in self.classes]
             self._possible = options[pins.codes]
             self._check_pins(self._possible, scheme)
+        self._added = adder and adder(self.classes)
 
     def best(self) -> Ints:
         return np.concatenate([np.zeros(0, np.int64), *self._map_batches(self._model.decode)])
@@ -126,13 +129,15 @@ class ChainDecoder(Decoder):
             )
         return self._map_batches(lambda *batch: function(*model.scores(*batch)))
 
-    def _map_batches(
-        self, function: Callable[[Attributes, Ints, Rules, Any], Result]
-    ) -> Iterator[Result]:
+    def _map_batches(self, function: Callable[..., Result]) -> Iterator[Result]:
+        """The function takes the arguments of a model's `decode`."""
+
         def apply(run: slice) -> Result:
             offsets = self._given.offsets[run]
-            possible = None if self._possible is None else self._possible[offsets[0] : offsets[-1]]
-            return function(self._extract(run), offsets - offsets[0], self._rules, possible)
+            tokens = slice(offsets[0], offsets[-1])
+            possible = None if self._possible is None else self._possible[tokens]
+            added = [self._added(tokens)] if self._added else []
+            return function(self._extract(run), offsets - offsets[0], self._rules, possible, *added)
 
         return self._map(apply)
 

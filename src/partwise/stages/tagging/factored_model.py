@@ -15,6 +15,7 @@ from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Array, Floats, Ints, Keys, offsets_of
 from partwise.runtime.hashing import hash_text
 from partwise.runtime.vectors import padded
+from partwise.stages.tagging.chain_model import Added
 from partwise.structures.chain.factored import Beam, FactoredSpace, Known, LabelFactors
 from partwise.structures.chain.lattice import Lattice
 
@@ -41,10 +42,13 @@ class FactoredModel:
         return FactoredModel(factors, hash_text(names), tied, LinearModel.empty(len(names)))
 
     def lattice(
-        self, attributes: Attributes, offsets: Ints, known: Known
+        self, attributes: Attributes, offsets: Ints, known: Known, added: Added | None
     ) -> tuple[Lattice, Floats, Ints]:
         scores = np.concatenate([self.tied, self._scorer(*attributes)]).reshape(-1)
-        return FactoredSpace(self.factors, _BEAM, offsets, known, -np.inf).lattice(scores)
+        space = FactoredSpace(self.factors, _BEAM, offsets, known, -np.inf)
+        return (
+            space.lattice(added.linear * scores, added.scores) if added else space.lattice(scores)
+        )
 
     def extended(self, of_labels: Sequence[Sequence[str]]) -> "FactoredModel":
         """With more labels after its own, which have these factors. New weights are zero."""

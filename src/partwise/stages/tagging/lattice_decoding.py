@@ -9,7 +9,7 @@ from partwise.data.labels import TokenLabels
 from partwise.data.table import Column
 from partwise.data.values import Label
 from partwise.runtime.arrays import Floats, Ints, offsets_of
-from partwise.stages.tagging.decoding import Decoder, Rankings, with_unseen
+from partwise.stages.tagging.decoding import Adder, Decoder, Rankings, with_unseen
 from partwise.stages.tagging.factored_model import FactoredModel, known_of
 from partwise.stages.tagging.inputs import Extractor, Sequences
 from partwise.stages.tagging.rewriter import Rewriter
@@ -69,15 +69,18 @@ def factored_decoder(
     extract: Extractor,
     pins: TokenLabels | None = None,
     n_jobs: int | None = 1,
+    adder: Adder | None = None,
 ) -> Decoder:
     everything = with_unseen(classes, pins)
+    added = adder and adder(everything)
     model = model.extended([[]] * (len(everything) - len(classes)))
     known = known_of(pins or TokenLabels.unknown(given.size), everything, len(classes))
 
     def find(run: slice) -> Candidates:
         offsets = given.offsets[run]
-        of_run = known._replace(codes=known.codes[offsets[0] : offsets[-1]])
-        return model.lattice(extract(run), offsets - offsets[0], of_run)
+        tokens = slice(offsets[0], offsets[-1])
+        of_run = known._replace(codes=known.codes[tokens])
+        return model.lattice(extract(run), offsets - offsets[0], of_run, added and added(tokens))
 
     return LatticeDecoder(everything, find, given, n_jobs)
 

@@ -1,8 +1,9 @@
 """A trained tagger."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from partwise.features.lexicon import Lexicon
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.stage import Prediction, Ranking, State, Want
-from partwise.stages.tagging.chain_model import ChainModel
+from partwise.stages.tagging.chain_model import Added, ChainModel
 from partwise.stages.tagging.decoding import ChainDecoder, Decoder
 from partwise.stages.tagging.factored_model import FactoredModel
 from partwise.stages.tagging.greedy import GreedyModel
@@ -28,6 +29,9 @@ from partwise.stages.tagging.labels import pins_of
 from partwise.stages.tagging.lattice_decoding import factored_decoder, rewriting_decoder
 from partwise.stages.tagging.rewriter import Rewriter, tags_of
 from partwise.stages.tagging.target import Target
+
+if TYPE_CHECKING:
+    from partwise.neural.network import Mix
 
 Model = ChainModel | GreedyModel | FactoredModel | Rewriter
 
@@ -39,7 +43,7 @@ class TaggerStage:
     """`column` is the one that it was trained on, or None after lists. Joint labels have several,
     as in `upos+feats`. Each has one of the `temperatures`, which calibrate its probabilities.
 
-    With `reads_alternatives`, a given label `A|B` means either.
+    With `reads_alternatives`, a given label `A|B` means either. `mix` adds a network's scores.
     """
 
     name: ClassVar[str] = "tagger"
@@ -51,11 +55,17 @@ class TaggerStage:
     column: str | None
     temperatures: Sequence[float] = (1.0,)
     reads_alternatives: bool = False
+    mix: "Mix | None" = None
 
     @property
     def joint_columns(self) -> list[str]:
         """Empty if a label fills one column."""
         return self.column.split(AND) if self.column and AND in self.column else []
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The names under which a network knows its labels."""
+        return self.joint_columns or [self.column or "label"]
 
     @property
     def target(self) -> Target:
@@ -107,7 +117,10 @@ class TaggerStage:
 
     def cells(self, decoder: Decoder) -> list[Column]:
         """For each column that it writes, the text of each of the decoder's classes."""
-        texts = list(map(str, decoder.classes))
+        return self.cells_of(decoder.classes)
+
+    def cells_of(self, classes: Sequence[Label]) -> list[Column]:
+        texts = list(map(str, classes))
         numbers = np.arange(len(texts), dtype=np.int32)
         return cells_of(texts) if self.joint_columns else [Column(numbers, texts)]
 
@@ -139,9 +152,17 @@ class TaggerStage:
         if isinstance(model := self.model, Rewriter):
             tags = tags_of(given.table, self.features.columns)
             return rewriting_decoder(model, tags, given, extract, pins, n_jobs)
+        adder = self.mix and partial(self._added, self.mix, given.table, n_jobs)
         if isinstance(model, FactoredModel):
-            return factored_decoder(model, self.classes, given, extract, pins, n_jobs)
-        return ChainDecoder(model, self.classes, self.scheme, given, extract, pins, n_jobs)
+            return factored_decoder(model, self.classes, given, extract, pins, n_jobs, adder)
+        return ChainDecoder(model, self.classes, self.scheme, given, extract, pins, n_jobs, adder)
+
+    def _added(
+        self, mix: "Mix", table: Table, n_jobs: int | None, classes: Sequence[Label]
+    ) -> Callable[[slice], Added]:
+        cells = dict(zip(self.label_columns, self.cells_of(classes), strict=True))
+        scores = mix.network.label_scores(table, cells, n_jobs)
+        return lambda tokens: Added(mix.linear, mix.neural * scores(tokens))
 
     def facts(self) -> dict[str, Any]:
         found: dict[str, Any] = {"scheme": self.scheme, "predicts": self.column}

@@ -17,6 +17,7 @@ from partwise.structures.space import Space
 
 # So many tokens are scored side by side.
 _TOKENS = 32
+_NOTHING = np.zeros((0, 0), np.float32)
 
 
 class LabelFactors(NamedTuple):
@@ -73,10 +74,10 @@ class FactoredSpace(Space):
     def agreeing(self) -> "FactoredSpace":
         return FactoredSpace(self._factors, self._beam, self._offsets, self._known, -np.inf)
 
-    def lattice(self, scores: Floats) -> tuple[Lattice, Floats, Ints]:
-        """The lattice, its scores, and each candidate's label."""
+    def lattice(self, scores: Floats, added: Floats = _NOTHING) -> tuple[Lattice, Floats, Ints]:
+        """The lattice, its scores, and each candidate's label. `added[token, label]` counts too."""
         search: tuple[Any, ...] = (*self._factors, *self._beam, *self._known, self._cost)
-        starts, labels, local = _shortlist(scores, *search)
+        starts, labels, local = _shortlist(scores, np.ascontiguousarray(added), *search)
         links, linked = _linked(scores, *self._factors, self._offsets, starts, labels, local)
         return Lattice(starts, links), linked, labels
 
@@ -91,6 +92,7 @@ class FactoredSpace(Space):
 @allocating_kernel
 def _shortlist(
     scores: Floats,
+    added: Floats,
     starts: Ints,
     lanes: Codes,
     linked: int,
@@ -117,7 +119,7 @@ def _shortlist(
             best, top, kept = labels[bounds[token] :], local[bounds[token] :], 0
             if len(given) and cost == -np.inf:
                 for label in given:
-                    score = biases[label]
+                    score = biases[label] + (added[token, label] if len(added) else np.float32(0))
                     for lane in lanes[starts[label] : starts[label + 1]]:
                         score += tokens[token * width + lane]
                     kept = _insert(best, top, kept, size, label, score)
@@ -133,6 +135,8 @@ def _shortlist(
                 extra = np.float32(cost if len(given) else 0)
                 for label in range(free):
                     row[label] = table[np.uint64(label * side + token - first)] + biases[label]
+                for label in range(free if len(added) else 0):
+                    row[label] += added[token, label]
                 for label in given:
                     row[label] -= extra
                 least = -np.inf

@@ -48,8 +48,12 @@ def parser_for(
     dev: Table | None,
     decisions: DecisionLog,
     copies: int,
+    is_probe: bool = False,
 ) -> Trained:
-    """The `trees` are so many `copies` of each tree: the user's, then one with predicted tags."""
+    """The `trees` are so many `copies` of each tree: the user's, then one with predicted tags.
+
+    A probe is only tested on held-out sentences, so it is neither calibrated nor described.
+    """
     own = trees.take(np.arange(0, len(trees), copies))
     sizes = {"sentences with heads": len(own), "known heads": known_heads(own)}
     plan = plan_parser(options, trees, raw, dev, decisions, copies)
@@ -59,6 +63,7 @@ def parser_for(
         isinstance(method, GraphMethod)
         and isinstance(attacher, GraphParser)
         and attacher.design.has_marginals
+        and not is_probe
     ):
         used = replace(method, trainer=replace(method.trainer, iterations=iterations))
         attacher = replace(attacher, temperature=held_out_temperature(used, plan.data, decisions))
@@ -80,7 +85,7 @@ def parser_for(
     record = Record(
         fitted | {"features": method.features, "n_iter": iterations},
         sizes | {"words of raw text": method.raw.size},
-        strongest_of(attacher, labeller, own, raw, roles),
+        {} if is_probe else strongest_of(attacher, labeller, own, raw, roles),
         plan.decisions,
     )
     return Trained(ParserStage(attacher, labeller, read, tags), record)

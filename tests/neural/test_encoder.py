@@ -14,7 +14,7 @@ from support import RELEASED
 
 import partwise as pw
 from partwise.data.model_file import read_model
-from partwise.features.encoder import Encoder, EncoderRecord
+from partwise.neural.encoder import Encoder, EncoderRecord
 from partwise.stages.migration import migrated
 
 WORDS = ["[UNK]", "[CLS]", "[SEP]", "query", ":", "the", "and", "good", "bad"]

@@ -3,6 +3,7 @@
 Only data is read. A repository's own code is neither fetched nor run.
 """
 
+import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -18,6 +19,16 @@ POOLINGS = {
     "lasttoken": "lasttoken",
 }
 
+ONNX, PYTORCH = "onnx", "pytorch"
+
+_TOKENIZER, _CONFIG = "tokenizer.json", "config.json"
+# Of each kind, the first that exists is taken. PyTorch reads only tensors from a `.bin` file.
+_WEIGHTS = {
+    ONNX: ("onnx/model.onnx", "model.onnx"),
+    PYTORCH: ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"),
+}
+# In ONNX, a tensor that lies in a file of its own has the key "location", and then its name.
+_EXTERNAL = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 _CARD, _MODULES = "README.md", "modules.json"
 _SETTINGS = ("sentence_bert_config.json", "config_sentence_transformers.json")
 _DESCRIPTIONS = (_CARD, _MODULES, *_SETTINGS, "tokenizer_config.json", "*Pooling/config.json")
@@ -67,11 +78,58 @@ def folder_of(name: str, files: Sequence[str], revision: str | None = None) -> P
         ) from error
 
 
+def model_files(
+    name: str, revision: str | None, kinds: Sequence[str]
+) -> tuple[str, list[Path], str | None]:
+    """The first of the kinds that a model has, its files, and a download's revision.
+
+    The files are the tokenizer, the weights, and any more that those need.
+    """
+    folder = folder_of(name, [_TOKENIZER], revision)
+    revision = None if Path(name).is_dir() else folder.name
+    choices = [(kind, file) for kind in kinds for file in _WEIGHTS[kind]]
+    # The choice must not depend on what a cache happens to hold, so each is asked for in turn.
+    present = (
+        each for each in choices if (folder_of(name, each[1:], revision) / each[1]).is_file()
+    )
+    kind, weights = next(present, choices[0]) if (folder / _TOKENIZER).is_file() else choices[0]
+    wanted = [_TOKENIZER, weights, *_companions(folder, weights)]
+    if wanted[2:]:
+        folder_of(name, wanted, revision)
+    if missing := [each for each in wanted if not (folder / each).is_file()]:
+        again = "repeat the command if its download was cut short, or else " * bool(revision)
+        raise failure(
+            name,
+            f"it has no {missing[0]}; {again}name a model with all its files, such as "
+            + ("Xenova/all-MiniLM-L6-v2" if kind == ONNX else "FacebookAI/xlm-roberta-base"),
+        )
+    return kind, [folder / each for each in wanted], revision
+
+
+def _companions(folder: Path, weights: str) -> list[str]:
+    if not (folder / weights).is_file():
+        return []
+    if weights in _WEIGHTS[PYTORCH]:
+        shards = _values(folder / weights)["weight_map"].values() if ".json" in weights else ()
+        return [_CONFIG, *sorted(set(shards))]
+    content = (folder / weights).read_bytes()
+    found = (content[at.end() : at.end() + at[1][0]] for at in _EXTERNAL.finditer(content))
+    return sorted({Path(weights).with_name(each.decode()).as_posix() for each in found})
+
+
+def checksum_of(files: Sequence[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            hashlib.file_digest(stream, lambda: digest)
+    return digest.hexdigest()
+
+
 def failure(name: str, cause: str) -> PartwiseError:
     return PartwiseError(f"cannot load the encoder {name}: {cause}")
 
 
-def usage_of(name: str, revision: str | None) -> Usage:
+def usage_of(name: str, revision: str | None, positions: int) -> Usage:
     """By the files of Sentence Transformers, and the model's card."""
     folder = folder_of(name, _DESCRIPTIONS, revision)
     # A copy in ONNX often lacks those files, and names its original on its card.
@@ -90,7 +148,7 @@ def usage_of(name: str, revision: str | None) -> Usage:
     prefix = named.get("classification", named.get(prompts.get("default_prompt_name")))
     if prefix is None:  # The E5 models say so on their cards alone.
         prefix = "query: " * ('"query: " prefix' in _text(folder / _CARD))
-    window = min(sizes.get("max_seq_length") or longest, _LARGEST_WINDOW)
+    window = min(sizes.get("max_seq_length") or longest, positions, _LARGEST_WINDOW)
     return Usage(_pooling(name, folder), str(prefix), int(window))
 
 

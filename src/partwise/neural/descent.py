@@ -1,0 +1,66 @@
+"""Training a head by AdamW, given the gradient of a loss with respect to its scores."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from partwise.neural.device import DEVICE, serial
+from partwise.neural.head import Head
+from partwise.neural.layers import Layers, tensor
+from partwise.runtime.arrays import Array, Floats, Ints
+
+_WARM_UP, _BETAS, _DECAY, _LONGEST_GRADIENT = 0.05, (0.9, 0.95), 0.01, 5.0
+
+
+class Batch(NamedTuple):
+    """Some sentences. `tags` are given to the arcs, and `heads` to the relations, or are None if
+    there is no tree. `gradients` takes the scores of labels, and then any of arcs and relations.
+    """
+
+    vectors: Array
+    spellings: Ints
+    offsets: Ints
+    tags: Ints
+    heads: Ints | None
+    gradients: Callable[[Sequence[Floats]], Sequence[Floats]]
+
+
+def scores_of(layers: Layers, batch: Batch) -> list[torch.Tensor]:
+    words = layers.words(batch.vectors, batch.spellings)
+    labels = layers.label_scores(words)
+    if batch.heads is None:
+        return [labels]
+    states = layers.in_context(words, labels, batch.tags, batch.offsets)
+    relations = layers.relation_scores(states, batch.heads, batch.offsets)
+    return [labels, layers.arc_scores(states), relations]
+
+
+def backward(layers: Layers, batch: Batch) -> None:
+    """The loss is computed outside PyTorch, by the structures' own marginals."""
+    scores = scores_of(layers, batch)
+    gradients = batch.gradients([each.detach().cpu().numpy() for each in scores])
+    torch.autograd.backward(scores, [tensor(each / len(batch.vectors)) for each in gradients])
+
+
+def descend(
+    head: Head, batches: Iterable[Batch], steps: int, rate: float, seed: int, frozen: str = ""
+) -> Head:
+    """The rate rises at first, and then falls to zero. The weights named `frozen` stay."""
+    with serial(), torch.enable_grad():
+        layers = Layers(head, torch.Generator(DEVICE).manual_seed(seed % 2**63))
+        if frozen:
+            layers.weights[frozen].requires_grad_(False)
+        weights = list(layers.weights.values())
+        optimiser = torch.optim.AdamW(weights, rate, _BETAS, weight_decay=_DECAY, fused=True)
+        for step, batch in enumerate(batches):
+            share = min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
+            optimiser.param_groups[0]["lr"] = rate * share
+            optimiser.zero_grad()
+            backward(layers, batch)
+            torch.nn.utils.clip_grad_norm_(weights, _LONGEST_GRADIENT)
+            optimiser.step()
+    found = {name: each.detach().half().cpu().numpy() for name, each in layers.weights.items()}
+    return replace(head, weights={name: each.astype(np.float32) for name, each in found.items()})
