@@ -16,14 +16,14 @@ _WARM_UP, _BETAS, _DECAY, _LONGEST_GRADIENT = 0.05, (0.9, 0.95), 0.01, 5.0
 
 
 class Batch(NamedTuple):
-    """Some sentences. `tags` are given to the arcs, and `heads` to the relations, or are None if
-    there is no tree. `gradients` takes the scores of labels, and then any of arcs and relations.
+    """Some sentences. Their relations are scored for the `heads`, which are None without trees.
+
+    `gradients` takes the scores of the labels, and then any of arcs and relations.
     """
 
     vectors: Array
     spellings: Ints
     offsets: Ints
-    tags: Ints
     heads: Ints | None
     gradients: Callable[[Sequence[Floats]], Sequence[Floats]]
 
@@ -33,7 +33,7 @@ def scores_of(layers: Layers, batch: Batch) -> list[torch.Tensor]:
     labels = layers.label_scores(words)
     if batch.heads is None:
         return [labels]
-    states = layers.in_context(words, labels, batch.tags, batch.offsets)
+    states = layers.in_context(words, labels, np.full(len(words), -1), batch.offsets)
     relations = layers.relation_scores(states, batch.heads, batch.offsets)
     return [labels, layers.arc_scores(states), relations]
 

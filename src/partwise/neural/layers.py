@@ -11,7 +11,7 @@ from partwise.runtime.arrays import Array, Ints
 
 # Saved models predict with these, so they may not change. The first makes spellings learn as fast
 # as weights that every word uses. The second is added to the score of a tag that is given.
-_SPELLING_SCALE, _GIVEN_TAG = 4.0, 4.0
+_SPELLING_SCALE, _GIVEN_TAG = 4.0, 8.0
 _INPUT_DROPOUT, _DROPOUT = 0.2, 0.3
 
 

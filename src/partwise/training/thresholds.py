@@ -17,6 +17,9 @@ WORDS_FOR_LIKELY_CLASSES, WORDS_FOR_SAFE_CLASSES = 30_000, 100_000
 # is trained. The temperature hardly depends on those.
 WORDS_TO_HOLD_OUT, WORDS_FOR_TAGGER_PROBES, WORDS_FOR_PARSER_PROBES = 2000, 10_000, 3000
 
+# Networks. With fewer labels than this, those of a base model that they lack are predicted too.
+WORDS_TO_BORROW_LABELS = 3000
+
 # Parsing, by the number of known heads. Without a prior, Searn and raw text beat a CRF on the trees
 # alone up to the first. With one, raw text helps up to the second.
 HEADS_FOR_PREDICT_SELF, HEADS_FOR_RAW_TEXT = 150, 1500

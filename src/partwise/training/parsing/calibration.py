@@ -1,13 +1,16 @@
 """The temperature at which a parser's confidences mean what they say."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from partwise.data.duplicates import texts_of
+from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.runtime.arrays import Array
 from partwise.stages.parsing.graph import Analysis, GraphParser
+from partwise.stages.parsing.inputs import Roles
 from partwise.training import thresholds
 from partwise.training.held_out import aside, folds_of, probes, temperature_for
 from partwise.training.options import DecisionLog
@@ -23,8 +26,7 @@ def held_out_temperature(method: Method, data: ParserData, decisions: DecisionLo
     originals = data.trees.take(np.arange(0, len(data.trees), copies))
     everything, nothing = np.ones(len(originals), np.bool_), data.raw.take(np.arange(0))
     method, data = replace(method, raw=nothing), data._replace(raw=nothing, dev=None)
-    analyses: list[Analysis] = []
-    found, golds = [], [np.zeros(0, np.int64)]
+    tests = []
     with aside():
         folds = folds_of(texts_of(originals), everything)
         for train, test in probes(
@@ -33,10 +35,20 @@ def held_out_temperature(method: Method, data: ParserData, decisions: DecisionLo
             trees = data.trees.take((copies * train[:, None] + np.arange(copies)).reshape(-1))
             parser, _ = method.train(data._replace(trees=trees))
             assert isinstance(parser, GraphParser)
-            table = data.trees.take(copies * test + copies - 1)
-            analyses += (more := parser.analyses(table, data.roles, data.n_jobs))
-            found += [each.best(parser.design.min_risk) for each in more]
-            golds.append(heads_of(table))
+            tests.append((parser, data.trees.take(copies * test + copies - 1), data.roles))
+        temperature, count = temperature_of_trees(tests)
+    decisions.take_temperatures([temperature], count)
+    return temperature
+
+
+def temperature_of_trees(tests: Sequence[tuple[GraphParser, Table, Roles]]) -> tuple[float, int]:
+    """From parsers with trees that they have not seen; and the number of heads in those."""
+    analyses: list[Analysis] = []
+    found, golds = [], [np.zeros(0, np.int64)]
+    for parser, table, roles in tests:
+        analyses += (more := parser.analyses(table, roles, 1))
+        found += [each.best(parser.design.min_risk) for each in more]
+        golds.append(heads_of(table))
     gold = np.concatenate(golds)
     is_right = (np.concatenate([gold[:0], *found]) == gold)[gold != NO_HEAD]
 
@@ -44,6 +56,4 @@ def held_out_temperature(method: Method, data: ParserData, decisions: DecisionLo
         each = (a.confidences(heads, temperature) for a, heads in zip(analyses, found, strict=True))
         return np.asarray(np.concatenate(list(each))[gold != NO_HEAD])
 
-    temperature = temperature_for(confidences, is_right)
-    decisions.take_temperatures([temperature], len(is_right))
-    return temperature
+    return temperature_for(confidences, is_right), len(is_right)

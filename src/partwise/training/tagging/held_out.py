@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.data.duplicates import texts_of
+from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
+from partwise.data.values import Label
 from partwise.runtime.arrays import Array, Bools, Ints
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.decoding import Decoder
+from partwise.stages.tagging.inputs import Sequences
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.training import thresholds
 from partwise.training.held_out import aside, folds_of, probes, temperature_for
@@ -41,13 +44,19 @@ class HeldOut(NamedTuple):
         with aside():
             lengths, most = np.diff(given.offsets), thresholds.WORDS_FOR_TAGGER_PROBES
             for train, test in probes(_folds(given), given.labelled, lengths, most):
-                found.append(_tested(fit(given.take(train)), given.take(test)))
+                stage, some = fit(given.take(train)), given.take(test)
+                found.append(tested(stage, some.inputs[0], _by_column(stage, some.labels)))
         return HeldOut(list(zip(*found, strict=True)))
 
     @property
     def is_right(self) -> Bools:
         """In the first column."""
         return _is_right(self.columns[0] if self.columns else [])
+
+    @property
+    def are_right(self) -> Bools:
+        """In every column in turn."""
+        return _is_right([fold for folds in self.columns for fold in folds])
 
     def temperatures(self) -> list[float]:
         def confidences(folds: Sequence[Tested], temperature: float) -> Array:
@@ -76,18 +85,28 @@ def _folds(given: Supervision) -> Ints:
     return folds_of(texts, given.labelled)
 
 
-def _tested(stage: TaggerStage, test: Supervision) -> list[Tested]:
-    decoder = stage.decoder_of(test.inputs[0], stage.features.extractor(test.inputs[0]))
+def tested(
+    stage: TaggerStage, given: Sequences, columns: Sequence[TokenLabels | None]
+) -> list[Tested]:
+    """`columns` has what is known of each column that the tagger writes."""
+    decoder = stage.decoder_of(given, stage.features.extractor(given))
     path, found = decoder.best(), []
-    texts = [list(map(str, choice)) for choice in test.labels.choices]
-    for number, cells in enumerate(stage.cells(decoder)):
-        right = [{stage.cell_of(label, number) for label in each} for each in texts]
-        golds = [right[code] for code in test.labels.codes.tolist()]
+    for cells, labels in zip(stage.cells(decoder), columns, strict=True):
+        labels = labels or TokenLabels.unknown(given.size)
+        right = [set(map(str, choice)) for choice in labels.choices]
+        golds = [right[code] for code in labels.codes.tolist()]
         scored = np.array([len(gold) == 1 for gold in golds], np.bool_)
         pairs = zip(cells.take(path).strings(), golds, strict=True)
         is_right = np.array([cell in gold for cell, gold in pairs], np.bool_)
         found.append(Tested(decoder, path, cells, scored, is_right[scored]))
     return found
+
+
+def _by_column(stage: TaggerStage, labels: TokenLabels) -> list[TokenLabels]:
+    def cells(number: int) -> list[frozenset[Label]]:
+        return [frozenset(stage.cell_of(str(x), number) for x in each) for each in labels.choices]
+
+    return [labels._replace(choices=cells(number)) for number in range(len(stage.label_columns))]
 
 
 def _is_right(folds: Sequence[Tested]) -> Bools:

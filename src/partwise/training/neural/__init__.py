@@ -1,0 +1,1 @@
+"""Training the network of a tagger or pipeline, and weighing it against the linear models."""

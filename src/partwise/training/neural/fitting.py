@@ -1,0 +1,123 @@
+"""Training a network's head on annotated sentences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from partwise.data.labels import TokenLabels, training_labels
+from partwise.data.table import Table
+from partwise.data.trees import NO_HEAD, heads_of
+from partwise.neural.descent import Batch, descend
+from partwise.neural.head import Head, spellings_of
+from partwise.runtime import progress
+from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, spans
+from partwise.training.neural.losses import Choices, Spans, tree_loss
+
+# The marginals of a tree cost the cube of its length.
+_LONGEST_TREE = 200
+_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class NetworkData:
+    """`labels` are by column, and `vectors` by sentence. Labels of spans have a `scheme`."""
+
+    table: Table
+    vectors: Sequence[Array]
+    labels: Mapping[str, TokenLabels]
+    has_trees: bool = False
+    scheme: str | None = None
+
+    @staticmethod
+    def of_treebank(table: Table, vectors: Sequence[Array]) -> "NetworkData":
+        columns = filter(table.has, ("upos", "xpos", "feats"))
+        labels = {name: training_labels(table, name) for name in columns}
+        return NetworkData(table, vectors, labels, table.has("head"))
+
+    @property
+    def relations(self) -> TokenLabels:
+        return TokenLabels.of_table(self.table, "deprel").only(heads_of(self.table) != NO_HEAD)
+
+    def take(self, sentences: Ints) -> "NetworkData":
+        tokens = spans(self.table.offsets[sentences], self.table.lengths[sentences])
+        labels = {k: v._replace(codes=v.codes[tokens]) for k, v in self.labels.items()}
+        vectors = [self.vectors[at] for at in sentences]
+        return replace(self, table=self.table.take(sentences), vectors=vectors, labels=labels)
+
+
+class Schedule(NamedTuple):
+    """So many `steps` of so many `words`."""
+
+    steps: int
+    words: int
+    rate: float
+    learns_spellings: bool = True
+
+    @staticmethod
+    def for_size(words: int, is_new: bool) -> "Schedule":
+        """More data gets fewer passes, and a higher rate. A new head has more to learn."""
+        steps = round(40 * (max(words, 100) / 200) ** 0.62)
+        batch, rate = 300 if words < 20_000 else 500, 1e-3 * (min(words, 10**6) / 1000) ** 0.15
+        return Schedule(steps + 100, batch, 3e-3) if is_new else Schedule(steps, batch, rate)
+
+
+def head_for(data: NetworkData, base: Head | None, seed: int) -> Head:
+    """The base's, or a new one, with room for the data's labels."""
+    if base is None:
+        some = np.random.default_rng(0).permutation(len(data.table))
+        some = some[offsets_of(data.table.lengths[some])[:-1] < _SAMPLE]
+        base = Head.untrained(np.concatenate([data.vectors[at] for at in some]))
+    labels = {**data.labels, **({"deprel": data.relations} if data.has_trees else {})}
+    return base.grown({k: map(str, v.classes()) for k, v in labels.items()}, data.has_trees, seed)
+
+
+def fitted(head: Head, data: NetworkData, schedule: Schedule, seed: int) -> Head:
+    def counted() -> Iterator[Batch]:
+        with progress.bar("Training the network", schedule.steps) as advance:
+            for batch in islice(batches_of(head, data, schedule, seed), schedule.steps):
+                yield batch
+                advance(1)
+
+    frozen = "" if schedule.learns_spellings else "spellings"
+    return descend(head, counted(), schedule.steps, schedule.rate, seed, frozen)
+
+
+def batches_of(head: Head, data: NetworkData, schedule: Schedule, seed: int) -> Iterator[Batch]:
+    """Without end. A batch has sentences of like length, since the parser pads them."""
+    table, random = data.table, np.random.default_rng(seed)
+    lengths, spellings = table.lengths, spellings_of(table)
+    of_labels: Choices | Spans
+    if data.scheme:
+        of_labels = Spans(head.factors, *next(iter(data.labels.items())), data.scheme)
+    else:
+        of_labels = Choices.of_factors(head.factors, data.labels)
+    if data.has_trees:
+        heads, of_relations = heads_of(table), Choices.of_relations(head.relations, data.relations)
+
+    def gradients(tokens: Ints, offsets: Ints, scores: Sequence[Floats]) -> list[Floats]:
+        found = [of_labels.loss(scores[0], tokens, offsets)]
+        if len(scores) > 1:
+            found.append(tree_loss(scores[1], heads[tokens], offsets))
+            found.append(of_relations.loss(scores[2], tokens, offsets))
+        return [gradient for _, gradient in found]
+
+    while True:
+        keys = random.lognormal(0, 0.3, len(table)) * (lengths if data.has_trees else 1)
+        order = np.argsort(keys, kind="stable")
+        size = -(-table.size // max(round(table.size / schedule.words), 1))
+        groups = list(batches(order[lengths[order] > 0], lengths, size))
+        for sentences in map(groups.__getitem__, random.permutation(len(groups))):
+            own = lengths[sentences]
+            tokens, offsets = spans(table.offsets[sentences], own), offsets_of(own)
+            parses = data.has_trees and own.max() <= _LONGEST_TREE
+            yield Batch(
+                np.concatenate([data.vectors[at] for at in sentences]),
+                spellings[tokens],
+                offsets,
+                np.maximum(heads[tokens], 0) if parses else None,
+                partial(gradients, tokens, offsets),
+            )
