@@ -109,6 +109,11 @@ def rows_from_arrays(arrays: Mapping[str, Array], prefix: str, rows: int, width:
     return weights.reshape(-1)
 
 
+def enlarged_table(weights: Floats, size: int) -> Floats:
+    """A copy with at least `size` weights. Each hashed feature finds its old weight there."""
+    return np.tile(weights, max(size // len(weights), 1))
+
+
 def table_to_arrays(weights: Floats, prefix: str) -> dict[str, Array]:
     """A table into which features are hashed: which weights are not zero, and those."""
     return {f"{prefix}.used": np.packbits(weights != 0), f"{prefix}.values": weights[weights != 0]}

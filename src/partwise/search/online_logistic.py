@@ -20,7 +20,8 @@ class OnlineLogisticRegression:
     """Averaged AdaGrad on `margin_loss`. It keeps its weights from one iteration to the next.
 
     An example whose loss is below `tolerance` is skipped and its features get no rows, and weights
-    below `threshold` are dropped from the result. Both keep the model small.
+    below `threshold` are dropped from the result. Both keep the model small. Training
+    goes on from the weights of an `earlier` model, which has as many actions.
     """
 
     def __init__(
@@ -29,11 +30,16 @@ class OnlineLogisticRegression:
         margin: float = 2.0,
         tolerance: float = 0.05,
         threshold: float = 0.02,
+        earlier: LinearModel | None = None,
     ) -> None:
         self.margin, self.tolerance, self.threshold = margin, tolerance, threshold
         self._index = FeatureIndex()
         self._optimiser = AdaGrad.empty(0, rate)
         self._time = 0
+        if earlier:
+            rows, width = self._index.add(earlier.keys), earlier.weights.shape[1]
+            self._optimiser = AdaGrad.empty(width, rate).grown(len(self._index.storage))
+            self._optimiser.weights.reshape(-1, width)[rows] = earlier.weights
 
     def observe(self, examples: Examples) -> None:
         index, width = self._index, padded(examples.costs.shape[1])

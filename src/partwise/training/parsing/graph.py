@@ -15,6 +15,7 @@ from partwise.learners.m3n import M3N
 from partwise.learners.mira import Mira
 from partwise.learners.perceptron import Perceptron
 from partwise.learners.problem import Problem
+from partwise.linear.model import enlarged_table
 from partwise.runtime import progress
 from partwise.runtime.arrays import Floats
 from partwise.stages.parsing.graph import Design, GraphParser, require_of_trees
@@ -106,8 +107,7 @@ class GraphMethod(Method):
         raw = short_sample(
             data.raw, thresholds.RAW_WORDS_TO_IMITATE if is_exact or not heads else 0
         )
-        wanted = max((table.size + data.raw.size // 4) * _WEIGHTS_A_WORD, 2**15)
-        guides, size = usable(RICH, seen) * stacked, min(1 << wanted.bit_length(), _LARGEST_TABLE)
+        guides, size = usable(RICH, seen) * stacked, _table_size(table.size + data.raw.size // 4)
         prior = prior or (_NEARNESS if few else None)
         return GraphMethod(name, features, raw, trainer, design, prior, guides, size)
 
@@ -139,6 +139,23 @@ class GraphMethod(Method):
             (lambda trial: dev_score(replace(parser, weights=trial))) if dev_score else None,
         )
         return replace(parser, weights=_largest(weights)), iterations
+
+
+def trained_further(parser: GraphParser, data: ParserData, learner: Learner) -> GraphParser:
+    """Only the weights of the parts change. The guides have not seen these trees, so they err on
+    them as they will on new text.
+    """
+    table, roles = data.trees, data.roles
+    parser = replace(parser, weights=enlarged_table(parser.weights, _table_size(table.size)))
+    trees = parser.guides.parse(table, roles, False, data.n_jobs)
+    problem = Problem(tree_examples(parser, table, roles, trees))
+    return replace(
+        parser, weights=_largest(learner.train(problem, parser.weights, data.seed)[0].weights)
+    )
+
+
+def _table_size(words: int) -> int:
+    return min(1 << max(words * _WEIGHTS_A_WORD, 2**15).bit_length(), _LARGEST_TABLE)
 
 
 def _crf(heads: int, stacked: bool, has_prior: bool) -> Learner:

@@ -1,6 +1,7 @@
 """Training the model that names a tree's arcs."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -18,28 +19,35 @@ from partwise.training.parsing.data import usable
 
 # What UD asks for when nothing more is known.
 _PLAIN_DEPENDENT, _PLAIN_ROOT = "dep", "root"
-_ITERATIONS = 4
+_ITERATIONS, _RATE, _WARM_RATE = 4, 0.3, 0.1
 
 
-def train_labeller(table: Table, roles: Roles, seed: int, n_jobs: int | None) -> Labeller:
+def train_labeller(
+    table: Table, roles: Roles, seed: int, n_jobs: int | None, earlier: Labeller | None = None
+) -> Labeller:
+    """Features name relations by their numbers, so those of an `earlier` labeller stay first."""
     heads, column = heads_of(table), table.columns["deprel"]
-    seen = [
-        set(column.take(side).compact().values) - {UNKNOWN} or {plain}
-        for side, plain in ((heads > 0, _PLAIN_DEPENDENT), (heads == 0, _PLAIN_ROOT))
-    ]
-    if _PLAIN_ROOT in seen[1]:  # UD has it nowhere else, whatever slips the treebank holds.
-        seen[0] = seen[0] - {_PLAIN_ROOT} or {_PLAIN_DEPENDENT}
-    relations = sorted(seen[0] | seen[1])
+    seen = [set(column.take(side).compact().values) - {UNKNOWN} for side in (heads > 0, heads == 0)]
+    relations, start = list(earlier.relations if earlier else ()), None
+    for side, allowed in zip(seen, earlier.allowed if earlier else (), strict=False):
+        side.update(compress(relations, allowed))
+    seen[1] = seen[1] or {_PLAIN_ROOT}
+    # UD has `root` nowhere else, whatever slips the treebank holds.
+    seen[0] = seen[0] - (seen[1] & {_PLAIN_ROOT}) or {_PLAIN_DEPENDENT}
+    relations += sorted((seen[0] | seen[1]).difference(relations))
     allowed = np.array([[relation in side for relation in relations] for side in seen])
-    untrained = Labeller(relations, allowed, [], Policy.of([LinearModel.empty(len(relations))]))
-    if not untrained.has_a_choice:
-        return untrained
-    templates = RELATIONS + UNTAGGED_RELATIONS * (roles["tag"] == "form")
-    labeller = replace(untrained, templates=usable(templates, roles))
+    labeller = Labeller(relations, allowed, [], Policy.of([LinearModel.empty(len(relations))]))
+    if not labeller.has_a_choice:
+        return labeller
+    templates = usable(RELATIONS + UNTAGGED_RELATIONS * (roles["tag"] == "form"), roles)
+    labeller, rate = replace(labeller, templates=templates), _RATE
+    if earlier:
+        labeller, rate = replace(labeller, templates=earlier.templates), _WARM_RATE
+        start = earlier.policy.latest[0].widened(range(len(earlier.relations)), len(relations))
     searn = Engine(_ITERATIONS, beta=1.0, samples=None, seed=seed, n_jobs=n_jobs)
     trained = searn.train(
         labeller.task(table, roles, heads, column.indices_in(relations)),
-        [OnlineLogisticRegression(rate=0.3, margin=2.0, tolerance=0.1, threshold=0.05)],
+        [OnlineLogisticRegression(rate, margin=2.0, tolerance=0.1, threshold=0.05, earlier=start)],
         description="Learning relations",
     )
     return replace(labeller, policy=Policy.of(trained.policy.latest))

@@ -97,6 +97,7 @@ class Fitter:
                 self.raw.words,
                 self.seed,
                 dev_score(()),
+                cast(Any, earlier and earlier.model),
             )
             return staged(rewriter), None, iterations
         data = TrainingData.of(given, plan.features, plan.classes, isinstance(trainer, BatchCrf))

@@ -1,7 +1,7 @@
 """Learning edit scripts from words and their results, such as lemmas."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -16,6 +16,7 @@ from partwise.features.attributes import Attributes
 from partwise.features.naming import are_common
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.problem import Example, OnDemand, Problem
+from partwise.linear.model import enlarged_table
 from partwise.runtime.arrays import Array, Ints, Keys, offsets_of, sums_within
 from partwise.stages.tagging.inputs import Sequences, TokenFeatures
 from partwise.stages.tagging.rewriter import Rewriter, tags_of, vocabulary_keys
@@ -47,8 +48,12 @@ class Rewriting:
         text: Column,
         seed: int,
         dev_score: Callable[[Any], float] | None = None,
+        earlier: Rewriter | None = None,
     ) -> tuple[Rewriter, int]:
-        """`results` count for the `known` tokens. `text` has more words of the language."""
+        """`results` count for the `known` tokens. `text` has more words of the language.
+
+        Training goes on from the weights of an `earlier` model, and adds to its edits and words.
+        """
         words, results = (
             each.take(known).compact().map(_normal) for each in (table.columns["form"], results)
         )
@@ -56,13 +61,15 @@ class Rewriting:
         # A pipeline gives each sentence twice, which must not make a rare word pass for common.
         places = zip(table.files.codes[firsts].tolist(), table.lines[firsts].tolist(), strict=True)
         sentences = table.per_token(first_alike(places))
-        keys, counts = _vocabulary(words, tags, results, text)
         size = 1 << min(max(len(known) * 60, 2**16).bit_length(), 21)
+        letters, edits = (
+            MOST_LETTERS * self.keeps_rare_edits,
+            earlier.edits if earlier else [Edit()],
+        )
         model = Rewriter(
-            _edits(words, results, sentences[known], MOST_LETTERS * self.keeps_rare_edits),
-            keys,
-            counts,
-            np.zeros(size, "f4"),
+            _edits(words, results, sentences[known], letters, edits),
+            *_vocabulary(words, tags, results, text, earlier),
+            enlarged_table(earlier.weights, size) if earlier else np.zeros(size, "f4"),
         )
 
         random = np.random.default_rng(seed)
@@ -92,7 +99,7 @@ class Rewriting:
 
         def example(number: int) -> Example:
             keys, space, listed, labels = step(number)
-            return Example(space, found.sites(keys, space, listed, size), labels)
+            return Example(space, found.sites(keys, space, listed, len(model.weights)), labels)
 
         result, iterations = OnlineCrf(self.iterations, self.rate, self.cost).train(
             Problem(OnDemand(-(-len(tokens) // _TOKENS_A_STEP), example)),
@@ -104,14 +111,17 @@ class Rewriting:
         return replace(model, weights=weights), iterations
 
 
-def _edits(words: Column, results: Column, sentences: Ints, most_letters: int) -> list[Edit]:
-    """The one that changes nothing, and then the others by the number of words that have them."""
+def _edits(
+    words: Column, results: Column, sentences: Ints, most_letters: int, first: Sequence[Edit]
+) -> list[Edit]:
+    """The `first` ones, and then the others by the number of words that have them."""
     pairs = words.codes * np.int64(len(results.values)) + results.codes
     _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
     edits = [Edit.between(words.at(at), results.at(at)) for at in firsts.tolist()]
     words_with, least = Counter(edits), max(2, _RARE_SHARE * len(edits))
+    rare = {edit for edit, count in words_with.items() if count < least}.difference(first)
     edits = [
-        edit.anchored(words.at(at), _ANCHOR) if words_with[edit] < least else edit
+        edit.anchored(words.at(at), _ANCHOR) if edit in rare else edit
         for edit, at in zip(edits, firsts.tolist(), strict=True)
     ]
     numbers = {edit: number for number, edit in enumerate(edits)}
@@ -121,17 +131,22 @@ def _edits(words: Column, results: Column, sentences: Ints, most_letters: int) -
         for edit, common in zip(edits, is_common, strict=True)
         if any(edit) and (common or max(map(len, edit)) <= most_letters)
     )
-    return [Edit(), *(edit for edit, _ in counts.most_common())]
+    return list(dict.fromkeys([*first, *(edit for edit, _ in counts.most_common())]))
 
 
-def _vocabulary(words: Column, tags: Column, results: Column, text: Column) -> tuple[Keys, Array]:
+def _vocabulary(
+    words: Column, tags: Column, results: Column, text: Column, earlier: Rewriter | None
+) -> tuple[Keys, Array]:
+    """What an `earlier` model has counted is not counted again."""
     stem, pair, tagged, tagged_pair, _ = vocabulary_keys(words, tags, results)
     text = Column.concatenate([words, text]).compact()
     text = text.take(np.unique(text.codes, return_index=True)[1])
-    seen = [np.unique(vocabulary_keys(text, text, text)[-1])]
+    old = np.repeat(earlier.keys, earlier.counts) if earlier else stem[:0]
+    seen = [old, np.setdiff1d(vocabulary_keys(text, text, text)[-1], old)]
     for whole, each in ((stem, pair), (tagged, tagged_pair)):
         distinct, firsts = np.unique(each, return_index=True)
-        seen += [distinct, whole[firsts]]
+        is_new = ~np.isin(distinct, old)
+        seen += [distinct[is_new], whole[firsts[is_new]]]
     keys, counts = np.unique(np.concatenate(seen), return_counts=True)
     return keys, np.minimum(counts, 9).astype(np.int8)
 
