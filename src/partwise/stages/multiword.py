@@ -43,6 +43,12 @@ class MultiwordTokens(NamedTuple):
             require(is_letters or list(map(type, part)) == [int, int], "words")
         return MultiwordTokens(saved)
 
+    def updated(self, newer: "MultiwordTokens", whole: Collection[str]) -> "MultiwordTokens":
+        """With the `newer` recipes, and without the old ones of the tokens that stay `whole`."""
+        dropped = set(map(_hash, whole))
+        kept = {key: each for key, each in self.recipes.items() if key not in dropped}
+        return MultiwordTokens({**kept, **newer.recipes})
+
     def words_of(self, token: str) -> list[str]:
         if words := self._look_up(token):
             return words

@@ -1,7 +1,9 @@
 """Learning from a treebank where it ends sentences and words, and how it splits tokens."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +42,8 @@ _SENTENCE_LEARNER = OnlineCrf(iterations=10, rate=0.8, cost=1.0)
 _GAPS_A_STEP = 30
 _NO_KEYS = np.zeros(0, np.uint64)
 
+Models = Mapping[str, GapModel]
+
 
 def train_word_segmenter(table: Table) -> Segmenter | None:
     """A lone tagger's, which learns words from a sample, and leaves sentences to the rules."""
@@ -49,50 +53,70 @@ def train_word_segmenter(table: Table) -> Segmenter | None:
     telling = np.random.default_rng(0).permutation(np.flatnonzero(spacing.is_known))
     telling = telling[np.cumsum(table.lengths[telling]) <= thresholds.WORDS_FOR_SEGMENTER]
     models = (
-        _word_models(Written.of(table.take(telling)).with_runs_joined()) if len(telling) else {}
+        _word_models(Written.of(table.take(telling)).with_runs_joined(), {}) if len(telling) else {}
     )
     splits = _splits(Written.of(table), 0.5)
     return Segmenter(models, splits, None, _NO_KEYS, None) if models or splits.recipes else None
 
 
-def train_segmenter(table: Table, text: Column, language: str, decisions: DecisionLog) -> Segmenter:
-    """A pipeline's. `text` has more words of the language."""
+def train_segmenter(
+    table: Table,
+    text: Column,
+    language: str,
+    decisions: DecisionLog,
+    earlier: Segmenter | None = None,
+) -> Segmenter:
+    """A pipeline's. `text` has more words of the language. It goes on from an `earlier` one."""
+    earlier = earlier or Segmenter({}, MultiwordTokens({}), None, _NO_KEYS, language)
+    # The model of sentences corrects the rules of one language.
+    models = {
+        k: v
+        for k, v in sorted(earlier.models.items())
+        if k != "sentences" or earlier.language == language
+    }
     if not len(table):
-        return Segmenter({}, MultiwordTokens({}), None, _NO_KEYS, language)
+        return replace(earlier, models=models, language=language)
     table = table.take(np.flatnonzero(table.offsets[:-1] < thresholds.WORDS_FOR_PIPELINE_SEGMENTER))
-    everything, models, lower = Written.of(table).with_runs_joined(), {}, _lower_words(table)
+    everything = Written.of(table).with_runs_joined()
+    lower = np.union1d(earlier.lower, _lower_words(table))
     if len(telling := np.flatnonzero(spacing_of(table).is_known)):
-        written = everything
+        written, inherited = everything, set(models)
         if len(telling) < len(table):
             written = Written.of(table.take(telling)).with_runs_joined()
-        models = _word_models(written) | _sentence_model(written, language, lower)
+        models |= _word_models(written, models) | _sentence_model(written, language, lower, models)
         for name in ("sentences", "words"):
             how, reason = ("learned", "depart from") if name in models else ("by rules", "follow")
-            decisions.take(name, how, f"the {len(telling):,} sentences {reason} the rules")
-    else:
+            whose = "the base's" if name in inherited else f"the {len(telling):,}"
+            decisions.take(name, how, f"{whose} sentences {reason} the rules")
+    elif not models:
         reason = "no sentence has `# text` or SpaceAfter=No, which show where spaces stand"
         decisions.take("sentences and words", "by rules", reason)
         progress.say(
             "The segmenter cannot learn where sentences and words end, and keeps to general "
             f"rules: {reason}."
         )
-    splitter = _splitter(everything, text)
+    splitter = _splitter(everything, text, earlier.splitter)
     splits = _splits(everything, 0.99 if splitter else 0.5)
+    splits = earlier.splits.updated(splits, _whole_tokens(everything))
     words = Column.concatenate([everything.tokens, everything.forms, text]).compact().values
-    vocabulary = np.unique(hash_text(map(str.lower, words)))
+    vocabulary = np.union1d(earlier.vocabulary, hash_text(map(str.lower, words)))
     return Segmenter(models, splits, splitter, lower, language, vocabulary)
 
 
-def _word_models(written: Written) -> dict[str, GapModel]:
+def _word_models(written: Written, earlier: Models) -> dict[str, GapModel]:
     pieces, right = written.pieces, written.gaps
     labels = np.select([right == INNER, right != pieces.gaps], [WITHIN_TOKEN, FLIPPED], KEPT)
-    models = _trained("words", GAPS, Gaps.in_words(pieces), labels)
+    models = _trained("words", GAPS, Gaps.in_words(pieces), labels, earlier)
     if (right == SPACE_IN_WORD).any():
-        models |= _trained("spaces", SPACES, Gaps.at_spaces(pieces), 1 * (right == SPACE_IN_WORD))
+        models |= _trained(
+            "spaces", SPACES, Gaps.at_spaces(pieces), 1 * (right == SPACE_IN_WORD), earlier
+        )
     return models
 
 
-def _sentence_model(written: Written, language: str, lower: Keys) -> dict[str, GapModel]:
+def _sentence_model(
+    written: Written, language: str, lower: Keys, earlier: Models
+) -> dict[str, GapModel]:
     """The sentences are run together, as they would stand in one paragraph."""
     pieces = Pieces.of([text := written.paragraph])
     by_rules, places = (
@@ -104,12 +128,15 @@ def _sentence_model(written: Written, language: str, lower: Keys) -> dict[str, G
     # A heading has no full stop, and needs none where a blank line follows it.
     is_shown = np.isin(places, written.paragraph_ends) & ~by_rules
     gaps = gaps._replace(is_open=gaps.is_open & ~is_shown)
-    return _trained("sentences", SENTENCE_ENDS, gaps, 1 * (right != by_rules))
+    return _trained("sentences", SENTENCE_ENDS, gaps, 1 * (right != by_rules), earlier)
 
 
-def _trained(name: str, templates: Sequence[str], gaps: Gaps, labels: Ints) -> dict[str, GapModel]:
-    """Nothing, if the rules are always right."""
-    if not (labels := labels[gaps.is_open]).any():
+def _trained(
+    name: str, templates: Sequence[str], gaps: Gaps, labels: Ints, earlier: Models
+) -> dict[str, GapModel]:
+    """Nothing, if the rules are always right and there is no `earlier` model to go on from."""
+    labels, (templates, start) = labels[gaps.is_open], earlier.get(name, (templates, None))
+    if not (len(labels) if start else labels.any()):
         return {}
     indexer, lengths = Indexer(len(GAP_LABELS)), []
     for attributes, offsets in gaps.batches(templates):
@@ -120,12 +147,14 @@ def _trained(name: str, templates: Sequence[str], gaps: Gaps, labels: Ints) -> d
         offsets = np.union1d(offsets, np.arange(0, len(labels), _GAPS_A_STEP))
     known = TokenLabels(labels, [frozenset([each]) for each in GAP_LABELS])
     data = TrainingData(GAP_LABELS, known, offsets, np.ones(len(offsets) - 1), *indexer.finish())
-    with aside():
-        model = train_chain(
-            data, _SENTENCE_LEARNER if name == "sentences" else _LEARNER, None, 0, None
-        )[0].pruned(0.02)
+    learner = _SENTENCE_LEARNER if name == "sentences" else _LEARNER
     # Where the rules are mostly right, a few examples must not overrule them for gaps unlike those.
-    model.links[:, KEPT] += np.clip(4 * (np.mean(labels == KEPT) - 0.6), 0, 1)
+    # That bias is added after training, and is all that the last row of the links holds.
+    bias = start.links[-1, KEPT] if start else np.clip(4 * (np.mean(labels == KEPT) - 0.6), 0, 1)
+    start = start and replace(start, links=start.links - start.links[-1])
+    with aside():
+        model = train_chain(data, learner, start, 0, None)[0].pruned(0.02)
+    model.links[:, KEPT] += bias
     return {name: GapModel(templates, model)}
 
 
@@ -156,15 +185,24 @@ def _splits(written: Written, least_share: float) -> MultiwordTokens:
     return MultiwordTokens.of(splits, set(forms.take(is_common).compact().values))
 
 
-def _splitter(written: Written, text: Column) -> TaggerStage | None:
+def _whole_tokens(written: Written) -> set[str]:
+    """Those that are never split. Sentences without any multi-word token may just not mark them."""
+    tokens, is_split = written.tokens, ~written.words.equal(written.tokens)
+    split = set(tokens.take(is_split).compact().values)
+    return set(tokens.compact().values) - split if split else set()
+
+
+def _splitter(written: Written, text: Column, earlier: TaggerStage | None) -> TaggerStage | None:
     """For multi-word tokens that are not cut at a mark, such as Hebrew words with prefixes."""
     words = written.words.map(lambda each: each.replace("\n", " "))
     is_plain = written.tokens.integers(lambda token: " " not in token) > 0
     known = np.flatnonzero(is_plain & ~written.is_cut_at_gaps)
     if words.take(known).equal(written.tokens.take(known)).all():
-        return None
+        return earlier
     table = Table.of({"form": written.tokens}, written.offsets, "")
-    features = TokenFeatures(WORDS, SPLITS)
+    features = earlier.features if earlier else TokenFeatures(WORDS, SPLITS)
+    start: Any = earlier and earlier.model
     with aside():
-        model = Rewriting(keeps_rare_edits=False).train(table, words, known, features, text, 0)[0]
+        trainer = Rewriting(keeps_rare_edits=False)
+        model = trainer.train(table, words, known, features, text, 0, earlier=start)[0]
     return TaggerStage(model, features, ["="], None, None) if len(model.edits) > 1 else None
