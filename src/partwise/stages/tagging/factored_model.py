@@ -15,7 +15,7 @@ from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Array, Floats, Ints, Keys, offsets_of
 from partwise.runtime.hashing import hash_text
 from partwise.runtime.vectors import padded
-from partwise.stages.tagging.chain_model import Added
+from partwise.stages.tagging.chain_model import Added, ChainModel
 from partwise.structures.chain.factored import Beam, FactoredSpace, Known, LabelFactors
 from partwise.structures.chain.lattice import Lattice
 
@@ -41,6 +41,15 @@ class FactoredModel:
         tied = np.zeros((factors.tied, factors.width), np.float32)
         return FactoredModel(factors, hash_text(names), tied, LinearModel.empty(len(names)))
 
+    @staticmethod
+    def of_chain(model: ChainModel, names: Sequence[str]) -> "FactoredModel":
+        """The same scores, with one factor for each label."""
+        count = len(names)
+        factors = _factors([[lane] for lane in range(count)], count, count)
+        tied = np.zeros((factors.tied, factors.width), np.float32)
+        tied[:count, :count] = model.links[:-1]
+        return FactoredModel(factors, hash_text(names), tied, model.features)
+
     def lattice(
         self, attributes: Attributes, offsets: Ints, known: Known, added: Added | None
     ) -> tuple[Lattice, Floats, Ints]:
@@ -54,15 +63,23 @@ class FactoredModel:
         """With more labels after its own, which have these factors. New weights are zero."""
         if not of_labels:
             return self
+        count = len(self.factors.starts) - 1
+        return self.refined([*range(count), *[-1] * len(of_labels)], [*[()] * count, *of_labels])
+
+    def refined(self, parents: Sequence[int], more: Sequence[Sequence[str]]) -> "FactoredModel":
+        """Over other labels. Each has the bias and the factors of its parent among the old labels,
+        unless that is −1, and `more` factors. New weights are zero.
+        """
         old, lanes = self.factors, {name: at for at, name in enumerate(self.names.tolist())}
-        listed = [each.tolist() for each in np.split(old.lanes, old.starts[1:-1])] + [
-            sorted(lanes.setdefault(name, len(lanes)) for name in hash_text(each).tolist())
-            for each in of_labels
-        ]
-        factors, count = _factors(listed, old.linked, len(lanes)), len(old.starts) - 1
+        listed = [each.tolist() for each in np.split(old.lanes, old.starts[1:])]
+        biases = np.append(self.tied[old.linked :].reshape(-1), 0)[list(parents)]
+        keys = iter(hash_text(list(chain(*more))).tolist())
+        added = ([lanes.setdefault(next(keys), len(lanes)) for _ in each] for each in more)
+        listed = [sorted({*listed[at], *each}) for at, each in zip(parents, added, strict=True)]
+        factors = _factors(listed, old.linked, len(lanes))
         tied = np.zeros((factors.tied, factors.width), np.float32)
         tied[: old.linked, : old.width] = self.tied[: old.linked]
-        tied[old.linked :].reshape(-1)[:count] = self.tied[old.linked :].reshape(-1)[:count]
+        tied[old.linked :].reshape(-1)[: len(biases)] = biases
         features = self.features
         if len(lanes) > len(self.names):
             features = features.widened(range(len(self.names)), len(lanes))

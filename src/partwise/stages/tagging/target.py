@@ -68,7 +68,7 @@ class Target:
         if name not in table.columns or self._is_own(cells := table.columns[name]):
             return name
         later = fields[fields.index(name) + 1 :] if name in fields else []
-        is_free = _is_blank(cells) or ((takes_new_labels or self._is_induced) and not later)
+        is_free = _is_blank(cells) or ((takes_new_labels or self.is_induced) and not later)
         if not is_free or any(self._is_own(table.columns[each]) for each in later):
             raise self._refusal(table, name, "something else than its labels, which would be lost")
         return name
@@ -80,7 +80,7 @@ class Target:
                 "give it a column file or plain text, and use a part-of-speech tagger for --tagger"
             )
         cells = table.columns.get(name, Column.constant(UNKNOWN, 0))
-        if not (_is_blank(cells) or self._is_own(cells) or self._is_induced):
+        if not (_is_blank(cells) or self._is_own(cells) or self.is_induced):
             raise PartwiseError(
                 f"{table.name}: {name.upper()} holds {_examples(cells)}, and this tagger would "
                 f"replace those by labels of another kind; train it on CoNLL-U with --column, or "
@@ -97,7 +97,7 @@ class Target:
         return bool((among | (alternatives > 0))[telling].mean() >= _LEAST_SHARE)
 
     @property
-    def _is_induced(self) -> bool:
+    def is_induced(self) -> bool:
         """Induced classes are scored against any labels, so they may take those labels' place."""
         return list(self.classes) == [f"C{n + 1}" for n in range(len(self.classes))]
 
