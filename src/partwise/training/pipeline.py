@@ -23,6 +23,9 @@ from partwise.stages.stage import Want
 from partwise.stages.tagging.inputs import Sequences
 from partwise.stages.tagging.joint_labels import AND, joint_classes, joint_labels
 from partwise.training import thresholds
+from partwise.training.adapting.base import STAGES, Base
+from partwise.training.adapting.parser import adapted_parser
+from partwise.training.adapting.tagger import adapted_lemmatizer, adapted_tagger
 from partwise.training.options import DecisionLog, Options
 from partwise.training.parsing.options import ParserOptions
 from partwise.training.parsing.parser import parser_for
@@ -60,11 +63,16 @@ def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Train
 
 
 def linear_pipeline(
-    options: PipelineOptions, given: Table, text: Table, needs_graph: bool = False
+    options: PipelineOptions,
+    given: Table,
+    text: Table,
+    needs_graph: bool = False,
+    base: Trained | None = None,
 ) -> LinearPipeline:
     """Each later stage is trained on what the earlier ones predict for sentences they never saw.
 
-    With `needs_graph`, any trees train a graph-based parser, to which scores can be added.
+    With `needs_graph`, any trees train a graph-based parser, to which scores can be added. With
+    a `base`, which is a trained pipeline, each stage goes on from that one's, or is kept.
     """
     if not given.is_conllu:
         raise PartwiseError(
@@ -73,46 +81,70 @@ def linear_pipeline(
         )
     is_text = Origin.of(given).by_rules[given.offsets[:-1]] & (_filled(given) == 0)
     text = Table.concatenate([given.take(np.flatnonzero(is_text)), as_conllu(text)])
-    if not len(given := given.take(np.flatnonzero(~is_text))) + len(text):
+    if not (len(given := given.take(np.flatnonzero(~is_text))) + len(text) or base):
         raise PartwiseError(f"{given.name}: there are no sentences to train on")
-    log, lookalikes = DecisionLog(), lookalikes_for((given if len(given) else text).columns["form"])
+    start = Base.of(base)
+    tags = [n for n in _MORPHOLOGY if _is_learnable(given, n) or (n in start.tags and given.has(n))]
+    start, log = start.for_labels(given, tags), DecisionLog()
+    lookalikes = lookalikes_for((given if len(given) else text).columns["form"])
+    lookalikes = dict(start.segmenter.lookalikes) if start.segmenter else lookalikes
     given, text = (respelled_table(each, lookalikes) for each in (given, text))
-    segmenter = train_segmenter(given, text.columns["form"], options.language, log)
+    segmenter = train_segmenter(given, text.columns["form"], options.language, log, start.segmenter)
     raw = cut_again(text, segmenter).blanked(COLUMNS[2:])
-    stages: dict[str, Trained] = {}
+    stages = dict(start.stages)
 
-    tags = [name for name in _MORPHOLOGY if _is_learnable(given, name)]
     own = retagged = given.blanked(set(_MORPHOLOGY).difference(tags))
-    if tags or not given.has("head"):
-        stages["tagger"], supervision, fit = _tagger(options, own, raw, tags)
-        if tags:
-            progress.say("Tagging each fifth of the sentences by a tagger trained on the others.")
-            retagged = jackknifed(supervision, fit)
-            own = _completed(own, retagged, tags)
+    if tags:
+        if "tagger" in stages:
+            stages["tagger"], supervision, fit = adapted_tagger(
+                options, own, tags, stages["tagger"].stage
+            )
         else:
-            own = retagged = _in_a_row(stages).predict(own, Want())[0]
+            stages["tagger"], supervision, fit = _tagger(options, own, raw, tags)
+        progress.say("Tagging each fifth of the sentences by a tagger trained on the others.")
+        retagged = jackknifed(supervision, fit)
+        own = _completed(own, retagged, stages["tagger"].stage.label_columns)
+    elif "tagger" in stages or not (given.has("head") or "parser" in stages):
+        stages["tagger"] = stages.get("tagger") or _tagger(options, own, raw, tags)[0]
+        if len(own):
+            own = retagged = _in_a_row(stages, "tagger").predict(own, Want())[0]
     if given.has("lemma"):
         both = interleaved(own, retagged) if tags else own
-        stages["lemmatizer"] = _lemmatizer(options, both, raw, tags)
+        if "lemmatizer" in stages:
+            stages["lemmatizer"] = adapted_lemmatizer(
+                options, both, raw, stages["lemmatizer"].stage
+            )
+        else:
+            stages["lemmatizer"] = _lemmatizer(options, both, raw, [*tags, *start.tags])
+    if "lemmatizer" in start.stages:
+        own, retagged = (_with_lemmas(each, stages["lemmatizer"]) for each in (own, retagged))
+
+    def parser_on(sentences: Ints, before: StageSequence, is_probe: bool) -> Trained:
+        trees, tagged = own.take(sentences), retagged.take(sentences)
+        if earlier := start.stages.get("parser"):
+            return adapted_parser(options, given.take(sentences), trees, tagged, earlier, is_probe)
+        return _parser(options, trees, tagged, raw, before, needs_graph or is_probe, is_probe)
+
     if given.has("head") or own.has("upos") or own.has("xpos") or not len(given):
-        stages["parser"] = _parser(options, own, retagged, raw, _in_a_row(stages), needs_graph)
+        before = _in_a_row(stages, "tagger", "lemmatizer")
+        stages["parser"] = parser_on(np.arange(len(given)), before, False)
 
     def refit(sentences: Ints) -> StageSequence:
         found = {name: stages[name] for name in ("tagger",) if name in stages}
         if tags:
             found["tagger"] = Trained(fit(supervision.take(sentences)), Record())
-        if (trees := own.take(sentences)).has("head"):
-            tagged = retagged.take(sentences)
-            found["parser"] = _parser(options, trees, tagged, raw, _in_a_row(found), True, True)
-        return _in_a_row(found)
+        if own.take(sentences).has("head") or "parser" in start.stages:
+            found["parser"] = parser_on(sentences, _in_a_row(found, "tagger"), True)
+        return _in_a_row(found, *STAGES)
 
-    segmenter = replace(segmenter, lookalikes=lookalikes)
-    trained = Trained(_in_a_row(stages), _record(given, raw, log, stages), segmenter)
+    stages = {name: stages[name] for name in STAGES if name in stages}
+    record = _record(given, raw, log, stages, start)
+    trained = Trained(_in_a_row(stages, *STAGES), record, replace(segmenter, lookalikes=lookalikes))
     return LinearPipeline(trained, given, raw, refit)
 
 
-def _in_a_row(stages: dict[str, Trained]) -> StageSequence:
-    return StageSequence([each.stage for each in stages.values()], is_one_model=True)
+def _in_a_row(stages: dict[str, Trained], *names: str) -> StageSequence:
+    return StageSequence([stages[n].stage for n in names if n in stages], is_one_model=True)
 
 
 def _filled(table: Table) -> Ints:
@@ -157,6 +189,12 @@ def _completed(given: Table, retagged: Table, tags: list[str]) -> Table:
     )
 
 
+def _with_lemmas(table: Table, lemmatizer: Trained) -> Table:
+    """The user's lemmas, and predicted ones where those are unknown."""
+    found = lemmatizer.stage.predict(table, Want(keep=True, checks_input=False), 1)
+    return table.with_columns(found.columns)
+
+
 def _lemmatizer(options: Options, table: Table, raw: Table, tags: list[str]) -> Trained:
     """A column that the pipeline does not fill is left out of the templates."""
     missing = [f"{name}[0]" for name in _MORPHOLOGY if name not in tags]
@@ -192,10 +230,16 @@ def _parser(
     return parser_for(settings, trees, raw, None, DecisionLog(), copies, is_probe)
 
 
-def _record(given: Table, raw: Table, log: DecisionLog, stages: dict[str, Trained]) -> Record:
-    plans = {"segmenter": log} | {name: each.record.plan for name, each in stages.items()}
+def _record(
+    given: Table, raw: Table, log: DecisionLog, stages: dict[str, Trained], base: Base
+) -> Record:
+    plans = {"segmenter": [*base.start_of_segmenter(given), *log]}
+    plans |= {
+        name: [*base.start_of(name, each), *each.record.plan] for name, each in stages.items()
+    }
     plan = [Decision(f"{stage}: {d.name}", *d[1:]) for stage, each in plans.items() for d in each]
     sizes = {"sentences": len(given), "words": given.size, "words of raw text": raw.size}
+    sizes |= base.sizes
     strongest = {
         f"{stage}: {heading}": features
         for stage, each in stages.items()

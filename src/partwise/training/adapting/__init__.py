@@ -1,0 +1,1 @@
+"""Going on from a trained pipeline, with a few sentences of another domain or language."""
