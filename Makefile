@@ -12,7 +12,7 @@ INTERPRETED := tests/structures tests/released/test_models.py -W "ignore:overflo
 demo: $(VENV)/.has-partwise
 	$(BIN)/partwise demo
 
-test: $(VENV)/.has-test
+test: $(VENV)/.has-neural $(VENV)/.has-test
 	$(BIN)/pytest $(PARALLEL) --cov --cov-report=
 	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(PARALLEL) --cov --cov-append --cov-fail-under=90 $(INTERPRETED)
 
@@ -25,6 +25,11 @@ lint: $(VENV)/.has-lint
 $(VENV)/.has-partwise: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+# The tests run on one version of PyTorch. If you install its CPU build first, that is kept.
+$(VENV)/.has-neural: $(VENV)/.has-partwise
+	$(BIN)/pip install --quiet --disable-pip-version-check torch==2.13.0 --editable ".[neural]"
 	touch $@
 
 $(VENV)/.has-%: $(VENV)/.has-partwise

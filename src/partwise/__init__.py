@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from partwise.reports.picture import show
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
     from partwise.stages.graphs.shapes import grid_graph, multilabel_graphs
+    from partwise.tools.distillation import distill
     from partwise.tools.suggestions import suggest
 
 __version__ = "0.2.0"
@@ -38,6 +39,7 @@ __all__ = [
     "StructuredModel",
     "Summarizer",
     "Tagger",
+    "distill",
     "evaluate",
     "grid_graph",
     "load",
@@ -62,6 +64,7 @@ _HOMES = {
     "StructuredModel": "estimators.structured_model",
     "Summarizer": "estimators.summarizer",
     "Tagger": "estimators.tagger",
+    "distill": "tools.distillation",
     "evaluate": "metrics.evaluation",
     "grid_graph": "stages.graphs.shapes",
     "load": "estimators.loading",

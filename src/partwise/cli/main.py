@@ -17,6 +17,7 @@ import partwise
 from partwise.cli import (
     curve,
     demo,
+    distill,
     evaluate,
     inspect,
     predict,
@@ -53,6 +54,7 @@ app.command()(evaluate.evaluate)
 app.command()(summarize.summarize)
 app.command()(show.show)
 app.command()(suggest.suggest)
+app.command()(distill.distill)
 app.command()(curve.curve)
 app.command()(inspect.inspect)
 app.add_typer(reproduce.app, name="reproduce")

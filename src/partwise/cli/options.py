@@ -54,7 +54,7 @@ Language = Annotated[
 ]
 Encoder = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="An ONNX sentence encoder: a folder or Hugging Face name."),
+    typer.Option(metavar="NAME", help="A pretrained model: a folder or Hugging Face name."),
 ]
 
 
@@ -72,7 +72,9 @@ Plot = Annotated[
     str | None, typer.Option("--output", "-o", metavar="PLOT", help="A .png, .svg or .pdf file.")
 ]
 RunCount = Annotated[int, typer.Option("--runs", metavar="N", min=1, help="Runs to average.")]
-SavedModel = Annotated[str, typer.Argument(metavar="MODEL", help="A file from `partwise train`.")]
+SavedModel = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A file from `partwise train`, or universal.")
+]
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -87,7 +87,9 @@ def predict(
     blocks = read_blocks(file, reading, output)
     opening = list(islice(blocks, 3))
     # A long input is shared out by whole blocks, their reading and writing included.
-    is_long = len(opening) == 3
+    # A helper would load an encoder of its own, and one encoder keeps all cores busy anyway.
+    has_network = not plain and pipeline.has_network
+    is_long = len(opening) == 3 and not has_network
     threads = 1 if is_long else jobs
     if plain:
         label = partial(_documents, estimator.set_params(n_jobs=threads), options)
@@ -95,7 +97,7 @@ def predict(
         want = Want(keep, confidence, k_best)
         label = partial(_sentences, replace(pipeline, n_jobs=threads), want, file_format)
     render, work = partial(_rendered, label, output, encoding), chain(opening, blocks)
-    with progress.shown(not quiet and len(opening) == 1):
+    with progress.shown(not quiet and (len(opening) == 1 or has_network)):
         pieces = helped_map(render, work, jobs) if is_long else map(render, work)
         write_text(output, chain.from_iterable(pieces), encoding)
 

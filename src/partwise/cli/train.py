@@ -9,6 +9,7 @@ import typer
 import partwise as pw
 from partwise.cli.options import (
     Column,
+    Encoder,
     Encoding,
     Format,
     Jobs,
@@ -148,6 +149,7 @@ def tagger(
         typer.Option(metavar="NAME", help="auto, crf, perceptron, mira, ssvm, m3n, searn or em."),
     ] = "auto",
     column: Column = None,
+    encoder: Encoder = None,
     alternatives: Annotated[
         bool, typer.Option("--alternatives", help="Read the label A|B as either A or B.")
     ] = False,
@@ -210,6 +212,7 @@ def tagger(
         iterations=iterations,
         templates="\n".join(lines) if templates else None,
         column=column,
+        encoder=encoder,
         alternatives=alternatives,
         n_classes=classes,
         init=init,

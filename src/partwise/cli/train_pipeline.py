@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoding, Format, Jobs, Language, Quiet, Seed, Unlabeled, given
+from partwise.cli.options import (
+    Encoder,
+    Encoding,
+    Format,
+    Jobs,
+    Language,
+    Quiet,
+    Seed,
+    Unlabeled,
+    given,
+)
 from partwise.cli.outputs import Force
 from partwise.cli.sentences import training_input
 from partwise.cli.training import Model, Resume, saving
@@ -19,6 +29,11 @@ def pipeline(
     output: Model,
     unlabeled: Unlabeled = None,
     language: Language = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="A pipeline to go on from: universal, or a file."),
+    ] = None,
+    encoder: Encoder = None,
     file_format: Format = None,
     resume: Resume = False,
     seed: Seed = 0,
@@ -28,8 +43,16 @@ def pipeline(
     quiet: Quiet = False,
 ) -> None:
     """Train one model that turns raw text into sentences, words, tags, lemmas and trees."""
-    model = pw.Pipeline(random_state=seed, n_jobs=jobs, **given(language=language))
-    inputs, reading = [*files, None, *(unlabeled or [])], (encoding, file_format, language)
-    with saving(model, output, inputs, quiet, force, resume, reading):
-        labelled, raw = training_input(model, files, unlabeled, None, *reading)
+    from partwise.estimators.access import base_language
+    from partwise.estimators.loading import model_path
+
+    model = pw.Pipeline(base=base, encoder=encoder, random_state=seed, n_jobs=jobs)
+    model.set_params(**given(language=language))
+    inputs = [*files, None, *(unlabeled or []), None, model_path(base)]
+    with saving(model, output, inputs, quiet, force, resume, (encoding, file_format, language)):
+        if base and not language:
+            language = base_language(model)
+        labelled, raw = training_input(
+            model, files, unlabeled, None, encoding, file_format, language
+        )
         model.fit(labelled, unlabeled=raw)

@@ -10,6 +10,7 @@ import numpy as np
 from partwise.data.table import UNKNOWN, Column, Table
 from partwise.data.trees import head_column
 from partwise.runtime.arrays import Bools, Ints
+from partwise.runtime.errors import PartwiseError
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
@@ -32,6 +33,14 @@ def as_conllu(table: Table) -> Table:
         return table
     words = conllu_of(table.columns["form"], table.offsets, table.name)
     return replace(words, files=table.files, lines=table.lines)
+
+
+def check_treebank(table: Table) -> None:
+    if not table.is_conllu:
+        raise PartwiseError(
+            f"{table.name}: a pipeline learns from CoNLL-U, with 10 tab-separated columns, and "
+            f"this is {table.format}; for that, train a tagger"
+        )
 
 
 def without_enhanced_graphs(table: Table, sentences: Bools) -> Table:

@@ -27,6 +27,14 @@ def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
     return StageSequence(stages, chained[0]._trained.segmenter, model._threads())
 
 
+def adopt_segmenter(model: Estimator[Any], segmenter: Any) -> None:
+    model._adopt(model._trained._replace(segmenter=segmenter))
+
+
+def base_language(pipeline: Any) -> str:
+    return str(pipeline._base().segmenter.language)
+
+
 def check_tagger(given: Any) -> None:
     if kind_of(given) != "tagger":
         raise PartwiseError(f"tagger must be a Tagger, from fit or load; got {given!r:.60}")
@@ -51,7 +59,7 @@ def document_input_of(model: Estimator[Any]) -> tuple[str | None, Mapping[str, s
 
 def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
     """For `partwise inspect`, with so many of the strongest features."""
-    defaults, (stage, record, segmenter, _) = model._defaults(), model._trained
+    defaults, (stage, record, segmenter, mixing) = model._defaults(), model._trained
     shown = {
         k: v for k, v in record.fitted.items() if k not in ("titles", "top_words") and v is not None
     }
@@ -61,6 +69,7 @@ def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
         "estimator": type(model).__name__,
         "options": {k: v for k, v in model.get_params().items() if v != defaults[k]},
         "trained": shown
+        | ({"encoder": mixing.network.vectors.record.name} if mixing else {})
         | stage.facts()
         | ({"cuts words as its treebank": True} if segmenter and not segmenter.language else {}),
         "data": dict(record.data),

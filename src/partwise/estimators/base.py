@@ -72,13 +72,26 @@ class Estimator(Generic[StageKind]):
     def _adopt(self, trained: Trained) -> Self:
         for name in self._attributes:
             setattr(self, f"{name}_", trained.record.fitted[name])
-        self._trained = trained
+        self._trained, self._encoder_used = trained, getattr(self, "encoder", None)
         return self
 
     @property
     def _stage(self) -> StageKind:
+        return cast(StageKind, self._with_encoder().stage)
+
+    def _with_encoder(self) -> Trained:
+        """An `encoder` that is set after training says where a copy of the network's is."""
         self._check_fitted()
-        return cast(StageKind, self._trained.stage)
+        trained, name = self._trained, getattr(self, "encoder", None)
+        if name is None or name == self._encoder_used or self._plain_text:
+            return trained
+        if not trained.mixing:
+            raise PartwiseError(
+                "this model was trained without an encoder; name none, or train again"
+            )
+        mixing = trained.mixing.with_encoder_at(os.fspath(name))
+        self._adopt(trained._replace(stage=mixing.applied(trained.stage), mixing=mixing))
+        return self._trained
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
@@ -103,6 +116,8 @@ def _not_fitted() -> type[PartwiseError]:
 
 def _plain(value: Any) -> Any:
     """A parameter as JSON can hold it."""
+    if isinstance(value, Estimator):  # A base, of which the new model holds all that it needs.
+        return None
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.item() if isinstance(value, np.generic) else value

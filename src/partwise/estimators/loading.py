@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from partwise.data.model_file import damaged, read_model
@@ -9,6 +10,7 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import name_of
 from partwise.stages.saving import restored
 
+_READY = ("universal",)
 _MODULES = {
     "Pipeline": "pipeline",
     "Parser": "parser",
@@ -21,9 +23,19 @@ _MODULES = {
 }
 
 
+def model_path(path: Any) -> Any:
+    """The file of the ready model with this name, unless the user has a file of that name."""
+    if isinstance(path, str) and path in _READY and not Path(path).is_file():
+        return str(Path(__file__).parents[1] / "ready" / f"{path}.pw")
+    return path
+
+
 def load(path: str | os.PathLike[str]) -> Any:
-    """Open a model file, and return the estimator that saved it. No code in the file is run."""
-    description, arrays = read_model(path)
+    """Open a model file, and return the estimator that saved it. No code in the file is run.
+
+    The name "universal" gives the ready model, unless there is a file of that name.
+    """
+    description, arrays = read_model(model_path(path))
     kind = str(description.get("estimator"))
     if kind not in _MODULES:
         raise PartwiseError(

@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table, listed
-from partwise.data.formats.format import ReadOptions
-from partwise.data.formats.reading import read_all
 from partwise.data.formats.text import table_of_strings
 from partwise.data.prose import language_code
-from partwise.data.table import Table
 from partwise.estimators.access import pipeline_of
 from partwise.estimators.base import Estimator
+from partwise.estimators.loading import load
+from partwise.estimators.raw_text import raw_table
 from partwise.metrics.corpora import corpus_scores
 from partwise.metrics.evidence import Evidence
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
+from partwise.stages.record import Trained
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 
@@ -31,6 +30,10 @@ class Pipeline(Estimator[StageSequence]):
 
     Parameters:
         language: The code of the language whose rules the segmenter starts from, such as "de".
+            The default is the base's, or else "en".
+        base: A pipeline to go on from: "universal", the path of a model, or a trained `Pipeline`.
+        encoder: A folder or Hugging Face name of a pretrained model, for a network whose scores
+            are added. If the base or this model has a network already, it names a copy.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
@@ -40,7 +43,9 @@ class Pipeline(Estimator[StageSequence]):
 
     _stage_kind, _attributes = StageSequence, ("columns",)
 
-    language: str = "en"
+    language: str | None = None
+    base: "str | os.PathLike[str] | Pipeline | None" = None
+    encoder: str | os.PathLike[str] | None = None
     random_state: int | None = 0
     n_jobs: int | None = None
     verbose: bool = False
@@ -50,14 +55,20 @@ class Pipeline(Estimator[StageSequence]):
 
         `unlabeled` is raw text: a corpus, a list of strings, or the path of a file or folder.
         """
-        from partwise.training.pipeline import train_pipeline
+        from partwise.training.pipeline import linear_pipeline
 
         if y is not None:
             raise PartwiseError("a pipeline reads its labels from X; pass raw text as unlabeled=")
-        options = self._options()
-        given, raw = as_table(X), _raw_text(unlabeled, options.language)
+        options, base = self._options(), self._base()
+        if base and not self.language:
+            options = replace(options, language=base.segmenter.language)
+        given, raw = as_table(X), raw_table(unlabeled, options.language)
         with options.running():
-            return self._adopt(train_pipeline(options, given, raw))
+            if options.encoder is None and not (base and base.mixing):
+                return self._adopt(linear_pipeline(options, given, raw, base=base).trained)
+            from partwise.training.neural.pipeline import train_neural_pipeline
+
+            return self._adopt(train_neural_pipeline(options, given, raw, base))
 
     def annotate(self, text: str | Iterable[str], *, confidence: bool = False) -> Corpus:
         """The sentences of a text, or of several, with every column filled.
@@ -97,19 +108,14 @@ class Pipeline(Estimator[StageSequence]):
     def _options(self) -> "PipelineOptions":
         from partwise.training.pipeline import PipelineOptions
 
-        return PipelineOptions.of(self.get_params() | {"language": language_code(self.language)})
+        language = language_code("en" if self.language is None else self.language)
+        return PipelineOptions.of(self.get_params() | {"language": language})
 
-
-def _raw_text(given: Any, language: str) -> Table:
-    """A string is a path if it names a file or has no space, and otherwise the text itself."""
-    if isinstance(given, Corpus):
-        return as_table(given)
-    if isinstance(given, str) and (len(given.split()) == 1 or os.path.exists(given)):  # noqa: PTH110
-        given = Path(given)
-    is_one = isinstance(given, str) or not isinstance(given, Iterable)
-    items = [] if given is None else [given] if is_one else list(given)
-    if items and all(isinstance(each, os.PathLike) for each in items):
-        reading = ReadOptions(language=language, expects_text=True)
-        return as_table(read_all(items, reading, words_suffice=True))
-    is_text = items and isinstance(items[0], str)
-    return table_of_strings(items, language, None) if is_text else as_table(items)
+    def _base(self) -> Trained | None:
+        if (base := self.base) is None:
+            return None
+        found = load(base) if isinstance(base, str | os.PathLike) else base
+        if not isinstance(found, Pipeline):
+            kind = type(found).__name__
+            raise PartwiseError(f"the base must be a pipeline, and {base!s:.60} is a {kind}")
+        return found._with_encoder()

@@ -1,5 +1,6 @@
 """`Tagger`: a label for each token, from words, feature dicts or arrays."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -52,6 +53,8 @@ class Tagger(Estimator[TaggerStage]):
         kernel: "linear", "poly" or "rbf", for input that is matrices.
         gamma, degree: The kernel's settings. By default gamma fits the features' scale.
         n_landmarks: How many training tokens the kernel is approximated by; 500 by default.
+        encoder: A folder or Hugging Face name of a pretrained model, for a network whose scores
+            are added. After training, it names a copy of that model.
         warm_start: Let `fit` go on from the present weights.
         shards: Train "crf", "perceptron" and "mira" on this many parts at once, and mix them.
         scheduler: The address of a Dask scheduler, or a `distributed.Client`, to train on.
@@ -82,6 +85,7 @@ class Tagger(Estimator[TaggerStage]):
     gamma: float | None = None
     degree: int | None = None
     n_landmarks: int | None = None
+    encoder: str | os.PathLike[str] | None = None
     warm_start: bool = False
     shards: int | None = None
     scheduler: Any = None
@@ -191,8 +195,16 @@ class Tagger(Estimator[TaggerStage]):
                         f"{name} has changed, and training that goes on from earlier weights must "
                         "keep it; set it back, or fit anew without warm_start"
                     )
+        if (earlier and earlier.mixing) or (self.encoder is not None and (earlier or one_pass)):
+            raise PartwiseError(
+                "a tagger with an encoder cannot go on from earlier weights; fit anew"
+            )
         options = replace(options, iterations=1) if one_pass else options
         with options.running():
+            if self.encoder is not None:
+                from partwise.training.neural.tagger import train_neural_tagger
+
+                return self._adopt(train_neural_tagger(options, TaggerData(*arguments)))
             return self._adopt(train_tagger(options, TaggerData(*arguments), earlier, one_pass))
 
     def _adopt(self, trained: Trained) -> Self:

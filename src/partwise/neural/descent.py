@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from partwise.neural.device import DEVICE, serial
-from partwise.neural.head import Head
+from partwise.neural.head import EncoderHead
 from partwise.neural.layers import Layers, tensor
 from partwise.runtime.arrays import Array, Floats, Ints
 
@@ -46,8 +46,13 @@ def backward(layers: Layers, batch: Batch) -> None:
 
 
 def descend(
-    head: Head, batches: Iterable[Batch], steps: int, rate: float, seed: int, frozen: str = ""
-) -> Head:
+    head: EncoderHead,
+    batches: Iterable[Batch],
+    steps: int,
+    rate: float,
+    seed: int,
+    frozen: str = "",
+) -> EncoderHead:
     """The rate rises at first, and then falls to zero. The weights named `frozen` stay."""
     with serial(), torch.enable_grad():
         layers = Layers(head, torch.Generator(DEVICE).manual_seed(seed % 2**63))

@@ -49,7 +49,7 @@ def spellings_of(table: Table) -> Ints:
 
 
 @dataclass(frozen=True)
-class Head:
+class EncoderHead:
     """It scores the `factors` of words' labels. If it `parses`, it also scores arcs, and the
     factors of their `relations`.
     """
@@ -59,11 +59,11 @@ class Head:
     weights: Mapping[str, Floats]
 
     @staticmethod
-    def untrained(sample: Array) -> "Head":
+    def untrained(sample: Array) -> "EncoderHead":
         """`sample[word, layer]` has vectors, whose means and deviations will standardise all."""
         sample = sample.astype(np.float32)
         weights = {"means": sample.mean(axis=0), "deviations": sample.std(axis=0) + 0.01}
-        return Head([], [], weights)
+        return EncoderHead([], [], weights)
 
     @property
     def parses(self) -> bool:
@@ -77,7 +77,7 @@ class Head:
     def values_of(self, attribute: str) -> list[str]:
         return [value for name, value in [*self.factors, *self.relations] if name == attribute]
 
-    def grown(self, labels: Mapping[str, Iterable[str]], parses: bool, seed: int) -> "Head":
+    def grown(self, labels: Mapping[str, Iterable[str]], parses: bool, seed: int) -> "EncoderHead":
         """With weights for these labels too, which are given by column."""
         new = sorted({f for c, cells in labels.items() for x in cells for f in factors_in(c, x)})
         factors, relations = (
@@ -85,14 +85,14 @@ class Head:
             for own, are_relations in ((self.factors, False), (self.relations, True))
         )
         random, weights = np.random.default_rng(seed), {}
-        shapes = Head(factors, relations, self.weights)._shapes(parses or self.parses)
+        shapes = EncoderHead(factors, relations, self.weights)._shapes(parses or self.parses)
         for name, shape in shapes.items():
             weights[name] = np.zeros(shape, np.float32)
             if name in self.weights:
                 weights[name][: len(self.weights[name])] = self.weights[name]
             elif name.endswith(("weight", "_l0")) and "bias" not in name and "scores" not in name:
                 weights[name][:] = random.uniform(-1, 1, shape) / np.sqrt(shape[-1])
-        return Head(factors, relations, weights)
+        return EncoderHead(factors, relations, weights)
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """Training rounds to half precision, so this loses nothing. Zeros are left out."""
@@ -100,15 +100,15 @@ class Head:
         return {"factors": self.factors, "relations": self.relations, "parses": self.parses}, arrays
 
     @staticmethod
-    def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Head":
+    def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "EncoderHead":
         factors, relations = ([(a, b) for a, b in values[key]] for key in ("factors", "relations"))
         require_strings(list(chain(*factors, *relations)), "labels")
-        shapes = Head(factors, relations, arrays)._shapes(values["parses"])
+        shapes = EncoderHead(factors, relations, arrays)._shapes(values["parses"])
         weights = {k: arrays.get(k, np.zeros(s)).astype(np.float32) for k, s in shapes.items()}
         for name, each in weights.items():
             require(each.shape == shapes[name] and np.isfinite(each).all(), "weights")
         require((weights["deviations"] > 0).all(), "deviations")
-        return Head(factors, relations, weights)
+        return EncoderHead(factors, relations, weights)
 
     def _shapes(self, parses: bool) -> dict[str, tuple[int, ...]]:
         layers, width = self.weights["deviations"].shape

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from partwise.neural.device import DEVICE
-from partwise.neural.head import DISTANCES, HIDDEN, Head
+from partwise.neural.head import DISTANCES, HIDDEN, EncoderHead
 from partwise.runtime.arrays import Array, Ints
 
 # Saved models predict with these, so they may not change. The first makes spellings learn as fast
@@ -25,7 +25,7 @@ class Layers:
     The words of several sentences stand end to end, and `offsets` marks the sentences.
     """
 
-    def __init__(self, head: Head, generator: torch.Generator | None = None) -> None:
+    def __init__(self, head: EncoderHead, generator: torch.Generator | None = None) -> None:
         self._generator, self._tags = generator, tensor(np.array(head.tags, np.int64))
         self.weights: dict[str, Tensor] = {
             name: torch.nn.Parameter(torch.tensor(each, device=DEVICE), generator is not None)

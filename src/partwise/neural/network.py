@@ -9,7 +9,7 @@ import numpy as np
 from partwise.data.table import Column, Table
 from partwise.neural.encoder import EncoderRecord
 from partwise.neural.extra import require_extra
-from partwise.neural.head import HIDDEN, Head, incidence, spellings_of
+from partwise.neural.head import HIDDEN, EncoderHead, incidence, spellings_of
 from partwise.neural.vectors import Vectors, Words, by_sentence, words_of
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints, batches, runs, spans
@@ -26,7 +26,7 @@ _WORDS, _PAIRS = 5000, 50_000
 class Network:
     """It remembers the states of the last sentences, so a pipeline encodes each of them once."""
 
-    def __init__(self, vectors: Vectors, head: Head) -> None:
+    def __init__(self, vectors: Vectors, head: EncoderHead) -> None:
         self.vectors, self.head = vectors, head
         self._last: dict[Words, Array] = {}
 
@@ -86,7 +86,7 @@ class Network:
     @staticmethod
     def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Network":
         record = EncoderRecord.restore(values["encoder"])
-        return Network(Vectors(record.name, record), Head.restore(values, arrays))
+        return Network(Vectors(record.name, record), EncoderHead.restore(values, arrays))
 
     def __getstate__(self) -> dict[str, object]:
         return vars(Network(self.vectors, self.head))

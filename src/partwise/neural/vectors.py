@@ -1,7 +1,9 @@
 """The word vectors of sentences, from an encoder that is loaded on first use."""
 
+import os
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -40,9 +42,9 @@ class Vectors:
         self._kept: dict[Words, Array] = {}
 
     @staticmethod
-    def for_training(name: object, record: EncoderRecord | None = None) -> "Vectors":
+    def for_training(name: Any, record: EncoderRecord | None = None) -> "Vectors":
         encoder = Encoder.load(name, record, for_words=True)
-        vectors = Vectors(str(name), encoder.record, keeps=True)
+        vectors = Vectors(os.fspath(name), encoder.record, keeps=True)
         vectors.encoder = encoder
         return vectors
 
@@ -61,8 +63,9 @@ class Vectors:
             self._kept |= found
         return [found[key] for key in words_of(table)]
 
-    def for_prediction(self) -> "Vectors":
-        return Vectors(self.name, self.record)
+    def forget(self) -> None:
+        """At the end of training."""
+        self._keeps, self._kept = False, {}
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self.for_prediction())
+        return vars(Vectors(self.name, self.record))

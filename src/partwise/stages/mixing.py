@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from partwise.data.model_file import require
 from partwise.neural.network import Mix, Network
+from partwise.neural.vectors import Vectors
 from partwise.runtime.arrays import Array
 from partwise.stages.parsing.graph import GraphParser
 from partwise.stages.parsing.stage import ParserStage
@@ -42,6 +43,10 @@ class Mixing:
             labeller = replace(stage.labeller, mix=self._mix(RELATIONS))
             return replace(stage, attacher=attacher, labeller=labeller)
         return stage
+
+    def with_encoder_at(self, name: str) -> "Mixing":
+        network = self.network
+        return replace(self, network=Network(Vectors(name, network.vectors.record), network.head))
 
     def state(self) -> State:
         values, arrays = self.network.state()

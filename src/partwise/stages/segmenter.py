@@ -101,6 +101,10 @@ class Segmenter:
     vocabulary: Keys = field(default_factory=lambda: np.zeros(0, np.uint64))
     lookalikes: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def has_learned(self) -> bool:
+        return bool(self.models or self.splits.recipes or self.splitter)
+
     def knows(self, word: str) -> bool:
         """Whether a word in lower case occurred in training."""
         at = int(np.searchsorted(self.vocabulary, key := hash_text([word])[0]))

@@ -57,6 +57,10 @@ class StageSequence:
         is_alone = len(self.stages) == 1 and not self.is_one_model
         return is_alone and getattr(self.stages[0], "prefers_columns", False)
 
+    @property
+    def has_network(self) -> bool:
+        return any(getattr(getattr(s, "labeller", s), "mix", None) for s in self.stages)
+
     def prepared(self, table: Table, is_text: bool = False) -> Table:
         """Several stages need CoNLL-U, so of a column file they get only the words."""
         if len(self.stages) > 1 or self.is_one_model:

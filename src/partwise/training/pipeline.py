@@ -1,12 +1,13 @@
 """Training a pipeline: a segmenter, and then a stage for whichever columns the treebank fills."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from partwise.data.conllu import COLUMNS, as_conllu
+from partwise.data.conllu import COLUMNS, as_conllu, check_treebank
 from partwise.data.labels import TokenLabels, training_labels
 from partwise.data.lookalikes import lookalikes_for, respelled_table
 from partwise.data.running_text import cut_again
@@ -45,6 +46,7 @@ _CLASSES = 17
 @dataclass(frozen=True)
 class PipelineOptions(Options):
     language: str = "en"
+    encoder: str | os.PathLike[str] | None = None
 
 
 class LinearPipeline(NamedTuple):
@@ -56,10 +58,6 @@ class LinearPipeline(NamedTuple):
     given: Table
     raw: Table
     refit: Callable[[Ints], StageSequence]
-
-
-def train_pipeline(options: PipelineOptions, given: Table, text: Table) -> Trained:
-    return linear_pipeline(options, given, text).trained
 
 
 def linear_pipeline(
@@ -74,11 +72,7 @@ def linear_pipeline(
     With `needs_graph`, any trees train a graph-based parser, to which scores can be added. With
     a `base`, which is a trained pipeline, each stage goes on from that one's, or is kept.
     """
-    if not given.is_conllu:
-        raise PartwiseError(
-            f"{given.name}: a pipeline learns from CoNLL-U, with 10 tab-separated columns, and "
-            f"this is {given.format}; for that, train a tagger"
-        )
+    check_treebank(given)
     is_text = Origin.of(given).by_rules[given.offsets[:-1]] & (_filled(given) == 0)
     text = Table.concatenate([given.take(np.flatnonzero(is_text)), as_conllu(text)])
     if not (len(given := given.take(np.flatnonzero(~is_text))) + len(text) or base):

@@ -19,6 +19,8 @@ WORDS_TO_HOLD_OUT, WORDS_FOR_TAGGER_PROBES, WORDS_FOR_PARSER_PROBES = 2000, 10_0
 
 # Networks. With fewer labels than this, those of a base model that they lack are predicted too.
 WORDS_TO_BORROW_LABELS = 3000
+# The least and the most raw words for self-training, and the annotated words up to which it helps.
+RAW_WORDS_FOR_NETWORK, WORDS_FOR_SELF_TRAINING = (1000, 20_000), 10_000
 
 # Parsing, by the number of known heads. Without a prior, Searn and raw text beat a CRF on the trees
 # alone up to the first. With one, raw text helps up to the second.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from partwise.data.table import UNKNOWN, Table
 from partwise.runtime.errors import PartwiseError
@@ -35,8 +35,7 @@ class Base:
         named = {"lemmatizer" if s.writes == {"lemma"} else s.name: s for s in base.stage.stages}
         stages = {k: Trained(_linear(s), _part(base.record, k)) for k, s in named.items()}
         segmenter = base.segmenter
-        has_learned = segmenter.models or segmenter.splits.recipes or segmenter.splitter
-        is_used = has_learned or any(map(_has_learned, named.values()))
+        is_used = segmenter.has_learned or any(map(_has_learned, named.values()))
         return Base(base.record, stages, segmenter if is_used else None)
 
     @property
@@ -103,8 +102,10 @@ def _part(record: Record, stage: str) -> Record:
 
 
 def _is_network_alone(stage: Any) -> bool:
-    mix = getattr(stage.attacher if isinstance(stage, ParserStage) else stage, "mix", None)
-    return mix is not None and mix.linear == 0
+    """As in `universal`, whose linear weights are all zero."""
+    if isinstance(stage, ParserStage):
+        return stage.labeller.mix is not None and not cast(Any, stage.attacher).weights.any()
+    return stage.mix is not None and not len(stage.model.features.keys)
 
 
 def _is_unsupervised(stage: Any) -> bool:

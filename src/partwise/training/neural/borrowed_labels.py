@@ -8,7 +8,7 @@ import numpy as np
 from partwise.data.table import UNKNOWN, Table
 from partwise.features.label_factors import SEPARATOR
 from partwise.metrics.attachment import main_relation
-from partwise.neural.head import Head
+from partwise.neural.head import EncoderHead
 from partwise.search.policy import Policy
 from partwise.stages.mixing import takes_scores
 from partwise.stages.parsing.inputs import share_among
@@ -20,7 +20,7 @@ from partwise.training.options import DecisionLog
 from partwise.training.parsing.constraints import kept_constraints
 
 
-def with_borrowed_labels(stage: Any, base: Head | None, given: Table) -> Any:
+def with_borrowed_labels(stage: Any, base: EncoderHead | None, given: Table) -> Any:
     """The linear weights of those are zero. Many sentences have all the labels that are wanted."""
     if base is None:
         return stage
@@ -31,7 +31,7 @@ def with_borrowed_labels(stage: Any, base: Head | None, given: Table) -> Any:
     return stage
 
 
-def _wanted(base: Head, name: str, given: Table) -> list[str]:
+def _wanted(base: EncoderHead, name: str, given: Table) -> list[str]:
     known, cells = base.values_of(name), given.columns[name].map(main_relation)
     is_alike = not given.has(name) or share_among(cells, known) >= thresholds.UNIVERSAL_SHARE
     return known if is_alike and cells.known().sum() < thresholds.WORDS_TO_BORROW_LABELS else []

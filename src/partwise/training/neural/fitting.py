@@ -12,13 +12,13 @@ from partwise.data.labels import TokenLabels, training_labels
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
 from partwise.neural.descent import Batch, descend
-from partwise.neural.head import Head, spellings_of
+from partwise.neural.head import EncoderHead, spellings_of
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, spans
 from partwise.training.neural.losses import Choices, Spans, tree_loss
 
 # The marginals of a tree cost the cube of its length.
-_LONGEST_TREE = 200
+LONGEST_TREE = 200
 _SAMPLE = 5000
 
 
@@ -65,17 +65,17 @@ class Schedule(NamedTuple):
         return Schedule(steps + 100, batch, 3e-3) if is_new else Schedule(steps, batch, rate)
 
 
-def head_for(data: NetworkData, base: Head | None, seed: int) -> Head:
+def head_for(data: NetworkData, base: EncoderHead | None, seed: int) -> EncoderHead:
     """The base's, or a new one, with room for the data's labels."""
     if base is None:
         some = np.random.default_rng(0).permutation(len(data.table))
         some = some[offsets_of(data.table.lengths[some])[:-1] < _SAMPLE]
-        base = Head.untrained(np.concatenate([data.vectors[at] for at in some]))
+        base = EncoderHead.untrained(np.concatenate([data.vectors[at] for at in some]))
     labels = {**data.labels, **({"deprel": data.relations} if data.has_trees else {})}
     return base.grown({k: map(str, v.classes()) for k, v in labels.items()}, data.has_trees, seed)
 
 
-def fitted(head: Head, data: NetworkData, schedule: Schedule, seed: int) -> Head:
+def fitted(head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int) -> EncoderHead:
     def counted() -> Iterator[Batch]:
         with progress.bar("Training the network", schedule.steps) as advance:
             for batch in islice(batches_of(head, data, schedule, seed), schedule.steps):
@@ -86,7 +86,9 @@ def fitted(head: Head, data: NetworkData, schedule: Schedule, seed: int) -> Head
     return descend(head, counted(), schedule.steps, schedule.rate, seed, frozen)
 
 
-def batches_of(head: Head, data: NetworkData, schedule: Schedule, seed: int) -> Iterator[Batch]:
+def batches_of(
+    head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int
+) -> Iterator[Batch]:
     """Without end. A batch has sentences of like length, since the parser pads them."""
     table, random = data.table, np.random.default_rng(seed)
     lengths, spellings = table.lengths, spellings_of(table)
@@ -113,7 +115,7 @@ def batches_of(head: Head, data: NetworkData, schedule: Schedule, seed: int) -> 
         for sentences in map(groups.__getitem__, random.permutation(len(groups))):
             own = lengths[sentences]
             tokens, offsets = spans(table.offsets[sentences], own), offsets_of(own)
-            parses = data.has_trees and own.max() <= _LONGEST_TREE
+            parses = data.has_trees and own.max() <= LONGEST_TREE
             yield Batch(
                 np.concatenate([data.vectors[at] for at in sentences]),
                 spellings[tokens],

@@ -2,44 +2,83 @@
 
 from dataclasses import replace
 
-from partwise.neural.head import Head
+import numpy as np
+
+from partwise.data.conllu import COLUMNS, as_conllu, check_treebank
+from partwise.data.table import Table
 from partwise.neural.network import Network
 from partwise.neural.vectors import Vectors
 from partwise.runtime import progress
-from partwise.stages.mixing import HEADS, LABELS, RELATIONS, Mixing
+from partwise.runtime.errors import PartwiseError
+from partwise.stages.mixing import Mixing
 from partwise.stages.record import Decision, Trained
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Stage
 from partwise.training.neural.borrowed_labels import with_borrowed_labels
-from partwise.training.neural.fitting import NetworkData, Schedule, fitted, head_for
-from partwise.training.neural.weighing import probes_for, weighed
-from partwise.training.options import DecisionLog, Options
-from partwise.training.pipeline import LinearPipeline
+from partwise.training.neural.fitting import NetworkData
+from partwise.training.neural.network import LinearStages, with_network
+from partwise.training.neural.self_training import labelled_by
+from partwise.training.options import DecisionLog
+from partwise.training.pipeline import PipelineOptions, linear_pipeline
+
+_SCORED = ("upos", "xpos", "feats", "head")
 
 
-def with_network(
-    linear: LinearPipeline, vectors: Vectors, base: Mixing | None, options: Options
+def train_neural_pipeline(
+    options: PipelineOptions, given: Table, text: Table, base: Trained | None
 ) -> Trained:
-    (stages, record, segmenter, _), given, log = linear.trained, linear.given, DecisionLog()
-    base_head, seed = base and base.network.head, options.seed
-    given = given.blanked({"upos", "xpos", "feats"} - stages.writes)
-    progress.say(f"Encoding {given.size:,} words by {vectors.name}.")
+    """A base's network is tuned, and `options.encoder` may then name a copy of its encoder."""
+    check_treebank(given)
+    earlier: Mixing | None = base.mixing if base else None
+    if earlier:
+        known = earlier.network.vectors
+        vectors = Vectors.for_training(options.encoder or known.name, known.record)
+    elif not any(map(given.has, _SCORED)):
+        raise PartwiseError(
+            f"{given.name}: a new network needs some tags or heads to learn from; annotate a few "
+            "sentences, or use --base universal in place of --encoder"
+        )
+    else:
+        vectors = Vectors.for_training(options.encoder)
+    linear, log = linear_pipeline(options, given, text, True, base), DecisionLog()
+    stages, record, segmenter, _ = linear.trained
+    given = linear.given.blanked(set(_SCORED) - stages.writes)
+    is_labelled = given.per_sentence(np.any([given.columns[n].known() for n in _SCORED], 0)) > 0
+    unlabelled = given.take(np.flatnonzero(~is_labelled)).blanked(COLUMNS[2:])
+    raw = Table.concatenate([as_conllu(linear.raw), unlabelled])
+    given = given.take(labelled := np.flatnonzero(is_labelled))
+    if len(given):
+        progress.say(f"Encoding {given.size:,} words by {vectors.name}.")
     data = NetworkData.of_treebank(given, vectors.of(given, options.n_jobs))
-    start = head_for(data, base_head, seed)
 
     def borrowing(stages: StageSequence) -> list[Stage]:
-        return [with_borrowed_labels(each, base_head, given) for each in stages.stages]
+        head = earlier.network.head if earlier else None
+        return [with_borrowed_labels(each, head, given) for each in stages.stages]
 
-    def train(data: NetworkData, head: Head = start) -> Network:
-        schedule = Schedule.for_size(data.table.size, head is start and not base)
-        return Network(vectors, fitted(head, data, schedule, seed))
-
-    default = dict(base.weights if base else {})
-    default |= {LABELS: (0.5, 0.5)} if data.labels else {}
-    default |= dict.fromkeys([HEADS, RELATIONS] * data.has_trees, (0.5, 0.5))
-    probes = probes_for(data, lambda some: borrowing(linear.refit(some)), train, options.n_jobs)
-    found = weighed(probes, default, log)
-    stages = replace(stages, stages=list(map(found.calibrated, borrowing(stages))))
-    mixing = Mixing(train(data), found.weights)
+    found, mixing = with_network(
+        LinearStages(borrowing(stages), lambda some: borrowing(linear.refit(labelled[some]))),
+        data,
+        _completed(data, base.stage, earlier, vectors) if base and earlier else data,
+        raw,
+        vectors,
+        earlier,
+        options,
+        log,
+    )
     plan = [*record.plan, *(Decision(f"network: {d.name}", *d[1:]) for d in log)]
-    return Trained(mixing.applied(stages), record._replace(plan=plan), segmenter, mixing)
+    return Trained(replace(stages, stages=found), record._replace(plan=plan), segmenter, mixing)
+
+
+def _completed(
+    data: NetworkData, base: StageSequence, mixing: Mixing, vectors: Vectors
+) -> NetworkData:
+    """With the base's own guesses for the tags or the trees, if the sentences have none. Tuning for
+    the one would otherwise spoil the other, since they share their first layer.
+    """
+    if not len(data.table) or (data.labels and data.has_trees):
+        return data
+    mixing = replace(mixing, network=Network(vectors, mixing.network.head))
+    guessed = labelled_by(mixing.applied(base).stages, data.table, data.vectors)
+    if data.has_trees:
+        return replace(data, labels=guessed.labels)
+    return replace(guessed, labels=data.labels, scheme=None)

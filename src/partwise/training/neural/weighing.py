@@ -26,8 +26,13 @@ from partwise.training.parsing.calibration import temperature_of_trees
 from partwise.training.tagging.held_out import HeldOut, tested
 
 # The network's shares of a score that are tried. Either model may also stand alone.
-SHARES = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1])
-CURVES: list = []
+_SHARES = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.9, 1])
+# A few words cannot tell the shares apart, so a share must get so many more words right for each
+# squared unit of its distance from the expected one. That is the first number for tags. Where the
+# encoder knows the language well enough for tags it does for trees, so theirs follows from that.
+_EXPECTED_SHARE, _WORDS_TO_DEPART = 0.9, 40
+
+Weights = dict[str, tuple[float, float]]
 
 
 class Probe(NamedTuple):
@@ -37,7 +42,7 @@ class Probe(NamedTuple):
     network: Network
     test: NetworkData
 
-    def stage(self, kind: str, weights: dict[str, tuple[float, float]]) -> Any:
+    def stage(self, kind: str, weights: Weights) -> Any:
         stage = next((each for each in self.stages if each.name == kind), None)
         return Mixing(self.network, weights).applied(stage)
 
@@ -45,7 +50,7 @@ class Probe(NamedTuple):
 class Weighed(NamedTuple):
     """The weights for a `Mixing`, and the temperatures of the sums."""
 
-    weights: dict[str, tuple[float, float]]
+    weights: Weights
     of_labels: Sequence[float] = ()
     of_heads: float | None = None
 
@@ -53,14 +58,15 @@ class Weighed(NamedTuple):
         if self.of_labels and takes_scores(stage):
             return replace(stage, temperatures=self.of_labels)
         if self.of_heads and isinstance(stage, ParserStage):
-            return replace(stage, attacher=replace(stage.attacher, temperature=self.of_heads))
+            attacher: Any = stage.attacher
+            return replace(stage, attacher=replace(attacher, temperature=self.of_heads))
         return stage
 
 
 def probes_for(
     data: NetworkData,
     refit: Callable[[Ints], Sequence[Any]],
-    train: Callable[[NetworkData], Network],
+    train: Callable[[Ints], Network],
     n_jobs: int | None,
 ) -> list[Probe]:
     everything = np.ones(len(data.table), np.bool_)
@@ -68,7 +74,7 @@ def probes_for(
     splits = list(probes(folds, everything, data.table.lengths, most))
     found = []
     with progress.bar("Testing on held-out sentences", len(splits)) as advance, aside():
-        networks = ordered_map(lambda split: train(data.take(split[0])), splits, n_jobs)
+        networks = ordered_map(lambda split: train(split[0]), splits, n_jobs)
         for (sentences, test), network in zip(splits, networks, strict=True):
             found.append(Probe(refit(sentences), network, data.take(test)))
             advance(1)
@@ -76,35 +82,35 @@ def probes_for(
 
 
 def weighed(
-    found: Sequence[Probe], default: dict[str, tuple[float, float]], log: DecisionLog
+    found: Sequence[Probe], given: NetworkData, base: Mixing | None, log: DecisionLog
 ) -> Weighed:
-    """Each stage is judged on what the ones before it predict. What cannot be judged keeps its
-    `default` weights.
+    """Each stage is judged on what the ones before it predict. What cannot be judged keeps the
+    base's weights, or gets equal ones.
     """
-    weights, of_labels, of_heads = dict(default), [], None
+    names = [LABELS] * bool(given.labels) + [HEADS, RELATIONS] * given.has_trees
+    weights = dict.fromkeys(names, _pair(0.5)) | dict(base.weights if base else {})
+    of_labels, of_heads, logged = [], None, len(log)
 
-    def choose(name: str, judge: Callable[[dict[str, tuple[float, float]]], Bools]) -> None:
-        are_right = [judge(weights | {name: _pair(share)}) for share in SHARES]
+    def choose(name: str, judge: Callable[[Weights], Bools]) -> None:
+        are_right = [judge(weights | {name: _pair(share)}) for share in _SHARES]
         if count := len(are_right[0]):
-            accuracies = np.mean(are_right, axis=1)
-            CURVES.append((name, accuracies))
-            best = _best(accuracies, count)
-            weights[name] = _pair(SHARES[best])
+            accuracies, of_tags = np.mean(are_right, axis=1), weights.get(LABELS, _pair(1))[1]
+            best = _best(count * accuracies, _EXPECTED_SHARE * (1 if name == LABELS else of_tags))
+            weights[name] = _pair(_SHARES[best])
             reason = (
                 f"of {count:,} held-out {name}, that gets {accuracies[best]:.1%} right, the linear "
                 f"model alone {accuracies[0]:.1%}, and the network alone {accuracies[-1]:.1%}"
             )
-            log.take(f"share in {name}", f"{SHARES[best]:.0%}", reason)
-            progress.say(f"The network's share is {SHARES[best]:.0%}: {reason}.")
+            log.take(f"share in {name}", f"{_SHARES[best]:.0%}", reason)
 
     with aside():
-        if LABELS in weights and found:
+        if given.labels and found:
             choose(LABELS, lambda trial: _labels(found, trial).are_right)
             of_labels = _labels(found, weights).temperatures()
         trees = [
             (probe, _tagged(probe, weights))
             for probe in found
-            if HEADS in weights and probe.stage("parser", {}) and probe.test.table.has("head")
+            if HEADS in names and probe.stage("parser", {}) and probe.test.table.has("head")
         ]
         if trees:
             choose(HEADS, lambda trial: np.concatenate([_heads(*each, trial) for each in trees]))
@@ -114,6 +120,8 @@ def weighed(
             of_heads = temperature_of_trees([(p.attacher, table, p.roles) for p, table in parsers])[
                 0
             ]
+    for name, share, reason in log[logged:]:
+        progress.say(f"The network's {name} is {share}: {reason}.")
     return Weighed(weights, of_labels, of_heads)
 
 
@@ -121,18 +129,13 @@ def _pair(share: float) -> tuple[float, float]:
     return round(1 - float(share), 2), float(share)
 
 
-def _best(accuracies: Array, count: int) -> int:
-    """Accuracy on few words is noisy, and changes smoothly with the share. So each share is judged
-    with its neighbours, among those that are no worse than either model alone.
-    """
-    smoothed = np.convolve(np.pad(accuracies, 1, "edge"), [1, 2, 1], "valid")
-    middling = -1e-6 * abs(SHARES - 0.5)
-    return int(
-        np.argmax(np.where(accuracies >= accuracies[[0, -1]].max(), smoothed + middling, -1))
-    )
+def _best(right: Array, expected: float) -> int:
+    """The count of right words is noisy, so each share is judged together with its neighbours."""
+    smoothed = np.convolve(np.pad(right, 1, "reflect", reflect_type="odd"), [1, 2, 1], "valid") / 4
+    return int(np.argmax(smoothed - _WORDS_TO_DEPART * (_SHARES - expected) ** 2))
 
 
-def _labels(found: Sequence[Probe], weights: dict[str, tuple[float, float]]) -> HeldOut:
+def _labels(found: Sequence[Probe], weights: Weights) -> HeldOut:
     folds = []
     for probe in found:
         stage: TaggerStage = probe.stage("tagger", weights)
@@ -141,26 +144,24 @@ def _labels(found: Sequence[Probe], weights: dict[str, tuple[float, float]]) -> 
     return HeldOut(list(zip(*folds, strict=True)))
 
 
-def _tagged(probe: Probe, weights: dict[str, tuple[float, float]]) -> Table:
+def _tagged(probe: Probe, weights: Weights) -> Table:
     table, tagger = probe.test.table, probe.stage("tagger", weights)
     if not tagger:
         return table
     return table.with_columns(tagger.predict(table, Want(checks_input=False), 1).columns)
 
 
-def _parsed(probe: Probe, table: Table, weights: dict[str, tuple[float, float]]) -> Ints:
+def _parsed(probe: Probe, table: Table, weights: Weights) -> Ints:
     parser: ParserStage = probe.stage("parser", weights)
     return parser.attacher.parse(table, parser.roles, False, 1)
 
 
-def _heads(probe: Probe, table: Table, weights: dict[str, tuple[float, float]]) -> Bools:
+def _heads(probe: Probe, table: Table, weights: Weights) -> Bools:
     gold = heads_of(table)
     return np.asarray((_parsed(probe, table, weights) == gold)[gold != NO_HEAD])
 
 
-def _relations(
-    probe: Probe, table: Table, heads: Ints, weights: dict[str, tuple[float, float]]
-) -> Bools:
+def _relations(probe: Probe, table: Table, heads: Ints, weights: Weights) -> Bools:
     """Only those of the words whose head is right count."""
     parser, gold = probe.stage("parser", weights), table.columns["deprel"]
     found = parser.labeller.label(table, parser.roles, heads, np.zeros(table.size, np.bool_), 1)

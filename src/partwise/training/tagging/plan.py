@@ -1,5 +1,6 @@
 """How a tagger will be trained, given its options and what there is to learn from."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -57,6 +58,7 @@ class TaggerOptions(KernelOptions):
     n_classes: int | None = None
     init: str | None = None
     classifier: str | None = None
+    encoder: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

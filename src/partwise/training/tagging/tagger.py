@@ -53,7 +53,7 @@ def train_tagger(
     options: TaggerOptions, data: TaggerData, earlier: Trained | None = None, one_pass: bool = False
 ) -> Trained:
     """Training goes on from any `earlier` weights, and keeps their features and segmenter."""
-    given, column, segmenter = _gathered(options, data, earlier)
+    given, column, segmenter = gathered(options, data, earlier)
     return tagger_for(options, given, column, data.dev, earlier, one_pass)[0]._replace(
         segmenter=segmenter
     )
@@ -113,7 +113,7 @@ def tagger_for(
     return Trained(stage, Record(fitted, sizes, named, plan.decisions)), quick.fit
 
 
-def _gathered(
+def gathered(
     options: TaggerOptions, data: TaggerData, earlier: Trained | None
 ) -> tuple[Supervision, str | None, Segmenter | None]:
     """What there is to learn from, the column that holds the labels, and how words are cut."""

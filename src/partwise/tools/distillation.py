@@ -1,0 +1,89 @@
+"""A fast linear model that imitates a slow one."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from partwise.data.conllu import COLUMNS, as_conllu, check_treebank
+from partwise.data.corpus import Sentence, as_corpus, as_table
+from partwise.data.duplicates import are_new, texts_of
+from partwise.data.lookalikes import respelled_table
+from partwise.data.prose import language_code
+from partwise.data.running_text import cut_again
+from partwise.data.table import Table, column_name
+from partwise.estimators.access import adopt_segmenter, check_options, kind_of, pipeline_of
+from partwise.estimators.pipeline import Pipeline
+from partwise.estimators.raw_text import raw_table
+from partwise.estimators.tagger import Tagger
+from partwise.runtime import progress
+from partwise.runtime.errors import PartwiseError, warn
+from partwise.stages.stage import Want
+
+_FEW_WORDS = 5000
+
+
+def distill(
+    teacher: Any,
+    texts: Any,
+    *,
+    annotated: Iterable[Sentence] | None = None,
+    language: str | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> Any:
+    """A linear `Pipeline` or `Tagger`, trained on what the `teacher` makes of raw text.
+
+    `texts` is a corpus, a list of strings, or the path of a file or folder. It also learns from the
+    `annotated` sentences. It cuts text as the teacher does, by the rules of `language` if that is
+    given, and needs no PyTorch.
+    """
+    if (kind := kind_of(teacher)) not in ("pipeline", "tagger"):
+        raise PartwiseError(f"the teacher must be a Pipeline or a Tagger; got {teacher!r:.60}")
+    stages = pipeline_of(teacher)
+    language = language_code(language or stages.language or "en")
+    raw = cut_again(raw_table(texts, language, stages.segmenter), stages.segmenter)
+    given = [] if annotated is None else [as_table(annotated)]
+    for each in given:  # The teacher's guesses must not contradict the annotation.
+        raw = raw.take(np.flatnonzero(are_new(texts_of(as_conllu(raw)), texts_of(as_conllu(each)))))
+    if not raw.size:
+        raise PartwiseError(f"{raw.name}: there is no raw text for the teacher to label")
+    if raw.size < _FEW_WORDS:
+        warn(f"{raw.size:,} words teach little; give at least {_FEW_WORDS:,}, and better 100,000")
+    student: Any
+    if kind == "pipeline":
+        student, raw = Pipeline(language=language), as_conllu(raw).blanked(COLUMNS[2:9])
+        for each in given:
+            check_treebank(each)
+    else:
+        student, (tagger,) = Tagger(), stages.stages
+        raw, given = _for_tagger(student, tagger, raw, given)
+    check_options(student.set_params(random_state=random_state, n_jobs=n_jobs))
+    with progress.shown(verbose):
+        progress.say(f"The teacher labels {raw.size:,} words.")
+        labelled = replace(stages, n_jobs=n_jobs).predict(raw, Want())[0]
+        both = Table.concatenate([*given, labelled])
+        if stages.segmenter:
+            both = respelled_table(both, stages.segmenter.lookalikes)
+        student.fit(as_corpus(both))
+    # Rules alone are no better than what the student learns from the annotated sentences.
+    if (own := stages.segmenter) and own.has_learned and own.language in (None, language):
+        adopt_segmenter(student, own)
+    return student
+
+
+def _for_tagger(
+    student: Tagger, teacher: Any, raw: Table, given: list[Table]
+) -> tuple[Table, list[Table]]:
+    """Both in one layout: CoNLL-U if the teacher learned from that, or else words and labels."""
+    if teacher.column in COLUMNS:
+        student.set_params(column=teacher.column)
+        return as_conllu(raw).blanked([teacher.column]), given
+    found = []
+    for table in given:
+        if (name := teacher.target.checked(table)) not in table.columns:
+            raise PartwiseError(f"{table.name}: the annotated sentences have no labels")
+        found.append(table.words_alone().with_columns({column_name(2): table.columns[name]}))
+    return raw.words_alone(), found
