@@ -8,17 +8,13 @@ gold words. `union` is trained anew on the base's sentences and the new ones.
 
 import re
 import time
-from dataclasses import replace
 
 import numpy as np
 from harness import data, print_table
 from pipeline import drawn, scores
 
 import partwise as pw
-from partwise.data.corpus import as_corpus, as_table
-from partwise.data.table import Table
-from partwise.stages.stage import Want
-from partwise.training.pipeline import PipelineOptions, linear_pipeline
+from partwise.data.corpus import as_table
 
 SIZES, TESTED, BASE_WORDS = (10, 50, 200), 300, 40_000
 ROWS = ("UPOS", "Lemmas", "LAS")
@@ -43,32 +39,26 @@ def cases():
         ("Swedish to Danish", ("sv", "da"), (sv, da)),
     ):
         test, pool = drawn(new, TESTED, 0)
-        yield name, languages, as_table(old), pool, test
-
-
-def trained(language, table, base=None):
-    nothing = table.take(np.arange(0))
-    return linear_pipeline(PipelineOptions(language=language), table, nothing, base=base).trained
+        yield name, languages, old, pool, test
 
 
 def tested(model, test):
-    stages = replace(model.stage, segmenter=model.segmenter)
-    found = scores(test, as_corpus(stages.predict(as_table(test), Want())[0]))
+    found = scores(test, model.predict(test))
     return {row: found[row] for row in ROWS}
 
 
 def adapting():
     rows = {}
     for name, (first, second), old, pool, test in cases():
-        rows[f"{name}: base"] = tested(base := trained(first, old), test)
+        rows[f"{name}: base"] = tested(base := pw.Pipeline(language=first, n_jobs=1).fit(old), test)
         for size in SIZES:
-            new = as_table(drawn(pool, size, 1)[0])
+            new = drawn(pool, size, 1)[0]
             ways = {"alone": (new, None), "adapted": (new, base)}
             if size == SIZES[-1]:
-                ways["union"] = (Table.concatenate([old, new]), None)
-            for way, (table, start) in ways.items():
+                ways["union"] = ([*old, *new], None)
+            for way, (sentences, start) in ways.items():
                 started = time.process_time()
-                model = trained(second, table, start)
+                model = pw.Pipeline(language=second, base=start, n_jobs=1).fit(sentences)
                 seconds = {"training, s": time.process_time() - started}
                 rows[f"{name}: {size}, {way}"] = tested(model, test) | seconds
     return rows

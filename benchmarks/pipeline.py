@@ -53,7 +53,7 @@ def scores(gold, predicted):
 
 def parts(treebank):
     train, test = (pw.read(data(f"{treebank}/{part}.conllu")) for part in ("train", "test"))
-    return treebank.partition("/")[2][:2], train, test
+    return treebank.partition("/")[2].partition("-")[0], train, test
 
 
 def drawn(train, size, seed):

@@ -46,8 +46,9 @@ TREEBANKS = [
 ]
 WORDS_A_TREEBANK = 12_000
 # The spelling of one language would mislead in another, so that is left to tuning.
-SCHEDULE = Schedule(5000, 500, 3e-3, learns_spellings=False)
-TEMPERATURES = (1.0, 1.0)
+SCHEDULE = Schedule(5500, 500, 3e-3, learns_spellings=False)
+LATIN = ["da", "de", "en", "es", "nl", "pt", "sl", "sv", "fi", "fr", "id", "tr-boun"]
+WORDS_TO_ENCIPHER, CIPHERS_A_TREEBANK = 2400, 4
 
 
 def sample(treebank):
@@ -59,6 +60,29 @@ def sample(treebank):
     return table.blanked(["xpos", "lemma"]).with_columns({"deprel": relations})
 
 
+def enciphered(table, seed):
+    """With vowels swapped for vowels and consonants for consonants. That looks like a language
+    which the encoder does not know, and teaches the head to be unsure of one.
+    """
+    random, swaps = np.random.default_rng(seed), {}
+    for letters in ("aeiou", "bcdfghjklmnpqrstvwxyz"):
+        others = "".join(random.permutation(list(letters)))
+        swaps |= str.maketrans(letters + letters.upper(), others + others.upper())
+    return table.with_columns({"form": table.columns["form"].map(lambda w: w.translate(swaps))})
+
+
+def training_trees():
+    samples, count = list(map(sample, TREEBANKS)), CIPHERS_A_TREEBANK
+    ciphers = [
+        enciphered(table.take(sentences[part::count]), number * count + part)
+        for number, table in enumerate(samples)
+        if TREEBANKS[number].partition("/")[2] in LATIN
+        for sentences in [np.flatnonzero(table.offsets[:-1] < WORDS_TO_ENCIPHER)]
+        for part in range(count)
+    ]
+    return Table.concatenate([*samples, *ciphers])
+
+
 def blank_stages(head, trees):
     """A tagger and a parser whose linear weights are all zero. The tagger writes no features,
     since it would give a language those of its neighbours, but tuning starts from what it knows.
@@ -66,7 +90,7 @@ def blank_stages(head, trees):
     tags, relations = head.values_of("upos"), head.values_of("deprel")
     chain = ChainModel(np.zeros((len(tags) + 1, len(tags)), "f4"), LinearModel.empty(len(tags)))
     features = TokenFeatures(WORDS, ["word[0]"])
-    tagger = TaggerStage(chain, features, tags, None, "upos", TEMPERATURES[:1])
+    tagger = TaggerStage(chain, features, tags, None, "upos")
     design = Design(["tag[h] tag[d]"], ["tag[h] tag[d]"], 1, False, True, 16, 12.0)
     is_root = np.array(relations) == "root"
     labeller = Labeller(
@@ -76,8 +100,7 @@ def blank_stages(head, trees):
         Policy.of([LinearModel.empty(len(relations))]),
         constraints=kept_constraints(trees, ["upos"], relations, DecisionLog()),
     )
-    attacher = GraphParser(design, temperature=TEMPERATURES[1])
-    return [tagger, ParserStage(attacher, labeller, {"tag": "upos"}, tags)]
+    return [tagger, ParserStage(GraphParser(design), labeller, {"tag": "upos"}, tags)]
 
 
 def save(path, vectors, head, trees):
@@ -93,10 +116,10 @@ def save(path, vectors, head, trees):
     save_model(path, "Pipeline", {}, trained)
 
 
-def main(path, schedule=SCHEDULE):
-    trees, vectors = Table.concatenate(list(map(sample, TREEBANKS))), Vectors.for_training(ENCODER)
+def main(path):
+    trees, vectors = training_trees(), Vectors.for_training(ENCODER)
     data = NetworkData.of_treebank(trees, vectors.of(trees, None))
-    save(path, vectors, fitted(head_for(data, None, 0), data, schedule, 0), trees)
+    save(path, vectors, fitted(head_for(data, None, 0), data, SCHEDULE, 0), trees)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support import TINY_ENCODER
 
 import partwise as pw
 from partwise.cli.main import run
@@ -32,6 +33,24 @@ def toy_test():
 @pytest.fixture(scope="session")
 def toy_parser(toy):
     return pw.Parser(learner="searn").fit(toy)
+
+
+@pytest.fixture(scope="module")
+def tiny_encoder():
+    """Its folder. Networks take few steps meanwhile, since the toy grammar is easy."""
+    pytest.importorskip("transformers", reason="needs the extra neural")
+    from partwise.training.neural.fitting import Schedule
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            Schedule, "for_size", lambda words, is_new: Schedule(20, 100, 0.01 if is_new else 0.001)
+        )
+        yield TINY_ENCODER
+
+
+@pytest.fixture(scope="module")
+def tiny_base(tiny_encoder, toy):
+    return pw.Pipeline(encoder=tiny_encoder).fit(toy[100:140])
 
 
 @pytest.fixture

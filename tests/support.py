@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import partwise as pw
 from partwise.data.conllu import COLUMNS
@@ -15,6 +16,8 @@ from partwise.data.corpus import as_corpus, as_table
 from partwise.data.table import Column
 
 RELEASED = Path(__file__).parent / "released" / "models"
+# A transformer of three layers with random weights, and a tokenizer for the toy grammar.
+TINY_ENCODER = RELEASED.parent / "encoder"
 CONFIDENCE = re.compile(r"(?<=Confidence=)[0-9.]+")
 SAMPLE = """\
 # sent_id = 1
@@ -216,6 +219,9 @@ def running_text(corpus):
 def predictions_of(model, released):
     """What a model makes of a released model's input, and what that one made of it."""
     (record,) = {*released.parent.glob(f"{released.stem}.*")} - {released}
+    if released.stem.endswith("_neural"):
+        pytest.importorskip("transformers", reason="needs the extra neural")
+        model.set_params(encoder=TINY_ENCODER)
     if record.suffix == ".json":  # Models that read no files: their input, and their output.
         X, expected = json.loads(record.read_text("utf-8"))
         if isinstance(model, pw.StructuredModel):

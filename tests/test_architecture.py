@@ -43,7 +43,7 @@ sys.path.insert(0, {str(Path(__file__).parent)!r})
 import partwise as pw
 from partwise.cli.main import run
 from support import RELEASED, predictions_of
-for path in RELEASED.glob("*.pw"):
+for path in set(RELEASED.glob("*.pw")) - set(RELEASED.glob("*_neural.pw")):
     predictions_of(pw.load(path), path)
 files = [str(RELEASED / name) for name in ("parser_few.pw", "parser_few.conllu", "tagger_hmm.pw")]
 for command in ("predict", "suggest"):
@@ -56,6 +56,7 @@ print(*sys.modules, file=sys.stderr)
     assert "partwise.stages.parsing.graph" in done.stderr
     training = r"partwise\.(?:training|learners|search\.engine|runtime\.checkpoints|linear\.lbfgs)"
     assert re.findall(training, done.stderr) == []
+    assert "torch" not in done.stderr.split()
 
 
 def test_no_module_reads_another_packages_private_attributes():

@@ -3,13 +3,15 @@
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
-from support import MEETING, blanked, toy_reviews
+from support import MEETING, TINY_ENCODER, as_columns, blanked, toy_reviews, with_chunks
 
 import partwise as pw
 from partwise.cli.main import run
+from partwise.tools import distillation
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,8 +22,14 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch, toy, toy_test):
+def test_examples_run(page, tmp_path, monkeypatch, request, toy, toy_test):
     monkeypatch.chdir(tmp_path)
+    if any(re.search("universal|roberta", code) for _, code in examples(page)):
+        # A file or folder of the same name wins, so these stand in, and nothing is downloaded.
+        request.getfixturevalue("tiny_base").save("universal")
+        shutil.copytree(TINY_ENCODER, "FacebookAI/xlm-roberta-base")
+        Path("names.iob").write_text(as_columns(with_chunks(toy[:20]), "xpos"))
+        monkeypatch.setattr(distillation, "_FEW_WORDS", 0)
     files = {"train": toy, "dev": toy_test[:30], "test": toy_test[30:], "five": toy[:5]}
     Path("texts").mkdir()
     for name in ("book.txt", "texts/book.txt"):

@@ -1,5 +1,7 @@
 """A pipeline that goes on from a base."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import blanked, from_text, running_text, to_text, toy_language
@@ -8,6 +10,7 @@ import partwise as pw
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.text import table_of_strings
 from partwise.data.model_file import read_model
+from partwise.linear.model import LinearModel
 from partwise.neural.network import Mix
 from partwise.stages.mixing import Mixing
 from partwise.stages.record import Record, Trained
@@ -215,6 +218,13 @@ class Nouns:
 def with_network(linear):
     """A base with only UPOS, trees and rules."""
     stages = fitted(blanked(TRAIN, "xpos", "feats", "lemma")).trained.stage
+    if not linear:
+        tagger, parser = stages.stages
+        model = replace(tagger.model, features=LinearModel.empty(len(tagger.classes)))
+        attacher = replace(parser.attacher, weights=0 * parser.attacher.weights)
+        stages = replace(
+            stages, stages=[replace(tagger, model=model), replace(parser, attacher=attacher)]
+        )
     mixing = Mixing(Nouns(), dict.fromkeys(["labels", "heads", "relations"], (linear, 1.0)))
     return Trained(
         mixing.applied(stages), Record(), fitted([], text=as_table(TEST)).trained.segmenter, mixing

@@ -251,8 +251,9 @@ def test_on_gold_words_only_rows_that_tell_something_are_added():
     assert rows() == rows(tagger) == rows(lemmatizer) == {}
     assert rows(parser) == {"clas": 5 / 6}
     both = rows(tagger, parser)
-    assert [key for key, score in both.items() if score is None] == ["xpos", "ufeats", "lemmas"]
-    assert (len(both), both["upos"], both["mlas"]) == (11, 6 / 7, 4 / 6)
+    withheld = {key for key, score in both.items() if score is None}
+    assert withheld == {"xpos", "ufeats", "lemmas", "alltags", "mlas", "blex"}
+    assert (len(both), both["upos"], both["clas"]) == (11, 6 / 7, 5 / 6)
     assert [rows(tagger, lemmatizer)[key] for key in ("clas", "mlas", "blex")] == [None] * 3
 
 

@@ -6,6 +6,7 @@ import typer
 
 import partwise as pw
 from partwise.cli.options import (
+    Encoder,
     Encoding,
     Format,
     Jobs,
@@ -14,6 +15,7 @@ from partwise.cli.options import (
     Quiet,
     SavedModel,
     Tagger,
+    given,
 )
 from partwise.cli.outputs import Force, check_new_output
 from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for
@@ -37,6 +39,7 @@ def suggest(
     tagger: Tagger = None,
     file_format: Format = None,
     language: Language = None,
+    encoder: Encoder = None,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
@@ -49,7 +52,7 @@ def suggest(
     from partwise.data.formats.registry import is_plain_text
 
     check_new_output(output, [model, *files, *(annotated or []), tagger], force)
-    estimator = pw.load(model).set_params(n_jobs=jobs)
+    estimator = pw.load(model).set_params(n_jobs=jobs, **given(encoder=encoder))
     if not isinstance(estimator, pw.Pipeline | pw.Parser | pw.Tagger):
         kind = type(estimator).__name__
         raise PartwiseError(

@@ -1,6 +1,7 @@
 """Opening a saved model of any estimator."""
 
 import os
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,9 @@ def load(path: str | os.PathLike[str]) -> Any:
 
     The name "universal" gives the ready model, unless there is a file of that name.
     """
+    is_missing = isinstance(path, str) and path not in _READY and not os.path.lexists(path)
+    if is_missing and (like := get_close_matches(str(path).lower(), _READY, 1, 0.85)):
+        raise PartwiseError(f"{path}: there is no such file; the ready model is called {like[0]}")
     description, arrays = read_model(model_path(path))
     kind = str(description.get("estimator"))
     if kind not in _MODULES:

@@ -14,6 +14,7 @@ from partwise.estimators.loading import load
 from partwise.estimators.raw_text import raw_table
 from partwise.metrics.corpora import corpus_scores
 from partwise.metrics.evidence import Evidence
+from partwise.neural.extra import require_extra
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.record import Trained
@@ -66,6 +67,7 @@ class Pipeline(Estimator[StageSequence]):
         with options.running():
             if options.encoder is None and not (base and base.mixing):
                 return self._adopt(linear_pipeline(options, given, raw, base=base).trained)
+            require_extra("neural")
             from partwise.training.neural.pipeline import train_neural_pipeline
 
             return self._adopt(train_neural_pipeline(options, given, raw, base))

@@ -9,6 +9,7 @@ from partwise.data.corpus import as_corpus
 from partwise.data.values import Label
 from partwise.estimators.access import pipeline_of
 from partwise.estimators.base import Estimator
+from partwise.neural.extra import require_extra
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, check_count
 from partwise.stages.record import Trained
@@ -202,6 +203,7 @@ class Tagger(Estimator[TaggerStage]):
         options = replace(options, iterations=1) if one_pass else options
         with options.running():
             if self.encoder is not None:
+                require_extra("neural")
                 from partwise.training.neural.tagger import train_neural_tagger
 
                 return self._adopt(train_neural_tagger(options, TaggerData(*arguments)))

@@ -20,6 +20,7 @@ from partwise.metrics.tagging import aligned_label_scores
 from partwise.runtime.errors import PartwiseError
 
 _TAG_SCORES = ("accuracy", "many_to_one", "v_measure", "precision", "recall", "f1")
+_COUNTS_TOO = (("alltags", "xpos"), ("alltags", "ufeats"), ("mlas", "ufeats"), ("blex", "lemmas"))
 
 
 def corpus_scores(
@@ -102,6 +103,8 @@ def withhold_copied(
         scores.pop("by_label", None)
     rows = [row for row in ROWS if row in scores]
     unchanged = [row for row in rows if not _contradicts(ROWS[row], gold, predicted)]
+    # A row that also counts a copied column would flatter the model that does not write it.
+    unchanged += [row for row, part in _COUNTS_TOO if part in unchanged]
     evidence.withhold(scores, unchanged, None)
     scored = {*scores["columns"], *(name for row in rows for name in ROWS[row])}
     if copied and (unscored := [name for name in differing if name not in scored]):

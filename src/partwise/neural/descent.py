@@ -1,6 +1,6 @@
 """Training a head by AdamW, given the gradient of a loss with respect to its scores."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,14 +18,15 @@ _WARM_UP, _BETAS, _DECAY, _LONGEST_GRADIENT = 0.05, (0.9, 0.95), 0.01, 5.0
 class Batch(NamedTuple):
     """Some sentences. Their relations are scored for the `heads`, which are None without trees.
 
-    `gradients` takes the scores of the labels, and then any of arcs and relations.
+    `losses` takes the scores of the labels, and then any of arcs and relations. It gives the loss
+    and the gradient of each.
     """
 
     vectors: Array
     spellings: Ints
     offsets: Ints
     heads: Ints | None
-    gradients: Callable[[Sequence[Floats]], Sequence[Floats]]
+    losses: Callable[[Sequence[Floats]], Sequence[tuple[float, Floats]]]
 
 
 def scores_of(layers: Layers, batch: Batch) -> list[torch.Tensor]:
@@ -38,11 +39,24 @@ def scores_of(layers: Layers, batch: Batch) -> list[torch.Tensor]:
     return [labels, layers.arc_scores(states), relations]
 
 
+def mean_loss(head: EncoderHead, batches: Sequence[Batch]) -> float:
+    """For a word, without dropout."""
+    with serial():
+        layers = Layers(head)
+        found = (b.losses([s.cpu().numpy() for s in scores_of(layers, b)]) for b in batches)
+        return sum(loss for each in found for loss, _ in each) / sum(
+            len(b.vectors) for b in batches
+        )
+
+
 def backward(layers: Layers, batch: Batch) -> None:
     """The loss is computed outside PyTorch, by the structures' own marginals."""
     scores = scores_of(layers, batch)
-    gradients = batch.gradients([each.detach().cpu().numpy() for each in scores])
-    torch.autograd.backward(scores, [tensor(each / len(batch.vectors)) for each in gradients])
+    losses = batch.losses([each.detach().cpu().numpy() for each in scores])
+    pairs = zip(scores, losses, strict=True)
+    linear = [(each * tensor(gradient)).sum() for each, (_, gradient) in pairs]
+    if (total := torch.stack(linear).sum() / len(batch.vectors)).requires_grad:
+        total.backward()
 
 
 def descend(
@@ -51,13 +65,13 @@ def descend(
     steps: int,
     rate: float,
     seed: int,
-    frozen: str = "",
+    frozen: Collection[str] = (),
 ) -> EncoderHead:
-    """The rate rises at first, and then falls to zero. The weights named `frozen` stay."""
+    """The rate rises at first, and then falls to zero. The `frozen` layers stay as they are."""
     with serial(), torch.enable_grad():
         layers = Layers(head, torch.Generator(DEVICE).manual_seed(seed % 2**63))
-        if frozen:
-            layers.weights[frozen].requires_grad_(False)
+        for name, each in layers.weights.items():
+            each.requires_grad_(name.partition(".")[0] not in frozen)
         weights = list(layers.weights.values())
         optimiser = torch.optim.AdamW(weights, rate, _BETAS, weight_decay=_DECAY, fused=True)
         for step, batch in enumerate(batches):

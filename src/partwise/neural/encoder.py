@@ -29,6 +29,8 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
 
 _BATCH_PIECES, _SMALLEST_WINDOW = 512, 8
+# A few models have outliers that half precision cannot hold.
+_LARGEST = 20_000
 
 
 class Backend(Protocol):
@@ -150,7 +152,7 @@ class Encoder:
             pieces = covered[window]
             own, firsts = np.unique(owners[pieces], return_index=True)
             weighted = vectors[len(head) : len(vectors) - len(tail)] * shares[pieces, None, None]
-            found[own] += np.add.reduceat(weighted, firsts)
+            found[own] += np.add.reduceat(weighted, firsts).clip(-_LARGEST, _LARGEST)
         return found
 
     def _encoded(
@@ -223,8 +225,9 @@ def _loaded(name: str, record: EncoderRecord | None, for_words: bool) -> Encoder
         backend = Transformer(name, files[0].parent, for_words)
     if not record:
         usage = usage_of(name, revision, backend.longest)
-        known_as = name if revision else str(Path(name).resolve()) * for_words
-        record = EncoderRecord(known_as, revision or "", checksum, usage, True, kind, for_words)
+        record = EncoderRecord(
+            name * bool(revision), revision or "", checksum, usage, True, kind, for_words
+        )
     settings = json.loads(files[0].read_bytes()) | {"padding": None, "truncation": None}
     tokenizer = Tokenizer.from_str(json.dumps(settings))
     # From version 1 on, a tokenizer must be compiled. Transformers still asks for an older one.

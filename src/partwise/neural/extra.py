@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from partwise.runtime.errors import missing_extra
 
 _MODULES = {
-    "encoder": ("an encoder", "huggingface_hub", "onnxruntime", "tokenizers"),
+    "encoder": ("an encoder in ONNX", "huggingface_hub", "onnxruntime", "tokenizers"),
     "neural": ("a model with a pretrained network", "torch", "transformers"),
 }
 

@@ -94,6 +94,15 @@ class EncoderHead:
                 weights[name][:] = random.uniform(-1, 1, shape) / np.sqrt(shape[-1])
         return EncoderHead(factors, relations, weights)
 
+    def drawn_toward(self, other: "EncoderHead", share: float) -> "EncoderHead":
+        """An average with a head of the same shape. The layers that name labels stay this one's."""
+        weights = dict(self.weights)
+        for name, own in self.weights.items():
+            if not name.startswith(("label_scores", "relation_scores")):
+                mean = (1 - share) * own + share * other.weights[name]
+                weights[name] = mean.astype(np.float16).astype(np.float32)
+        return EncoderHead(self.factors, self.relations, weights)
+
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """Training rounds to half precision, so this loses nothing. Zeros are left out."""
         arrays = {k: v.astype(np.float16) for k, v in self.weights.items() if v.any()}
@@ -106,8 +115,8 @@ class EncoderHead:
         shapes = EncoderHead(factors, relations, arrays)._shapes(values["parses"])
         weights = {k: arrays.get(k, np.zeros(s)).astype(np.float32) for k, s in shapes.items()}
         for name, each in weights.items():
-            require(each.shape == shapes[name] and np.isfinite(each).all(), "weights")
-        require((weights["deviations"] > 0).all(), "deviations")
+            require(each.shape == shapes[name] and (abs(each) < 2**16).all(), "weights")
+        require((weights["deviations"] > 0.001).all(), "deviations")
         return EncoderHead(factors, relations, weights)
 
     def _shapes(self, parses: bool) -> dict[str, tuple[int, ...]]:

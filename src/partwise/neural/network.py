@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from partwise.data.model_file import damaged
 from partwise.data.table import Column, Table
 from partwise.neural.encoder import EncoderRecord
 from partwise.neural.extra import require_extra
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from partwise.neural.layers import Layers
 
 # The words that are encoded at once, and the pairs of words whose arcs are scored at once.
-_WORDS, _PAIRS = 5000, 50_000
+_WORDS, _PAIRS = 2500, 50_000
 
 
 class Network:
@@ -107,6 +108,8 @@ class Network:
                 for run in runs(new.offsets, _WORDS):
                     some = new.take(np.arange(run.start, run.stop - 1))
                     vectors = np.concatenate(self.vectors.of(some, n_jobs))
+                    if vectors.shape[1:] != self.head.weights["means"].shape:
+                        raise damaged("its network does not fit its encoder")
                     found.append(layers.words(vectors, spellings_of(some)).cpu().numpy())
                     advance(some.size)
             return np.concatenate(found)

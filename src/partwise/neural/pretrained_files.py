@@ -7,9 +7,11 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn
 
 POOLINGS = {
@@ -33,7 +35,7 @@ _CARD, _MODULES = "README.md", "modules.json"
 _SETTINGS = ("sentence_bert_config.json", "config_sentence_transformers.json")
 _DESCRIPTIONS = (_CARD, _MODULES, *_SETTINGS, "tokenizer_config.json", "*Pooling/config.json")
 _ORIGINAL = re.compile(r"\A---\s.*?^base_model:[\s-]*([\w.-]+/[\w.-]+)", re.DOTALL | re.MULTILINE)
-_LARGEST_WINDOW = 512
+_LARGEST_WINDOW, _LARGE_DOWNLOAD = 512, 20_000_000
 
 
 class Usage(NamedTuple):
@@ -52,17 +54,31 @@ def folder_of(name: str, files: Sequence[str], revision: str | None = None) -> P
     from huggingface_hub import errors, snapshot_download
     from huggingface_hub.utils import tqdm
 
+    is_shown, announce = progress.is_shown(), cache(progress.notice)
+
     class Bar(tqdm):  # type: ignore[misc]
-        """Only a terminal gets one, and it goes when the files are there."""
+        """Of the hub's several bars, only one of bytes is drawn, and only for a large download."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": None, "leave": False})
+            is_ours = options.get("unit") == "B" and "bytes" not in options.get("desc", "")
+            self._is_ours = is_shown and is_ours
+            options |= {"disable": None if self._is_ours else True, "leave": False, "desc": ""}
+            super().__init__(*arguments, **options)
+
+        def refresh(self, *arguments: Any, **options: Any) -> None:
+            if self._is_ours and (self.total or 0) > _LARGE_DOWNLOAD:
+                announce(f"Downloading {name}, {self.total / 1e6:,.0f} MB. It is kept.")
+                super().refresh(*arguments, **options)
 
     if Path(name).is_dir():
         return Path(name)
+    if Path(name).is_absolute():
+        raise failure(name, "there is no such folder; name the encoder's folder with --encoder")
     try:
+        # The hub prints a warning if no file matches, and nearly every repository has one of these.
+        patterns = [*files, _CARD, _CONFIG]
         return Path(
-            snapshot_download(name, revision=revision, allow_patterns=list(files), tqdm_class=Bar)
+            snapshot_download(name, revision=revision, allow_patterns=patterns, tqdm_class=Bar)
         )
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         cause = "it is neither a folder nor an open model on Hugging Face; check the name"
@@ -73,8 +89,8 @@ def folder_of(name: str, files: Sequence[str], revision: str | None = None) -> P
     except Exception as error:  # Those of the network, the disk and the hub have no common class.
         raise failure(
             name,
-            f"the download failed ({type(error).__name__}); check the name and the network, and "
-            "repeat the command, which keeps the files that are complete; or name a folder",
+            "the download failed; check the name and the network, and repeat the command, which "
+            "keeps the files that are complete; or name a copy with --encoder FOLDER",
         ) from error
 
 

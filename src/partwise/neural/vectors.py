@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,10 @@ class Vectors:
     @staticmethod
     def for_training(name: Any, record: EncoderRecord | None = None) -> "Vectors":
         encoder = Encoder.load(name, record, for_words=True)
-        vectors = Vectors(os.fspath(name), encoder.record, keeps=True)
+        record = encoder.record
+        if not record.revision:  # It is a folder, which the model must find from anywhere.
+            record = record._replace(name=str(Path(name).resolve()))
+        vectors = Vectors(os.fspath(name), record, keeps=True)
         vectors.encoder = encoder
         return vectors
 

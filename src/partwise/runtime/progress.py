@@ -30,6 +30,10 @@ def hidden() -> Iterator[None]:
         _shown.reset(token)
 
 
+def is_shown() -> bool:
+    return _shown.get()
+
+
 def notice(message: str) -> None:
     """Say something whether or not progress was asked for."""
     print(printable(message), file=sys.stderr, flush=True)

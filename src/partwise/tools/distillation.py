@@ -1,5 +1,6 @@
 """A fast linear model that imitates a slow one."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -14,12 +15,14 @@ from partwise.data.prose import language_code
 from partwise.data.running_text import cut_again
 from partwise.data.table import Table, column_name
 from partwise.estimators.access import adopt_segmenter, check_options, kind_of, pipeline_of
+from partwise.estimators.loading import load
 from partwise.estimators.pipeline import Pipeline
 from partwise.estimators.raw_text import raw_table
 from partwise.estimators.tagger import Tagger
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.stage import Want
+from partwise.stages.tagging.labels import by_sentence
 
 _FEW_WORDS = 5000
 
@@ -36,10 +39,12 @@ def distill(
 ) -> Any:
     """A linear `Pipeline` or `Tagger`, trained on what the `teacher` makes of raw text.
 
+    The teacher is a trained model, its path, or "universal".
     `texts` is a corpus, a list of strings, or the path of a file or folder. It also learns from the
     `annotated` sentences. It cuts text as the teacher does, by the rules of `language` if that is
     given, and needs no PyTorch.
     """
+    teacher = load(teacher) if isinstance(teacher, str | os.PathLike) else teacher
     if (kind := kind_of(teacher)) not in ("pipeline", "tagger"):
         raise PartwiseError(f"the teacher must be a Pipeline or a Tagger; got {teacher!r:.60}")
     stages = pipeline_of(teacher)
@@ -67,7 +72,13 @@ def distill(
         both = Table.concatenate([*given, labelled])
         if stages.segmenter:
             both = respelled_table(both, stages.segmenter.lookalikes)
-        student.fit(as_corpus(both))
+        # A table holds only text, so labels that were numbers go as lists.
+        if kind == "tagger" and not isinstance(teacher.classes_[0], str):
+            labels = both.columns[column_name(2)].integers(int).tolist()
+            words = both.columns["form"].strings()
+            student.fit(*(by_sentence(each, both.offsets) for each in (words, labels)))
+        else:
+            student.fit(as_corpus(both))
     # Rules alone are no better than what the student learns from the annotated sentences.
     if (own := stages.segmenter) and own.has_learned and own.language in (None, language):
         adopt_segmenter(student, own)

@@ -32,8 +32,8 @@ from partwise.tools.variety import Variety
 
 # Nobody wants to annotate more in one piece, and it is seldom one sentence.
 _LONGEST = 200
-# Parsing is slow, so it is spent on the sentences that look best without it.
-_MOST_WORDS_PARSED = 80_000
+# Parsing is slow, and encoding slower, so they are spent on the sentences that look best without.
+_MOST_WORDS_PARSED, _MOST_WORDS_ENCODED = 80_000, 30_000
 _BATCH = 100_000
 # A label is marked if its probability is below this.
 _SURE = 0.8
@@ -59,6 +59,10 @@ def suggest(
     pool = _candidates(pipeline.prepared(as_table(X)), done)
     if not len(pool):
         raise PartwiseError(f"{pool.name}: there is no sentence left to suggest")
+    if pipeline.has_network and pool.size > _MOST_WORDS_ENCODED:
+        variety = Variety(zip(_traits(pool, None), _traits(done, None), strict=True), pool.offsets)
+        ranking = variety.ranking(np.ones(pool.size), np.arange(len(pool)))
+        pool = pool.take(_shortlist(ranking, pool.lengths, n, _MOST_WORDS_ENCODED))
     progress.say(f"Ranking {len(pool):,} sentences, of {pool.size:,} words.")
     uncertainty, sentences, last = np.zeros(pool.size), np.arange(len(pool)), pipeline.stages[-1]
     for number, stage in enumerate(pipeline.stages):
@@ -69,7 +73,8 @@ def suggest(
     variety = Variety(zip(_traits(pool, parser), _traits(done, parser), strict=True), pool.offsets)
     if parser:
         if pool.size > _MOST_WORDS_PARSED:
-            sentences = _shortlist(variety.ranking(uncertainty + 0.25, sentences), pool.lengths, n)
+            ranking = variety.ranking(uncertainty + 0.25, sentences)
+            sentences = _shortlist(ranking, pool.lengths, n, _MOST_WORDS_PARSED)
         tokens = spans(pool.offsets[sentences], pool.lengths[sentences])
         uncertainty[tokens] += _uncertainty(
             pipeline, len(pipeline.stages) - 1, pool.take(sentences)
@@ -136,11 +141,11 @@ def _traits(table: Table, parser: ParserStage | None) -> Iterator[Keys]:
         yield paired(pairs, np.roll(tags * ~first, -1))
 
 
-def _shortlist(ranking: Iterator[int], lengths: Ints, least: int) -> Ints:
+def _shortlist(ranking: Iterator[int], lengths: Ints, least: int, words: int) -> Ints:
     chosen, size = [], 0
     for sentence in ranking:
         chosen.append(sentence)
-        if (size := size + lengths[sentence]) >= _MOST_WORDS_PARSED and len(chosen) >= least:
+        if (size := size + lengths[sentence]) >= words and len(chosen) >= least:
             break
     return np.sort(chosen)
 

@@ -139,5 +139,6 @@ def _check_tag_sets(given: Table, tags: Sequence[str], tagger: TaggerStage) -> N
             if len(new) >= _TAGS_TO_JUDGE and not are_among(given.columns[name], cells.values):
                 raise PartwiseError(
                     f"{given.name}: the tags in {name.upper()}, such as {' '.join(new[:3])}, are "
-                    "of another set than the base's; set that column to _, or use no base"
+                    "of another set than the base's; set that column to _, or use no base, or "
+                    "--encoder in its place"
                 )

@@ -11,7 +11,7 @@ import numpy as np
 from partwise.data.labels import TokenLabels, training_labels
 from partwise.data.table import Table
 from partwise.data.trees import NO_HEAD, heads_of
-from partwise.neural.descent import Batch, descend
+from partwise.neural.descent import Batch, descend, mean_loss
 from partwise.neural.head import EncoderHead, spellings_of
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, spans
@@ -20,6 +20,11 @@ from partwise.training.neural.losses import Choices, Spans, tree_loss
 # The marginals of a tree cost the cube of its length.
 LONGEST_TREE = 200
 _SAMPLE = 5000
+# One layer that learns alone needs larger steps.
+_LAST_LAYER_FACTOR = 8
+# A base is tuned at the full rate from this loss a word on, or from so many words.
+_NOVEL_LOSS, _NOVEL_WORDS = 5.0, 20_000
+_SHARED = ("layers", "input", "spellings", "spelling")
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,14 @@ class Schedule(NamedTuple):
     rate: float
     learns_spellings: bool = True
 
+    def scaled(self, factor: float) -> "Schedule":
+        return self._replace(rate=factor * self.rate)
+
     @staticmethod
     def for_size(words: int, is_new: bool) -> "Schedule":
         """More data gets fewer passes, and a higher rate. A new head has more to learn."""
         steps = round(40 * (max(words, 100) / 200) ** 0.62)
+        steps = max(steps, min(words // 30, 10_000))  # That is 17 passes.
         batch, rate = 300 if words < 20_000 else 500, 1e-3 * (min(words, 10**6) / 1000) ** 0.15
         return Schedule(steps + 100, batch, 3e-3) if is_new else Schedule(steps, batch, rate)
 
@@ -75,6 +84,14 @@ def head_for(data: NetworkData, base: EncoderHead | None, seed: int) -> EncoderH
     return base.grown({k: map(str, v.classes()) for k, v in labels.items()}, data.has_trees, seed)
 
 
+def novelty(head: EncoderHead, data: NetworkData) -> float:
+    """From 0 to 1, a factor for the rate. Large steps on few sentences spoil a head that is mostly
+    right on them.
+    """
+    loss = mean_loss(head, list(islice(batches_of(head, data, Schedule(4, 300, 0), 0), 4)))
+    return min(max(loss / _NOVEL_LOSS, data.table.size / _NOVEL_WORDS), 1.0)
+
+
 def fitted(head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int) -> EncoderHead:
     def counted() -> Iterator[Batch]:
         with progress.bar("Training the network", schedule.steps) as advance:
@@ -82,7 +99,13 @@ def fitted(head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int) 
                 yield batch
                 advance(1)
 
-    frozen = "" if schedule.learns_spellings else "spellings"
+    frozen = [] if schedule.learns_spellings else ["spellings"]
+    # Tags and trees share their first layer, so tuning it for the one alone would spoil the other.
+    if head.parses and not data.has_trees:
+        frozen += _SHARED
+        schedule = schedule.scaled(_LAST_LAYER_FACTOR)
+    if head.factors and not data.labels:
+        frozen += [*_SHARED, "label_scores"]
     return descend(head, counted(), schedule.steps, schedule.rate, seed, frozen)
 
 
@@ -100,12 +123,12 @@ def batches_of(
     if data.has_trees:
         heads, of_relations = heads_of(table), Choices.of_relations(head.relations, data.relations)
 
-    def gradients(tokens: Ints, offsets: Ints, scores: Sequence[Floats]) -> list[Floats]:
+    def losses(tokens: Ints, offsets: Ints, scores: Sequence[Floats]) -> list[tuple[float, Floats]]:
         found = [of_labels.loss(scores[0], tokens, offsets)]
         if len(scores) > 1:
             found.append(tree_loss(scores[1], heads[tokens], offsets))
             found.append(of_relations.loss(scores[2], tokens, offsets))
-        return [gradient for _, gradient in found]
+        return found
 
     while True:
         keys = random.lognormal(0, 0.3, len(table)) * (lengths if data.has_trees else 1)
@@ -121,5 +144,5 @@ def batches_of(
                 spellings[tokens],
                 offsets,
                 np.maximum(heads[tokens], 0) if parses else None,
-                partial(gradients, tokens, offsets),
+                partial(losses, tokens, offsets),
             )

@@ -14,10 +14,13 @@ from partwise.runtime import progress
 from partwise.runtime.arrays import Ints
 from partwise.stages.mixing import Mixing
 from partwise.training import thresholds
-from partwise.training.neural.fitting import NetworkData, Schedule, fitted, head_for
+from partwise.training.neural.fitting import NetworkData, Schedule, fitted, head_for, novelty
 from partwise.training.neural.self_training import as_sure_as, labelled_by, split_raw_text
 from partwise.training.neural.weighing import probes_for, weighed
 from partwise.training.options import DecisionLog, Options
+
+# Tuning on few sentences forgets some of what the base knew, and an average with it forgets less.
+_SHARE_OF_BASE = 0.25
 
 
 class LinearStages(NamedTuple):
@@ -30,22 +33,25 @@ class LinearStages(NamedTuple):
 def with_network(
     linear: LinearStages,
     given: NetworkData,
-    completed: NetworkData,
     raw: Table,
     vectors: Vectors,
     base: Mixing | None,
     options: Options,
     log: DecisionLog,
 ) -> tuple[list[Any], Mixing]:
-    """The network is judged on the `given` labels, and trained on the `completed` ones."""
+    """The stages with their network, which starts from the `base`'s if there is one."""
     size, seed = given.table.size, options.seed
-    start = head_for(completed, base.network.head if base else None, seed)
+    start = head_for(given, base.network.head if base else None, seed)
+    factor = novelty(start, given) if base and size else 1.0
     log.take("encoder", vectors.record.name, "the base has it" if base else "it was asked for")
 
     def train(sentences: Ints) -> Network:
-        data = completed.take(sentences)
-        schedule = Schedule.for_size(data.table.size, is_new=not base)
-        return Network(vectors, fitted(start, data, schedule, seed) if size else start)
+        data = given.take(sentences)
+        schedule = Schedule.for_size(data.table.size, is_new=not base).scaled(factor)
+        head = fitted(start, data, schedule, seed) if size else start
+        if base and size <= thresholds.WORDS_FOR_SELF_TRAINING:
+            head = head.drawn_toward(start, _SHARE_OF_BASE)
+        return Network(vectors, head)
 
     if size:
         progress.say("Weighing the network against the linear models, on held-out sentences.")
@@ -58,7 +64,7 @@ def with_network(
         sample, aside = split_raw_text(raw)
         progress.say(f"Labelling {sample.size:,} words of raw text, and learning from those.")
         guessed = labelled_by(stages, sample, vectors.of(sample, options.n_jobs))
-        head = _self_trained(mixing.network.head, guessed, completed, seed)
+        head = _self_trained(mixing.network.head, guessed, given, factor, seed)
         mixing = replace(mixing, network=Network(vectors, head))
         aside = labelled_by(stages, aside, []).table
         stages = [as_sure_as(each, mixing.applied(each), aside) for each in stages]
@@ -76,10 +82,11 @@ def _uses_raw_text(raw: Table, labelled: int, log: DecisionLog) -> bool:
 
 
 def _self_trained(
-    head: EncoderHead, guessed: NetworkData, given: NetworkData, seed: int
+    head: EncoderHead, guessed: NetworkData, given: NetworkData, factor: float, seed: int
 ) -> EncoderHead:
     """Three passes over the guesses, and then the annotated sentences have the last word."""
-    head = fitted(head, guessed, Schedule(max(guessed.table.size // 133, 40), 400, 1.5e-3), seed)
-    schedule = Schedule.for_size(given.table.size, is_new=False)
+    steps = max(3 * guessed.table.size // 400, 40)
+    head = fitted(head, guessed, Schedule(steps, 400, 1.5e-3 * factor), seed)
+    schedule = Schedule.for_size(given.table.size, is_new=False).scaled(factor)
     schedule = schedule._replace(steps=schedule.steps // 2)
     return fitted(head, given, schedule, seed) if given.table.size else head

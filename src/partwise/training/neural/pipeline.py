@@ -6,7 +6,6 @@ import numpy as np
 
 from partwise.data.conllu import COLUMNS, as_conllu, check_treebank
 from partwise.data.table import Table
-from partwise.neural.network import Network
 from partwise.neural.vectors import Vectors
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
@@ -17,7 +16,6 @@ from partwise.stages.stage import Stage
 from partwise.training.neural.borrowed_labels import with_borrowed_labels
 from partwise.training.neural.fitting import NetworkData
 from partwise.training.neural.network import LinearStages, with_network
-from partwise.training.neural.self_training import labelled_by
 from partwise.training.options import DecisionLog
 from partwise.training.pipeline import PipelineOptions, linear_pipeline
 
@@ -58,7 +56,6 @@ def train_neural_pipeline(
     found, mixing = with_network(
         LinearStages(borrowing(stages), lambda some: borrowing(linear.refit(labelled[some]))),
         data,
-        _completed(data, base.stage, earlier, vectors) if base and earlier else data,
         raw,
         vectors,
         earlier,
@@ -67,18 +64,3 @@ def train_neural_pipeline(
     )
     plan = [*record.plan, *(Decision(f"network: {d.name}", *d[1:]) for d in log)]
     return Trained(replace(stages, stages=found), record._replace(plan=plan), segmenter, mixing)
-
-
-def _completed(
-    data: NetworkData, base: StageSequence, mixing: Mixing, vectors: Vectors
-) -> NetworkData:
-    """With the base's own guesses for the tags or the trees, if the sentences have none. Tuning for
-    the one would otherwise spoil the other, since they share their first layer.
-    """
-    if not len(data.table) or (data.labels and data.has_trees):
-        return data
-    mixing = replace(mixing, network=Network(vectors, mixing.network.head))
-    guessed = labelled_by(mixing.applied(base).stages, data.table, data.vectors)
-    if data.has_trees:
-        return replace(data, labels=guessed.labels)
-    return replace(guessed, labels=data.labels, scheme=None)

@@ -35,7 +35,7 @@ def train_neural_tagger(options: TaggerOptions, data: TaggerData) -> Trained:
     by_column = {stage.label_columns[0]: own.labels}
     known = NetworkData(table, vectors.of(table, options.n_jobs), by_column, False, stage.scheme)
     linear = LinearStages([stage], lambda some: [fit(own.take(some))])
-    (stage,), mixing = with_network(linear, known, known, raw, vectors, None, options, log)
+    (stage,), mixing = with_network(linear, known, raw, vectors, None, options, log)
     return Trained(stage, trained.record._replace(plan=log), segmenter, mixing)
 
 

@@ -27,10 +27,10 @@ from partwise.training.tagging.held_out import HeldOut, tested
 
 # The network's shares of a score that are tried. Either model may also stand alone.
 _SHARES = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.9, 1])
-# A few words cannot tell the shares apart, so a share must get so many more words right for each
-# squared unit of its distance from the expected one. That is the first number for tags. Where the
-# encoder knows the language well enough for tags it does for trees, so theirs follows from that.
-_EXPECTED_SHARE, _WORDS_TO_DEPART = 0.9, 40
+# A few words cannot tell the shares apart, so one that is far from the expected share must get up
+# to so many more of them right. An encoder that knows a language well enough for its tags does for
+# its trees, so what is expected for those is a multiple of the share for tags.
+_EXPECTED_SHARE, _FAR, _WORDS_TO_DEPART = 0.9, 0.45, 12
 
 Weights = dict[str, tuple[float, float]]
 
@@ -95,11 +95,14 @@ def weighed(
         are_right = [judge(weights | {name: _pair(share)}) for share in _SHARES]
         if count := len(are_right[0]):
             accuracies, of_tags = np.mean(are_right, axis=1), weights.get(LABELS, _pair(1))[1]
-            best = _best(count * accuracies, _EXPECTED_SHARE * (1 if name == LABELS else of_tags))
+            expected = _EXPECTED_SHARE * (1 if name == LABELS else of_tags)
+            if base and base.weights.get(name, _pair(1))[0]:  # It has weighed the two already.
+                expected = base.weights[name][1]
+            best = _best(count * accuracies, expected)
             weights[name] = _pair(_SHARES[best])
             reason = (
-                f"of {count:,} held-out {name}, that gets {accuracies[best]:.1%} right, the linear "
-                f"model alone {accuracies[0]:.1%}, and the network alone {accuracies[-1]:.1%}"
+                f"on {count:,} held-out {name} the sum gets {accuracies[best]:.1%} right, the "
+                f"linear model alone {accuracies[0]:.1%}, the network alone {accuracies[-1]:.1%}"
             )
             log.take(f"share in {name}", f"{_SHARES[best]:.0%}", reason)
 
@@ -117,9 +120,8 @@ def weighed(
             parsed = [(*each, _parsed(*each, weights)) for each in trees]
             choose(RELATIONS, lambda trial: np.concatenate([_relations(*p, trial) for p in parsed]))
             parsers = [(probe.stage("parser", weights), table) for probe, table in trees]
-            of_heads = temperature_of_trees([(p.attacher, table, p.roles) for p, table in parsers])[
-                0
-            ]
+            tests = [(parser.attacher, table, parser.roles) for parser, table in parsers]
+            of_heads, _ = temperature_of_trees(tests)
     for name, share, reason in log[logged:]:
         progress.say(f"The network's {name} is {share}: {reason}.")
     return Weighed(weights, of_labels, of_heads)
@@ -132,7 +134,8 @@ def _pair(share: float) -> tuple[float, float]:
 def _best(right: Array, expected: float) -> int:
     """The count of right words is noisy, so each share is judged together with its neighbours."""
     smoothed = np.convolve(np.pad(right, 1, "reflect", reflect_type="odd"), [1, 2, 1], "valid") / 4
-    return int(np.argmax(smoothed - _WORDS_TO_DEPART * (_SHARES - expected) ** 2))
+    nearness = np.exp(-(((_SHARES - expected) / _FAR) ** 2))
+    return int(np.argmax(smoothed + _WORDS_TO_DEPART * nearness))
 
 
 def _labels(found: Sequence[Probe], weights: Weights) -> HeldOut:

@@ -77,7 +77,7 @@ def choose_prior(
             return no_prior("the trees choose heads unlike its rules")
     progress.say(
         f"Using the {'universal ' * (option in PRIORS)}prior, for head-"
-        f"{'final' if prior.head_final else 'initial'} order; --prior none turns it off. "
+        f"{'final' if prior.head_final else 'initial'} order. "
         f"Its rules are in {path}"
     )
     name = "universal" if option in PRIORS else path.name

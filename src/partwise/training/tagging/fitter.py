@@ -167,7 +167,7 @@ def with_classes_if_they_help(
         f"{safe:,} words on, so add {safe - raw_size:,}"
     )
     if not plan.decisions.take("raw text", helps, reason):
-        progress.say(f"The raw text is left out: {reason}.")
+        progress.say(f"The linear tagger leaves out the raw text: {reason}.")
     return (fitter, ours) if helps else (plain, theirs)
 
 

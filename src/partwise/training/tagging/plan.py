@@ -130,7 +130,7 @@ def plan_tagger(
         is_little = given.has_words and given.raw_size < _raw_words_needed(given)
         reason = f"there are {amount}" if is_little else "only new default features of words use it"
         decisions.take("raw text", False, reason)
-        progress.say(f"The raw text is left out: {reason}.")
+        progress.say(f"The linear tagger leaves out the raw text: {reason}.")
     trained_on = given if on_raw_text else given.without_raw_input()
     opens = first_items(trained_on.offsets)
     single = trained_on.labels.single(classes)
