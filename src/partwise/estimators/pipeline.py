@@ -1,8 +1,10 @@
 """`Pipeline`: from raw text to a full treebank."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table, listed
@@ -116,6 +118,14 @@ class Pipeline(Estimator[StageSequence]):
     def _base(self) -> Trained | None:
         if (base := self.base) is None:
             return None
+        if (
+            isinstance(base, str)
+            and re.fullmatch(r"[\w-]+/[\w-]+", base)
+            and not Path(base).exists()
+        ):
+            raise PartwiseError(
+                f"{base}: there is no such model file; name a pretrained encoder with --encoder"
+            )
         found = load(base) if isinstance(base, str | os.PathLike) else base
         if not isinstance(found, Pipeline):
             kind = type(found).__name__
