@@ -1,7 +1,6 @@
 """Giving trained linear stages a network: tuning it, weighing it, and any self-training."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +64,10 @@ def with_network(
         progress.say(f"Labelling {sample.size:,} words of raw text, and learning from those.")
         guessed = labelled_by(stages, sample, vectors.of(sample, options.n_jobs))
         head = _self_trained(mixing.network.head, guessed, given, factor, seed)
-        mixing = replace(mixing, network=Network(vectors, head))
+        reason = "the network has learned much of what they know from their labels"
+        log.take("shares of the linear models", "halved", reason)
+        halved = {name: (a / 2, b + a / 2) for name, (a, b) in mixing.weights.items()}
+        mixing = Mixing(Network(vectors, head), halved)
         aside = labelled_by(stages, aside, []).table
         stages = [as_sure_as(each, mixing.applied(each), aside) for each in stages]
     vectors.forget()
