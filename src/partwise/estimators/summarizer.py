@@ -84,9 +84,7 @@ class Summarizer(Estimator[SummarizerStage]):
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of ROUGE-1 and ROUGE-2."""
         stage, search = self._trained.stage, self._search()
-        return float(
-            stage.scorer(*referenced(listed(X), y, "X", self.language), search)(stage.weights)
-        )
+        return float(stage.scorer(*referenced(listed(X), y, "X", self.language), search)(None))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

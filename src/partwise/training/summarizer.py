@@ -10,14 +10,14 @@ import numpy as np
 from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.prose import word_count, words_of
 from partwise.features.naming import largest
-from partwise.features.summaries import terms_of
+from partwise.features.summaries.terms import terms_of
 from partwise.features.words import Words
 from partwise.learners.mira import Mira
 from partwise.learners.problem import Example, Problem
 from partwise.runtime import progress
-from partwise.runtime.arrays import Doubles, Floats, Ints
+from partwise.runtime.arrays import Doubles, Floats, Ints, Keys
 from partwise.stages.record import Record, Trained
-from partwise.stages.summarizing.candidates import Candidates, quality, usable_sources
+from partwise.stages.summarizing.candidates import Candidates, mean_rouge, usable_sources
 from partwise.stages.summarizing.defaults import WEIGHTS
 from partwise.stages.summarizing.stage import Search, SummarizerStage, referenced
 from partwise.structures.subset.layout import SubsetLayout
@@ -40,23 +40,31 @@ class SummarizerOptions(Options):
 
 
 def train_summarizer(
-    options: SummarizerOptions, search: Search, X: Any, y: Any, dev: Any
+    options: SummarizerOptions,
+    search: Search,
+    X: Any,
+    y: Any,
+    dev: Any,
+    vocabulary: Keys | None = None,
 ) -> Trained:
+    """With a `vocabulary`, no other terms get weights of their own."""
     plan = LearnerPlan.of(options, {"mira": Mira(c=0.01)})
     documents, references = referenced(X, y, "X", options.language)
     usual = round(np.mean([word_count(text) for text in chain(*references)]))
     words = int(plan.decisions.choose("words", options.words, usual, "the references' mean length"))
     sources, references = usable_sources(documents, references, words)
     terms, counts = np.unique(
-        np.concatenate([each.description.terms for each in sources]), return_counts=True
+        np.concatenate([each.description.terms.keys for each in sources]), return_counts=True
     )
     terms = terms[counts >= _LEAST_DOCUMENTS]
+    if vocabulary is not None:
+        terms = np.intersect1d(terms, vocabulary)
     start = np.append(list(WEIGHTS.values()), np.zeros(len(terms))).astype(np.float32)
     stage, examples = SummarizerStage(tuple(WEIGHTS), terms, start, words), []
     for source, texts in zip(sources, references, strict=True):
         space, sites = source.space("greedy", 1), source.sites(stage.names, stage.slots)
         labels = RougeLabels.of(source, space, texts)
-        examples.append(Example(space, sites, labels, offset=source.mask(sites.size)))
+        examples.append(Example(space, sites, labels, offset=source.offset(sites.size)))
     dev_score = None
     if dev is not None:
         held_out, references = referenced(*dev_pair(dev), "dev", options.language)
@@ -96,20 +104,20 @@ class RougeLabels(NamedTuple):
     def of(source: Candidates, space: SubsetSpace, references: Sequence[str]) -> "RougeLabels":
         described, count = source.description, len(source.texts)
         wanted = [
-            np.isin(described.terms, terms_of(Words.of([words_of(r)]))[0]) for r in references
+            np.isin(described.terms.keys, terms_of(Words.of([words_of(r)]))[0]) for r in references
         ]
         worth = np.mean(wanted, axis=0)
         gains = np.zeros(count + len(space.layout.group_starts) - 1)
-        gains[:count] = np.bincount(described.holders, worth[described.held], count)
+        gains[:count] = described.terms.sentence_sums(worth)
         gains[count : count + len(worth)] = -worth
         prices = np.pad(described.lengths, (0, len(gains) - count))
-        found = [space.best(gains - p * prices + source.mask(len(gains))) for p in _ORACLE_PRICES]
-        qualities = [quality(source.summary(space.layout.chosen(p)), references) for p in found]
-        best = int(np.argmax(qualities))
+        found = [space.best(gains - p * prices + source.offset(len(gains))) for p in _ORACLE_PRICES]
+        reached = [mean_rouge(source.summary(space.layout.chosen(p)), references) for p in found]
+        best = int(np.argmax(reached))
         size = space.budget + np.mean([len(words_of(each)) for each in references])
         linear: Doubles = (gains - _ORACLE_PRICES[best] * prices) * _LOSS_SCALE / size
         return RougeLabels(
-            found[best], source, space.layout, references, linear.astype("f4"), qualities[best]
+            found[best], source, space.layout, references, linear.astype("f4"), reached[best]
         )
 
     def penalised(self, scores: Floats, scale: float) -> Floats:
@@ -117,5 +125,5 @@ class RougeLabels(NamedTuple):
         return scores - np.float32(scale) * self.gains
 
     def loss(self, parts: Ints) -> float:
-        reached = quality(self.source.summary(self.layout.chosen(parts)), self.references)
+        reached = mean_rouge(self.source.summary(self.layout.chosen(parts)), self.references)
         return _LOSS_SCALE * max(self.best - reached, 0.0)

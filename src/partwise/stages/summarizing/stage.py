@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -10,23 +11,28 @@ import numpy as np
 from partwise.data.corpus import listed
 from partwise.data.documents import Document, references_of
 from partwise.data.labels import one_column
-from partwise.data.model_file import require, require_strings
+from partwise.data.model_file import read_model, require, require_strings
 from partwise.data.nodes import Nodes
 from partwise.data.results import write_summary
 from partwise.linear.index import slots_for
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Keys
 from partwise.runtime.errors import PartwiseError, warn
+from partwise.stages.saving import restored
 from partwise.stages.stage import State
 from partwise.stages.summarizing.candidates import (
     Candidates,
     NothingToChooseError,
-    quality,
+    mean_rouge,
     usable_sources,
     warn_of_failures,
 )
-from partwise.stages.summarizing.defaults import WEIGHTS
+from partwise.stages.summarizing.defaults import QUALITY, WEIGHTS
+from partwise.stages.summarizing.quality import QualityModel
+from partwise.stages.summarizing.sentences import Candidate
 from partwise.structures.subset.subset import Solution
+
+_MEETINGS = Path(__file__).parents[2] / "ready" / "meetings.pw"
 
 
 class Search(NamedTuple):
@@ -39,7 +45,10 @@ class Search(NamedTuple):
 
 @dataclass(frozen=True)
 class SummarizerStage:
-    """`weights` has one for each of the features `names`, and then one for each of the `terms`."""
+    """`weights` has one for each of the features `names`, and then one for each of the `terms`.
+
+    Models from before there was a `quality` have none, and choose leaves as they are given.
+    """
 
     name: ClassVar[str] = "summarizer"
 
@@ -47,41 +56,51 @@ class SummarizerStage:
     terms: Keys
     weights: Floats
     words: int
+    quality: QualityModel | None = QUALITY
+    is_trained: bool = True
 
     @staticmethod
     def untrained() -> "SummarizerStage":
-        weights = np.array(list(WEIGHTS.values()), np.float32)
-        return SummarizerStage(tuple(WEIGHTS), np.zeros(0, np.uint64), weights, 100)
+        weights, terms = np.array(list(WEIGHTS.values()), np.float32), np.zeros(0, np.uint64)
+        return SummarizerStage(tuple(WEIGHTS), terms, weights, 100, is_trained=False)
 
     @cached_property
     def slots(self) -> Keys:
         return slots_for(self.terms)
 
-    def summarize(self, documents: Sequence[Document], query: str | None, search: Search) -> None:
-        """Write each one's summary into it. One that has nothing to choose gets an empty one."""
-        failures = []
+    def summarize(
+        self, documents: Sequence[Document], query: str | None, search: Search
+    ) -> list[list[Candidate]]:
+        """Write each one's summary into it, and return its sentences.
+
+        A document that has nothing to choose gets an empty summary.
+        """
+        failures, summaries = [], []
         with progress.bar("Summarizing", len(documents)) as advance:
             for document in documents:
                 try:
-                    self._summarize(document, query, search)
+                    summaries.append(self._summarize(document, query, search))
                 except NothingToChooseError as failure:
                     failures.append(failure)
+                    summaries.append([])
                     write_summary(document, "", [], {})
                 advance(1)
         if failures and len(failures) == len(documents):
             raise failures[0]
         warn_of_failures(failures, "its summary is empty")
+        return summaries
 
     def scorer(
         self, documents: Sequence[Document], references: Sequence[list[str]], search: Search
-    ) -> Callable[[Floats], float]:
-        """The mean of ROUGE-1 and ROUGE-2 that some weights get."""
-        sources, references = usable_sources(documents, references, search.words or self.words)
+    ) -> Callable[[Floats | None], float]:
+        """The mean of ROUGE-1 and ROUGE-2 that some weights get; given None, the stage's own."""
+        budget, tidies = search.words or self.words, self.quality is not None
+        sources, references = usable_sources(documents, references, budget, tidies)
         each = list(
             zip(sources, (self._solver(s, search) for s in sources), references, strict=True)
         )
         return lambda weights: float(
-            np.mean([quality(s.summary(solve(weights).items), texts) for s, solve, texts in each])
+            np.mean([mean_rouge(s.summary(solve(weights).items), r) for s, solve, r in each])
         )
 
     def facts(self) -> dict[str, Any]:
@@ -90,9 +109,10 @@ class SummarizerStage:
     def state(self) -> State:
         used = np.append(np.ones(len(self.names), np.bool_), self.weights[len(self.names) :] != 0)
         arrays: dict[str, Array] = {"terms": self.terms[used[len(self.names) :]]}
-        return {"features": self.names, "words": self.words}, arrays | {
-            "weights": self.weights[used]
-        }
+        values: dict[str, Any] = {"features": self.names, "words": self.words}
+        if self.quality:
+            values["quality"] = self.quality._asdict()
+        return values, arrays | {"weights": self.weights[used]}
 
     @staticmethod
     def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "SummarizerStage":
@@ -102,22 +122,38 @@ class SummarizerStage:
         require(
             weights.shape == (len(names) + len(terms),) and np.isfinite(weights).all(), "weights"
         )
-        return SummarizerStage(names, terms, weights, int(values["words"]))
+        quality = QualityModel.restore(values["quality"]) if "quality" in values else None
+        return SummarizerStage(names, terms, weights, int(values["words"]), quality)
 
-    def _summarize(self, document: Document, query: str | None, search: Search) -> None:
-        source = Candidates.of(document, query, search.words or self.words)
+    def _summarize(self, document: Document, query: str | None, search: Search) -> list[Candidate]:
+        budget, tidies = search.words or self.words, self.quality is not None
+        source = Candidates.of(document, query, budget, tidies)
         if query and not source.description.sentence_features["matches the query"].any():
             warn(f"{document.place}: no word of the query occurs in the document")
-        chosen, score, gap = self._solver(source, search)(self.weights)
+        chosen, score, gap = self._solver(source, search)(None)
         bound = {"gap": gap if gap < np.inf else None} if search.inference == "exact" else {}
-        write_summary(document, source.summary(chosen), chosen.tolist(), bound)
+        sentences = [source.sentences[at] for at in chosen]
+        leaves = sorted({leaf for sentence in sentences for leaf in sentence.leaves})
+        write_summary(document, source.summary(chosen), leaves, bound)
         if bound and gap:
             left = f"a gap of {gap:.3g} on {score:.3g}" if gap < np.inf else "no bound"
             warn(f"{document.place}: the time limit ended the search, with {left}")
+        return sentences
 
-    def _solver(self, source: Candidates, search: Search) -> Callable[[Floats], Solution]:
+    def _solver(self, source: Candidates, search: Search) -> Callable[[Floats | None], Solution]:
+        if not self.is_trained and source.passage.is_dialogue and source.passage.language == "en":
+            return _for_meetings()._solver(source, search)
         space, sites = source.space(*search[:2]), source.sites(self.names, self.slots)
-        return lambda weights: space.solve(sites.score(weights) + source.mask(sites.size))
+        offset = source.offset(sites.size, self.quality)
+        return lambda weights: space.solve(
+            sites.score(self.weights if weights is None else weights) + offset
+        )
+
+
+@cache
+def _for_meetings() -> SummarizerStage:
+    stage: SummarizerStage = restored(SummarizerStage, *read_model(_MEETINGS)).stage
+    return stage
 
 
 def referenced(X: Any, y: Any, name: str, language: str) -> tuple[list[Document], list[list[str]]]:
