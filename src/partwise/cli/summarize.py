@@ -1,5 +1,6 @@
 """`partwise summarize`."""
 
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -28,6 +29,10 @@ def summarize(
         typer.Option("--model", metavar="MODEL", help="A file from `partwise train summarizer`."),
     ] = None,
     query: Annotated[str | None, typer.Option(metavar="TEXT", help="What to focus on.")] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Give a summary for each value in this column."),
+    ] = None,
     output: Output = "-",
     inference: Annotated[
         str | None, typer.Option(metavar="NAME", help="greedy (the default), knapsack or exact.")
@@ -44,12 +49,13 @@ def summarize(
 ) -> None:
     """Choose the sentences that say most, in their order and with their file and line.
 
-    All the files give one summary. In JSON Lines, each line gets its own.
+    All the files give one summary. In JSON Lines each line gets its own, and with --by each group.
     """
-    from partwise.data.documents import Document
+    from partwise.cli.grouping import grouped
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import OpenFile
     from partwise.data.formats.writing import check_name
+    from partwise.estimators.access import summaries_of
     from partwise.runtime.files import files_in, name_of, suffix_of
     from partwise.runtime.outputs import write_text
 
@@ -65,27 +71,82 @@ def summarize(
         documents += [document for block in source.all() for document in block]
         apart |= set() if source.is_empty else {source.format.name == "jsonl"}
     names = ", ".join(map(name_of, files))
-    if len(apart) > 1:
+    if len(apart) > 1 and by is None:
         raise PartwiseError("JSON Lines get a summary a line, and texts one in all; give one kind")
-    if apart != {True}:
-        texts = [_sentences(each, summarizer.language) for each in documents]
-        if any(texts):
-            empty = [each.place for each, found in zip(documents, texts, strict=True) if not found]
-            warn_of_items(empty, "there is no text", "it is left out")
-        documents = [
-            Document.at(names, {"children": [{"children": found} for found in texts if found]})
-        ]
+    is_sheet = suffix_of(output) in (".csv", ".tsv")
+    as_documents = is_sheet or suffix_of(output) in (".jsonl", ".json")
+    headings = [""]
+    if by is not None and documents:
+        title, groups = grouped(documents, by, names)
+        documents, headings = [], []
+        for value, rows in groups.items():
+            name = f"{title}: {value or '(empty)'}"
+            documents.append(_joined(rows, f"{names}, {name}", summarizer.language))
+            headings.append(f"{name} ({len(rows):,} row{'s' * (len(rows) > 1)})")
+            documents[-1] |= {"group": value, "rows": len(rows)}
+    elif apart == {True}:
+        as_documents = True
+    else:
+        documents = [_joined(documents, names, summarizer.language)]
     if not documents:
         raise PartwiseError(f"{names}: the input is empty")
-    as_documents = apart == {True} or suffix_of(output) in (".jsonl", ".json", ".csv", ".tsv")
     check_name(output, "documents" if as_documents else "plain text")
     with progress.shown(not quiet):
-        summarized = summarizer.predict(documents, query=query)
-    if as_documents:
+        summarized, sentences = summaries_of(summarizer, documents, query)
+    if by is not None and is_sheet:
+        pw.write(_rows(summarized, title), output, encoding=encoding)
+    elif as_documents:
         pw.write(summarized, output, encoding=encoding)
     else:
-        leaves = [leaf for text in summarized[0]["children"] for leaf in text["children"]]
-        write_text(output, (_line(leaves[at]) for at in summarized[0]["selected"]), encoding)
+        write_text(output, _lines(headings, summarized, sentences), encoding)
+
+
+def _joined(documents: Sequence[Any], place: str, language: str) -> Any:
+    """One document, with a child for each of these."""
+    from partwise.data.documents import Document
+
+    texts = [
+        _leaves(each) if _is_split(each) else _sentences(each, language) for each in documents
+    ]
+    if any(texts):
+        empty = [each.place for each, found in zip(documents, texts, strict=True) if not found]
+        warn_of_items(empty, "there is no text", "it is left out")
+    return Document.at(place, {"children": [{"children": found} for found in texts if found]})
+
+
+def _rows(groups: Sequence[Any], title: str) -> list[Any]:
+    """A sheet always has a text column, and here it holds the summaries."""
+    from partwise.data.documents import Document, Sheet
+
+    sheet = Sheet(",", {"group": title, "rows": "rows", "text": "summary"})
+    cells = ({"group": g["group"], "rows": g["rows"], "text": g["summary"]} for g in groups)
+    return [Document.at("", row, sheet) for row in cells]
+
+
+def _lines(headings: Sequence[str], documents: Sequence[Any], summaries: Any) -> Iterator[str]:
+    for at, (heading, document) in enumerate(zip(headings, documents, strict=True)):
+        if heading:
+            yield "\n" * bool(at) + printable(heading) + "\n"
+        leaves = [leaf for text in document["children"] for leaf in text["children"]]
+        for sentence in summaries[at]:
+            yield _line(leaves[sentence.leaves[0]] | {"text": sentence.text})
+
+
+def _is_split(document: Any) -> bool:
+    return isinstance(document.get("children"), list) or not isinstance(document.get("text"), str)
+
+
+def _leaves(document: Any) -> list[dict[str, Any]]:
+    """Those of a line of JSON Lines that is split into sentences already."""
+    from partwise.data.nodes import Nodes
+
+    nodes, source = Nodes.of([document]), ":".join(document.place.rsplit(", line ", 1))
+    return [
+        {"text": text, "source": source}
+        | {key: str(leaf[key]) for key in ("speaker", "time") if leaf.get(key)}
+        for leaf, text in zip(nodes.leaves, nodes.texts, strict=True)
+        if text.strip()
+    ]
 
 
 def _sentences(document: Any, language: str) -> list[dict[str, Any]]:

@@ -57,6 +57,12 @@ def document_input_of(model: Estimator[Any]) -> tuple[str | None, Mapping[str, s
     return model._plain_text, model._trained.record.fitted.get("titles", {})
 
 
+def summaries_of(summarizer: Any, documents: Any, query: str | None) -> tuple[Any, Any]:
+    """The documents as `predict` gives them, and each one's sentences with their leaves."""
+    summarized, sentences = summarizer._summarized(documents, query)
+    return summarized, sentences
+
+
 def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
     """For `partwise inspect`, with so many of the strongest features."""
     defaults, (stage, record, segmenter, mixing) = model._defaults(), model._trained

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from partwise.data.corpus import listed
-from partwise.data.documents import are_documents
+from partwise.data.documents import Document, are_documents
 from partwise.data.nodes import Nodes
 from partwise.estimators.base import Estimator
 from partwise.runtime import progress
 from partwise.runtime.errors import check_choice, check_count
 from partwise.stages.record import Record, Trained
+from partwise.stages.summarizing.sentences import Candidate
 from partwise.stages.summarizing.stage import Search, SummarizerStage, referenced
 from partwise.structures.subset.subset import METHODS
 
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Summarizer(Estimator[SummarizerStage]):
-    """Chooses sentences for their relevance less their redundancy. It needs no training.
+    """Chooses sentences that are relevant, stand alone and do not repeat each other.
+
+    It needs no training: English transcripts get weights that were trained on meetings. Speech
+    loses its fillers, stutters and transcription marks.
 
     `X` is a list with one item for each summary: a text or transcript, a list of texts, or a
     document as `partwise.read` gives it. A document may have a "query", and "speaker"s.
@@ -70,15 +74,12 @@ class Summarizer(Estimator[SummarizerStage]):
             return self._adopt(train_summarizer(options, self._search(), X, y, dev))
 
     def predict(self, X: Any, *, query: str | None = None) -> Any:
-        """Documents with their "summary", and the numbers of the leaves "selected" for it; or, for
-        texts, their summaries. `query` focuses them all, in place of each document's own.
+        """Documents with their "summary", and as "selected" the numbers of the leaves that it comes
+        from; or, for texts, their summaries. `query` focuses them all, in place of each document's own.
 
         With exact inference, a document's "gap" bounds how much better a summary could score.
         """
-        search = self._search()
-        documents = Nodes.of(X := listed(X), "X", str(self.language)).with_empty_as_given()
-        with progress.shown(self.verbose):
-            self._trained.stage.summarize(documents, query, search)
+        documents, _ = self._summarized(X := listed(X), query)
         return documents if are_documents(X) else [each["summary"] for each in documents]
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -90,6 +91,12 @@ class Summarizer(Estimator[SummarizerStage]):
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags
+
+    def _summarized(self, X: Any, query: str | None) -> tuple[list[Document], list[list[Candidate]]]:
+        search = self._search()
+        documents = Nodes.of(X, "X", str(self.language)).with_empty_as_given()
+        with progress.shown(self.verbose):
+            return documents, self._trained.stage.summarize(documents, query, search)
 
     def _search(self) -> Search:
         if self.words is not None:

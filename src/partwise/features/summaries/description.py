@@ -91,6 +91,7 @@ def describe(passage: SourceText) -> Description:
         "opens a turn": spoken & turn_starts,
         "speaker's share": scale * spoken * talk,
         "matches the query": match,
+        "written in the first person": ~spoken * quality["first person"],
         "conversational words": quality.get("conversational words", np.zeros(count)),
         "articles and prepositions": quality.get("articles and prepositions", np.zeros(count)),
     }

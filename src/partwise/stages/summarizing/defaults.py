@@ -6,7 +6,7 @@ WEIGHTS = {
     "sentence": 0.0,
     "words": 0.0,
     "new word": 0.05,
-    "written share of the budget": -3.3,
+    "written share of the budget": -3.6,
     "spoken words": -0.8,
     "early in its text": 0.3,
     "early in the talk": 0.0,
@@ -24,6 +24,7 @@ WEIGHTS = {
     "matches the query": 4.0,
     "term near the query": 1.0,
     "term of asides": -1.5,
+    "written in the first person": -0.25,
     "conversational words": 0.0,
     "articles and prepositions": 0.0,
     **{
@@ -40,7 +41,11 @@ WEIGHTS = {
         for measure in ("", ", by share", ", by log count")
     },
 } | {
-    "written long word, by share": 1.0,
+    "written content word": -0.05,
+    "written content word, by share": 1.0,
+    "written content pair, by share": -0.25,
+    "written phrase, by share": 0.25,
+    "written long word, by share": 0.25,
     "written short word, by share": 0.5,
     "written long pair, by share": 1.0,
     "written short pair, by share": 0.25,
@@ -92,5 +97,5 @@ QUALITY = QualityModel(
         "hesitant": -0.5,
     },
     spoken=3.0,
-    written=1.0,
+    written=0.8,
 )
