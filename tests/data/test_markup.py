@@ -23,6 +23,7 @@ from partwise.data.markup import prose_of
         "Vec<U>, List<int> and Map<P, B>",
         "Put a <div> around it, and your <title> here.",
         "<review>Good.</review>",
+        "It was <cross-talk> and <o:p>.",
         "<!-- never closed",
     ],
 )
@@ -52,6 +53,7 @@ def test_text_that_only_looks_like_html_is_unchanged(text):
         ("<nav>All</nav><pre>of it</pre><footer>stays</footer>", "All\n\nof it\n\nstays"),
         ("<!DOCTYPE html><html><title>T</title><p>A\nmail</p></html>P.S.", "A mail\n\nP.S."),
         ('<html><meta charset="latin-1"><p>café', "café"),
+        ('<input type="checkbox" checked> Done', "Done"),
         ("cut off</b>", "cut off"),
         ("<p>&nbsp;</p><br>", ""),
     ],

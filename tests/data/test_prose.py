@@ -31,22 +31,27 @@ def test_a_transcript_has_speakers_and_turns_that_run_on():
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "time"),
     [
-        "[00:01:02] {}: Hi.",
-        "10:05 - {}: Hi.",
-        "{} (0:05): Hi.",
-        "{}\uff1aHi.",
-        "{} : Hi.",
-        "[10:01 AM] {}: Hi.",
-        "**{}:** Hi.",
-        "{} (Acme Corp): Hi.",
-        "7\n00:00:05.000 --> 00:00:08.000\n{}: Hi.",
+        ("[00:01:02] {}: Hi.", "00:01:02"),
+        ("10:05 - {}: Hi.", "10:05"),
+        ("{} (0:05): Hi.", "0:05"),
+        ("{}\uff1aHi.", ""),
+        ("{} : Hi.", ""),
+        ("[10:01 AM] {}: Hi.", "10:01 AM"),
+        ("**{}:** Hi.", ""),
+        ("{} (Acme Corp): Hi.", ""),
+        ("7\n00:00:05.000 --> 00:00:08.000\n{}: Hi.", "0:05"),
+        ("{}  0:05\nHi.\n", "0:05"),
+        ("{}   00:00:05  \n\nHi.\n", "00:00:05"),
+        ("{} - 00:05\nHi.", "00:05"),
+        ("[{}] 00:00:05\nHi.", "00:00:05"),
     ],
 )
-def test_forms_of_a_turn(line):
+def test_forms_of_a_turn(line, time):
     found = leaves("\n".join(map(line.format, ["Dr. Ann Lee", "Bo"])), "en")
-    assert found == [{"text": "Hi.", "speaker": name} for name in ("Dr. Ann Lee", "Bo")]
+    timed = {"time": time} if time else {}
+    assert found == [{"text": "Hi.", "speaker": name, **timed} for name in ("Dr. Ann Lee", "Bo")]
 
 
 def test_prose_with_colons_is_no_transcript():

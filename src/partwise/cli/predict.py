@@ -95,7 +95,7 @@ def predict(
         label = partial(_documents, estimator.set_params(n_jobs=threads), options)
     else:
         want = Want(keep, confidence, k_best)
-        label = partial(_sentences, replace(pipeline, n_jobs=threads), want, file_format)
+        label = partial(_sentences, replace(pipeline, n_jobs=threads), want)
     render, work = partial(_rendered, label, output, encoding), chain(opening, blocks)
     with progress.shown(not quiet and (len(opening) == 1 or has_network)):
         pieces = helped_map(render, work, jobs) if is_long else map(render, work)
@@ -108,11 +108,11 @@ def _rendered(label: Callable[[Any], Any], output: str, encoding: str, parse: An
     return list(rendered(label(parse), output, encoding))
 
 
-def _sentences(pipeline: Any, want: Any, file_format: str | None, parse: Any) -> Any:
+def _sentences(pipeline: Any, want: Any, parse: Any) -> Any:
     from partwise.data.corpus import as_corpus, as_table
-    from partwise.data.formats.registry import is_plain_text
 
-    table = pipeline.prepared(as_table(parse(pipeline.segmenter)), is_plain_text(file_format))
+    table = as_table(parse(pipeline.segmenter))
+    table = pipeline.prepared(table, is_text=bool(table.origin))
     return as_corpus(pipeline.predict(table, want)[0])
 
 

@@ -49,7 +49,6 @@ def suggest(
     from partwise.data.corpus import as_corpus, as_table
     from partwise.data.formats.format import ReadOptions
     from partwise.data.formats.reading import read_all
-    from partwise.data.formats.registry import is_plain_text
 
     check_new_output(output, [model, *files, *(annotated or []), tagger], force)
     estimator = pw.load(model).set_params(n_jobs=jobs, **given(encoder=encoder))
@@ -66,6 +65,6 @@ def suggest(
     )
     with progress.shown(not quiet):
         table = as_table(read_all(files, reading, pipeline.segmenter))
-        pool = as_corpus(pipeline.prepared(table, is_plain_text(file_format)))
+        pool = as_corpus(pipeline.prepared(table, is_text=bool(table.origin)))
         chosen = pw.suggest(estimator, pool, count, tagger=first, annotated=done)
     pw.write(chosen, output, encoding=encoding)

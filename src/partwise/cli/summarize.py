@@ -90,18 +90,18 @@ def summarize(
 
 def _sentences(document: Any, language: str) -> list[dict[str, Any]]:
     """A text's sentences know their lines. Those of a row all come from that row."""
+    from partwise.data.markup import prose_of
     from partwise.data.prose import leaves
 
     name, is_row, line = document.place.rpartition(", line ")
     if not is_row:
-        return leaves(document["text"], language, document.place)
+        return leaves(prose_of(document["text"]), language, document.place)
     speaker = next((value for key, value in document.items() if key.lower() == "speaker"), "")
     origin = {"source": f"{name}:{line}"} | ({"speaker": speaker} if speaker else {})
-    return [leaf | origin for leaf in leaves(document["text"], language)]
+    return [leaf | origin for leaf in leaves(prose_of(document["text"]), language)]
 
 
 def _line(leaf: dict[str, Any]) -> str:
-    return (
-        printable(": ".join(leaf[key] for key in ("source", "speaker", "text") if key in leaf))
-        + "\n"
-    )
+    time = f"[{leaf['time']}] " if "time" in leaf else ""
+    said = ": ".join(leaf[key] for key in ("speaker", "text") if key in leaf)
+    return printable(f"{leaf['source']}: {time}{said}") + "\n"

@@ -5,6 +5,7 @@ from functools import cache
 from html import unescape
 from html.entities import html5
 
+from partwise.data.cues import is_subtitles
 from partwise.data.extracted import ExtractedText
 
 _VALUE = r"""\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]++)"""
@@ -35,20 +36,14 @@ def prose_of(text: str) -> str:
     """
     if ("<" not in text and "&" not in text) or isinstance(text, ExtractedText):
         return text
+    if is_subtitles(text):
+        return text  # Their tags name the speakers, and `leaves` reads them.
     if is_page(text):
         return _shown(text, keeps_line_ends=False)
-    tags = list(_TAG.finditer(text))
-    closed = {tag["name"].lower() for tag in tags if tag["end"]}
-    real = {tag.start() for tag in tags if _is_html(tag, closed)}
-    if not real:
+    html = with_false_tags_escaped(text)
+    if not _TAG.search(html):
         return _without_entities(text)
-    # The parser would take any other bracket for a tag, and any other ampersand for an entity.
-    html = _TAG_OR_BRACKET.sub(
-        lambda found: (
-            found[0] if found.start() in real or found["comment"] else found[0].replace("<", "&lt;")
-        ),
-        text,
-    )
+    # The parser would take any ampersand for an entity.
     html = _ENTITY.sub(
         lambda found: found[0] if _is_entity(found) else f"&amp;{found[0][1:]}", html
     )
@@ -60,22 +55,37 @@ def is_page(text: str) -> bool:
     return bool(_PAGE.match(text))
 
 
-def is_html_tag(text: str) -> bool:
-    """Whether a text starts with a tag, a comment or a declaration that HTML has."""
-    name = re.match(r"\s*</?([a-z][a-z0-9]*)[\s/>]", text, re.IGNORECASE)
-    return name[1].lower() in _tag_names() if name else text.lstrip().startswith(("<!", "<?"))
+def with_false_tags_escaped(text: str) -> str:
+    """A parser would take any `<` before a letter for the start of a tag."""
+    closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["end"]}
+
+    def escaped(found: re.Match[str]) -> str:
+        is_real = found["comment"] or (found["name"] and _is_html(found, closed))
+        return found[0] if is_real else found[0].replace("<", "&lt;")
+
+    return _TAG_OR_BRACKET.sub(escaped, text)
+
+
+def starts_with_false_tag(text: str) -> bool:
+    """Such as `<laughs>`, which HTML does not have."""
+    tag = _TAG.match(text.lstrip())
+    return tag is not None and not _is_known(tag["name"])
 
 
 def _is_html(tag: re.Match[str], closed: set[str]) -> bool:
     name = tag["name"]
     if name.lower() in closed:
-        # Word's tags, such as <o:p>, have a colon, and those that a site defines have a hyphen.
-        return name.lower() in _tag_names() or not name.isalnum()
-    if tag["valueless"] is not None:
+        return _is_known(name)
+    if tag["valueless"] is not None and '"' not in tag["rest"]:
         return False  # This is the likes of `a <b and c> d`.
     if name in _LEFT_OPEN or (name in _LEFT_OPEN_IN_PAGES and (closed or not tag.start())):
         return True
-    return bool(tag["rest"].strip()) and (name.lower() in _tag_names() or ":" in name)
+    return bool(tag["rest"].strip()) and _is_known(name)
+
+
+def _is_known(name: str) -> bool:
+    """Word's tags, such as <o:p>, have a colon, and those that a site defines have a hyphen."""
+    return not name.isalnum() or name.lower() in _tag_names()
 
 
 @cache

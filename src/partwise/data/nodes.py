@@ -10,6 +10,7 @@ import numpy as np
 
 from partwise.data.documents import Document, is_empty
 from partwise.data.labels import one_column
+from partwise.data.markup import prose_of
 from partwise.data.prose import check_language, leaves
 from partwise.data.results import replace_value
 from partwise.data.values import is_missing
@@ -34,8 +35,11 @@ class Nodes:
     empty: Mapping[int, Document]
 
     @staticmethod
-    def of(given: Any, name: str = "X", language: str = "en") -> "Nodes":
-        """From documents, texts, or lists of sentences. A lone text is split into sentences."""
+    def of(given: Any, name: str = "X", language: str = "en", reads_html: bool = False) -> "Nodes":
+        """From documents, texts, or lists of sentences. A lone text is split into sentences.
+
+        With `reads_html`, those are the sentences of its prose. The text itself stays as it is.
+        """
         given = one_column(given, name)
         lone = isinstance(given, str | bytes | Mapping | os.PathLike)
         if lone or not isinstance(given, Iterable):
@@ -57,10 +61,12 @@ class Nodes:
                     add(child, number, depth + 1)
 
         check_language(language)
-        documents = [_document(each, f"{name}[{at}]", language) for at, each in enumerate(given)]
+        documents = [
+            _document(each, f"{name}[{at}]", language, reads_html) for at, each in enumerate(given)
+        ]
         empty = {}
         for number, document in enumerate(documents):
-            if is_empty(document, document.place):
+            if is_empty(document, document.place) or not _has_children(document):
                 empty[number] = Document.copy_of(document, "")
                 document["children"] = [{"text": ""}]
             add(document, -1, 0)
@@ -104,7 +110,7 @@ class Nodes:
         return self.documents[np.searchsorted(self.offsets, node, "right") - 1].place
 
 
-def _document(given: Any, place: str, language: str) -> Document:
+def _document(given: Any, place: str, language: str, reads_html: bool) -> Document:
     if isinstance(given, str) or is_missing(given):
         given = {"text": given}
     elif isinstance(given, list | tuple):
@@ -112,12 +118,19 @@ def _document(given: Any, place: str, language: str) -> Document:
     if not isinstance(given, Mapping):
         raise PartwiseError(f"{place} must be a text, a list of texts or a dict; got {given!r:.60}")
     document = Document.copy_of(given, place)
-    if not is_empty(document, document.place):
-        if not isinstance(children := document.get("children"), list):
-            replace_value(document, "children", leaves(document["text"], language))
-        elif not children:
-            document["children"] = leaves(document["text"], language)
+    if is_empty(document, document.place) or _has_children(document):
+        return document
+    # A text of nothing but tags has no sentences, and then counts as empty.
+    if found := leaves(prose_of(document["text"]) if reads_html else document["text"], language):
+        if isinstance(document.get("children"), list):
+            document["children"] = found
+        else:
+            replace_value(document, "children", found)
     return document
+
+
+def _has_children(document: Document) -> bool:
+    return isinstance(children := document.get("children"), list) and bool(children)
 
 
 def _child(given: Any, language: str) -> Any:

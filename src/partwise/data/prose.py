@@ -8,9 +8,12 @@ from typing import Any
 
 import regex
 
+from partwise.data.cues import is_subtitles
+from partwise.data.extracted import ExtractedText, Position
 from partwise.data.line_ends import INVISIBLE, layout_starts, wrapped_hyphens
 from partwise.data.sentence_rules import sentence_starts
-from partwise.data.transcripts import turns_of
+from partwise.data.subtitles import text_of_subtitles
+from partwise.data.transcripts import Turn, turns_of
 from partwise.runtime.errors import PartwiseError, warn
 
 # In these scripts a character counts as a word. Saved models depend on how words are cut.
@@ -23,11 +26,15 @@ _BLANK = rf"(?:[^\S\n]|[{INVISIBLE}])"
 _PARAGRAPH_END = re.compile(rf"\n(?:{_BLANK}*+\n)++")
 _VISIBLE = re.compile(rf"[^\s{INVISIBLE}]")
 _MOST_WORDS = 1_000_000
+# Text from a PDF has one character for the likes of "fi". All of NFKC would change more words.
+_LIGATURE = re.compile("[\u0132\u0133\ufb00-\ufb06\ufb13-\ufb17]")
 
 
 def words_of(text: str, marks: bool = False) -> list[str]:
-    """In lower case. With `marks`, punctuation and symbols are words too."""
+    """In lower case and without ligatures. With `marks`, punctuation and symbols are words too."""
     pattern = _WORDS_AND_MARKS if marks else _WORDS
+    if not text.isascii():
+        text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return pattern.findall(unicodedata.normalize("NFC", text).lower())
 
 
@@ -74,46 +81,53 @@ def ends_sentence(line: str, language: str) -> bool:
     )
 
 
-def _sentence_spans(text: str, language: str) -> Iterator[tuple[int, int, int]]:
-    """The number of line ends before each sentence, its start and its stop."""
+def _sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
     paragraphs = [0, *(found.end() for found in _PARAGRAPH_END.finditer(text)), len(text)]
     units = [
         start + at
         for start, stop in pairwise(paragraphs)
         for at in layout_starts(text[start:stop].rstrip())
     ]
-    line, counted = 0, 0
     for start, stop in pairwise([*units, len(text)]):
         if first := _VISIBLE.search(text, start, stop):
             others = sentence_starts(text[first.start() : stop], language, inside_quotes=False)
             starts = [first.start() + at for at in (0, *others)]
-            for begin, end in pairwise([*starts, stop]):
-                line += text.count("\n", counted, begin)
-                counted = begin
-                yield line, begin, end
+            yield from pairwise([*starts, stop])
 
 
 def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
-    """Sentences as nodes: with a "speaker" in a transcript, and a "source" if one is given."""
-    return [
-        {"text": sentence}
-        | ({"speaker": speaker} if speaker else {})
-        | ({"source": f"{source}:{first + line + 1}"} if source else {})
-        for first, speaker, words in turns_of(text.replace("\ufeff", ""))
-        for line, sentence in _unwrapped_sentences(words, language)
-    ]
+    """Sentences as nodes: with any "speaker" and "time", and a "source" if one is given."""
+    if not isinstance(text, ExtractedText):
+        text = text.replace("\ufeff", "")
+        if is_subtitles(text):
+            text = text_of_subtitles(text, source or f"the text {text!r:.40}")
+    extracted = text if isinstance(text, ExtractedText) else None
+    has_cues = extracted is not None and bool(extracted.positions[0].time)
+    found, line, counted = [], 1, 0
+    for turn in [Turn(0, len(text))] if has_cues else turns_of(text):
+        for start, sentence in _unwrapped_sentences(text[turn.start : turn.stop], language):
+            start += turn.start
+            line, counted = line + text.count("\n", counted, start), start
+            at = extracted.position_at(start) if extracted else Position(line)
+            leaf = {"text": sentence}
+            if speaker := turn.speaker or at.speaker:
+                leaf["speaker"] = speaker
+            if time := turn.time or at.time:
+                leaf["time"] = time
+            found.append(leaf | {"source": f"{source}:{at.line}"} if source else leaf)
+    return found
 
 
 def _unwrapped_sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
-    """With wrapped words joined, and without invisible characters around words."""
+    """Each with its start. Wrapped words are joined, and invisible characters around words go."""
     # What must go is overwritten first, so that the offsets in `text` still hold.
     edges = [0, *chain.from_iterable(wrapped_hyphens(text)), len(text)]
     masked = "".join(
         "\ufeff" * (stop - start) if number % 2 else text[start:stop]
         for number, (start, stop) in enumerate(pairwise(edges))
     )
-    for line, start, stop in _sentence_spans(text, language):
+    for start, stop in _sentence_spans(text, language):
         sentence = " ".join(masked[start:stop].replace("\ufeff", "").split())
         if not sentence.isprintable():
             sentence = " ".join(filter(None, (word.strip(INVISIBLE) for word in sentence.split())))
-        yield line, sentence
+        yield start, sentence

@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from partwise.data.conllu import NO_SPACE
+from partwise.data.extracted import ExtractedText
 from partwise.data.given_text import GivenText
 from partwise.data.pieces import Pieces
 from partwise.data.sentence_rules import sentence_starts
@@ -55,6 +56,9 @@ def table_of_text(
     count, firsts = len(tokens.is_spaced), tokens.offsets[:-1]
     places = given.places(np.concatenate([tokens.bounds(), tokens.word_bounds()]))
     lines, misc = place.first_line + given.lines_before(places[firsts, 0]), tokens.spacing()
+    if isinstance(text, ExtractedText):
+        starts = given.starts[places[firsts, 0]].tolist()
+        lines = np.array([text.position_at(start).line for start in starts], np.int64)
     name = normalize("NFC", re.sub(r"[\s/\\]", "-", place.title))
     comments = list(_identifiers(name, lines))
     if is_pipeline and count:

@@ -3,6 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from partwise.data.extracted import ExtractedText
 
 _TIME = r"[\[(]?[0-9]+(?::[0-9]{2})+(?:[.,][0-9]+)?(?: ?[AaPp][Mm]\b)?[\])]?"
 _NAME = r"[^\s:\uff1a*]{1,30}"
@@ -11,8 +15,14 @@ _TURN = re.compile(
     rf"\s*(?:{_TIME}[\s-]*)?\**({_NAME}|(?![a-z])(?:{_NAME} ){{1,3}}?{_NAME})"
     rf"(?: {_TIME}| \([^()]{{1,40}}\))?\** ?(?::(?!//|[0-9])|\uff1a)\**(.*)"
 )
-# The header, numbers and times of subtitles.
-_CUE = re.compile(rf"^(?:WEBVTT.*|(?:[0-9]+(\n))?{_TIME} --> .*)$", re.MULTILINE)
+# Otter, Teams and Zoom put the name and the time on a line of their own, above the words.
+_CAPTION = re.compile(
+    rf"\s*\[?(?P<name>[^\W\d][^:\[\]]{{0,59}}?)(?P<gap>\]\s+|\s+(?:[-|] )?)(?P<time>{_TIME})\s*"
+)
+_FIRST_MINUTE = re.compile(r"\W?(?:0+:)+[0-9]{2}(?!:)")
+# Otter adds these before the first turn and after the last.
+_KEYWORDS = re.compile(r"^SUMMARY KEYWORDS\s+.*\s+(?:SPEAKERS\s+.*\s*)?\Z", re.MULTILINE)
+_CREDIT = re.compile(r"^Transcribed by https://otter\.ai\s*\Z", re.MULTILINE)
 _TIMED, _TITLED = re.compile(_TIME), re.compile(r"\b[A-Z][a-z]{1,3}\. ")
 # What starts the lines of reviews, forms and instructions, which may repeat as speakers do.
 _HEADINGS = frozenset(
@@ -25,30 +35,118 @@ _HEADINGS = frozenset(
 _MANY_TURNS = 20
 
 
-def turns_of(text: str) -> list[tuple[int, str, str]]:
-    """The first line, speaker and words of each turn. Text that is no transcript is one turn."""
-    text, cues = _CUE.subn(r"\1", text)
+class Turn(NamedTuple):
+    """Its words are `text[start:stop]`. The time is as it was written."""
+
+    start: int
+    stop: int
+    speaker: str = ""
+    time: str = ""
+
+
+class _Opening(NamedTuple):
+    """The line that opens a turn, and the column at which the words start."""
+
+    line: int
+    column: int
+    speaker: str
+    time: str
+
+
+def turns_of(text: str) -> list[Turn]:
+    """Text that is no transcript is one turn, and so is what stands before the first speaker."""
+    if ":" not in text and "\uff1a" not in text:
+        return [Turn(0, len(text))]
     lines = text.split("\n")
-    found = {at: match for at, line in enumerate(lines) if (match := _TURN.match(line))}
-    filled = sum(map(bool, map(str.strip, lines)))
-    if not _is_conversation(list(found.values()), filled, bool(cues)):
-        return [(0, "", text)]
-    starts = [*found, len(lines)]
-    return [(0, "", "\n".join(lines[: starts[0]]))] + [
-        (at, match[1], "\n".join([match[2], *lines[at + 1 : stop]]))
-        for (at, match), stop in zip(found.items(), starts[1:], strict=True)
+    captions = _captions(lines)
+    # A page that is a transcript is little else, unlike a manual with `Default:` here and there.
+    named = captions or _names_with_colons(lines, 0.4 if isinstance(text, ExtractedText) else 0.1)
+    openings = _with_bare_times(named, lines, bool(captions))
+    if not openings:
+        return [Turn(0, len(text))]
+    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    end = credit.start() if (credit := _CREDIT.search(text)) else len(text)
+    stops = [*(offsets[each.line] for each in openings), end]
+    keywords = _KEYWORDS.search(text, 0, stops[0])
+    return [Turn(0, keywords.start() if keywords else stops[0])] + [
+        Turn(offsets[line] + column, stop, speaker, time.strip("[]()"))
+        for (line, column, speaker, time), stop in zip(openings, stops[1:], strict=True)
     ]
 
 
-def _is_conversation(turns: Sequence[re.Match[str]], lines: int, has_cues: bool) -> bool:
+def speaker_and_words(line: str) -> tuple[str, str]:
+    """Of a line such as `Ann: Hi.` Any other line has no speaker."""
+    found = _TURN.match(line)
+    return (found[1], found[2].strip()) if found else ("", line)
+
+
+def _captions(lines: Sequence[str]) -> list[_Opening]:
+    """An agenda has `Lunch 12:30` too, but starts later in the day, and its items do not return."""
+    found = {
+        at: match
+        for at, line in enumerate(lines)
+        if len(line) < 100 and (match := _CAPTION.fullmatch(line)) and _may_be_name(match["name"])
+    }
+    # In a list of chapters or tracks, no words follow.
+    stops = [*found, len(lines)][1:]
+    spoken = sum(
+        any(map(str.strip, lines[at + 1 : stop])) for at, stop in zip(found, stops, strict=True)
+    )
+    if not found or spoken < 0.8 * len(found):
+        return []
+    speakers = Counter(match["name"] for match in found.values())
+    do_return = 2 * sum(count for count in speakers.values() if count > 1) >= len(found)
+    are_apart = all(m["gap"] != " " or m["time"][0] in "[(" for m in found.values())
+    starts_at_zero = bool(_FIRST_MINUTE.match(next(iter(found.values()))["time"]))
+    if do_return + are_apart + starts_at_zero < 2:
+        return []
+    return [_Opening(at, len(lines[at]), m["name"], m["time"]) for at, m in found.items()]
+
+
+def _with_bare_times(
+    named: Sequence[_Opening], lines: Sequence[str], has_captions: bool
+) -> list[_Opening]:
+    """After a time on a line of its own, the same speaker goes on. A timetable starts later."""
+    times = {at: line.strip() for at, line in enumerate(lines) if _TIMED.fullmatch(line.strip())}
+    if not (has_captions or (len(times) > 1 and _FIRST_MINUTE.match(times[min(times)]))):
+        return list(named)
+    by_line, speaker = {each.line: each for each in named}, ""
+    for at in sorted({*by_line, *times}):
+        speaker = by_line.setdefault(
+            at, _Opening(at, len(lines[at]), speaker, times.get(at, ""))
+        ).speaker
+    return sorted(by_line.values())
+
+
+def _may_be_name(words: str) -> bool:
+    """Unlike `We meet at`, a name of several words does not end in a small one."""
+    *first, last = words.split()
+    return len(first) < 6 and not (
+        first and last.isalpha() and last.islower() and first[0][0].isupper()
+    )
+
+
+def _names_with_colons(lines: Sequence[str], share: float) -> list[_Opening]:
+    """Speakers who return must open this `share` of the lines."""
+    found = {at: match for at, line in enumerate(lines) if (match := _TURN.match(line))}
+    if not _is_conversation(list(found.values()), sum(map(bool, map(str.strip, lines))), share):
+        return []
+    return [_Opening(at, turn.start(2), turn[1], _time_of(turn)) for at, turn in found.items()]
+
+
+def _time_of(turn: re.Match[str]) -> str:
+    return found[0] if (found := _TIMED.search(turn.string, 0, turn.start(2))) else ""
+
+
+def _is_conversation(turns: Sequence[re.Match[str]], lines: int, share: float) -> bool:
     """Taking `Forbidden:` for a speaker would cut it off its sentence, so this wants evidence."""
     speakers = Counter(turn[1] for turn in turns)
     returning = sum(count for count in speakers.values() if count > 1)
-    take_turns = returning >= max(lines / 10, len(turns) / 2)
+    take_turns = returning >= max(share * lines, len(turns) / 2)
     if len(speakers) < 2 or not (take_turns or len(turns) == lines):
         return False
-    timed = sum(bool(_TIMED.search(turn.string[: turn.start(2)])) for turn in turns)
-    if has_cues or 2 * timed > len(turns) or any(map(_TITLED.match, speakers)):
+    timed = sum(bool(_time_of(turn)) for turn in turns)
+    if 2 * timed > len(turns) or any(map(_TITLED.match, speakers)):
         return True
     headings = sum(count for name, count in speakers.items() if name.lower() in _HEADINGS)
     if not take_turns or 2 * headings >= len(turns):

@@ -6,10 +6,10 @@ from partwise.data.conllu import as_conllu
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.format import ReadOptions, Titles
 from partwise.data.formats.reading import read_all
-from partwise.data.formats.registry import is_plain_text
+from partwise.data.formats.registry import is_plain_text, marked_up_format_of
 from partwise.data.prose import language_code
 from partwise.runtime.errors import PartwiseError
-from partwise.runtime.files import File
+from partwise.runtime.files import File, files_in, name_of, suffix_of
 
 
 def read(
@@ -27,6 +27,9 @@ def read(
     The formats "conllu" and "columns" give a `Corpus`, and "jsonl" and "sheet" (CSV or TSV) a list
     of dicts. By default the name and the first row decide.
 
+    The formats "html", "markdown" and "subtitles" give a dict for each file, with its prose as
+    "text". Its "children" are the sentences, with their "source" and any "speaker" and "time".
+
     Plain text gives a `Corpus` too: "text" is split into sentences by the rules of `language`,
     "lines" has a sentence a line, and so has "tokens", with spaces between all its words. A
     `tagger` cuts the text into words as its treebank did, and tags them.
@@ -35,8 +38,11 @@ def read(
         raise PartwiseError("read takes one file or folder; read each, and join the results with +")
     titles = Titles(text_column, label_column)
     options = ReadOptions(encoding, format, titles, None, language_code(language))
-    if tagger is None:
+    if tagger is None and is_plain_text(format):
         return read_all([file], options)
+    if tagger is None:
+        plain = "text" if not format and _mixes_texts(file) else None
+        return read_all([file], options._replace(plain=plain, shows_sentences=True))
     # Reading alone must not pay for importing the compiler.
     from partwise.estimators.access import check_tagger, pipeline_of
     from partwise.stages.stage import Want
@@ -46,6 +52,13 @@ def read(
     table = as_table(read_all([file], options, pipeline.segmenter))
     if not tagger._stage.target.labels_spans:
         table = as_conllu(table)
-    elif is_plain_text(format):
+    elif table.origin:
         table = table.words_alone()
     return as_corpus(pipeline.predict(table, Want())[0])
+
+
+def _mixes_texts(file: File) -> bool:
+    """Beside web pages or subtitles, a `.txt` file is a document too, and holds no columns."""
+    names = list(map(name_of, files_in([file])))
+    others = [name for name in names if not marked_up_format_of(name)]
+    return len(others) < len(names) and all(suffix_of(name) == ".txt" for name in others)

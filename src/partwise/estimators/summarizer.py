@@ -76,7 +76,8 @@ class Summarizer(Estimator[SummarizerStage]):
         With exact inference, a document's "gap" bounds how much better a summary could score.
         """
         search = self._search()
-        documents = Nodes.of(X := listed(X), "X", str(self.language)).with_empty_as_given()
+        nodes = Nodes.of(X := listed(X), "X", str(self.language), reads_html=True)
+        documents = nodes.with_empty_as_given()
         with progress.shown(self.verbose):
             self._trained.stage.summarize(documents, query, search)
         return documents if are_documents(X) else [each["summary"] for each in documents]

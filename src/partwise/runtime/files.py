@@ -48,15 +48,25 @@ def files_in(given: Iterable[Named]) -> list[Named | str]:
             and Path(each).is_dir()
         ):
             below = (path for path in Path(each).rglob("*") if path.is_file())
-            shown = [
-                p for p in below if not any(map(_CLUTTER.fullmatch, p.relative_to(each).parts))
-            ]
+            shown = [path for path in below if not _is_clutter(path, Path(each))]
             if not shown:
                 raise PartwiseError(f"{each}: this folder holds no files")
             files += map(str, sorted(shown))
         else:
             files.append(each)
     return files
+
+
+def _is_clutter(path: Path, folder: Path) -> bool:
+    """Beside a page that a browser has saved, `page_files` holds its scripts and pictures."""
+    inner = path.relative_to(folder)
+    pages = (
+        folder / above.parent / (above.name.removesuffix("_files") + suffix)
+        for above in inner.parents
+        if above.name.endswith("_files")
+        for suffix in (".html", ".htm")
+    )
+    return any(map(_CLUTTER.fullmatch, inner.parts)) or any(map(Path.is_file, pages))
 
 
 def read_whole(file: File, most: int = -1) -> str | bytes:

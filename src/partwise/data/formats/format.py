@@ -42,6 +42,7 @@ class ReadOptions(NamedTuple):
 
     With `refuses_prose`, columns that look like running text are an error and no mere warning.
     With `expects_text`, a file that is not CoNLL-U is running text unless its name says otherwise.
+    With `shows_sentences`, marked-up text gives a document that has its sentences as children.
     """
 
     encoding: str = "utf-8"
@@ -53,6 +54,7 @@ class ReadOptions(NamedTuple):
     limits_sentences: bool = True
     has_several_files: bool = False
     expects_text: bool = False
+    shows_sentences: bool = False
 
 
 class Head(NamedTuple):
@@ -75,9 +77,9 @@ class Head(NamedTuple):
 class Format:
     """An instance reads one file. A new format subclasses this, and is listed in `registry`.
 
-    `content` names what it holds: "CoNLL-U", "columns", "documents" or "plain text". `suffixes` are
-    the endings that promise it. A format that `gives_documents` returns those from `parse` when
-    `options.plain` is set. One that `is_whole` cannot be read in blocks.
+    `content` names what it holds: "CoNLL-U", "columns", "documents", "plain text" or "marked-up
+    text". `suffixes` are the endings that promise it. A format that `gives_documents` returns those
+    from `parse` when `options.plain` is set. One that `is_whole` cannot be read in blocks.
     """
 
     name: ClassVar[str]

@@ -10,7 +10,14 @@ from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.blocks import LineBlock, cut
 from partwise.data.formats.conllu import Conllu, has_ten_columns
 from partwise.data.formats.format import Format, Head, ReadOptions, row_in
-from partwise.data.formats.registry import format_named, formats, is_plain_text
+from partwise.data.formats.marked_up import MarkedUp
+from partwise.data.formats.registry import (
+    format_named,
+    formats,
+    is_plain_text,
+    marked_up_format_of,
+    marked_up_formats,
+)
 from partwise.data.formats.sheet import Spreadsheet
 from partwise.data.formats.text import Text
 from partwise.data.formats.writing import is_name_for_data
@@ -73,11 +80,9 @@ def open_all(files: Sequence[File], options: ReadOptions) -> Iterator["OpenFile"
     for file, given in found:
         source = OpenFile.of(file, options, given)
         # Where a text is one document, an empty one is passed on, and is reported there.
-        if (
-            source.is_empty
-            and len(found) > 1
-            and not (options.plain and source.format.name == "text")
-        ):
+        is_one_document = options.plain and source.format.name == "text"
+        is_reported = is_one_document or isinstance(source.format, MarkedUp)
+        if source.is_empty and len(found) > 1 and not is_reported:
             empty.append(source.format.source)
         yield source
     warn_of_items(empty, "the file is empty", "it is passed over")
@@ -102,23 +107,19 @@ class OpenFile(NamedTuple):
     @staticmethod
     def of(file: File, options: ReadOptions, given: File | None = None) -> "OpenFile":
         """`given` is the folder in which the file was found."""
-        kind = options.format and format_named(options.format, bool(options.plain))
-        name, rest = name_of(file), stream_lines(file, options.encoding)
+        name = name_of(file)
+        kind = format_named(options.format, bool(options.plain)) if options.format else None
+        # One format of plain text serves for a folder that also has web pages and subtitles.
+        if not kind or is_plain_text(kind.name):
+            kind = marked_up_format_of(name) or kind
+        rest = stream_lines(file, options.encoding)
         head = Head(name, _title(name, name_of(given or file)), _head(rest), options)
-        if is_plain_text(options.format) and not options.plain and head.suffix == ".conllu":
-            kind = Conllu  # So that one --format serves for a treebank and the text beside it.
-        if options.expects_text and not kind and not is_name_for_data(name):
-            kind = Conllu if has_ten_columns(head) else Text
-        usable = formats(bool(options.plain)).values()
-        kind = kind or next((each for each in usable if each.detect(head)), None)
         is_empty = not "".join(head.lines).strip("\ufeff \t")
-        return OpenFile(
-            (kind or format_named(options.plain))(head), chain(head.lines, rest), is_empty
-        )
+        return OpenFile(_format_of(head, kind)(head), chain(head.lines, rest), is_empty)
 
     def all(self, conventions: Conventions | None = None) -> list[Any]:
         """The whole file, in one piece unless cutting it into words takes much memory."""
-        if is_plain_text(self.format.name):
+        if is_plain_text(self.format.name) or isinstance(self.format, MarkedUp):
             return [parse(conventions) for parse in self.blocks()]
         return [_parsed(self.format, LineBlock(self.lines), None)]
 
@@ -129,6 +130,22 @@ class OpenFile(NamedTuple):
         return (
             partial(_parsed, self.format, each) for each in cut(self.lines, self.format.may_end)
         )
+
+
+def _format_of(head: Head, named: type[Format] | None) -> type[Format]:
+    """`named` is the format that the user or the file's name has chosen."""
+    options, promises_data = head.options, is_name_for_data(head.name)
+    if is_plain_text(options.format) and not options.plain and head.suffix == ".conllu":
+        return Conllu  # So that one --format serves for a treebank and the text beside it.
+    marked_up = marked_up_formats()
+    if named in (None, Text) and not promises_data:
+        named = next((each for each in marked_up if each.detect(head)), named)
+    if named:
+        return named
+    if options.expects_text and not promises_data:
+        return Conllu if has_ten_columns(head) else Text
+    usable = (each for each in formats(bool(options.plain)).values() if each not in marked_up)
+    return next((each for each in usable if each.detect(head)), None) or format_named(options.plain)
 
 
 def _parsed(format: Format, block: LineBlock, conventions: Conventions | None) -> Any:

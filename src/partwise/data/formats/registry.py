@@ -4,11 +4,16 @@ from partwise.data.formats.columns import Columns
 from partwise.data.formats.conllu import Conllu
 from partwise.data.formats.format import Format
 from partwise.data.formats.jsonl import JsonLines
+from partwise.data.formats.marked_up import Html, Markdown, MarkedUp, Subtitles
 from partwise.data.formats.sheet import Spreadsheet
 from partwise.data.formats.text import Lines, SplitLines, Text
 from partwise.runtime.errors import check_choice
+from partwise.runtime.files import suffix_of
 
 FORMATS: list[type[Format]] = [
+    Html,
+    Markdown,
+    Subtitles,
     JsonLines,
     Conllu,
     Spreadsheet,
@@ -26,6 +31,15 @@ def formats(for_documents: bool) -> dict[str, type[Format]]:
 def format_named(name: str | None, for_documents: bool = False) -> type[Format]:
     check_choice("format", name, usable := formats(for_documents))
     return usable[str(name)]
+
+
+def marked_up_formats() -> list[type[Format]]:
+    return [each for each in FORMATS if issubclass(each, MarkedUp)]
+
+
+def marked_up_format_of(name: str) -> type[Format] | None:
+    """The one that a file's name promises."""
+    return next((each for each in marked_up_formats() if suffix_of(name) in each.suffixes), None)
 
 
 def is_plain_text(name: str | None) -> bool:

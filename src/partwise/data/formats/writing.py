@@ -5,13 +5,16 @@ from typing import Any
 
 from partwise.data.corpus import as_table, listed
 from partwise.data.documents import are_documents
-from partwise.data.formats.registry import FORMATS
+from partwise.data.formats.registry import FORMATS, marked_up_format_of
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import File, name_of, suffix_of
 from partwise.runtime.outputs import write_text
 
 # Endings that promise a format which partwise does not write for data.
-_FOREIGN = (".pw", ".xlsx", ".xls", ".ods", ".docx", ".xml", ".html", ".pdf", ".svg", ".png")
+_FOREIGN = (
+    *(".pw", ".xlsx", ".xls", ".ods", ".docx", ".xml", ".pdf", ".svg", ".png"),
+    *(".html", ".htm", ".vtt", ".srt"),
+)
 
 
 def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> None:
@@ -51,5 +54,6 @@ def check_name(name: str, content: str) -> None:
 
 
 def is_name_for_data(name: str) -> bool:
-    """`.txt` promises nothing, since any of the formats is text."""
-    return any(suffix_of(name) in set(each.suffixes) - {".txt"} for each in FORMATS)
+    """`.txt` promises nothing, since any of the formats is text. Marked-up text is only read."""
+    is_known = any(suffix_of(name) in set(each.suffixes) - {".txt"} for each in FORMATS)
+    return is_known and not marked_up_format_of(name)

@@ -37,7 +37,7 @@ class Candidates:
 
     @staticmethod
     def of(document: Mapping[str, Any], query: str | None, budget: int) -> "Candidates":
-        nodes = Nodes.of([document])
+        nodes = Nodes.of([document], reads_html=True)
         place, texts = nodes.place(0), nodes.texts
         query = document.get("query") or "" if query is None else query
         if not isinstance(query, str):

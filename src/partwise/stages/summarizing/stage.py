@@ -122,7 +122,7 @@ class SummarizerStage:
 
 def referenced(X: Any, y: Any, name: str, language: str) -> tuple[list[Document], list[list[str]]]:
     """The documents that have references, and those."""
-    documents = Nodes.of(X, name, str(language)).documents
+    documents = Nodes.of(X, name, str(language), reads_html=True).documents
     if (y := one_column(listed(y))) is not None:
         if isinstance(y, str) or not hasattr(y, "__len__") or len(y) != len(documents):
             raise PartwiseError(f"y must have a summary for each of {len(documents):,} texts")
