@@ -99,6 +99,9 @@ def test_a_clusterer_takes_a_file_or_a_paragraph_as_a_document(partwise):
     paragraphs = documents(partwise("predict m.pw all/page.html --format lines"))
     assert [each["text"] for each in paragraphs] == page["text"].split("\n\n")
     assert len(documents(partwise("predict m.pw all/plain.srt --format lines"))) == 6
+    turns = documents(partwise("predict m.pw all/otter.txt"))
+    assert turns == documents(partwise("predict m.pw all/teams.vtt --format lines"))
+    assert [turns[2][key] for key in ("speaker", "time", "text")] == ["Mara Quill", "0:10", "Okay."]
 
 
 @pytest.mark.usefixtures("folder")

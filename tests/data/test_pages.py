@@ -105,6 +105,12 @@ def test_lines_are_counted_in_a_very_long_page():
     assert with_lines(read(page, "html")) == [(1, "First."), (70_001, "Last.")]
 
 
+def test_a_page_gives_a_corpus_only_as_running_text(toy_parser):
+    assert pw.read(CASES / "page.html", format="text")[0].words == ["The", "library", "reopens"]
+    with pytest.raises(pw.PartwiseError, match='format="text"'):
+        toy_parser.predict(pw.read(CASES / "page.html"))
+
+
 def test_a_page_opens_no_other_file(tmp_path):
     (other := tmp_path / "other.txt").write_text("Elsewhere.")
     page = (

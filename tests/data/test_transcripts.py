@@ -84,12 +84,14 @@ def test_times_on_lines_of_their_own():
     "text",
     [
         "Welcome 9:00\nBy the chair.\nLunch 12:30\nIn the hall.",
+        "Best part (0:45)\nSo good.",
+        "Best part (0:45)\nYes.\nMy part (1:05)\n" + "So good.\n" * 50,
         "9:00\nWelcome\n12:30\nLunch",
         "Intro  0:00\nDough  1:20\nBaking  4:05",
         "We meet at 0:30\nand go.\nWe meet at 0:45\nand stay.",
     ],
 )
-def test_an_agenda_or_a_list_of_chapters_is_no_transcript(text):
+def test_agendas_chapters_and_comments_are_no_transcripts(text):
     found = leaves(text, "en")
     assert " ".join(leaf["text"] for leaf in found).split() == text.split()
     assert {key for leaf in found for key in leaf} == {"text"}
@@ -146,7 +148,7 @@ def test_zoom_names_the_account_in_each_cue():
 
 def test_voices():
     text = vtt(
-        "<v.loud Lee, Ann &amp; Co>We move\nthe</v>", "<v Lee, Ann &amp; Co>dock.</v> <v Bo>No."
+        "<v.loud Lee, Ann &amp; Co>We move\nthe</v>", "<v Lee,\xa0Ann &amp; Co>dock.</v> <v Bo>No."
     )
     assert said(text) == [("Lee, Ann & Co", "0:00", "We move the dock."), ("Bo", "0:01", "No.")]
 

@@ -139,7 +139,10 @@ def as_table(sentences: Iterable[Sentence]) -> Table:
         raise PartwiseError(f"expected sentences; read them with partwise.read({str(sentences)!r})")
     given = list(sentences) if isinstance(sentences, Iterable) else None
     if are_documents(given):
-        raise PartwiseError("expected sentences, in CoNLL-U or columns, and got JSON documents")
+        raise PartwiseError(
+            "expected sentences, in CoNLL-U or columns, and got JSON documents; a page, Markdown "
+            'or subtitles give sentences with format="text"'
+        )
     if given is None or not all(isinstance(sentence, Sentence) for sentence in given):
         raise PartwiseError("expected a corpus from partwise.read, or a list of its sentences")
     if not given:

@@ -124,7 +124,7 @@ def _cue(caption: "Caption", numbers: Sequence[int]) -> Cue:
         line = _NO_TAG.sub("&lt;", _UNSPOKEN.sub("", _SPACE.sub(" ", line)))
         for part in filter(None, _VOICE_START.split(line)):
             span = Caption(text=[part])
-            voice = unescape(span.voice or "").strip() or voice
+            voice = " ".join(unescape(span.voice or "").split()) or voice
             if words := " ".join(unescape(span.text).split()):
                 lines.append(CueLine(words, number, voice))
     start, end = (time.in_milliseconds() / 1000 for time in (caption.start_time, caption.end_time))

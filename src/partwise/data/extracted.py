@@ -12,6 +12,11 @@ class Position(NamedTuple):
     speaker: str = ""
     time: str = ""
 
+    def as_keys(self) -> dict[str, str]:
+        """What a node gets of this, beside its text."""
+        known = {"speaker": self.speaker, "time": self.time}
+        return {key: value for key, value in known.items() if value}
+
 
 class ExtractedText(str):
     """From `starts[i]` on, the text stood at `positions[i]`.
@@ -48,10 +53,11 @@ class ExtractedText(str):
     def position_at(self, offset: int) -> Position:
         return self.positions[bisect_right(self.starts, offset) - 1]
 
-    def lines(self) -> Iterator["ExtractedText"]:
-        """Those that are not blank, each at the position of its start."""
+    def lines(self) -> Iterator[tuple["ExtractedText", Position]]:
+        """Those that are not blank, each with the position of its start."""
         start = 0
         for line in self.split("\n"):
             if line.strip():
-                yield ExtractedText.of([(line.strip(), self.position_at(start))])
+                position = self.position_at(start)
+                yield ExtractedText.of([(line.strip(), position)]), position
             start += len(line) + 1

@@ -150,7 +150,8 @@ class _Paragraph:
     has_unlinked_words: bool = False
 
     def add(self, text: str, line: int, is_link: bool) -> None:
-        text = _SPACES.sub(" ", text)
+        if "  " in text or not text.isprintable():  # This is much quicker than the pattern.
+            text = _SPACES.sub(" ", text)
         if not self.parts:
             text = text.lstrip()
         elif self.parts[-1][0][-1] in " \n":
@@ -200,6 +201,6 @@ def _paragraphs(
             is_kept = (keeps_line_ends or block == "pre") and not (is_break and number == 1)
             if is_read and number:
                 paragraphs[-1].add("\n" if is_kept else " ", line, is_link)
-            if is_read:
+            if is_read and part:
                 paragraphs[-1].add(part, line, is_link)
     return paragraphs

@@ -109,11 +109,8 @@ def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
             start += turn.start
             line, counted = line + text.count("\n", counted, start), start
             at = extracted.position_at(start) if extracted else Position(line)
-            leaf = {"text": sentence}
-            if speaker := turn.speaker or at.speaker:
-                leaf["speaker"] = speaker
-            if time := turn.time or at.time:
-                leaf["time"] = time
+            at = Position(at.line, turn.speaker or at.speaker, turn.time or at.time)
+            leaf = {"text": sentence, **at.as_keys()}
             found.append(leaf | {"source": f"{source}:{at.line}"} if source else leaf)
     return found
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from partwise.data.extracted import ExtractedText
+from partwise.data.extracted import ExtractedText, Position
 
 _TIME = r"[\[(]?[0-9]+(?::[0-9]{2})+(?:[.,][0-9]+)?(?: ?[AaPp][Mm]\b)?[\])]?"
 _NAME = r"[^\s:\uff1a*]{1,30}"
@@ -74,6 +74,17 @@ def turns_of(text: str) -> list[Turn]:
     ]
 
 
+def spoken_lines(lines: Sequence[str], first_line: int) -> Iterator[tuple[str, Position]]:
+    """A name and a time on a line of their own become the position of the lines below them."""
+    captions = {each.line: each for each in _captions(lines)}
+    speaker = time = ""
+    for at, line in enumerate(lines):
+        if at in captions:
+            speaker, time = captions[at].speaker, captions[at].time.strip("[]()")
+        elif line:
+            yield line, Position(first_line + at, speaker, time)
+
+
 def speaker_and_words(line: str) -> tuple[str, str]:
     """Of a line such as `Ann: Hi.` Any other line has no speaker."""
     found = _TURN.match(line)
@@ -85,14 +96,19 @@ def _captions(lines: Sequence[str]) -> list[_Opening]:
     found = {
         at: match
         for at, line in enumerate(lines)
-        if len(line) < 100 and (match := _CAPTION.fullmatch(line)) and _may_be_name(match["name"])
+        if len(line) < 100
+        and ":" in line
+        and (match := _CAPTION.fullmatch(line))
+        and _may_be_name(match["name"])
     }
     # In a list of chapters or tracks, no words follow.
     stops = [*found, len(lines)][1:]
     spoken = sum(
         any(map(str.strip, lines[at + 1 : stop])) for at, stop in zip(found, stops, strict=True)
     )
-    if not found or spoken < 0.8 * len(found):
+    # Among comments on a video, the odd one ends with a time.
+    are_few = len(found) < max(2, sum(map(bool, lines)) / 20)
+    if are_few or spoken < 0.8 * len(found):
         return []
     speakers = Counter(match["name"] for match in found.values())
     do_return = 2 * sum(count for count in speakers.values() if count > 1) >= len(found)

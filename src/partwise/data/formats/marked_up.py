@@ -50,8 +50,8 @@ class MarkedUp(Format):
     def _documents(self, text: ExtractedText) -> list[Document]:
         if self.shape == "lines":
             return [
-                Document.at(f"{self.source}, line {line.positions[0].line}", {"text": line})
-                for line in text.lines()
+                Document.at(f"{self.source}, line {at.line}", {"text": line, **at.as_keys()})
+                for line, at in text.lines()
             ]
         document = Document.at(self.source, {"text": text})
         if self.options.shows_sentences:

@@ -11,6 +11,7 @@ from partwise.data.prose import ends_sentence, within_line_limit
 from partwise.data.running_text import Place, table_of_text
 from partwise.data.table import Table
 from partwise.data.tokens import Conventions
+from partwise.data.transcripts import spoken_lines
 from partwise.runtime.errors import PartwiseError
 
 # Text that runs on for this many characters past a block is a list, which is cut at line ends.
@@ -32,8 +33,11 @@ class Lines(Format):
         return table
 
     def _documents(self, lines: list[str], first_line: int) -> list[Document]:
-        texts = enumerate((line.strip().removeprefix("\ufeff") for line in lines), first_line)
-        return [Document.at(f"{self.source}, line {at}", {"text": t}) for at, t in texts if t]
+        texts = [line.strip().removeprefix("\ufeff") for line in lines]
+        return [
+            Document.at(f"{self.source}, line {at.line}", {"text": text, **at.as_keys()})
+            for text, at in spoken_lines(texts, first_line)
+        ]
 
 
 def table_of_strings(
