@@ -94,7 +94,7 @@ class Summarizer(Estimator[SummarizerStage]):
 
     def _summarized(self, X: Any, query: str | None) -> tuple[list[Document], list[list[Candidate]]]:
         search = self._search()
-        documents = Nodes.of(X, "X", str(self.language)).with_empty_as_given()
+        documents = Nodes.of(X, "X", str(self.language), reads_html=True).with_empty_as_given()
         with progress.shown(self.verbose):
             return documents, self._trained.stage.summarize(documents, query, search)
 
