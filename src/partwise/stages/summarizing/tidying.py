@@ -32,9 +32,9 @@ _UNSPACED_FILLER = re.compile(r"(?:^|(?<=[\uff0c。]))[嗯呃]+[\uff0c、]")
 _SUBJECT = r"(?:i|we|you|they|he|she|it|that|this|there|the|an?|our|my|if|let's|what|how|for|in)\b"
 # These only tie a remark to the one before. "No", "or" and "then" say more than that, and stay.
 _OPENER = re.compile(
-    r"(?:(?:okay|ok|'kay|alright|all right|yeah?|yep|oh|anyway)\b(?: ?,)? (?!then\b)"
-    r"|(?:right|well|so|and|but|now|like|i mean|you know|basically), "
-    rf"|(?:well|i mean|right(?= (?:so|we|i|and)\b)) (?={_SUBJECT}"
+    r"(?:(?:okay|ok|'kay|alright|yeah?|yep|oh|anyway)\b(?: ?,)? (?!then\b)"
+    r"|(?:(?:all )?right|well|so|and|but|now|like|i mean|you know|basically), "
+    rf"|(?:well|i mean|all right|right(?= (?:so|we|i|and)\b)) (?={_SUBJECT}"
     r"|(?:so|and|well|yeah|okay|now|then|maybe|basically|first)\b)"
     r"|so (?!that (?:the|we|you|it|they|i|people)\b|(?:far|much|many|few|little|long|as|to|do|does"
     r"|did|is|are|am|was|were|have|has|can|will|would|should)\b|\w+\W*$)|and |but (?!for\b))(?=\S)",
@@ -54,7 +54,7 @@ _RESTART = re.compile(
 )
 _CUT_WORD = re.compile(r"(?<![\w'-])([^\W\d]{1,6})(?:-\1)*-( ?)(?=(\1[\w']*))", re.IGNORECASE)
 _MEANT_TWICE = re.compile(
-    r"had|that|very|really|much|many|far|long|no|so|bye|\w*\d.*|oh|zero|one|two|three|four|five|six"
+    r"had|that|very|really|much|many|far|long|no|so|bye|.*\d.*|oh|zero|one|two|three|four|five|six"
     r"|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty",
     re.IGNORECASE,
 )
@@ -87,7 +87,7 @@ def fluent(text: str, language: str, is_verbatim: bool) -> str:
     is_english = language == "en" and _is_english(text)
     words = _without_fillers(text.split(), _ENGLISH_FILLER if is_english else _FILLER)
     text = " ".join(_without_half_words(words) if is_english and is_verbatim else words)
-    text = re.sub(r"^[.,\s]+(?!\d)|,(?=\.)", "", re.sub(r"\.{3}[.,]+", BREAK, text))
+    text = re.sub(r"^(?:[,\s]|\.{2,}|\.(?!\w))+|,(?=\.)", "", re.sub(r"\.{3}[.,]+", BREAK, text))
     if is_english:
         text = _without_stutters(_ASIDE.sub("", _CUT_WORD.sub(_whole_word, text)))
         while found := _OPENER.match(text) or _false_start(text):
@@ -106,7 +106,7 @@ def _without_fillers(words: list[str], filler: re.Pattern[str]) -> list[str]:
     kept: list[str] = []
     for word in words:
         bare = word.rstrip(".,?!…")
-        is_unit = bare == "mm" and bool(kept) and bool(_MEANT_TWICE.fullmatch(kept[-1]))
+        is_unit = bare in ("mm", "Ah") and bool(kept) and bool(_MEANT_TWICE.fullmatch(kept[-1]))
         # In capitals it is an abbreviation, such as ER.
         if is_unit or not filler.fullmatch(bare[:1].lower() + bare[1:]):
             kept.append(word)
