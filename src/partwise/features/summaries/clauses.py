@@ -43,6 +43,18 @@ _PLAIN_START = re.compile(
     r"|there|here|then|now|if|when|what|how|why|let|just|maybe|like|first|second|next|after|before"
     r"|also|or|because|no|not|well|\w+ing|\w+ly)\b)(?![\w' -]{1,20},)"
 )
+_DETERMINED_START = re.compile(r"(?:i think |maybe )?(?:the|our|an?|we|people|\w+ \w* ?per ?cent)\b")
+# "The case, we've gone for rubber": a topic is named, and the sentence starts after it.
+_TOPIC_FIRST = re.compile(
+    rf"(?!(?:{_PREPOSITION}|i|we|if|when|after|before|according|today|then|now|first|last|next"
+    r"|maybe|perhaps|\w+ly)\b)(?:[\w-]+,? ){1,4}(?:i|we|it|they|that's|let's)\b"
+)
+_ONE_OF_A_LIST = re.compile(
+    r"(?:for )?(?:the )?(?:first|second|third|fourth|last|next)(?:'s|,| (?:one|is|thing|point|part)\b)"
+    r"|one is\b|after that\b"
+)
+_NARRATION = re.compile(r"(?:i|my)\b(?! (?:think|suggest|propose|would|believe|don't think))")
+_CLAUSE = re.compile(rf"\b(?:{_SUBJECT}|it)\b")
 _LATEST_VERB = 7
 _SECOND_PERSON = re.compile(r"\byou")
 # A speaker who starts again leaves words side by side that no grammar allows.
@@ -59,6 +71,7 @@ _GARBLED = re.compile(
     rf"|\b(?:{_ARTICLE}|and|but|or|because|if|i|we|they)\W*$"
 )
 _REPEATED = re.compile(r"\b([\w']+),? \1\b|\b(\w+ \w+)\b,?(?: [\w']+,?){0,2} \2")
+_WORD_AGAIN = re.compile(r"\b(\w{4})\w*,?(?: [\w']+,?){0,2} \1")
 # Speech is full of the first, and minutes of the second.
 _PERSONAL = re.compile(r"\b(?:i|you|your|my|me|it|that's|just|so|think|really|like|there)\b")
 _NOMINAL = re.compile(r"\b(?:the|of|and|an?|on|with|for)\b")
@@ -79,6 +92,12 @@ def clause_features(texts: Sequence[str], is_question: Array) -> dict[str, Array
         "no subject": opens_with(_NO_SUBJECT),
         "no main clause": opens_with(_SUBORDINATE) & (count(_FINITE) < 2),
         "opens with its subject": opens_with(_PLAIN_START),
+        "opens with a determiner or we": opens_with(_DETERMINED_START),
+        "topic first": opens_with(_TOPIC_FIRST) & np.array(list(map(_has_no_verb_first, texts))),
+        "one of a list": opens_with(_ONE_OF_A_LIST),
+        "about the speaker": opens_with(_NARRATION),
+        "runs on": np.maximum(count(_CLAUSE) - 2, 0),
+        "starts a word again": count(_WORD_AGAIN),
         "verb comes late": np.array(list(map(_words_before_verb, texts))) > _LATEST_VERB,
         "commas": np.array([text.count(", ") for text in texts]),
         "second person": count(_SECOND_PERSON),
@@ -88,6 +107,11 @@ def clause_features(texts: Sequence[str], is_question: Array) -> dict[str, Array
         "conversational words": count(_PERSONAL),
         "articles and prepositions": count(_NOMINAL),
     }
+
+
+def _has_no_verb_first(text: str) -> bool:
+    subject = _CLAUSE.search(text)
+    return not subject or not _FINITE.search(text, 0, subject.start())
 
 
 def _words_before_verb(text: str) -> int:

@@ -21,6 +21,7 @@ class CueWords(NamedTuple):
     small_talk: str = ""
     decisions: str = ""
     first_person: str = ""
+    settled: str = ""
     plans: str = ""
     vague: str = ""
     hedges: str = ""
@@ -30,7 +31,7 @@ class CueWords(NamedTuple):
 
 _CUES = {
     "en": CueWords(
-        connectives=r"'?cause|because|but|and|or|nor|which|whereas|also|then|plus|otherwise|though"
+        connectives=r"'?cause|because|but|and|or|nor|which|whereas|also|then(?! (?:we|let's)\b)|plus|otherwise|though"
         r"|however|instead|therefore|thus|besides|still|yet|again|either|neither|like|so that"
         r"|yes|yeah|nope|(?:the )?same|the (?:other|latter|former)|another|such|both|not"
         r"|for (?:example|instance)|in (?:fact|addition|other words|that case)|even so|as well|too"
@@ -42,13 +43,17 @@ _CUES = {
         r"|(?:hear|see) (?:me|my screen)|on mute|you're muted|(?:next|previous|this|my) slide"
         r"|(?:one|a|just a) (?:sec|second|moment)(?=[.,!])|hang on|hold on|go ahead"
         r"|any(?:thing)? (?:other )?(?:questions|else)|(?:this|my|other|the) reviews?|reviewers?"
-        r"|let me (?:see|just|start|say|tell)|get started|that's (?:all|it)|just kidding",
+        r"|let me (?:see|just|start|say|tell)|get started|that's (?:all|it)|just kidding"
+        r"|(?:my|your|their|his|her|our) favou?rite",
         decisions=r"decid(?:e|ed|ing)|decisions?|agreed|we (?:all )?agree|conclu(?:ded?|sions?)"
         r"|(?:go|going|went|stick|sticking) (?:with|for)|(?:settled?|opt|opted) (?:on|for)|chosen?"
         r"|approved?|rejected|voted|resolved|postponed?|cancell?ed|deadline|action items?"
         r"|next steps?|our (?:goal|aim|target|priority)|(?:by|until|before) (?:next \w+|tomorrow"
         r"|(?:mon|tues|wednes|thurs|fri)day|the end of)",
         first_person=r"i|my|me",
+        settled=r"(?<!not )(?<!n't )(?:decided|agreed|approved|resolved|voted) (?:not )?\w+ \w+"
+        r"|we(?: all| hereby)? agree (?:to|on|that)|^then (?:we'll|we will|let's)(?! have)"
+        r"|we(?:'ll|'re|'ve| will| are| have)? (?:go|going|gone|went|stick|settled?) (?:with|for)",
         plans=r"we(?:'ll| will| won't| shall| should| must| need| have to| want)"
         r"|we(?:'re| are) go(?:nna|ing to)|(?:i|you)(?:'ll| will)|let's|ha(?:s|ve) to be|needs? to"
         r"|should|must",
@@ -159,6 +164,7 @@ def cue_features(texts: Sequence[str], language: str) -> dict[str, Array]:
         "opens with a connective": opens_with(cues["connectives"]),
         "small talk": has(cues["small_talk"]),
         "decision": has(cues["decisions"]),
+        "settled": has(cues["settled"] if language == "en" else cues["decisions"]),
         "plan": has(cues["plans"]),
         "first person": has(cues["first_person"]),
         "vague words": count(cues["vague"]),

@@ -5,6 +5,7 @@ English alone: "er" and "um" are words in German, and "nous nous" is no stutter 
 """
 
 import re
+from itertools import pairwise
 
 from partwise.data.prose import words_of
 from partwise.features.frequencies import RAREST, frequencies
@@ -53,10 +54,25 @@ _RESTART = re.compile(
     re.IGNORECASE,
 )
 _CUT_WORD = re.compile(r"(?<![\w'-])([^\W\d]{1,6})(?:-\1)*-( ?)(?=(\1[\w']*))", re.IGNORECASE)
-_MEANT_TWICE = re.compile(
-    r"had|that|very|really|much|many|far|long|no|so|bye|.*\d.*|oh|zero|one|two|three|four|five|six"
-    r"|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty",
+_NUMBER = re.compile(
+    r".*\d.*|oh|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty",
     re.IGNORECASE,
+)
+_NUMBER_TAKER = re.compile(r"(?:cost|need|take|last|pay|spend|save)s?|took|paid|spent|around")
+_MEANT_TWICE = re.compile(
+    rf"had|that|very|really|much|many|far|long|no|so|bye|{_NUMBER.pattern}", re.IGNORECASE
+)
+# The speaker changed the article, or the subject's verb: "the a case", "it's it has".
+_REPLACED = re.compile(
+    r"(?<![\w'-])(?:(?:the|an?) (?=(?-i:the|an?|our|my|your|their) )"
+    r"|(i|we|they|it)'\w+ (?=\1\b))",
+    re.IGNORECASE,
+)
+_TWO_LETTERS = frozenset(
+    """
+    ad am an as at be by cm do go he hi if in is it kg km me mm my no of oh ok on or so to tv up us we
+    """.split()  # noqa: SIM905
 )
 _SPELLED = re.compile(r"\b(?:[A-Z]_)+(?=s?\b)")
 _FALSE_START = re.compile(r"((?:[\w']+,? ){0,3}[\w']+)\.\.\. (?=\w)")
@@ -104,9 +120,9 @@ def _is_english(text: str) -> bool:
 
 def _without_fillers(words: list[str], filler: re.Pattern[str]) -> list[str]:
     kept: list[str] = []
-    for word in words:
+    for word, after in pairwise([*words, ""]):
         bare = word.rstrip(".,?!…")
-        is_unit = bare in ("mm", "Ah") and bool(kept) and bool(_MEANT_TWICE.fullmatch(kept[-1]))
+        is_unit = bare in ("mm", "Ah") and bool(kept) and bool(_NUMBER.fullmatch(kept[-1]))
         # In capitals it is an abbreviation, such as ER.
         if is_unit or not filler.fullmatch(bare[:1].lower() + bare[1:]):
             kept.append(word)
@@ -114,13 +130,15 @@ def _without_fillers(words: list[str], filler: re.Pattern[str]) -> list[str]:
             last = kept[-1].rstrip(",")
             if marks != ",":
                 kept[-1] = last if last.endswith((".", "?", "!")) else last + marks
-            elif filler is _ENGLISH_FILLER and _binds_to_next(last):
+            elif filler is _ENGLISH_FILLER and _binds(last, after):
                 kept[-1] = last
     return kept
 
 
-def _binds_to_next(word: str) -> bool:
-    """Whether a comma after this word can only be that of a filler."""
+def _binds(word: str, after: str) -> bool:
+    """Whether a comma between these words can only be that of a filler."""
+    if _NUMBER.fullmatch(after.rstrip(".,?!")) and _NUMBER_TAKER.fullmatch(word):
+        return True
     return _zipf(word) >= _FUNCTION_WORD and word.lower() not in ("no", "it", "that", "this", "you")
 
 
@@ -128,13 +146,14 @@ def _without_half_words(words: list[str]) -> list[str]:
     def is_half(word: str, before: str, later: list[str]) -> bool:
         if not word.isalpha() or word in ("a", "A", "I") or before[-1:].isdigit():
             return False
-        if len(word) == 1 or (word.islower() and re.fullmatch("th|wh|sh", word)):
+        if len(word) == 1:
             return word.islower() or not before
-        if word.islower() and len(word) == 2 and _zipf(word) < _COMMON_WORD:
-            return word not in ("mm", "cm", "kg", "km")
+        if word.islower() and len(word) == 2:
+            return word not in _TWO_LETTERS
+        if _zipf(word) >= _COMMON_WORD:
+            return False
         wholes = [each.lower().rstrip(".,?!") for each in later[: 2 if len(word) < 7 else 1]]
-        starts = any(each.startswith(word.lower()) and each != word.lower() for each in wholes)
-        return starts and _zipf(word) < _COMMON_WORD
+        return any(each.startswith(word.lower()) and each != word.lower() for each in wholes)
 
     return [
         word
@@ -152,11 +171,13 @@ def _without_stutters(text: str) -> str:
     def once(repeat: re.Match[str]) -> str:
         is_name = repeat[0].istitle() and _zipf(repeat[1]) < _FUNCTION_WORD
         is_meant = all(map(_MEANT_TWICE.fullmatch, repeat[1].split()))
+        is_meant &= not re.fullmatch(r"\w+ty \w+", repeat[1])
         is_meant |= bool(re.fullmatch(r"(?!and)\w+ and|and (?:on|over|more|so on)", repeat[1]))
         return repeat[0] if is_name or is_meant else repeat[1]
 
+    text = _REPLACED.sub("", _RESTART.sub(r"\1", text))
     # Removing one stutter can bring the halves of another together: "we we can we can".
-    return _REPEAT.sub(once, _REPEAT.sub(once, _RESTART.sub(r"\1", text)))
+    return _REPEAT.sub(once, _REPEAT.sub(once, text))
 
 
 def _false_start(text: str) -> re.Match[str] | None:
