@@ -20,7 +20,7 @@ from partwise.stages.saving import save_model
 from partwise.stages.summarizing.stage import Search
 from partwise.training.summarizer import SummarizerOptions, train_summarizer
 
-BUDGET = 120
+BUDGET, ITERATIONS = 120, 30
 # On the Zipf scale: function words, and the next few hundred words of English.
 FUNCTION_WORD, COMMON_WORD = 6.0, 5.5
 # A common word belongs to AMI's subject if it is this many times as frequent there.
@@ -47,7 +47,7 @@ def general_words(meetings):
 
 def trained(meetings):
     pairs = Words.of(map(list, product(general_words(meetings), repeat=2)))
-    options, search = SummarizerOptions(words=BUDGET), Search("greedy", 1, BUDGET)
+    options, search = SummarizerOptions(words=BUDGET, iterations=ITERATIONS), Search("greedy", 1, BUDGET)
     with options.running():
         return train_summarizer(
             options, search, meetings, None, None, np.unique(terms_of(pairs)[0])

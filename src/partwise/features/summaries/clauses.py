@@ -53,8 +53,7 @@ _ONE_OF_A_LIST = re.compile(
     r"(?:for )?(?:the )?(?:first|second|third|fourth|last|next)(?:'s|,| (?:one|is|thing|point|part)\b)"
     r"|one is\b|after that\b"
 )
-_NARRATION = re.compile(r"(?:i|my)\b(?! (?:think|suggest|propose|would|believe|don't think))")
-_CLAUSE = re.compile(rf"\b(?:{_SUBJECT}|it)\b")
+_PRONOUN = re.compile(rf"\b(?:{_SUBJECT}|it)\b")
 _LATEST_VERB = 7
 _SECOND_PERSON = re.compile(r"\byou")
 # A speaker who starts again leaves words side by side that no grammar allows.
@@ -95,8 +94,6 @@ def clause_features(texts: Sequence[str], is_question: Array) -> dict[str, Array
         "opens with a determiner or we": opens_with(_DETERMINED_START),
         "topic first": opens_with(_TOPIC_FIRST) & np.array(list(map(_has_no_verb_first, texts))),
         "one of a list": opens_with(_ONE_OF_A_LIST),
-        "about the speaker": opens_with(_NARRATION),
-        "runs on": np.maximum(count(_CLAUSE) - 2, 0),
         "starts a word again": count(_WORD_AGAIN),
         "verb comes late": np.array(list(map(_words_before_verb, texts))) > _LATEST_VERB,
         "commas": np.array([text.count(", ") for text in texts]),
@@ -110,7 +107,7 @@ def clause_features(texts: Sequence[str], is_question: Array) -> dict[str, Array
 
 
 def _has_no_verb_first(text: str) -> bool:
-    subject = _CLAUSE.search(text)
+    subject = _PRONOUN.search(text)
     return not subject or not _FINITE.search(text, 0, subject.start())
 
 

@@ -164,7 +164,7 @@ def cue_features(texts: Sequence[str], language: str) -> dict[str, Array]:
         "opens with a connective": opens_with(cues["connectives"]),
         "small talk": has(cues["small_talk"]),
         "decision": has(cues["decisions"]),
-        "settled": has(cues["settled"] if language == "en" else cues["decisions"]),
+        "settles something": has(cues["settled"] if language == "en" else cues["decisions"]),
         "plan": has(cues["plans"]),
         "first person": has(cues["first_person"]),
         "vague words": count(cues["vague"]),

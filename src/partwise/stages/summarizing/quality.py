@@ -20,11 +20,15 @@ _LEAST_BEST = 1.0
 
 
 class QualityModel(NamedTuple):
-    """The `weights` of a logistic regression, and how much it counts beside relevance."""
+    """The `weights` of a logistic regression, and how much it counts beside relevance.
+
+    A good sentence in which speakers settle something gains `decision` more.
+    """
 
     weights: Mapping[str, float]
     spoken: float
     written: float
+    decision: float
 
     def log_odds(self, description: Description) -> Doubles:
         found = np.zeros(len(description.lengths))
@@ -39,11 +43,13 @@ class QualityModel(NamedTuple):
         probabilities = (1 + np.tanh(log_odds / 2)) / 2
         size = (description.lengths + 7.5) / 22.5  # 1 for a sentence of 15 words.
         gains = (probabilities - _EVEN) * size - _SLOPE * np.maximum(_POOR - log_odds, 0)
-        return np.asarray(gains * np.where(is_spoken, self.spoken, self.written))
+        settles = is_spoken * description.quality_features["settles something"] * probabilities
+        scale = np.where(is_spoken, self.spoken, self.written)
+        return np.asarray(gains * scale + self.decision * settles)
 
     @staticmethod
     def restore(values: Mapping[str, Any]) -> "QualityModel":
         weights = {name: float(weight) for name, weight in values["weights"].items()}
-        model = QualityModel(weights, float(values["spoken"]), float(values["written"]))
+        model = QualityModel(weights, *(float(values[key]) for key in QualityModel._fields[1:]))
         require(bool(np.all(np.abs([*weights.values(), *model[1:]]) < 1e6)), "quality")
         return model
