@@ -3,6 +3,7 @@
 import re
 import time
 import warnings
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
@@ -15,6 +16,8 @@ from sumy.summarizers.lex_rank import LexRankSummarizer
 from sumy.utils import get_stop_words
 
 import partwise as pw
+from partwise.stages.record import Record, Trained
+from partwise.stages.summarizing.stage import SummarizerStage, for_meetings
 
 SCORER = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
 # The corpora are split into sentences already, so sumy needs none of NLTK's data.
@@ -46,6 +49,12 @@ def by(summarizer):
     return lambda document: summarizer.predict([document])[0]["summary"]
 
 
+def using(stage):
+    summarizer = pw.Summarizer(words=120)
+    summarizer._trained = Trained(stage, Record())
+    return by(summarizer)
+
+
 def row(system, documents):
     system(documents[0] | {"children": documents[0]["children"][:50]})
     started = time.process_time()
@@ -58,7 +67,7 @@ def row(system, documents):
     } | {"words": np.mean([len(summary.split()) for summary in summaries]), "seconds": seconds}
 
 
-def untrained(documents, words):
+def defaults(documents, words):
     systems = {"first sentences": partial(first_sentences, words), "sumy": partial(lexrank, words)}
     for method in ("greedy", "knapsack", "exact"):
         systems[method] = by(pw.Summarizer(words=words, inference=method, time_limit=2))
@@ -70,9 +79,13 @@ def main():
     opinosis = pw.read(data("summaries/opinosis.jsonl"))
     unseen = [topic for at, topic in enumerate(opinosis) if at % 3]
     held_out = row(by(pw.Summarizer(words=25)), unseen)
-    print_table(untrained(opinosis, 25) | {"greedy, topics not used for the defaults": held_out})
+    print_table(defaults(opinosis, 25) | {"greedy, topics not used for the defaults": held_out})
     train, test = (pw.read(data(f"summaries/meetings-{part}.jsonl")) for part in ("train", "test"))
-    rows = untrained(test, 120)
+    rows = defaults(test, 120)
+    by_hand, bundled = replace(SummarizerStage.untrained(), is_trained=True), for_meetings()
+    blind = bundled.quality._replace(spoken=0, decision=0, amount=0)
+    rows["without the weights for meetings"] = row(using(by_hand), test)
+    rows["without the score for standing alone"] = row(using(replace(bundled, quality=blind)), test)
     for seed in range(3):
         trained = pw.Summarizer(words=120, random_state=seed).fit(train)
         rows[f"trained, seed {seed}"] = row(by(trained), test)

@@ -32,7 +32,7 @@ OF_ANY_MEETING = """
 
 
 def general_words(meetings):
-    """Every AMI meeting designs a remote control, so most of its frequent words help nowhere else."""
+    """Every AMI meeting designs a remote control, so its frequent words help nowhere else."""
     counts = Counter(
         word for each in meetings for turn in each["children"] for word in words_of(turn["text"])
     )
@@ -47,7 +47,10 @@ def general_words(meetings):
 
 def trained(meetings):
     pairs = Words.of(map(list, product(general_words(meetings), repeat=2)))
-    options, search = SummarizerOptions(words=BUDGET, iterations=ITERATIONS), Search("greedy", 1, BUDGET)
+    options, search = (
+        SummarizerOptions(words=BUDGET, iterations=ITERATIONS),
+        Search("greedy", 1, BUDGET),
+    )
     with options.running():
         return train_summarizer(
             options, search, meetings, None, None, np.unique(terms_of(pairs)[0])

@@ -46,13 +46,13 @@ def test_a_sheet_gets_a_row_for_each_group(partwise):
 def test_a_line_with_a_list_is_in_the_group_of_each_value(partwise):
     lines = [
         {"tags": ["roof", "cost"], "text": "The roof costs 900 pounds."},
-        {"tags": ["roof"], "children": [{"text": "The roof leaks."}]},
+        {"tags": ["roof"], "children": [{"text": "Rain drips on the books."}]},
     ]
     Path("a.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     partwise("summarize a.jsonl --by tags -o out.jsonl")
     found = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert [(each["group"], each["rows"], each["summary"]) for each in found] == [
-        ("roof", 2, "The roof costs 900 pounds. The roof leaks."),
+        ("roof", 2, "The roof costs 900 pounds. Rain drips on the books."),
         ("cost", 1, "The roof costs 900 pounds."),
     ]
 

@@ -1,4 +1,6 @@
 import pickle
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +9,13 @@ from support import MEETING
 
 import partwise as pw
 from partwise.data.prose import word_count
+from partwise.features.summaries.terms import terms_of
+from partwise.features.words import Words
 from partwise.stages.summarizing.candidates import Candidates
+from partwise.stages.summarizing.defaults import QUALITY, WEIGHTS
+
+CASES = Path(__file__).parents[1] / "cases"
+MEETINGS = Path(pw.__file__).parent / "ready" / "meetings.pw"
 
 REVIEWS = [
     "The battery lasts a long time. It came on Monday.",
@@ -50,6 +58,62 @@ def test_a_transcript_loses_its_fillers_and_pairs_a_question_with_its_answer():
     source = Candidates.of(document, None, 45)
     (question,), (answer,) = source.description.questions, source.description.answers
     assert (source.texts[question][:5], source.texts[answer][:5]) == ("Which", "A rec")
+
+
+def test_a_meeting_on_another_subject_gives_its_decisions_and_figures():
+    text = (CASES / "summaries" / "library.txt").read_text("utf-8")
+    short, long = (pw.Summarizer(words=words).predict([text])[0] for words in (45, 100))
+    assert "We have agreed to replace the roof and to apply for the heritage grant." in short
+    assert "Then we'll close the library on Mondays and open on Sundays from June." in long
+    assert "a new roof would cost forty thousand pounds." in long
+    assert "Sixty percent of visitors want the library to open on Sundays." in long
+    assert not [w for w in ("golf", "umbrella", "screen", "dog", "[", " um", "They") if w in long]
+
+
+def test_a_german_meeting_loses_its_small_talk():
+    text = """Anna: Hallo, hört ihr mich?
+        Jens: Ja. Wie war dein Wochenende?
+        Anna: Schön, wir waren am See. Er war aber noch kalt. [lacht]
+        Jens: Ein neues Dach kostet, äh, 40.000 Euro.
+        Anna: Gut. Wir haben beschlossen, das Dach im Mai zu erneuern.
+        Jens: Danke, bis dann."""
+    assert pw.Summarizer(words=20).predict([text]) == [
+        "Ein neues Dach kostet 40.000 Euro. Wir haben beschlossen, das Dach im Mai zu erneuern."
+    ]
+
+
+def test_small_talk_and_dangling_pronouns_are_left_out_however_often_they_recur():
+    reviews = [f"{text} It really doesn't. I hope this helps." for text in REVIEWS]
+    (summary,) = pw.Summarizer(words=30).predict([reviews])
+    assert "The battery lasts a long time." in summary
+    assert not [part for part in ("really", "hope") if part in summary]
+
+
+def test_english_transcripts_get_the_weights_for_meetings():
+    text = (CASES / "summaries" / "library.txt").read_text("utf-8")
+    bundled = pw.load(MEETINGS).set_params(words=60)
+    assert pw.Summarizer(words=60).predict([text]) == bundled.predict([text])
+    stage = bundled._trained.stage
+    assert (tuple(stage.names), stage.quality) == (tuple(WEIGHTS), QUALITY), (
+        "run models/meetings.py"
+    )
+
+    def weighted(words):
+        keys = terms_of(Words.of([[word] for word in words]))[0]
+        return [word for word, key in zip(words, keys, strict=True) if key in stage.terms]
+
+    subject = "remote control button television tv battery rubber design user fruit euro".split()  # noqa: SIM905
+    assert weighted([*subject, "decide", "budget"]) == ["decide", "budget"]
+
+
+@pytest.mark.parametrize("noise", ["1,", "so ", "a... ", "a-", "Okay, well, "])
+def test_a_long_run_of_one_thing_is_quick(noise):
+    turns = [noise * 20_000, decision := "We have agreed to replace the roof of the library."]
+    document = {"children": [{"speaker": str(at), "text": text} for at, text in enumerate(turns)]}
+    pw.Summarizer().predict([MEETING])
+    started = time.process_time()
+    assert decision in pw.Summarizer().predict([document])[0]["summary"]
+    assert time.process_time() - started < 5
 
 
 def test_text_without_spaces():

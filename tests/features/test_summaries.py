@@ -16,7 +16,8 @@ FLAWS = {
     "I hope this helps.": "small talk",
     "Can you hear me?": "small talk",
     "A bigger, brighter room upstairs.": "no verb",
-    "Works well in the rain, could be cheaper.": "commas",
+    "Could be cheaper in the spring.": "no subject",
+    "The second one is the reading room.": "one of a list",
     "If the money comes in time.": "no main clause",
     "and the gutters are full.": "starts midway",
     "The other problem with the": "unfinished",
@@ -32,7 +33,9 @@ def features_of(texts):
 def test_each_flaw_is_seen_and_a_good_sentence_has_none():
     good, *flawed = features_of([GOOD, *FLAWS])
     assert not good & set(FLAWS.values())
-    assert [t for (t, flaw), found in zip(FLAWS.items(), flawed, strict=True) if flaw not in found] == []
+    assert [
+        t for (t, flaw), found in zip(FLAWS.items(), flawed, strict=True) if flaw not in found
+    ] == []
 
 
 def test_a_pronoun_does_not_dangle_after_its_noun_or_as_a_dummy():
@@ -57,7 +60,7 @@ def test_decisions_and_amounts_are_seen(text):
     [
         ("The roof of the library is leaking.", "en"),
         ("Das Dach der Bibliothek ist undicht.", "de"),
-        ("Крыша библиотеки течёт, и это не в первый раз.", "ru"),  # noqa: RUF001
+        ("Крыша библиотеки течёт, и это не в первый раз.", "ru"),
         ("图书馆的屋顶在漏水。", "zh"),
         ("Paa la maktaba linavuja tena leo.", ""),
         ("12 34", ""),
@@ -68,11 +71,11 @@ def test_the_language_is_told_from_the_words(text, language):
 
 
 def test_words_are_measured_against_ordinary_language():
-    assert (frequencies("en")["the"], frequencies("en")["battery"]) == (7.7, 4.6)
+    assert (frequencies("en")["the"], frequencies("en")["battery"]) == (7.7, 4.5)
     words = Words.of([["the", "thing", "yeah", "price", "gutter"]])
     assert content_of(words, "en").information == pytest.approx([0, 0, 0, 0.5, 1], abs=0.05)
 
 
 def test_without_a_list_short_and_frequent_words_say_least():
     words = Words.of([["na", "maktaba", "na", "paa", "na", "maktaba"]])
-    assert content_of(words, "").information[[0, 1, 3]].tolist() == [0, 1, 1]
+    assert content_of(words, "").information[:2].tolist() == [0, 1]

@@ -16,7 +16,11 @@ from partwise.stages.summarizing.tidying import fluent, respaced
         ("en", "We need the [inaudible] by Friday.", "We need the... by Friday."),
         ("en", "He went to the ER, um, yesterday.", "He went to the ER, yesterday."),
         ("en", "All right, the plan is, you know, too dear.", "the plan is too dear."),
+        ("en", "It was down for, like, an hour.", "It was down for an hour."),
+        ("en", "The a roof would cost, um, forty pounds.", "a roof would cost forty pounds."),
+        ("en", "Seventy five seventy five percent agree.", "Seventy five percent agree."),
         ("en", "Uh-huh.", ""),
+        ("de", "Das Dach kostet, äh, 400 Euro.", "Das Dach kostet 400 Euro."),
         ("de", "Äh, er kommt um acht, ähm, ins Büro.", "er kommt um acht, ins Büro."),
         ("fr", "Euh, nous nous sommes décidés.", "nous nous sommes décidés."),
         ("zh", "嗯\uff0c我们决定了。", "我们决定了。"),
@@ -35,6 +39,7 @@ def test_fillers_stutters_and_notes_go(language, said, written):
         "It is very very slow.",
         "The code is one one two.",
         "The price is right.",
+        "With plan A the roof stays.",
         "So many people came.",
         "Well water is unsafe.",
         "All right turns are banned.",
@@ -55,7 +60,9 @@ def test_a_verbatim_transcript_loses_the_halves_of_words():
 
 
 def test_a_tokenizers_spaces_go_but_not_those_of_french():
-    assert respaced("It does n't fit ( at all ) , sadly .", "en") == "It doesn't fit (at all), sadly."
+    assert (
+        respaced("It does n't fit ( at all ) , sadly .", "en") == "It doesn't fit (at all), sadly."
+    )
     assert respaced("Il pleut : quel temps !", "fr") == "Il pleut : quel temps !"
 
 

@@ -31,7 +31,8 @@ def grouped(documents: Sequence[Document], column: str, names: str) -> Groups:
         if not any(", line " in document.place for document in documents):
             raise PartwiseError(f"{names}: --by needs a sheet or JSON Lines, and this is a text")
         raise PartwiseError(
-            f"{names}: there is no column {column!r} to group by; there are {', '.join(titles):.200}"
+            f"{names}: there is no column {column!r} to group by; there are "
+            f"{', '.join(titles):.200}"
         )
     if len(documents) > 2 and max(map(len, rows.values())) == 1:
         raise PartwiseError(

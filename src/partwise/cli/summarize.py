@@ -105,9 +105,7 @@ def _joined(documents: Sequence[Any], place: str, language: str) -> Any:
     """One document, with a child for each of these."""
     from partwise.data.documents import Document
 
-    texts = [
-        _leaves(each) if _is_split(each) else _sentences(each, language) for each in documents
-    ]
+    texts = [_leaves(each) if _is_split(each) else _sentences(each, language) for each in documents]
     if any(texts):
         empty = [each.place for each, found in zip(documents, texts, strict=True) if not found]
         warn_of_items(empty, "there is no text", "it is left out")
@@ -140,7 +138,10 @@ def _leaves(document: Any) -> list[dict[str, Any]]:
     """Those of a line of JSON Lines that is split into sentences already."""
     from partwise.data.nodes import Nodes
 
-    nodes, source = Nodes.of([document], reads_html=True), ":".join(document.place.rsplit(", line ", 1))
+    nodes, source = (
+        Nodes.of([document], reads_html=True),
+        ":".join(document.place.rsplit(", line ", 1)),
+    )
     return [
         {"text": text, "source": source}
         | {key: str(leaf[key]) for key in ("speaker", "time") if leaf.get(key)}

@@ -74,8 +74,8 @@ class Summarizer(Estimator[SummarizerStage]):
             return self._adopt(train_summarizer(options, self._search(), X, y, dev))
 
     def predict(self, X: Any, *, query: str | None = None) -> Any:
-        """Documents with their "summary", and as "selected" the numbers of the leaves that it comes
-        from; or, for texts, their summaries. `query` focuses them all, in place of each document's own.
+        """Documents with their "summary", and the numbers of the leaves "selected" for it; or, for
+        texts, their summaries. `query` focuses them all, in place of each document's own.
 
         With exact inference, a document's "gap" bounds how much better a summary could score.
         """
@@ -92,7 +92,9 @@ class Summarizer(Estimator[SummarizerStage]):
         tags.requires_fit = False
         return tags
 
-    def _summarized(self, X: Any, query: str | None) -> tuple[list[Document], list[list[Candidate]]]:
+    def _summarized(
+        self, X: Any, query: str | None
+    ) -> tuple[list[Document], list[list[Candidate]]]:
         search = self._search()
         documents = Nodes.of(X, "X", str(self.language), reads_html=True).with_empty_as_given()
         with progress.shown(self.verbose):

@@ -25,8 +25,10 @@ _VERB = (
 # What only a clause has: an auxiliary, a subject with its verb, or a verb that is not infinitive.
 _FINITE = re.compile(
     rf"\b(?:(?:{_SUBJECT}|it)(?:'\w+| \w+)(?: (?:{_AUXILIARY}))?|\w+'(?:s|re|ll)"
-    rf"|(?<!\bto )(?:{_AUXILIARY})|(?<!\bto )(?<!\bthe )(?<!\ba )(?<!\bbe )(?<=\w )(?!like)(?:{_VERB})"
-    rf"|(?<=\w )\w{{2,}}[^s\W]s(?= (?:{_ARTICLE}|me|us|\d+|\w+ly|well|very|too|on|in|at|after)\b))\b"
+    rf"|(?<!\bto )(?:{_AUXILIARY})"
+    rf"|(?<!\bto )(?<!\bthe )(?<!\ba )(?<!\bbe )(?<=\w )(?!like)(?:{_VERB})"
+    rf"|(?<=\w )\w{{2,}}[^s\W]s(?= (?:{_ARTICLE}|me|us|\d+|\w+ly|well|very|too|on|in|at"
+    r"|after)\b))\b"
 )
 _RELATIVE = re.compile(r"(?<=\w),? (?:which|who|where|because|'cause)\b")
 _ADVERBS = r"(?:(?:\w+ly|maybe|perhaps|just|now|so|well|even|then|at least|of course),? )*"
@@ -35,23 +37,26 @@ _SUBORDINATE = re.compile(
     r"|where|why|as (?:long|far|soon) as)\b"
 )
 _NO_SUBJECT = re.compile(
-    rf"{_ADVERBS}(?:{_AUXILIARY}|be|been|gonna|got|to|of|than|(?!speed|red)\w\w+ed (?:{_PREPOSITION}"
-    rf"|around|{_ARTICLE})|make|put|get|take|go|look|see|say|try|think|keep|give|use|looks|sounds|seems|depends|means)\b(?!,)"
+    rf"{_ADVERBS}(?:{_AUXILIARY}|be|been|gonna|got|to|of|than"
+    rf"|(?!speed|red)\w\w+ed (?:{_PREPOSITION}|around|{_ARTICLE})|make|put|get|take|go|look|see"
+    r"|say|try|think|keep|give|use|looks|sounds|seems|depends|means)\b(?!,)"
 )
 _PLAIN_START = re.compile(
-    rf"(?:i think |maybe )?(?!(?:{_PREPOSITION}|{_AUXILIARY}|i|you|he|she|they|it|that|this|these|those"
-    r"|there|here|then|now|if|when|what|how|why|let|just|maybe|like|first|second|next|after|before"
-    r"|also|or|because|no|not|well|\w+ing|\w+ly)\b)(?![\w' -]{1,20},)"
+    rf"(?:i think |maybe )?(?!(?:{_PREPOSITION}|{_AUXILIARY}|i|you|he|she|they|it|that|this|these"
+    r"|those|there|here|then|now|if|when|what|how|why|let|just|maybe|like|first|second|next|after"
+    r"|before|also|or|because|no|not|well|\w+ing|\w+ly)\b)(?![\w' -]{1,20},)"
 )
-_DETERMINED_START = re.compile(r"(?:i think |maybe )?(?:the|our|an?|we|people|\w+ \w* ?per ?cent)\b")
+_DETERMINED_START = re.compile(
+    r"(?:i think |maybe )?(?:the|our|an?|we|people|\w+ \w* ?per ?cent)\b"
+)
 # "The case, we've gone for rubber": a topic is named, and the sentence starts after it.
 _TOPIC_FIRST = re.compile(
     rf"(?!(?:{_PREPOSITION}|i|we|if|when|after|before|according|today|then|now|first|last|next"
     r"|maybe|perhaps|\w+ly)\b)(?:[\w-]+,? ){1,4}(?:i|we|it|they|that's|let's)\b"
 )
 _ONE_OF_A_LIST = re.compile(
-    r"(?:for )?(?:the )?(?:first|second|third|fourth|last|next)(?:'s|,| (?:one|is|thing|point|part)\b)"
-    r"|one is\b|after that\b"
+    r"(?:for )?(?:the )?(?:first|second|third|fourth|last|next)(?:'s|,| (?:one|is|thing|point"
+    r"|part)\b)|one is\b|after that\b"
 )
 _PRONOUN = re.compile(rf"\b(?:{_SUBJECT}|it)\b")
 _LATEST_VERB = 7

@@ -31,20 +31,21 @@ class CueWords(NamedTuple):
 
 _CUES = {
     "en": CueWords(
-        connectives=r"'?cause|because|but|and|or|nor|which|whereas|also|then(?! (?:we|let's)\b)|plus|otherwise|though"
-        r"|however|instead|therefore|thus|besides|still|yet|again|either|neither|like|so that"
-        r"|yes|yeah|nope|(?:the )?same|the (?:other|latter|former)|another|such|both|not"
+        connectives=r"'?cause|because|but|and|or|nor|which|whereas|also|then(?! (?:we|let's)\b)"
+        r"|plus|otherwise|though|however|instead|therefore|thus|besides|still|yet|again|either"
+        r"|neither|like|so that|yes|yeah|nope|(?:the )?same|the (?:other|latter|former)|another"
+        r"|such|both|not"
         r"|for (?:example|instance)|in (?:fact|addition|other words|that case)|even so|as well|too"
-        r"|secondly|thirdly|although|except|especially|particularly|at least|along with|right|no(?! one)|so",
-        small_talk=r"thanks?(?! to)|hello|hi|hey|bye|goodbye"
+        r"|secondly|thirdly|although|except|especially|particularly|at least|along with|right"
+        r"|no(?! one)|so",
+        small_talk=r"thanks?(?! to)|hello|hi(?!-)|hey|bye|goodbye|^welcome|you're welcome"
         r"|good (?:morning|afternoon|evening|luck)"
-        r"|sorry|excuse me|welcome|cheers|hope (?:this|that|you)|how are you|how was your"
+        r"|sorry|excuse me|cheers|hope (?:this|that|you)|how are you|how was your"
         r"|(?:nice|good|great|lovely|your) (?:weekend|holiday|vacation)|see you|never mind"
         r"|(?:hear|see) (?:me|my screen)|on mute|you're muted|(?:next|previous|this|my) slide"
         r"|(?:one|a|just a) (?:sec|second|moment)(?=[.,!])|hang on|hold on|go ahead"
-        r"|any(?:thing)? (?:other )?(?:questions|else)|(?:this|my|other|the) reviews?|reviewers?"
-        r"|let me (?:see|just|start|say|tell)|get started|that's (?:all|it)|just kidding"
-        r"|(?:my|your|their|his|her|our) favou?rite",
+        r"|any(?:thing)? (?:other )?(?:questions|else)|(?:this|my|other) reviews?|the reviews"
+        r"|let me (?:see|just|start|say|tell)|get started|that's (?:all|it)|just kidding",
         decisions=r"decid(?:e|ed|ing)|decisions?|agreed|we (?:all )?agree|conclu(?:ded?|sions?)"
         r"|(?:go|going|went|stick|sticking) (?:with|for)|(?:settled?|opt|opted) (?:on|for)|chosen?"
         r"|approved?|rejected|voted|resolved|postponed?|cancell?ed|deadline|action items?"
@@ -63,13 +64,16 @@ _CUES = {
         hedges=r"maybe|perhaps|might|probably|i guess|i suppose|i don't know|dunno|not sure",
         procedure=r"slides?|presentations?|powerpoint|whiteboard|folder|agenda|the minutes"
         r"|(?:move|moving|go|going) on to|move on|(?:next|last|first) (?:point|question|item|one)"
-        r"|(?:i|we)(?:'ll| will|(?:'m| am|'re| are) (?:gonna|going to)) (?:\w+ ){0,2}(?:talk|present"
-        r"|show|tell|explain|start|go (?:through|over)|look(?:ing)? at)|(?:you can|as you) see"
-        r"|i(?:'ll| will|(?:'m| am) (?:gonna|going to))|(?:next|of the) meeting|minutes|introduce|my name"
+        r"|(?:i|we)(?:'ll| will|(?:'m| am|'re| are) (?:gonna|going to)) (?:\w+ ){0,2}(?:talk"
+        r"|present|show|tell|explain|start|go (?:through|over)|look(?:ing)? at)"
+        r"|(?:you can|as you) see|i(?:'ll| will|(?:'m| am) (?:gonna|going to))"
+        r"|(?:next|of the) meeting|minutes (?:left|to go)|(?:have|got) (?:\w+ ){1,3}minutes"
+        r"|introduce (?:\w+sel(?:f|ves)|you)|my name|(?:my|your|their|his|her|our) favou?rite"
         r"|we (?:can|will|'ll) talk|let's (?:talk|begin|start)",
         pointing=r"(?:this|these|those|(?:in|on|of|for|with|to|at|about|from|like) that)"
         r"(?! (?:meeting|project|morning|afternoon|week|month|quarter|year|time|days|who)\b)"
-        r"|he|she|him|his|her|it|them|the (?:other|same|rest)|as well|also|either|instead|too(?=\W*$)",
+        r"|he|she|him|his|her|it|them|the (?:other|same|rest)|as well|also|either|instead"
+        r"|too(?=\W*$)",
     ),
     "de": CueWords(
         r"er|sie|es(?! gibt)|ihn|ihm|ihre?[mnrs]?|seine?[mnrs]?|dies|das (?:ist|war|hat|kann|wäre"
@@ -120,7 +124,8 @@ _CUES = {
 _ENGLISH_PRONOUN = re.compile(
     r"\b(?:they|them|their|he|she|him|his|her|these|those"
     r"|its?(?!(?:'s| is| was| would be| seems?| takes?) (?:\w+ ){0,2}(?:to|that)\b)"
-    r"|th(?:is|at)(?='|[.,?!]|$| (?:\w+ly|also|just|is|was|will|would|could|can|should|might|has|does|did|means"
+    r"|th(?:is|at)(?='|[.,?!]|$| (?:\w+ly|also|just|is|was|will|would|could|can|should|might|has"
+    r"|does|did|means"
     r"|makes|sounds|seems|gives|one|way|in|on|to|for|with|as|out|up|because)(?:n't)?\b))\b"
 )
 # The start of a noun phrase, or a name, to which a later pronoun can refer.
@@ -129,7 +134,7 @@ _ENGLISH_NOUN = re.compile(
     r"|\w [A-Z]\w|^(?!Always|Sometimes|Perhaps|Unless|Besides|Thanks)[A-Z]\w{3,}s\b"
 )
 _NUMBER = (
-    r"\d[\d.,]*|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifty|twenty|forty"
+    r"\d[\d.,]{0,20}|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifty|twenty|forty"
     r"|(?:thir|four|fif|six|seven|eigh|nine)t(?:een|y)|hundred|thousand|million|billion"
 )
 _DIGITS, _ENGLISH_NUMBER = re.compile(r"\d"), re.compile(rf"\b(?:{_NUMBER})\b")

@@ -155,7 +155,7 @@ class Candidates:
 
 
 def _speakers(nodes: Nodes, by_time: bool) -> Ints:
-    """A number for each leaf's speaker, or −1. Subtitles may name nobody, and are known `by_time`."""
+    """A number for each leaf's speaker, or −1. Subtitles without names are known `by_time`."""
     names = {"": -1}
     speakers: list[int] = []
     for node, parent in zip(nodes.items, nodes.parents.tolist(), strict=True):

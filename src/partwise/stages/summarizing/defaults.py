@@ -74,7 +74,7 @@ QUALITY = QualityModel(
         "has a dangling pronoun": -0.6,
         "opens with a connective": -1.8,
         "points outside": -0.7,
-        "small talk": -2.6,
+        "small talk": -5.0,
         "procedure": -1.6,
         "vague words": -1.1,
         "hedges": -0.2,
@@ -101,7 +101,8 @@ QUALITY = QualityModel(
         "halves of words": -0.4,
         "hesitant": -0.7,
     },
-    spoken=3.5,
+    spoken=3.0,
     written=1.2,
     decision=2.0,
+    amount=1.0,
 )

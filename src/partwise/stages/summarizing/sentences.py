@@ -24,7 +24,7 @@ _LONGEST_INTERRUPTION, _LONGEST_JOINED = 4, 45
 
 
 class Candidate(NamedTuple):
-    """A sentence, with the numbers of the leaves that it comes from, and of the words that it lost."""
+    """A sentence, with the leaves that it comes from, and how many words it has `dropped`."""
 
     text: str
     leaves: tuple[int, ...]

@@ -142,7 +142,7 @@ class SummarizerStage:
 
     def _solver(self, source: Candidates, search: Search) -> Callable[[Floats | None], Solution]:
         if not self.is_trained and source.passage.is_dialogue and source.passage.language == "en":
-            return _for_meetings()._solver(source, search)
+            return for_meetings()._solver(source, search)
         space, sites = source.space(*search[:2]), source.sites(self.names, self.slots)
         offset = source.offset(sites.size, self.quality)
         return lambda weights: space.solve(
@@ -151,7 +151,8 @@ class SummarizerStage:
 
 
 @cache
-def _for_meetings() -> SummarizerStage:
+def for_meetings() -> SummarizerStage:
+    """The weights for English transcripts. `ready/meetings.md` is their card."""
     stage: SummarizerStage = restored(SummarizerStage, *read_model(_MEETINGS)).stage
     return stage
 

@@ -42,7 +42,8 @@ _OPENER = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r", (?:you know|i mean),(?= )|(?:(?<=\band)|(?<=\bbut)|(?<=\bso)) (?:you know|i mean),"
+    r", (?:you know|i mean),(?= )|, like,(?= )|(?:(?<=\band)|(?<=\bbut)|(?<=\bso)) (?:you know"
+    r"|i mean),"
     r"|, (?:you know|yeah|yep|so|okay|alright|right)(?=\.*$)",
     re.IGNORECASE,
 )
@@ -65,13 +66,14 @@ _MEANT_TWICE = re.compile(
 )
 # The speaker changed the article, or the subject's verb: "the a case", "it's it has".
 _REPLACED = re.compile(
-    r"(?<![\w'-])(?:(?:the|an?) (?=(?-i:the|an?|our|my|your|their) )"
+    r"(?<![\w'-])(?:(?:the|an|(?-i:a)) (?=(?-i:the|an?|our|my|your|their) )"
     r"|(i|we|they|it)'\w+ (?=\1\b))",
     re.IGNORECASE,
 )
 _TWO_LETTERS = frozenset(
     """
-    ad am an as at be by cm do go he hi if in is it kg km me mm my no of oh ok on or so to tv up us we
+    ad am an as at be by cm do go he hi if in is it kg km me mm my no of oh ok on or so to tv
+    up us we
     """.split()  # noqa: SIM905
 )
 _SPELLED = re.compile(r"\b(?:[A-Z]_)+(?=s?\b)")
@@ -130,13 +132,15 @@ def _without_fillers(words: list[str], filler: re.Pattern[str]) -> list[str]:
             last = kept[-1].rstrip(",")
             if marks != ",":
                 kept[-1] = last if last.endswith((".", "?", "!")) else last + marks
-            elif filler is _ENGLISH_FILLER and _binds(last, after):
+            elif _binds(last, after, filler is _ENGLISH_FILLER):
                 kept[-1] = last
     return kept
 
 
-def _binds(word: str, after: str) -> bool:
+def _binds(word: str, after: str, is_english: bool) -> bool:
     """Whether a comma between these words can only be that of a filler."""
+    if not is_english:
+        return after[:1].isdigit() and word.isalpha() and word.islower()
     if _NUMBER.fullmatch(after.rstrip(".,?!")) and _NUMBER_TAKER.fullmatch(word):
         return True
     return _zipf(word) >= _FUNCTION_WORD and word.lower() not in ("no", "it", "that", "this", "you")
