@@ -64,7 +64,7 @@ def tidied(texts: Sequence[str], speakers: Ints, sources: Ints, language: str) -
             text = fluent(text, language, is_verbatim)
         is_unfinished = has_stops and not _FINISHED.search(text[-9:])
         if is_spoken:
-            text = _capitalized(re.sub(",$", BREAK, text))
+            text = re.sub(",$", BREAK, _capitalized(text) if has_capitals else text)
         dropped = sum(word[0].isalpha() for word in given.split()) - len(text.split())
         found[at] = Candidate(text, leaves, has_capitals and midway, is_unfinished, max(dropped, 0))
     return found
