@@ -43,8 +43,17 @@ def test_reviews_and_their_sentences(corpora):
 def test_summaries_of_meetings(corpora):
     train, test = (pw.read(corpora / f"summaries/meetings-{p}.jsonl") for p in ("train", "test"))
     summarizer = pw.Summarizer(words=120)
-    assert pw.evaluate(test, summarizer.predict(test), stem=True)["rouge1"] > 0.247
-    assert pw.evaluate(test, summarizer.fit(train).predict(test), stem=True)["rouge1"] > 0.332
+    scores = pw.evaluate(test, summarizer.predict(test), stem=True)
+    assert scores["rouge1"] > 0.345
+    assert scores["rouge2"] > 0.072
+    assert pw.evaluate(test, summarizer.fit(train).predict(test), stem=True)["rouge1"] > 0.345
+
+
+def test_summaries_of_opinions(corpora):
+    topics = pw.read(corpora / "summaries/opinosis.jsonl")
+    scores = pw.evaluate(topics, pw.Summarizer(words=25).predict(topics), stem=True)
+    assert scores["rouge1"] > 0.317
+    assert scores["rouge2"] > 0.1
 
 
 def test_the_pipeline_from_raw_text(corpora):
