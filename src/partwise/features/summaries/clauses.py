@@ -88,7 +88,7 @@ def clause_features(texts: Sequence[str], is_question: Array) -> dict[str, Array
         return np.array([len(pattern.findall(text)) for text in texts])
 
     def opens_with(pattern: re.Pattern[str]) -> Array:
-        return np.array([bool(pattern.match(text)) for text in texts]) & ~is_question
+        return np.asarray(np.array([bool(pattern.match(text)) for text in texts]) & ~is_question)
 
     main = np.array([bool(_FINITE.search(_RELATIVE.split(text, 1)[0])) for text in texts])
     return {

@@ -81,7 +81,7 @@ def recurrence(terms: Terms) -> Doubles:
 def content_features(terms: Terms, information: Doubles, medium: str) -> dict[str, Array]:
     """`information` is that of the document's words, against ordinary language."""
     first, last, frequency = information[terms.first], information[terms.last], terms.frequency
-    kinds = {
+    kinds: dict[str, Array] = {
         "content word": ~terms.is_pair * first,
         "content pair": terms.is_pair * np.sqrt(first * last),
         "phrase": terms.is_pair * np.maximum(first, last),

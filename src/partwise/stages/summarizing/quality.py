@@ -54,7 +54,7 @@ class QualityModel(NamedTuple):
         signs = description.quality_features
         favour = self.decision * signs["settles something"] + self.amount * signs["amount"]
         spoken = gains * self.spoken + favour * probabilities
-        return np.where(is_spoken, spoken, gains * self.written)
+        return np.asarray(np.where(is_spoken, spoken, gains * self.written))
 
     @staticmethod
     def restore(values: Mapping[str, Any]) -> "QualityModel":
