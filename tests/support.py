@@ -124,6 +124,18 @@ def toy_reviews(count, seed):
     return [{"label": label, "children": [sentence(label) for _ in range(6)]} for label in labels]
 
 
+def toy_topics(count, seed):
+    """Short texts with a "topic" and a "mood". A topic has too many words for a few to show."""
+    random, rows = np.random.default_rng(seed), []
+    moods = {"glad": ["great", "lovely"], "sad": ["awful", "dull"]}
+    for number in range(count):
+        topic, mood = ["food", "sport", "travel"][number % 3], str(random.choice(list(moods)))
+        words = [f"{word:03}{topic}" for word in random.choice(40, 4) + 40 * (number % 3)]
+        text = f"The {' '.join(words)} is {random.choice(moods[mood])}."
+        rows.append({"text": text, "topic": topic, "mood": mood})
+    return rows
+
+
 MEETING = """Ann: Hello everyone. Today we decide on the battery of the remote control.
 Bob: Um, yeah.
 Ann: Which battery should the remote control have?

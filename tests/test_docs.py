@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import MEETING, TINY_ENCODER, as_columns, blanked, toy_reviews, with_chunks
+from support import MEETING, TINY_ENCODER, as_columns, blanked, toy_reviews, toy_topics, with_chunks
 
 import partwise as pw
 from partwise.cli.main import run
@@ -39,6 +39,8 @@ def test_examples_run(page, tmp_path, monkeypatch, request, toy, toy_test):
         pw.write(corpus, f"{name}.conllu")
     for name in ("reviews.jsonl", "reviews.csv"):
         pw.write(toy_reviews(20, 0), name)
+    tickets = [row | {"tags": f"{row['topic']}#{row['mood']}"} for row in toy_topics(90, 0)]
+    pw.write(tickets[:60] + [{"text": row["text"]} for row in tickets[60:]], "tickets.csv")
     Path("meeting.txt").write_text(MEETING)
     pw.write(
         [{"text": MEETING, "references": ["They chose yellow rubber for it."]}], "meetings.jsonl"

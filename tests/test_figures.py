@@ -99,3 +99,16 @@ def test_an_english_pipeline_keeps_the_rules_where_its_treebank_is_silent(corpor
     cases = {"citations": 4, "no-space": 6, "bullets": 8, "thai": 5, "greek": 3}
     texts = {name: Path(__file__).parent / "cases" / "text" / f"{name}.txt" for name in cases}
     assert {k: len(nlp.annotate(path.read_text("utf-8"))) for k, path in texts.items()} == cases
+
+
+def test_topics_from_fifty_labels_and_from_none(corpora):
+    reviews = pw.read(corpora / "sentiment/reviews.jsonl")
+    X = np.array(
+        [" ".join(child["text"] for child in each["children"]) for each in reviews], object
+    )
+    y = np.array([each["domain"] for each in reviews])
+    train, test = np.split(np.random.default_rng(0).permutation(len(X)), [50])
+    model = pw.DocumentClassifier().fit(X[train], y[train], unlabeled=X[test])
+    assert model.score(X[test], y[test]) > 0.92
+    clusters = pw.Clusterer(n_clusters=5).fit_predict(X)
+    assert pw.evaluate([y.tolist()], [list(map(str, clusters))])["many_to_one"] > 0.935

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
     from partwise.stages.graphs.shapes import grid_graph, multilabel_graphs
     from partwise.tools.distillation import distill
-    from partwise.tools.suggestions import suggest
+    from partwise.tools.suggesting.suggest import suggest
 
 __version__ = "0.2.0"
 
@@ -71,7 +71,7 @@ _HOMES = {
     "multilabel_graphs": "stages.graphs.shapes",
     "read": "estimators.reading",
     "show": "reports.picture",
-    "suggest": "tools.suggestions",
+    "suggest": "tools.suggesting.suggest",
     "write": "data.formats.writing",
 }
 

@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.metrics import v_measure_score
+from support import toy_topics
 
 import partwise as pw
 from partwise.experiments.equivalence import differences
@@ -37,6 +38,29 @@ def test_probabilities_are_those_of_the_counts():
     joint = prior * words[:, 0] / words.sum(axis=1)
     one_word = np.eye(30)[COUNTS.any(axis=0)][:1]
     assert clusterer.predict_proba(one_word)[0] == pytest.approx(joint / joint.sum(), abs=1e-3)
+
+
+def test_short_texts_are_grouped_and_named_by_their_topics():
+    rows = toy_topics(300, 0)
+    texts = [row["text"].rpartition(" is ")[0] for row in rows]
+    clusterer = pw.Clusterer(n_clusters=3).fit(texts)
+    assert v_measure_score([row["topic"] for row in rows], clusterer.labels_) > 0.95
+    names = [{word[3:] for word in words} for words in clusterer.top_words_]
+    assert sorted(map(sorted, names)) == [["food"], ["sport"], ["travel"]]
+
+
+def test_clusters_are_only_as_sure_as_they_are_stable():
+    noise = np.random.default_rng(0).multinomial(200, np.full(30, 1 / 30), 90)
+    real, made_up = (
+        pw.Clusterer(n_clusters=3).fit(X).predict_proba(X).max(axis=1).mean()
+        for X in (COUNTS, noise)
+    )
+    assert made_up < 0.75 < 0.95 < real
+
+
+def test_fractions_count_as_words():
+    clusters = pw.Clusterer(n_clusters=3).fit_predict(0.9 * (COUNTS > 0))
+    assert v_measure_score(TRUTH, clusters) > 0.9
 
 
 def test_copies_predict_alike(tmp_path):

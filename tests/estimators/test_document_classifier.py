@@ -13,7 +13,7 @@ from partwise.data.nodes import Nodes
 from partwise.learners.crf import loss_and_gradient
 from partwise.stages.classifying.hierarchies import Hierarchies
 from partwise.stages.classifying.levels import known_labels
-from partwise.training.classifier import problem_of
+from partwise.training.classifying.joint import problem_of
 
 TRAIN, TEST = toy_reviews(80, 0), toy_reviews(40, 1)
 ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -86,11 +86,12 @@ def test_each_level_has_its_own_labels_and_other_shapes_are_taken():
 
 def test_the_gradient_with_latent_labels_matches_finite_differences(model):
     nodes, inner = Nodes.of(TRAIN[:1], "X", "en"), model._stage
-    hierarchies = Hierarchies(inner.layout, nodes, nodes.levels, inner.features.matrix(nodes, None))
-    examples = problem_of(inner.layout, hierarchies, nodes.levels, known_labels(nodes)).examples
+    head = inner.heads[""]
+    hierarchies = Hierarchies(head.layout, nodes, nodes.levels, inner.features.matrix(nodes, None))
+    examples = problem_of(head.layout, hierarchies, nodes.levels, known_labels(nodes)).examples
     assert [example.labels.gold is None for example in examples] == [False, True]
     random = np.random.default_rng(0)
-    weights, step = random.normal(0, 0.3, (2, len(inner.weights))).astype(np.float32)
+    weights, step = random.normal(0, 0.3, (2, len(head.weights))).astype(np.float32)
     for example in examples:
         gradient = np.zeros_like(weights)
         example.sites.add(gradient, loss_and_gradient(example, weights)[1], 1.0)
@@ -162,7 +163,8 @@ def test_dev_data_stops_training_and_keeps_the_best():
     stopped = pw.DocumentClassifier(iterations=60).fit(TRAIN[:8], dev=TEST)
     assert stopped.n_iter_ < 60
     again = pw.DocumentClassifier(iterations=stopped.n_iter_).fit(TRAIN[:8])
-    np.testing.assert_array_equal(stopped.predict_proba(TEST), again.predict_proba(TEST))
+    # Only the one with dev data is calibrated on it.
+    np.testing.assert_array_equal(*(each._stage.heads[""].weights for each in (stopped, again)))
 
 
 @pytest.mark.parametrize(

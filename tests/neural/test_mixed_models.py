@@ -15,7 +15,7 @@ from partwise.experiments.toy_grammar import toy_treebank
 from partwise.neural.encoder import Encoder
 from partwise.stages.mixing import Mixing
 from partwise.stages.stage import Want
-from partwise.tools import suggestions
+from partwise.tools.suggesting import sentences
 
 FILLED = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 
@@ -164,7 +164,7 @@ def test_empty_and_very_long_input(tiny_base):
 
 
 def test_suggest_encodes_only_a_shortlist(tiny_base, encoded, monkeypatch):
-    monkeypatch.setattr(suggestions, "_MOST_WORDS_ENCODED", 200)
+    monkeypatch.setattr(sentences, "_MOST_WORDS_ENCODED", 200)
     assert len(pw.suggest(tiny_base, toy_treebank(100, 9), 3)) == 3
     assert 200 <= sum(encoded) < 230
 

@@ -61,6 +61,8 @@ def of_command(name, command, lenient):
             if flag[0] == "-":
                 value = "" if each.is_flag else " VALUE" + "..." * each.multiple
                 yield f"{name} takes {flag}{value}, by default {each.default!r}"
+                if lenient and each.multiple:  # An option that took one value may be repeated.
+                    yield f"{name} takes {flag} VALUE, by default {each.default!r}"
     for word, inner in getattr(command, "commands", {}).items():
         yield from of_command(f"{name} {word}", inner, lenient)
 

@@ -6,7 +6,7 @@ from support import blanked, from_text, is_tree, to_text
 
 import partwise as pw
 from partwise.runtime.hashing import hash_text
-from partwise.tools import suggestions, variety
+from partwise.tools.suggesting import sentences, variety
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,7 @@ def test_gold_labels_in_the_pool_change_nothing(toy, parser):
 
 
 def test_a_large_pool_is_shortlisted(toy, parser, monkeypatch):
-    monkeypatch.setattr(suggestions, "_MOST_WORDS_PARSED", 50)
+    monkeypatch.setattr(sentences, "_MOST_WORDS_PARSED", 50)
     assert len(set(pw.suggest(parser, toy, 30))) == 30
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import partwise as pw
+from partwise.cli.documents import raw_documents
 from partwise.cli.options import (
     Column,
     Encoding,
@@ -12,6 +13,7 @@ from partwise.cli.options import (
     Jobs,
     LabelColumn,
     Language,
+    MultiLabel,
     Plot,
     RunCount,
     Seed,
@@ -41,6 +43,7 @@ def curve(
     learner: Annotated[str, typer.Option(metavar="NAME", help="As for train.")] = "auto",
     column: Column = None,
     tagger: Tagger = None,
+    multi_label: MultiLabel = False,
     file_format: Format = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
@@ -52,17 +55,20 @@ def curve(
     """Accuracy against the number of labels, with and without raw text."""
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
+    from partwise.data.label_columns import labelled_by
     from partwise.estimators.access import check_options
     from partwise.reports.curves import check_can_plot, check_plot_name, plot_curves
     from partwise.tools.learning_curve import LearningCurve, curves_of, outlook
     from partwise.tools.runs import Runs, row, spread
-    from partwise.training.label_sets import why_no_categories
+    from partwise.training.classifying.label_sets import why_no_categories
 
     kinds = {each.lower(): each for each in ("Pipeline", "Parser", "Tagger")}
     kinds["classifier"] = "DocumentClassifier"
     check_choice("the task", task, kinds)
     if column and task != "tagger":
         raise PartwiseError("--column is for a tagger")
+    if multi_label and task != "classifier":
+        raise PartwiseError("--multi-label is for a classifier")
     if output:
         check_plot_name(output)
         check_can_plot()
@@ -74,18 +80,18 @@ def curve(
     first, wanted, raw = load_tagger(tagger, 1, model), _numbers(sizes), None
     reading = ReadOptions(encoding)
     if task == "classifier":
-        if unlabeled:
-            warn("a classifier does not learn from raw text")
         reading = ReadOptions(encoding, file_format, Titles(text_column, label_column), "text")
-        labelled: Any = read_all(files, reading)
-        if cause := why_no_categories(labelled):
+        labelled: Any = labelled_by(read_all(files, reading), label_column)
+        raw = raw_documents(unlabeled or [], encoding, text_column)
+        if not multi_label and (cause := why_no_categories(labelled)):
             warn(cause)
-        model.set_params(**given(language=language))
+        model.set_params(multi_label=multi_label, **given(language=language))
     else:
         labelled, raw = training_input(
             model, files, unlabeled, first, encoding, file_format, language
         )
-    study = LearningCurve(model, labelled, raw, read_all([dev], reading) if dev else None, first)
+    test = labelled_by(read_all([dev], reading), label_column) if dev else None
+    study = LearningCurve(model, labelled, raw, test, first)
     unit, widths = "documents" if task == "classifier" else "sentences", (11, 10, 15, 15)
     if study.left_out:
         warn(f"{study.left_out:,} {unit} of --dev are trained on too, and are not tested on")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import partwise as pw
+from partwise.cli.documents import labelled_file
 from partwise.cli.options import Column, Encoding, LabelColumn, Seed, TextColumn
 
 
@@ -36,7 +37,7 @@ def evaluate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold labels."""
-    read = partial(pw.read, encoding=encoding, text_column=text_column, label_column=label_column)
+    read = partial(labelled_file, encoding=encoding, text=text_column, label=label_column)
     scores = pw.evaluate(
         read(gold),
         read(predicted),

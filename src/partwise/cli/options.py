@@ -43,7 +43,10 @@ TextColumn = Annotated[
     str | None, typer.Option(metavar="TITLE", help="The column of a CSV or TSV that has the text.")
 ]
 LabelColumn = Annotated[
-    str | None, typer.Option(metavar="TITLE", help="The column of a CSV or TSV that has the label.")
+    str | None, typer.Option(metavar="TITLE", help="The column that has the label.")
+]
+MultiLabel = Annotated[
+    bool, typer.Option("--multi-label", help="A document has a set of labels: price#battery.")
 ]
 Language = Annotated[
     str | None,

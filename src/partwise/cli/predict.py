@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import partwise as pw
+from partwise.cli.documents import check_label_column
 from partwise.cli.options import (
     Encoder,
     Encoding,
@@ -77,6 +78,7 @@ def predict(
     first = load_tagger(tagger, jobs, estimator)
     if plain:
         check_name(output, "documents")
+        check_label_column(estimator, label_column)
         options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
     else:
         pipeline = checked_pipeline(estimator, first, file_format, output)

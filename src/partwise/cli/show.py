@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import partwise as pw
+from partwise.cli.documents import labelled_file
 from partwise.cli.options import Column, Encoding, LabelColumn, TextColumn
 from partwise.cli.outputs import Force, check_result_output
 from partwise.runtime.errors import PartwiseError, check_choice
@@ -49,7 +50,7 @@ def show(
     if promises and style_for(output) != style:
         raise PartwiseError(f"{output}: this name does not agree with --as {style}; change one")
     check_result_output(output, [file, gold], force)
-    read = partial(pw.read, encoding=encoding, text_column=text_column, label_column=label_column)
+    read = partial(labelled_file, encoding=encoding, text=text_column, label=label_column)
     picture = pw.show(read(file), gold=read(gold) if gold else None, column=column, n=count)
     if output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         print(picture.drawn(style, coloured=True), end="")  # `write_text` would drop the colours.

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 import typer
 
 import partwise as pw
+from partwise.cli.documents import raw_documents
 from partwise.cli.options import (
     Encoder,
     Encoding,
     Format,
     Jobs,
-    LabelColumn,
     Language,
+    MultiLabel,
     Quiet,
     Seed,
     TextColumn,
@@ -37,6 +38,14 @@ def classifier(
         typer.Argument(metavar="FILE...", help="JSON Lines, or CSV or TSV with a header."),
     ],
     output: Model,
+    unlabeled: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="More documents, or a folder; labels are ignored. May be repeated.",
+        ),
+    ] = None,
+    multi_label: MultiLabel = False,
     dev: Dev = None,
     learner: Annotated[
         str, typer.Option(metavar="NAME", help="auto, crf, perceptron, mira, ssvm or m3n.")
@@ -48,7 +57,10 @@ def classifier(
     language: Language = None,
     file_format: Format = None,
     text_column: TextColumn = None,
-    label_column: LabelColumn = None,
+    label_column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TITLE", help="The column that has the label. May be repeated."),
+    ] = None,
     regularization: Regularization = None,
     k: Competitors = None,
     iterations: Iterations = None,
@@ -60,13 +72,17 @@ def classifier(
     quiet: Quiet = False,
 ) -> None:
     """Train a classifier of documents and their sentences, from labels on either or both."""
-    from partwise.training.label_sets import why_no_categories
+    from partwise.data.label_columns import OWN, has_key
+    from partwise.training.classifying.label_sets import why_no_categories
 
+    columns = label_column or []
     # The model must find a folder again from wherever it is used.
     encoder = str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder
     model = pw.DocumentClassifier(
         learner=learner,
         joint=joint,
+        multi_label=multi_label,
+        label_columns=columns if len(columns) > 1 else None,
         encoder=encoder,
         C=regularization,
         k=k,
@@ -75,12 +91,20 @@ def classifier(
         n_jobs=jobs,
         **given(language=language),
     )
-    reading = ("text", encoding, file_format, text_column, label_column)
-    with saving(model, output, [*files, dev], quiet, force, resume, reading):
+    only = columns[0] if len(columns) == 1 else None
+    reading = ("text", encoding, file_format, text_column, only)
+    with saving(model, output, [*files, dev, *(unlabeled or [])], quiet, force, resume, reading):
         documents = _read_all(files, *reading)
-        if not force and (cause := why_no_categories(documents)):
-            raise PartwiseError(f"{', '.join(files)}: {cause}, or say --force")
-        model.fit(documents, dev=_read_all([dev], *reading) if dev else None)
+        if only and has_key(documents, only):
+            model.set_params(label_columns=columns)
+        for column in [] if force or multi_label else model.label_columns or [OWN]:
+            if cause := why_no_categories(documents, column):
+                raise PartwiseError(f"{', '.join(files)}: {cause}, or say --force")
+        model.fit(
+            documents,
+            unlabeled=raw_documents(unlabeled or [], encoding, text_column),
+            dev=_read_all([dev], *reading) if dev else None,
+        )
 
 
 def summarizer(

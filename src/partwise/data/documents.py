@@ -78,8 +78,11 @@ def leaf_texts(node: Any, place: str, depth: int = 0) -> list[str]:
 
 
 def has_label(node: Mapping[str, Any]) -> bool:
-    label = node.get("label")
-    return not is_missing(label) and not (isinstance(label, str | list) and not label)
+    return is_label(node.get("label"))
+
+
+def is_label(value: Any) -> bool:
+    return not is_missing(value) and not (isinstance(value, str | list) and not value)
 
 
 def is_empty(document: Mapping[str, Any], place: str) -> bool:

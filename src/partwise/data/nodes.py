@@ -1,7 +1,7 @@
 """Documents as one flat list of nodes, in reading order."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from partwise.data.markup import prose_of
 from partwise.data.prose import check_language, leaves
 from partwise.data.results import replace_value
 from partwise.data.values import is_missing
-from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.runtime.arrays import Array, Bools, Ints, offsets_of, spans, sums_within
 from partwise.runtime.errors import PartwiseError, warn_of_items
 
 DOCUMENT, SENTENCE = "document", "sentence"
@@ -74,6 +74,20 @@ class Nodes:
         above, below = np.array(parents, np.int64), np.array(depths, np.int64)
         return Nodes(items, above, below, np.array(offsets), documents, empty)
 
+    @staticmethod
+    def joined(several: Sequence["Nodes"]) -> "Nodes":
+        starts = offsets_of([len(each.items) for each in several])
+        firsts = offsets_of([len(each.documents) for each in several]).tolist()
+        shifted = list(zip(several, starts, firsts, strict=False))
+        return Nodes(
+            [item for each in several for item in each.items],
+            np.concatenate([each.parents + at * (each.parents >= 0) for each, at, _ in shifted]),
+            np.concatenate([each.depths for each in several]),
+            np.concatenate([*(each.roots + at for each, at, _ in shifted), starts[-1:]]),
+            [document for each in several for document in each.documents],
+            {first + k: v for each, _, first in shifted for k, v in each.empty.items()},
+        )
+
     @cached_property
     def is_leaf(self) -> Bools:
         return ~np.isin(np.arange(len(self.items)), self.parents)
@@ -98,6 +112,33 @@ class Nodes:
         sheet = self.documents[0].sheet if self.documents else None
         return (
             {k: str(v) for k, v in sheet.titles.items() if k in ("text", "label")} if sheet else {}
+        )
+
+    @property
+    def roots(self) -> Ints:
+        return self.offsets[:-1]
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The characters of each document, with one more for each sentence."""
+        lengths = np.zeros(len(self.items), np.int64)
+        lengths[self.is_leaf] = [len(text) + 1 for text in self.texts]
+        return sums_within(self.offsets, lengths)
+
+    def nodes_of(self, documents: Ints) -> Ints:
+        return spans(self.offsets[documents], np.diff(self.offsets)[documents])
+
+    def take(self, documents: Ints) -> "Nodes":
+        """Some documents, in this order. They share their nodes with these."""
+        taken, counts = self.nodes_of(documents), np.diff(self.offsets)[documents]
+        parents, numbers = self.parents[taken], documents.tolist()
+        return Nodes(
+            [self.items[node] for node in taken.tolist()],
+            np.where(parents < 0, -1, parents + np.arange(len(taken)) - taken),
+            self.depths[taken],
+            offsets_of(counts),
+            [self.documents[number] for number in numbers],
+            {at: self.empty[number] for at, number in enumerate(numbers) if number in self.empty},
         )
 
     def warn_of_empty(self, outcome: str) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, takewhile
 from typing import Any, NamedTuple
 
-from partwise.data.documents import Document, Sheet, has_label
+from partwise.data.documents import Document, is_label
+from partwise.data.label_columns import OWN, key_of, sheet_of, title_of_label
 from partwise.data.values import Label, Number, is_missing, label_text
 from partwise.runtime.errors import warn
 
@@ -21,27 +22,27 @@ class NodeLabel(NamedTuple):
     """A `label` of None leaves the node without one. A label that `is_kept` is the node's own."""
 
     node: Node
-    label: Label | None
+    label: Label | list[Label] | None
     confidence: float | None = None
     is_kept: bool = False
 
 
-def write_labels(results: Iterable[NodeLabel]) -> None:
+def write_labels(results: Iterable[NodeLabel], column: str = OWN) -> None:
     """A label that is replaced moves to `given_label`, and its confidence is cleared.
 
     The rows of a sheet are written together, since they must agree on their columns.
     """
     sheets: dict[int, list[NodeLabel]] = {}
-    _warn_of_dropped(results := list(results))
+    _warn_of_dropped(results := list(results), column)
     for result in results:
-        if sheet := _sheet_of(result.node):
+        if sheet := sheet_of(result.node):
             sheets.setdefault(id(sheet), []).append(result)
-        elif "confidence" in result.node or "label_confidence" in result.node:
-            _write_together([result])
+        elif column or "confidence" in result.node or "label_confidence" in result.node:
+            _write_together([result], column)
         else:
-            _write(result, "given_label", "confidence", ())
+            _write(result, ("label", "given_label", "confidence"), ())
     for rows in sheets.values():
-        _write_together(rows)
+        _write_together(rows, column)
 
 
 def write_summary(
@@ -65,15 +66,10 @@ def replace_value(node: Node, key: str, value: Any) -> None:
 
 def confidence_of(node: Mapping[str, Any]) -> Any:
     """The confidence of a node's label, as it was read, or None."""
-    keys = [key for key in _confidence_keys([node]) if key in node and _is_ours(key, [node])]
+    keys = [k for k in _confidence_keys([node], OWN) if k in node and _is_ours(k, [node], OWN)]
     return node.get(
         keys[0] if keys else f"{title_of_label(node)}_confidence", node.get("confidence")
     )
-
-
-def title_of_label(node: Mapping[str, Any]) -> str:
-    sheet = _sheet_of(node)
-    return str(sheet.titles.get("label", "label")).strip() if sheet else "label"
 
 
 def name_files(documents: Sequence[Document]) -> None:
@@ -84,12 +80,13 @@ def name_files(documents: Sequence[Document]) -> None:
         document[key] = re.sub(", line [0-9]+$", "", document.place)
 
 
-def _warn_of_dropped(results: Iterable[NodeLabel]) -> None:
+def _warn_of_dropped(results: Iterable[NodeLabel], column: str) -> None:
     """Where `given_label` is taken, a replaced label has nowhere to go, and may be a correction."""
     dropped = 0
     for node, label, _, is_kept in results:
-        if not is_kept and has_label(node) and (given := f"given_{title_of_label(node)}") in node:
-            dropped += label_text(node["label"]) not in (label_text(label), label_text(node[given]))
+        own = node.get(key_of(node, column))
+        if not is_kept and is_label(own) and (given := _given_key(node, column)) in node:
+            dropped += label_text(own) not in (label_text(label), label_text(node[given]))
     if dropped:
         warn(
             f"labels of an earlier output are replaced by other ones ({dropped:,}); if they are "
@@ -97,13 +94,15 @@ def _warn_of_dropped(results: Iterable[NodeLabel]) -> None:
         )
 
 
-def _write(result: NodeLabel, given: str, key: str, stale: Sequence[str]) -> None:
-    """The keys are those for the replaced label, the new confidence, and earlier confidences."""
-    node, label, confidence, is_kept = result
+def _write(result: NodeLabel, keys: tuple[str, str, str], stale: Sequence[str]) -> None:
+    """The keys are those for the label, the replaced one and the confidence. `stale` are those of
+    earlier confidences.
+    """
+    (node, label, confidence, is_kept), (own, given, key) = result, keys
     if not is_kept:
-        replaced = {given: node["label"]} if has_label(node) and given not in node else {}
-        if label is not None or "label" in node:
-            node["label"] = label
+        replaced = {given: node[own]} if is_label(node.get(own)) and given not in node else {}
+        if label is not None or own in node:
+            node[own] = label
         node.update(replaced)
         for each in stale:
             node.pop(each, None)
@@ -111,45 +110,54 @@ def _write(result: NodeLabel, given: str, key: str, stale: Sequence[str]) -> Non
         node[key] = Number(f"{confidence:.6f}0")
 
 
-def _write_together(results: Sequence[NodeLabel]) -> None:
+def _write_together(results: Sequence[NodeLabel], column: str) -> None:
     nodes = [result.node for result in results]
-    given, keys = f"given_{title_of_label(nodes[0])}", list(_confidence_keys(nodes))
-    earlier = [key for key in keys if _is_ours(key, nodes)]
+    own, given = key_of(nodes[0], column), _given_key(nodes[0], column)
+    keys = list(_confidence_keys(nodes, column))
+    earlier = [key for key in keys if _is_ours(key, nodes, column)]
     key = earlier[0] if earlier else next(k for k in keys if not any(k in n for n in nodes))
     for result in results:
-        _write(result, given, key, earlier)
-    if sheet := _sheet_of(nodes[0]):
-        used = {name for name in ("label", given, key, *earlier) if any(name in n for n in nodes)}
+        _write(result, (own, given, key), earlier)
+    if sheet := sheet_of(nodes[0]):
+        used = {name for name in (own, given, key, *earlier) if any(name in n for n in nodes)}
         titles = {k: v for k, v in sheet.titles.items() if k in used or k not in earlier}
-        titles |= {name: name for name in ("label", given) if name in used - titles.keys()}
+        added = {own: title_of_label(nodes[0], column), given: given}
+        titles |= {name: title for name, title in added.items() if name in used - titles.keys()}
         order = [name for name in titles if name != key]
-        if key in used:
+        if key == "confidence" and key in used:
             # A column that is just called `confidence` belongs to the labels that it follows.
-            after = order.index(given if given in order else "label") + 1
-            order.insert(after if key == "confidence" else len(order), key)
+            order.insert(order.index(given if given in order else own) + 1, key)
+        elif key in used:
+            order.append(key)
         sheet = sheet._replace(titles={name: titles.get(name, name) for name in order})
         for node in nodes:
             assert isinstance(node, Document)
             node.sheet = sheet
 
 
-def _confidence_keys(nodes: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+def _given_key(node: Mapping[str, Any], column: str) -> str:
+    return f"given_{title_of_label(node, column)}"
+
+
+def _confidence_keys(nodes: Sequence[Mapping[str, Any]], column: str) -> Iterator[str]:
     """The keys under which a label's confidence may stand, up to the first that is free."""
-    yield "confidence"
+    if column == OWN:
+        yield "confidence"
+    title = title_of_label(nodes[0], column)
     for number in count(1):
-        yield (key := f"{title_of_label(nodes[0])}_confidence{number if number > 1 else ''}")
+        yield (key := f"{title}_confidence{number if number > 1 else ''}")
         if not any(key in node for node in nodes):
             return
 
 
-def _is_ours(key: str, nodes: Sequence[Mapping[str, Any]]) -> bool:
+def _is_ours(key: str, nodes: Sequence[Mapping[str, Any]], column: str) -> bool:
     """Whether an earlier run wrote this key for these labels.
 
     A spreadsheet may have dropped the zeros. Then it must stand after the labels' `given_` column.
     """
     values = (node[key] for node in nodes if key in node)
     texts = [text for value in values if (text := str(getattr(value, "written", value)))]
-    sheet, given = _sheet_of(nodes[0]), f"given_{title_of_label(nodes[0])}"
+    sheet, given = sheet_of(nodes[0]), _given_key(nodes[0], column)
     earlier = list(takewhile(key.__ne__, sheet.titles if sheet else nodes[0]))
     if not texts or (sheet and key == "confidence" and earlier[-1:] not in (["label"], [given])):
         return False
@@ -159,7 +167,3 @@ def _is_ours(key: str, nodes: Sequence[Mapping[str, Any]]) -> bool:
         map(_PROBABILITY.fullmatch, texts)
     )
     return is_trimmed and given in earlier
-
-
-def _sheet_of(node: Mapping[str, Any]) -> Sheet | None:
-    return getattr(node, "sheet", None)

@@ -1,12 +1,18 @@
 """What the commands and tools may ask of an estimator, beyond the methods that users have."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from partwise.estimators.base import Estimator
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.sequence import StageSequence
+
+if TYPE_CHECKING:
+    from partwise.data.nodes import Nodes
+    from partwise.stages.classifying.stage import ClassifierStage
+
+_NOT_SHOWN = ("titles", "top_words", "validation")
 
 
 def check_options(model: Estimator[Any]) -> None:
@@ -25,6 +31,11 @@ def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
     chained = [model] if tagger is None else [tagger, model]
     stages = [each._stage for each in chained]
     return StageSequence(stages, chained[0]._trained.segmenter, model._threads())
+
+
+def classifying(model: Any) -> tuple["ClassifierStage", Callable[[Any, str], "Nodes"], Any]:
+    """A classifier's stage, the function by which it reads documents, and any encoder."""
+    return model._stage, model._nodes, model._encoder(model._stage.encoder)
 
 
 def adopt_segmenter(model: Estimator[Any], segmenter: Any) -> None:
@@ -66,9 +77,7 @@ def summaries_of(summarizer: Any, documents: Any, query: str | None) -> tuple[An
 def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
     """For `partwise inspect`, with so many of the strongest features."""
     defaults, (stage, record, segmenter, mixing) = model._defaults(), model._trained
-    shown = {
-        k: v for k, v in record.fitted.items() if k not in ("titles", "top_words") and v is not None
-    }
+    shown = {k: v for k, v in record.fitted.items() if k not in _NOT_SHOWN and v is not None}
     if "n_iter" in shown:
         shown["iterations"] = shown.pop("n_iter")
     return {

@@ -5,7 +5,7 @@ from itertools import compress
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import logsumexp
 
 from partwise.data.corpus import listed
 from partwise.data.documents import Document, are_documents, is_empty
@@ -18,7 +18,7 @@ from partwise.runtime.errors import PartwiseError, warn_of_items
 from partwise.stages.clusterer import ClustererStage
 
 if TYPE_CHECKING:
-    from partwise.training.clusterer import ClustererOptions
+    from partwise.training.clustering.clusterer import ClustererOptions
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -31,7 +31,7 @@ class Clusterer(Estimator[ClustererStage]):
     Parameters:
         n_clusters: How many clusters to find.
         learner: "em" or "searn", which give the same model. "auto" is "em", the quicker.
-        iterations: The most passes from each of three starts. The likeliest result is kept.
+        iterations: The most passes from each of four starts. The likeliest result is kept.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Accepted as by every estimator. Clustering uses one thread.
         verbose: Report progress, and each cluster's words, on standard error.
@@ -57,7 +57,7 @@ class Clusterer(Estimator[ClustererStage]):
         return int(self._trained.stage.width)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        from partwise.training.clusterer import train_clusterer
+        from partwise.training.clustering.clusterer import train_clusterer
 
         with (options := self._options()).running():
             self._adopt(train_clusterer(options, bags := Bags.of(X)))
@@ -91,12 +91,16 @@ class Clusterer(Estimator[ClustererStage]):
         return documents
 
     def predict_proba(self, X: Any) -> Doubles:
-        """`probabilities[document, cluster]`. Words that training never saw are ignored."""
-        return np.asarray(softmax(self._stage.scores(Bags.of(X)), axis=1))
+        """`probabilities[document, cluster]`. Words that training never saw are ignored.
+
+        A probability estimates how likely the document is to fall into the same cluster, if the
+        clusters were found again from other documents.
+        """
+        return self._stage.probabilities(Bags.of(X, self._stage.reads_html))
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log likelihood of a document's words, in their order."""
-        if not len(scores := self._stage.scores(Bags.of(X))):
+        if not len(scores := self._stage.scores(Bags.of(X, self._stage.reads_html))):
             raise PartwiseError("there are no documents to score")
         return float(np.mean(logsumexp(scores, axis=1)))
 
@@ -106,6 +110,6 @@ class Clusterer(Estimator[ClustererStage]):
         return tags
 
     def _options(self) -> "ClustererOptions":
-        from partwise.training.clusterer import ClustererOptions
+        from partwise.training.clustering.clusterer import ClustererOptions
 
         return ClustererOptions.of(self.get_params())

@@ -9,7 +9,7 @@ from partwise.features.bags import Bags
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Doubles
 from partwise.tools.runs import Runs, row
-from partwise.training.mixtures import Mixtures
+from partwise.training.clustering.mixtures import Mixtures
 
 _DOCUMENTS, _LENGTH, _WORDS, _CLUSTERS, _ITERATIONS = 200, 30, 50, 4, 10
 _WIDTHS = (11, 32, 22)

@@ -9,7 +9,7 @@ from scipy import sparse
 from partwise.data.prose import words_of
 from partwise.features.words import Words, paired
 from partwise.linear.index import FeatureIndex, look_up, slots_for
-from partwise.runtime.arrays import Array, Floats, Ints, Keys
+from partwise.runtime.arrays import Array, Bools, Floats, Ints, Keys
 
 # The t is that of "isn't". A model keeps the lists that it was trained with.
 NEGATIONS = """
@@ -25,10 +25,13 @@ _ENOUGH_DOCUMENTS = 100
 
 
 class Occurrences(NamedTuple):
-    """The n-gram `keys[i]` occurs in the text `texts[i]`."""
+    """The n-gram `keys[i]` occurs in the text `texts[i]`. If `is_plain[i]`, it has no punctuation
+    and no lone letter, such as the s of "it's".
+    """
 
     texts: Ints
     keys: Keys
+    is_plain: Bools
 
     @staticmethod
     def of(texts: Sequence[str], negations: Sequence[str], ends: Sequence[str]) -> "Occurrences":
@@ -38,9 +41,12 @@ class Occurrences(NamedTuple):
         inside = np.flatnonzero(owners[1:] == owners[:-1])
         kinds = [keys, paired(keys, negated), paired(words.keys(_PREFIX), negated + 2)]
         pairs, longer = paired(keys[inside], keys[inside + 1]), np.flatnonzero(np.diff(inside) == 1)
+        plain = words.among(frozenset(filter(_is_plain, words.forms)))
+        both = plain[inside] & plain[inside + 1]
         return Occurrences(
             np.concatenate([owners] * len(kinds) + [owners[inside], owners[inside[longer]]]),
             np.concatenate([*kinds, pairs, paired(pairs[longer], keys[inside[longer] + 2])]),
+            np.concatenate([plain] * len(kinds) + [both, both[longer] & both[longer + 1]]),
         )
 
 
@@ -57,10 +63,16 @@ def ngram_names(text: str, negations: Sequence[str], ends: Sequence[str]) -> dic
 
 
 class Vocabulary(NamedTuple):
-    """The n-grams that a model knows, each with the root of its inverse document frequency."""
+    """The n-grams that a model knows, each with the root of its inverse document frequency.
+
+    Any other n-gram has the scale `unknown` in the length of a text's vector. So a new text with
+    many rare words gets scores as small as it would have had in training.
+    """
 
     keys: Keys
     scales: Floats
+    unknown: float
+    counts_repeats: bool
 
     @staticmethod
     def of(found: Occurrences, documents: Ints) -> "Vocabulary":
@@ -70,27 +82,34 @@ class Vocabulary(NamedTuple):
         held = _marks(documents[found.texts], columns, (count, index.size))
         frequencies = np.bincount(held.indices, minlength=index.size)
         kept = frequencies > (count >= _ENOUGH_DOCUMENTS)
-        scales = np.sqrt(1 + np.log((count + 1) / (frequencies[kept] + 1)))
-        return Vocabulary(index.keys[kept], scales.astype(np.float32))
+        scales = np.sqrt(1 + np.log((count + 1) / (np.append(frequencies[kept], 1) + 1)))
+        return Vocabulary(index.keys[kept], scales[:-1].astype(np.float32), float(scales[-1]), True)
+
+    def are_plain(self, found: Occurrences) -> Bools:
+        columns = look_up(slots_for(self.keys), found.keys[found.is_plain])
+        return np.bincount(columns + 1, minlength=len(self.keys) + 1)[1:] > 0
 
     def matrix(
         self, found: Occurrences, holds: sparse.csr_array, stresses: sparse.csr_array
     ) -> sparse.csr_array:
-        """A unit vector for each node, from the texts it `holds`; those it `stresses` weigh more.
-
-        An n-gram counts once, however often it occurs.
-        """
+        """Tf-idf for each node, from the texts that it `holds`; those it `stresses` weigh more."""
         columns = look_up(slots_for(self.keys), found.keys)
         known = columns >= 0
         marks = _marks(found.texts[known], columns[known], (holds.shape[1], len(self.keys)))
         held, stressed = holds @ marks, stresses @ marks
-        held.data[:], stressed.data[:] = 1, _STRESS
+        held.data[:] = 1 + np.log(held.data) * self.counts_repeats
+        stressed.data[:] = _STRESS
         rows = held + stressed
         rows.sort_indices()
         rows.data *= self.scales[rows.indices]
-        lengths = np.sqrt(rows.power(2).sum(axis=1))
+        others = np.bincount(found.texts[~known], minlength=holds.shape[1]).astype(np.float32)
+        lengths = np.sqrt(rows.power(2).sum(axis=1) + self.unknown**2 * (holds @ others))
         rows.data /= np.repeat(lengths, np.diff(rows.indptr))
         return sparse.csr_array(rows)
+
+
+def _is_plain(word: str) -> bool:
+    return len(word) > 1 or (word.isalnum() and not word.isascii())
 
 
 def _marks(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:

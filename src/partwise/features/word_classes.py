@@ -11,9 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from partwise.data.table import Table
+from partwise.features.k_means import k_means
+from partwise.features.latent import unit_rows
 from partwise.features.lexicon import SIZES, Lexicon, spellings
 from partwise.features.properties import hash_properties
-from partwise.runtime.arrays import Array, Doubles, Ints, Keys
+from partwise.runtime.arrays import Doubles, Ints, Keys
 
 _MOST_TOKENS, _MOST_WORDS = 3_000_000, 40_000
 _DIMENSIONS, _NEIGHBOUR_WORDS, _NEIGHBOUR_ENDINGS, _NEIGHBOUR_CLASSES = 30, 300, 60, 48
@@ -86,7 +88,7 @@ class WordVectors:
         mean = matrix.T @ weights / weights.sum()
         scatter = (matrix.T @ sparse.diags_array(weights) @ matrix).toarray()
         axes = np.linalg.eigh(scatter - weights.sum() * np.outer(mean, mean))[1][:, -_DIMENSIONS:]
-        return _unit(matrix @ axes - mean @ axes)
+        return unit_rows(matrix @ axes - mean @ axes)
 
     def _k_means(self, size: int, power: float) -> tuple[float, Ints]:
         """Cosine k-means: its objective and its classes. A word's weight is count ** power."""
@@ -95,21 +97,10 @@ class WordVectors:
         centres = vectors[
             self._random.choice(count, min(size, count), replace=False, p=probabilities)
         ]
-        for _ in range(_STEPS):
-            # Rounding to float32 keeps BLAS's order of summation from deciding ties.
-            classes = (vectors @ centres.T).astype(np.float32).argmax(axis=1)
-            members = sparse.csr_array(
-                (weights, (classes, np.arange(count))), (len(centres), count)
-            )
-            centres = _unit(sums := np.asarray(members @ vectors))
-        return float(np.linalg.norm(sums, axis=1).sum()), classes
+        return k_means(vectors, weights, centres, _STEPS)
 
 
 def _ranks(values: Keys) -> Ints:
     """Each value's place in the order of frequency."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.argsort(np.argsort(-counts, kind="stable"))[codes]
-
-
-def _unit(rows: Array) -> Doubles:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))

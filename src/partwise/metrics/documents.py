@@ -10,11 +10,12 @@ import numpy as np
 
 from partwise.data.documents import Document, are_documents, has_label, has_labels, references_of
 from partwise.data.duplicates import texts_of
+from partwise.data.label_columns import title_of_label
 from partwise.data.labels import TokenLabels
 from partwise.data.nodes import DOCUMENT, Nodes
-from partwise.data.results import title_of_label
 from partwise.data.values import label_text
 from partwise.metrics.evidence import Evidence
+from partwise.metrics.label_sets import as_sets, name_of, set_scores
 from partwise.metrics.rouge import NAMES, rouge
 from partwise.metrics.tagging import label_scores
 from partwise.runtime.errors import PartwiseError
@@ -41,12 +42,15 @@ def document_scores(gold: Any, predicted: Any, stem: bool, evidence: Evidence) -
     copied, scored = [], set()
     levels = paired_labels(gold, predicted)
     for level, (truth, guess, owners) in levels.items():
+        if sets := as_sets(truth, guess) if level == DOCUMENT else None:
+            truth, guess = (list(map(name_of, each)) for each in sets)
         right, guessed = (
             TokenLabels.of_lists([labels], name)[0]
             for labels, name in zip(_comparable(truth, guess), ("gold", "predicted"), strict=True)
         )
         offsets, of_level = np.searchsorted(owners, np.arange(len(gold) + 1)), Evidence()
         found = label_scores(right, guessed, offsets, evidence if level == DOCUMENT else of_level)
+        found |= set_scores(*sets, evidence) if sets else {}
         kind, names = "label", list(found)
         if level != DOCUMENT:
             prefix = level.replace(" ", "_")

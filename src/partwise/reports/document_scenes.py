@@ -10,6 +10,7 @@ from partwise.data.nodes import Nodes
 from partwise.data.results import confidence_of
 from partwise.data.values import label_text
 from partwise.metrics.documents import aligned
+from partwise.metrics.label_sets import Sets, as_sets, name_of
 from partwise.reports.scenes import Caption, Passage, Stretch
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.printable import printable
@@ -20,6 +21,8 @@ Node = Mapping[str, Any]
 def document_scenes(documents: Sequence[Node], gold: Sequence[Node] | None) -> Iterator[Passage]:
     if gold:
         documents = aligned(gold, documents)
+        if sets := as_sets(*([each.get("label") for each in side] for side in (gold, documents))):
+            gold, documents = _labelled(gold, sets[0]), _labelled(documents, sets[1])
     for number, (document, right) in enumerate(zip(documents, gold or documents, strict=True), 1):
         title = f"{number}. {document['id']}" if "id" in document else f"{number}."
         place = Document.copy_of(document, f"X[{number - 1}]").place
@@ -29,6 +32,14 @@ def document_scenes(documents: Sequence[Node], gold: Sequence[Node] | None) -> I
             texts += [("reference", text) for text in references_of(right, place)]
             stretches[:0] = [Stretch(printable(t), Caption(name), True) for name, t in texts]
         yield Passage(printable(title), stretches, _label(document, right))
+
+
+def _labelled(documents: Sequence[Node], sets: Sets) -> list[Document]:
+    """With each set as one label, so that it agrees only with the same set, in any order."""
+    copies = [Document.copy_of(each, "") for each in documents]
+    for copy, labels in zip(copies, sets, strict=True):
+        copy["label"] = name_of(labels)
+    return copies
 
 
 def _stretches(document: Node, gold: Node, place: str) -> Iterator[Stretch]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from partwise.features.latent import Latent
 from partwise.runtime.arrays import Array
 from partwise.stages.multiword import MultiwordTokens
 
@@ -37,13 +38,19 @@ def migrated(
         if "graph" in old:
             stages[name]["graph"] = old["graph"] | {"temperature": 1.0}
     elif name == "classifier":
-        stages[name] |= {"reads_speakers": False, "encoder": None}
+        stages[name] |= {"reads_speakers": False, "reads_html": False, "encoder": None}
+        stages[name] |= {"unknown_scale": 0.0, "counts_repeats": False}
+        head = {key: old[key] for key in ("classes", "pairs", "by_marginals")}
+        head["temperatures"] = {}
+        stages[name] |= {"columns": [""], "kinds": ["joint"], "heads": {"0": head}}
+        arrays = {f"0/{k}" if k.startswith("nodes.") else k: array for k, array in arrays.items()}
+        arrays |= Latent.none().to_arrays()
         if checksum := old["encoder_checksum"]:
             usage = {"pooling": "mean", "prefix": "", "window": 256}
             values = {"name": "", "revision": "", "checksum": checksum, "usage": usage}
             stages[name]["encoder"] = values | {"is_whole": False}
     elif name == "clusterer":
-        stages[name]["clusters"] = len(old["top_words"])
+        stages[name] |= {"clusters": len(old["top_words"]), "correlation": 0.0, "reads_html": False}
     elif name == "graphs":
         stages[name]["by_marginals"] = old["learner"] == "crf"
     elif segmenter := old.get("segmenter"):

@@ -1,6 +1,7 @@
 """Accuracy against the number of labels, to tell how many more are worth making."""
 
 import math
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ class LearningCurve:
     """Each run shuffles the labelled items, and trains on ever more of them.
 
     Without `dev`, each run first sets another fifth aside, with all copies of its texts.
-    Without `raw`, the labelled sentences that a model does not get stand in for raw text.
+    Without `raw`, the labelled items that a model does not get stand in for raw text.
     """
 
     def __init__(self, model: Estimator[Any], given: Any, raw: Any, dev: Any, tagger: Any) -> None:
@@ -48,9 +49,10 @@ class LearningCurve:
         labelled = _are_labelled(model, given)
         self._labelled = _some(given, np.flatnonzero(labelled))
         self._raw = raw
-        if isinstance(given, Corpus) and raw is None:
+        if not isinstance(given, Corpus):
+            self._raw = [*_some(given, np.flatnonzero(~labelled)), *(raw or [])]
+        elif raw is None:
             self._raw = given[np.flatnonzero(~labelled).tolist()]
-        self._has_own_raw = bool(self._raw) or not isinstance(given, Corpus)
         self._texts, count = _texts(self._labelled), len(self._labelled)
         self.measure, self.left_out = "accuracy", 0
         if dev is None:
@@ -78,7 +80,9 @@ class LearningCurve:
         return sorted(set(wanted or map(int, usual)))
 
     def point(self, size: int, runs: Runs) -> Point:
-        with progress.hidden():
+        with progress.hidden(), warnings.catch_warnings():
+            # That a classifier learns nothing from very few labels is what the curve shows.
+            warnings.filterwarnings("ignore", "this model is no better|the only label")
             words, scores = zip(*runs.of(lambda seed: self._run(size, seed)), strict=True)
         each = {name: [run[name] for run in scores] for name in scores[0]}
         return Point(size, round(float(np.mean(words))) or None, each)
@@ -90,7 +94,7 @@ class LearningCurve:
             is_tested = held_out(self._texts, order[::-1], len(order) - self.most)[order]
             test, order = _some(self._labelled, order[is_tested]), order[~is_tested]
         train = _some(self._labelled, order[:size])
-        raw = self._raw if self._has_own_raw else _some(self._labelled, order[size : self.most])
+        raw = self._raw or _some(self._labelled, order[size : self.most])
         scores = {ALONE: self._score(train, None, test, seed)}
         if raw:
             scores[WITH_RAW_TEXT] = self._score(train, raw, test, seed)
@@ -100,7 +104,7 @@ class LearningCurve:
         model: Any = type(self._model)(**self._model.get_params())
         model.set_params(random_state=seed, n_jobs=1)
         if not isinstance(model, Pipeline | Parser | Tagger):
-            return 100 * float(model.fit(train).score(test))
+            return 100 * float(model.fit(train, unlabeled=raw).score(test))
         if isinstance(model, Parser) and self._tagger:
             # The given tagger may have seen the test sentences, and has seen more than `train`.
             (column,) = pipeline_of(self._tagger).stages[0].writes

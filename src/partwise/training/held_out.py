@@ -11,7 +11,7 @@ from partwise.runtime.arrays import Array, Bools, Ints
 from partwise.training import thresholds
 
 FOLDS, _STRETCHES = 5, 20
-_COLDEST, _HOTTEST, _BISECTIONS = 0.25, 100.0, 9
+_COLDEST, HOTTEST, _BISECTIONS = 0.25, 100.0, 9
 
 
 def folds_of(texts: Iterable[Hashable], is_labelled: Bools) -> Ints:
@@ -60,7 +60,7 @@ def temperature_for(confidences: Callable[[float], Array], is_right: Bools) -> f
     """
     if not len(is_right):
         return 1.0
-    accuracy, low, high = is_right.sum() / (len(is_right) + 1), _COLDEST, _HOTTEST
+    accuracy, low, high = is_right.sum() / (len(is_right) + 1), _COLDEST, HOTTEST
     for _ in range(_BISECTIONS):
         middle = (low * high) ** 0.5
         low, high = (middle, high) if confidences(middle).mean() > accuracy else (low, middle)

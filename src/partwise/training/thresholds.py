@@ -47,3 +47,14 @@ PRIOR_COVERAGE = 0.8
 # From so many known heads on, the trees judge a prior. If more than the share of them have less
 # than the probability, they follow another scheme, such as function words as heads.
 HEADS_TO_JUDGE_PRIOR, UNLIKELY_SHARE, UNLIKELY_PROBABILITY = 25, 0.2, 0.01
+
+# Documents. The different texts from which cross-validation gives a score, the held-out labels from
+# which it chooses settings, and how many of those are enough.
+DOCUMENTS_TO_VALIDATE, DOCUMENTS_TO_TUNE, DOCUMENTS_TO_HOLD_OUT = 10, 20, 3000
+# What a fold may cost: the joint model's nodes in all folds, and logistic regression's products
+# of a feature and a weight in one.
+NODES_TO_VALIDATE, PRODUCTS_TO_TUNE = 30_000, 15_000_000
+# The most labelled and unlabelled text from which n-grams and latent features are found.
+CHARACTERS_FOR_NGRAMS = (10_000_000, 8_000_000)
+# The most documents from which a clusterer's starts are found, and on which it is calibrated.
+DOCUMENTS_TO_CLUSTER = 20_000

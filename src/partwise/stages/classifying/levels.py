@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.corpus import listed
+from partwise.data.label_columns import OWN, check_column, label_in
 from partwise.data.labels import one_column
+from partwise.data.multi_label import members_of, separator_in
 from partwise.data.nodes import Nodes
 from partwise.data.values import Label, as_label, is_missing, label_text
 from partwise.runtime.arrays import Array
@@ -14,13 +15,36 @@ from partwise.runtime.errors import PartwiseError
 
 MOST_LABELS = 256
 
-# For each node, the labels that it may have. None of them means that nothing is known.
+# For each node, the labels that it may have. None of them means that nothing is known. In a set of
+# labels, the node has them all, and the empty set is marked by the label "".
 Known = Sequence[frozenset[Label]]
 
 
-def known_labels(nodes: Nodes, y: Any = None) -> Known:
+def known_labels(
+    nodes: Nodes, y: Any = None, column: str = OWN, separator: str | None = None
+) -> Known:
+    """Unless `separator` is None, they are sets. Where it is "", the cells must show one."""
+    given, nothing = given_labels(nodes, y, column), frozenset[Label]()
+    if separator is not None:
+        separator = separator or separator_in(given)
+        given = [
+            _as_set(each, separator) if depth == 0 else None
+            for each, depth in zip(given, nodes.depths.tolist(), strict=True)
+        ]
+    return [
+        nothing if is_missing(each) else _choice(each, nodes, at) or _if_empty(each, separator)
+        for at, each in enumerate(given)
+    ]
+
+
+def given_labels(nodes: Nodes, y: Any, column: str) -> list[Any]:
     """`y` has a label or None for each document, which takes the place of its own."""
-    given = [node.get("label") for node in nodes.items]
+    given = [node.get("label") if column == OWN else None for node in nodes.items]
+    if column != OWN:
+        if y is not None:
+            raise PartwiseError("with label_columns, the documents hold the labels; leave y out")
+        check_column(nodes.documents, column)
+        y = [label_in(document, column) for document in nodes.documents]
     if (y := one_column(y)) is not None:
         y = np.asarray(y) if hasattr(y, "__array__") and not hasattr(y, "__len__") else y
         if isinstance(y, str) or not hasattr(y, "__len__") or len(y) != len(nodes.documents):
@@ -31,16 +55,7 @@ def known_labels(nodes: Nodes, y: Any = None) -> Known:
             y = np.asarray(y)[:, 0]
         for root, label in zip(nodes.offsets, y, strict=False):
             given[root] = label
-    nothing: frozenset[Label] = frozenset()
-    return [
-        nothing if is_missing(each) else _choice(each, nodes, at) for at, each in enumerate(given)
-    ]
-
-
-def gold_labels(nodes: Nodes, y: Any, name: str) -> Known:
-    if not any(known := known_labels(nodes, listed(y))):
-        raise PartwiseError(f"{name} has no labels to score against")
-    return known
+    return given
 
 
 def allowed_labels(
@@ -60,6 +75,15 @@ def allowed_labels(
             if number is not None:
                 allowed[node, number] = True
     return allowed
+
+
+def _as_set(cell: Any, separator: str) -> list[Any] | None:
+    is_unknown = is_missing(cell) or (isinstance(cell, str) and not cell.strip())
+    return None if is_unknown else members_of(cell, separator)
+
+
+def _if_empty(given: Any, separator: str | None) -> frozenset[Label]:
+    return frozenset([""] if separator is not None and not given else [])
 
 
 def _choice(given: Any, nodes: Nodes, node: int) -> frozenset[Label]:

@@ -1,6 +1,6 @@
 """From documents to a row of features for each node."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,85 +10,110 @@ from scipy import sparse
 from partwise.data.model_file import require, require_strings
 from partwise.data.nodes import Nodes
 from partwise.features.attributes import LARGEST_VALUE
+from partwise.features.latent import Latent
 from partwise.features.ngrams import CLAUSE_ENDS, NEGATIONS, Occurrences, Vocabulary
-from partwise.runtime.arrays import Array, Floats, Ints
+from partwise.neural.encoder import Encoder
+from partwise.runtime.arrays import Array, Floats, Ints, batches
 from partwise.runtime.errors import PartwiseError
 
 # A bias; and among its siblings, a node is first, last, or in one of three stretches between.
-_PLACES, _PLACE_SCALE = 6, 0.2
+_PLACES, PLACE_SCALE = 6, 0.2
 # A node with children has one label to learn from where its sentences have many.
-_PARENT_SCALE = 3.0
+PARENT_SCALE = 3.0
 # In sentences.
 _LONG_TEXT = 20
+# The characters whose n-grams are in memory at once.
+_BATCH = 500_000
 
 
 @dataclass(frozen=True)
 class NodeFeatures:
-    """Columns are places, then dense values, then n-grams. Dense values are standardised by
-    `centres` and `spreads`, whose first rows are for parents and second for leaves.
+    """Columns are places, dense values, latent features and n-grams. Dense values are standardised
+    by `centres` and `spreads`, whose first rows are for parents and second for leaves.
     """
 
     negations: Sequence[str]
     clause_ends: Sequence[str]
     vocabulary: Vocabulary
+    latent: Latent
     vector_size: int
     centres: Floats
     spreads: Floats
     reads_speakers: bool
+    reads_html: bool
 
     @property
     def columns(self) -> int:
-        return _PLACES + len(self.centres[0]) + len(self.vocabulary.keys)
+        return int(self.latent_columns.stop) + len(self.vocabulary.keys)
+
+    @property
+    def latent_columns(self) -> slice:
+        return slice(first := _PLACES + len(self.centres[0]), first + self.latent.width)
 
     @staticmethod
-    def fit(nodes: Nodes, encoded: Floats | None) -> tuple["NodeFeatures", sparse.csr_array]:
-        found, holds = Occurrences.of(_with_speakers(nodes), NEGATIONS, CLAUSE_ENDS), _holds(nodes)
-        documents = np.searchsorted(nodes.offsets, np.flatnonzero(nodes.is_leaf), "right") - 1
-        vectors = (node["vector"] for node in nodes.items if node.get("vector") is not None)
+    def fit(sample: Nodes, labelled: Nodes, encoded: Floats | None, seed: int) -> "NodeFeatures":
+        """N-grams and latent features come from the `sample`, which needs no labels. `encoded` has
+        an encoder's vectors for the leaves of the `labelled` documents.
+        """
+        found, holds = (
+            Occurrences.of(_with_speakers(sample), NEGATIONS, CLAUSE_ENDS),
+            _holds(sample),
+        )
+        documents = np.searchsorted(sample.offsets, np.flatnonzero(sample.is_leaf), "right") - 1
+        vocabulary, holds = Vocabulary.of(found, documents), holds[sample.roots]
+        rows = vocabulary.matrix(found, holds, _endings(holds))
+        # Punctuation would spend the first components on how texts are typed.
+        latent = Latent.fit(rows, seed, vocabulary.are_plain(found))
+        vectors = (node["vector"] for node in labelled.items if node.get("vector") is not None)
         size = len(first) if hasattr(first := next(vectors, ()), "__len__") else 1
-        dense = _dense(nodes, holds, size, encoded)
-        kinds = [dense[~nodes.is_leaf], dense[nodes.is_leaf]]
-        given = [np.ma.masked_invalid(kind) for kind in kinds]
+        dense = _dense(labelled, _holds(labelled), size, encoded)
+        given = [np.ma.masked_invalid(dense[labelled.is_leaf == kind]) for kind in (False, True)]
         centres = np.array([kind.mean(axis=0).filled(0) for kind in given], np.float32)
         spreads = np.array([kind.std(axis=0).filled(0) for kind in given], np.float32)
         spreads[spreads <= 1e-6 * np.abs(centres)] = np.inf  # A constant says nothing.
         # The user's vector, and the encoder's, each come to a length of about 1.
         spreads[:, :size] *= np.sqrt(size)
         spreads[:, size:] *= np.sqrt(dense.shape[1] - size)
-        vocabulary = Vocabulary.of(found, documents)
-        reading = NodeFeatures(NEGATIONS, CLAUSE_ENDS, vocabulary, size, centres, spreads, True)
-        return reading, reading._matrix(nodes, found, holds, dense)
+        return NodeFeatures(
+            NEGATIONS, CLAUSE_ENDS, vocabulary, latent, size, centres, spreads, True, True
+        )
 
     def texts(self, nodes: Nodes) -> list[str]:
         return _with_speakers(nodes) if self.reads_speakers else nodes.texts
 
-    def matrix(self, nodes: Nodes, encoded: Floats | None) -> sparse.csr_array:
-        found, holds = (
-            Occurrences.of(self.texts(nodes), self.negations, self.clause_ends),
-            _holds(nodes),
-        )
-        return self._matrix(nodes, found, holds, _dense(nodes, holds, self.vector_size, encoded))
-
-    def _matrix(
-        self, nodes: Nodes, found: Occurrences, holds: sparse.csr_array, dense: Floats
-    ) -> sparse.csr_array:
-        kind = nodes.is_leaf.astype(np.int64)
+    def matrix(self, nodes: Nodes, encoded: Floats | None, roots: bool = False) -> sparse.csr_array:
+        """A row for each node, or with `roots`, for each document."""
+        found = Occurrences.of(self.texts(nodes), self.negations, self.clause_ends)
+        rows = nodes.roots if roots else np.arange(len(nodes.items))
+        holds, kind = _holds(nodes), nodes.is_leaf[rows].astype(np.int64)
+        dense, holds = _dense(nodes, holds, self.vector_size, encoded)[rows], holds[rows]
         standard = np.nan_to_num((dense - self.centres[kind]) / self.spreads[kind])
-        blocks = [sparse.csr_array(standard.clip(-LARGEST_VALUE, LARGEST_VALUE))]
-        blocks.append(self.vocabulary.matrix(found, holds, _endings(holds)))
+        ngrams = self.vocabulary.matrix(found, holds, _endings(holds))
+        filled = standard.clip(-LARGEST_VALUE, LARGEST_VALUE), self.latent.vectors(ngrams)
+        blocks = [*(sparse.csr_array(each) for each in filled), ngrams]
         for block in blocks:
-            block.data *= np.repeat(np.where(kind, 1, _PARENT_SCALE), np.diff(block.indptr))
-        places = np.eye(_PLACES, dtype=np.float32)[_places(nodes.parents)] * _PLACE_SCALE
+            block.data *= np.repeat(np.where(kind, 1, PARENT_SCALE), np.diff(block.indptr))
+        places = np.eye(_PLACES, dtype=np.float32)[_places(nodes.parents)[rows]] * PLACE_SCALE
         return sparse.hstack([sparse.csr_array(places), *blocks], "csr", np.float32)
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        lists = {"negations": list(self.negations), "clause_ends": list(self.clause_ends)}
-        keys, scales = self.vocabulary
-        arrays: dict[str, Array] = {"ngrams": keys, "scales": scales, "centres": self.centres}
-        return lists | {
+        keys, scales, unknown, counts_repeats = self.vocabulary
+        values = {
+            "negations": list(self.negations),
+            "clause_ends": list(self.clause_ends),
+            "unknown_scale": unknown,
+            "counts_repeats": counts_repeats,
             "vector_size": self.vector_size,
             "reads_speakers": self.reads_speakers,
-        }, arrays | {"spreads": self.spreads}
+            "reads_html": self.reads_html,
+        }
+        arrays: dict[str, Array] = {
+            "ngrams": keys,
+            "scales": scales,
+            "centres": self.centres,
+            "spreads": self.spreads,
+        }
+        return values, self.latent.to_arrays() | arrays
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "NodeFeatures":
@@ -101,10 +126,21 @@ class NodeFeatures:
         require(0 <= size <= centres.shape[1] and np.isfinite(centres).all(), "vectors")
         require((spreads > 0).all() and ((scales > 0) & (scales < 100)).all(), "scales")
         lists = [require_strings(fitted[name], name) for name in ("negations", "clause_ends")]
-        speakers = bool(fitted["reads_speakers"])
+        require(0 <= (unknown := float(fitted["unknown_scale"])) < 100, "scales")
+        vocabulary = Vocabulary(keys, scales, unknown, bool(fitted["counts_repeats"]))
+        latent = Latent.from_arrays(arrays, len(keys))
+        speakers, html = bool(fitted["reads_speakers"]), bool(fitted["reads_html"])
         return NodeFeatures(
-            lists[0], lists[1], Vocabulary(keys, scales), size, centres, spreads, speakers
+            lists[0], lists[1], vocabulary, latent, size, centres, spreads, speakers, html
         )
+
+
+def batches_of(nodes: Nodes) -> Iterator[Ints]:
+    return batches(np.arange(len(nodes.documents)), nodes.sizes, _BATCH)
+
+
+def encoded_by(encoder: Encoder | None, nodes: Nodes, n_jobs: int | None) -> Floats | None:
+    return encoder.vectors(nodes.texts, n_jobs) if encoder else None
 
 
 def _with_speakers(nodes: Nodes) -> list[str]:

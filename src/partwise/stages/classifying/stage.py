@@ -1,155 +1,142 @@
 """A trained classifier of documents and their sentences."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
-from partwise.data.documents import DEEPEST, Document
-from partwise.data.model_file import require, require_labels
-from partwise.data.nodes import DOCUMENT, SENTENCE, Nodes
+from partwise.data.documents import Document
+from partwise.data.label_columns import OWN, sheet_of
+from partwise.data.model_file import require, require_strings
+from partwise.data.multi_label import SEPARATORS
+from partwise.data.nodes import DOCUMENT, Nodes
 from partwise.data.results import NodeLabel, write_labels
-from partwise.linear.model import rows_from_arrays, rows_to_arrays
 from partwise.neural.encoder import Encoder, EncoderRecord
-from partwise.runtime.arrays import Array, Doubles, Floats, Ints, runs
+from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
-from partwise.stages.classifying.hierarchies import Hierarchies, LevelLayout
-from partwise.stages.classifying.levels import MOST_LABELS, Known, allowed_labels
-from partwise.stages.classifying.node_features import NodeFeatures
-from partwise.stages.stage import State
+from partwise.stages.classifying.flat import FlatHead
+from partwise.stages.classifying.head import Decoded, Head
+from partwise.stages.classifying.joint import JointHead
+from partwise.stages.classifying.levels import Known, known_labels
+from partwise.stages.classifying.node_features import NodeFeatures, batches_of, encoded_by
+from partwise.stages.classifying.sets import SetHead
+from partwise.stages.stage import State, nested, within
 
-# About this many cells of junction trees are decoded at once.
-_BATCH_CELLS = 500_000
-
-
-class Decoded(NamedTuple):
-    """The nodes that get a label, the number of each one's, and `probabilities[node, label]`."""
-
-    nodes: Ints
-    labels: Ints
-    probabilities: Doubles
-
-    @property
-    def confidences(self) -> list[float]:
-        return list(self.probabilities[np.arange(len(self.nodes)), self.labels].tolist())
+_HEADS: dict[str, type[Head]] = {each.kind: each for each in (FlatHead, JointHead, SetHead)}
 
 
 @dataclass(frozen=True)
 class ClassifierStage:
-    """`by_marginals` gives each node its likeliest label, which is right more often than its label
-    in the likeliest whole, if the scores were trained as probabilities.
-    """
+    """`heads` has one for each column of labels, by its title."""
 
     name: ClassVar[str] = "classifier"
 
-    layout: LevelLayout
     features: NodeFeatures
     encoder: EncoderRecord | None
-    by_marginals: bool
-    weights: Floats
+    heads: Mapping[str, Head]
 
-    def decoder(
-        self, nodes: Nodes, pins: Known, encoder: Encoder | None, n_jobs: int | None
-    ) -> Callable[[Floats], Decoded]:
-        """A function of the weights, so that training can try many on the same documents."""
-        layout, levels = self.layout, nodes.levels
+    def known(self, nodes: Nodes, y: Any = None) -> dict[str, Known]:
+        """The labels that some documents have, for each column."""
+        return {
+            column: known_labels(nodes, y, column, getattr(head, "separator", None))
+            for column, head in self.heads.items()
+        }
+
+    def decode(
+        self, nodes: Nodes, pins: Mapping[str, Known], encoder: Encoder | None, n_jobs: int | None
+    ) -> dict[str, Decoded]:
         if bool(encoder) != bool(self.encoder):
             raise PartwiseError(
                 f"this model was trained {'with' if self.encoder else 'without'} an encoder; "
                 f"{'name that one' if self.encoder else 'name none'}, or train again"
             )
-        if not nodes.items:
-            return lambda _: Decoded(nodes.parents, nodes.parents, np.zeros((0, layout.width)))
-        encoded = encoder.vectors(nodes.texts, n_jobs) if encoder else None
-        hierarchies = Hierarchies(layout, nodes, levels, self.features.matrix(nodes, encoded))
-        pins = pins or [frozenset()] * len(levels)
-        allowed = allowed_labels(levels, pins, layout.classes, layout.width)[hierarchies.kept]
-        batches = list(runs(hierarchies.offsets, max(_BATCH_CELLS // layout.width**2, 1)))
 
-        def decode(weights: Floats) -> Decoded:
-            def of_batch(run: slice) -> tuple[Ints, Doubles]:
-                first, stop = hierarchies.offsets[[run.start, run.stop - 1]]
-                space, sites, pinned = hierarchies.example(
-                    run.start, run.stop - 1, allowed[first:stop]
-                )
-                scores = pinned.penalised(sites.score(weights), -np.inf)
-                marginals = space.marginals(scores.astype(np.float64))[1]
-                probabilities = marginals[layout.tied * layout.width :].reshape(-1, layout.width)
-                if self.by_marginals:
-                    return probabilities.argmax(axis=1), probabilities
-                return space.labelling(space.best(scores)), probabilities
+        def of_batch(documents: Ints) -> dict[str, Decoded]:
+            some, numbers = nodes.take(documents), nodes.nodes_of(documents)
+            matrix, found = self.features.matrix(some, encoded_by(encoder, some, n_jobs)), {}
+            for column, head in self.heads.items():
+                own: Known = [pins[column][at] if pins else frozenset() for at in numbers.tolist()]
+                decoded = head.decode(some, matrix, own)
+                found[column] = decoded._replace(nodes=numbers[decoded.nodes])
+            return found
 
-            labels, probabilities = zip(*ordered_map(of_batch, batches, n_jobs), strict=True)
-            return Decoded(hierarchies.kept, np.concatenate(labels), np.concatenate(probabilities))
-
-        return decode
-
-    def scorer(
-        self, nodes: Nodes, known: Known, encoder: Encoder | None, n_jobs: int | None
-    ) -> Callable[[Floats], float]:
-        """The share of the known labels that some weights get right, as a mean over the levels."""
-        levels, labelled = nodes.levels, np.array(list(map(bool, known)), np.bool_)
-        allowed = allowed_labels(levels, known, self.layout.classes, self.layout.width)
-        decode = self.decoder(nodes, [], encoder, n_jobs)
-
-        def score(weights: Floats) -> float:
-            kept, chosen, _ = decode(weights)
-            right = np.zeros(len(levels))
-            right[kept] = allowed[kept, chosen]
-            each = (
-                right[labelled & (levels == name)].mean() for name in np.unique(levels[labelled])
-            )
-            return float(np.mean(list(each)))
-
-        return score
+        # One encoder keeps all cores busy by itself.
+        found = list(ordered_map(of_batch, batches_of(nodes), 1 if encoder else n_jobs))
+        return {
+            column: _joined([each[column] for each in found], len(head.classes[DOCUMENT]))
+            for column, head in self.heads.items()
+        }
 
     def written(
-        self, nodes: Nodes, decoded: Decoded, pins: Known, confidence: bool
+        self,
+        nodes: Nodes,
+        decoded: Mapping[str, Decoded],
+        pins: Mapping[str, Known],
+        confidence: bool,
     ) -> list[Document]:
         """The documents with their new labels. An empty one gets none."""
-        pinned = [len(choice) == 1 for choice in pins] or [False] * len(nodes.items)
-        results = [
-            NodeLabel(node, None, None, pin) for node, pin in zip(nodes.items, pinned, strict=True)
-        ]
-        levels, chosen = nodes.levels.tolist(), decoded.labels.tolist()
-        for node, label, probability in zip(
-            decoded.nodes.tolist(), chosen, decoded.confidences, strict=True
-        ):
-            shown = (1.0 if pinned[node] else probability) if confidence else None
-            results[node] = NodeLabel(
-                nodes.items[node], self.layout.classes[levels[node]][label], shown, pinned[node]
-            )
-        for number, document in nodes.empty.items():
-            root = nodes.offsets[number]
-            results[root] = NodeLabel(document, None, None, pinned[root])
-        write_labels(results)
+        for column, head in self.heads.items():
+            is_set = isinstance(head, SetHead)
+            own = pins[column] if pins else [frozenset()] * len(nodes.items)
+            pinned = [bool(each) if is_set else len(each) == 1 for each in own]
+            every = range(len(own)) if column == OWN and not is_set else nodes.roots.tolist()
+            results = {at: NodeLabel(nodes.items[at], None, None, pinned[at]) for at in every}
+            numbers, labels, confidences, _ = decoded[column]
+            for at, label, sure in zip(numbers.tolist(), labels, confidences.tolist(), strict=True):
+                shown = (1.0 if pinned[at] else sure) if confidence else None
+                label = as_cell(label, head) if sheet_of(nodes.items[at]) else label
+                results[at] = NodeLabel(nodes.items[at], label, shown, pinned[at])
+            for number, document in nodes.empty.items():
+                root = int(nodes.roots[number])
+                results[root] = NodeLabel(document, None, None, pinned[root])
+            write_labels(results.values(), column)
         return nodes.with_empty_as_given()
 
     def facts(self) -> dict[str, Any]:
-        return {f"{level} labels": list(labels) for level, labels in self.layout.classes.items()}
+        return {
+            f"{column or level} labels": list(labels)
+            for column, head in self.heads.items()
+            for level, labels in head.classes.items()
+        }
 
     def state(self) -> State:
         values, arrays = self.features.export()
-        values |= {"classes": list(self.layout.classes.items()), "pairs": self.layout.pairs}
-        values |= {
-            "encoder": self.encoder and self.encoder.state(),
-            "by_marginals": self.by_marginals,
-        }
-        return values, arrays | rows_to_arrays(self.weights, self.layout.width, "nodes")
+        heads, of_heads = nested({str(at): h.state() for at, h in enumerate(self.heads.values())})
+        kinds = [head.kind for head in self.heads.values()]
+        values |= {"columns": list(self.heads), "kinds": kinds, "heads": heads}
+        return values | {"encoder": self.encoder and self.encoder.state()}, arrays | of_heads
 
     @staticmethod
     def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "ClassifierStage":
-        classes = {
-            level: require_labels(labels, MOST_LABELS) for level, labels in values["classes"]
-        }
-        require({DOCUMENT, SENTENCE} <= set(classes) and len(classes) <= DEEPEST + 1, "levels")
         features = NodeFeatures.restore(values, arrays)
         encoder = EncoderRecord.restore(values["encoder"]) if values["encoder"] else None
         require(bool(encoder) == (features.vector_size < features.centres.shape[1]), "encoder")
-        layout = LevelLayout(
-            classes, [(above, below) for above, below in values["pairs"]], features.columns
-        )
-        weights = rows_from_arrays(arrays, "nodes", layout.rows, layout.width)
-        return ClassifierStage(layout, features, encoder, bool(values["by_marginals"]), weights)
+        heads = [
+            _HEADS[kind].restore(
+                values["heads"][str(at)], within(str(at), arrays), features.columns
+            )
+            for at, kind in enumerate(values["kinds"])
+        ]
+        require(columns := require_strings(values["columns"], "columns"), "columns")
+        return ClassifierStage(features, encoder, dict(zip(columns, heads, strict=True)))
+
+
+def as_cell(label: Any, head: Head) -> Any:
+    """A set is joined as in the sheet that was trained on. If a label has that mark, or there was
+    none, it stays a list, which a sheet holds as JSON.
+    """
+    if not isinstance(head, SetHead):
+        return label
+    separator, texts = head.separator or SEPARATORS[0], list(map(str, label))
+    return label if any(separator in text for text in texts) else separator.join(texts)
+
+
+def _joined(pieces: list[Decoded], width: int) -> Decoded:
+    return Decoded(
+        np.concatenate([np.zeros(0, np.int64), *(each.nodes for each in pieces)]),
+        [label for each in pieces for label in each.labels],
+        np.concatenate([np.zeros(0), *(each.confidences for each in pieces)]),
+        np.concatenate([np.zeros((0, width)), *(each.probabilities for each in pieces)]),
+    )

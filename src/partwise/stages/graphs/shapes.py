@@ -52,7 +52,7 @@ def multilabel_graphs(
     if not (marks.size and np.isin(marks, (0, 1)).all()):
         raise PartwiseError("labels must be a matrix of 0 and 1, with a column for each label")
     count = marks.shape[1]
-    pairs = _chow_liu(marks) if edges == "chow-liu" else np.stack(np.triu_indices(count, 1), 1)
+    pairs = chow_liu(marks) if edges == "chow-liu" else np.stack(np.triu_indices(count, 1), 1)
     pairs = pairs[:0] if edges == "none" else pairs
     rows = sparse.hstack([sparse.csr_array(np.ones((rows.shape[0], 1))), rows], "csr")
     width, identity = rows.shape[1], sparse.eye_array(len(pairs), format="csr")
@@ -68,7 +68,8 @@ def multilabel_graphs(
     return graphs
 
 
-def _chow_liu(marks: Doubles) -> Ints:
+def chow_liu(marks: Doubles) -> Ints:
+    """The edges of the tree of most mutual information between the columns, which hold 0 or 1."""
     information = np.zeros((marks.shape[1],) * 2)
     for one in (marks, 1 - marks):
         for other in (marks, 1 - marks):

@@ -7,10 +7,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from partwise.data.documents import has_label
+from partwise.data.documents import is_label
+from partwise.data.label_columns import OWN, label_in, title_of_label
+from partwise.data.multi_label import set_among
 from partwise.data.nodes import Nodes
-from partwise.data.results import title_of_label
 from partwise.data.values import Label
+from partwise.runtime import progress
 from partwise.runtime.arrays import Array
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.classifying.levels import MOST_LABELS, Known
@@ -20,34 +22,47 @@ _ENOUGH_ROWS, _MOST_DISTINCT = 50, 0.75
 
 def without_empty(known: Known, nodes: Nodes) -> Known:
     """A label without a text teaches nothing."""
-    nodes.warn_of_empty("it is left out")
     is_empty = np.repeat(
         np.isin(np.arange(len(nodes.documents)), list(nodes.empty)), np.diff(nodes.offsets)
     )
     return [frozenset() if empty else labels for labels, empty in zip(known, is_empty, strict=True)]
 
 
-def why_no_categories(documents: Sequence[Mapping[str, Any]]) -> str | None:
-    """Labels that hardly ever repeat are names, numbers or comments."""
-    labels = [str(each["label"]) for each in documents if has_label(each)]
+def why_no_categories(documents: Sequence[Mapping[str, Any]], column: str = OWN) -> str | None:
+    """Labels that hardly ever repeat are names, numbers or comments. Others may be sets."""
+    cells = [cell for each in documents if is_label(cell := label_in(each, column))]
+    if example := set_among(cells):
+        return (
+            f"{example!r:.60} in the column {title_of_label(documents[0], column)!r} seems to be "
+            "several labels; say --multi-label"
+        )
+    labels = list(map(str, cells))
     if len(labels) < _ENOUGH_ROWS or len(set(labels)) < _MOST_DISTINCT * len(labels):
         return None
     return (
-        f"the column {title_of_label(documents[0])!r} has {len(set(labels)):,} different labels in "
-        f"{len(labels):,} rows, so it may hold names or numbers; name another with --label-column"
+        f"the column {title_of_label(documents[0], column)!r} has {len(set(labels)):,} different "
+        f"labels in {len(labels):,} rows, so it may hold names or numbers; name another with "
+        "--label-column"
     )
 
 
-def check_labelled(nodes: Nodes, known: Known) -> None:
-    if not (labels := set().union(*known)):
+def check_labelled(nodes: Nodes, known: Known, column: str, are_sets: bool) -> None:
+    title = column or nodes.titles.get("label")
+    where = f" in a column {title!r}" if title else ""
+    if not (labels := set().union(*known) - {""}):
         source = f"{nodes.place(0).partition(', line')[0]}: " if nodes.items else ""
-        column = f" in a column {nodes.titles['label']!r}" if "label" in nodes.titles else ""
         raise PartwiseError(
-            f'{source}there are no labels{column} to train on; give documents a "label", or name '
+            f'{source}there are no labels{where} to train on; give documents a "label", or name '
             "a sheet's column with --label-column"
         )
-    if len(labels) == 1:
-        warn(f"the only label is {labels.pop()!r}, so nothing else will be predicted")
+    if len(labels) == 1 and len(set(filter(None, known))) == 1:
+        only = f"the only label{where * bool(column)} is {labels.pop()!r}"
+        warn(f"{only}, so nothing else will be predicted")
+    elif not are_sets and (count := sum(len(each) > 1 for each in known)):
+        progress.say(
+            f"{count:,} lists of labels are taken to mean that one of them is right. If all are, "
+            "say --multi-label."
+        )
 
 
 def labelled_shares(levels: Array, known: Known) -> dict[str, float]:
@@ -65,7 +80,7 @@ def label_sets(levels: Array, known: Known) -> dict[str, list[Label]]:
     """
     found, shares = {}, labelled_shares(levels, known)
     for level in shares:
-        labels = set().union(*compress(known, levels == level))
+        labels = set().union(*compress(known, levels == level)) - {""}
         if {int, bool} == set(map(type, labels)):
             labels = set(map(int, labels))
         if len(set(map(type, labels))) > 1:

@@ -1,4 +1,4 @@
-"""`suggest`: the sentences to annotate next, pre-annotated, with their doubtful tokens marked."""
+"""The sentences to annotate next, pre-annotated, with their doubtful tokens marked."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -15,20 +15,17 @@ from partwise.data.annotations import (
 from partwise.data.conllu import as_conllu, spelled
 from partwise.data.corpus import Corpus, Sentence, as_corpus, as_table
 from partwise.data.table import Column, Table
-from partwise.estimators.access import kind_of, pipeline_of
-from partwise.estimators.parser import Parser
-from partwise.estimators.pipeline import Pipeline
-from partwise.estimators.tagger import Tagger
+from partwise.estimators.access import pipeline_of
 from partwise.features.properties import hash_properties
 from partwise.features.words import paired
 from partwise.runtime import progress
 from partwise.runtime.arrays import Doubles, Ints, Keys, batches, spans
-from partwise.runtime.errors import PartwiseError, check_count, warn
+from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.parsing.stage import ParserStage
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Prediction, Want
 from partwise.stages.writing import written
-from partwise.tools.variety import Variety
+from partwise.tools.suggesting.variety import Variety
 
 # Nobody wants to annotate more in one piece, and it is seldom one sentence.
 _LONGEST = 200
@@ -40,21 +37,9 @@ _SURE = 0.8
 _MARKS = ["", "Tag", "Head", "Head,Tag", "Lemma", "Lemma,Tag", "Head,Lemma", "Head,Lemma,Tag"]
 
 
-def suggest(
-    model: Pipeline | Parser | Tagger,
-    X: Iterable[Sentence],
-    n: int = 20,
-    *,
-    tagger: Tagger | None = None,
-    annotated: Iterable[Sentence] | None = None,
+def suggest_sentences(
+    model: Any, X: Iterable[Sentence], n: int, tagger: Any, annotated: Iterable[Sentence]
 ) -> Corpus:
-    """The `n` sentences of `X` that are most worth annotating for a model, best first.
-
-    They have the model's labels, with the doubtful ones marked. Labels in `X` are ignored.
-    A `tagger` tags `X` for a parser, and its uncertainty counts too. Sentences that are `annotated`
-    already are left out, and what they hold counts for less.
-    """
-    check_count("n", n)
     pipeline, done = _pipeline(model, tagger), as_table(annotated or [])
     pool = _candidates(pipeline.prepared(as_table(X)), done)
     if not len(pool):
@@ -84,12 +69,6 @@ def suggest(
 
 
 def _pipeline(model: Any, tagger: Any) -> StageSequence:
-    if kind_of(model) not in ("pipeline", "parser", "tagger"):
-        raise PartwiseError(
-            f"suggest takes a pipeline, a parser or a tagger, not a {type(model).__name__}"
-        )
-    if kind_of(model) == kind_of(tagger):
-        raise PartwiseError("suggest takes a second tagger only with a parser")
     for stage in (pipeline := pipeline_of(model, tagger)).stages:
         if not stage.has_probabilities:
             warn(f"this {stage.name.title()} gives no confidences, so only variety counts for it")

@@ -1,0 +1,156 @@
+"""Choosing the settings of logistic regression by its loss on held-out documents.
+
+A few labels say little about a setting. So each setting starts with a cost for its distance from
+the default, which the held-out loss must outweigh.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from partwise.runtime import progress
+from partwise.runtime.arrays import Array, Doubles, Floats
+from partwise.runtime.threads import ordered_map
+from partwise.stages.classifying.node_features import PARENT_SCALE, PLACE_SCALE
+from partwise.training import thresholds
+from partwise.training.classifying.logistic import Choices, Regression, Targets
+from partwise.training.classifying.validation import Split
+
+# The values of each setting, with their costs in nats. The latent features have this squared
+# length, where the n-grams have at most 1.
+_C = {1.0: 0.0, 10.0: 0.0, 100.0: 2.0}
+_LATENT = {1.0: 0.0, 0.2: 2.0, 0.02: 4.0}
+# With a balance of 1 all classes are taken to be equally common, and with 0, as common as in the
+# labels. The sharpness multiplies the scores.
+_BALANCE = {1.0: 0.0, 0.5: 1.0, 0.0: 2.0}
+_SHARPNESS = {2 ** (step / 2): (step / 6) ** 2 for step in range(-3, 9)}
+_BIAS = 2.0
+
+
+class Setting(NamedTuple):
+    C: float = 10.0
+    latent: float = 1.0
+    balance: float = 1.0
+    sharpness: float = 1.0
+
+    def scores(self, balanced: Array, log_prior: Array) -> Array:
+        return np.asarray(self.sharpness * balanced + (1 - self.balance) * log_prior)
+
+
+class HeldOut(NamedTuple):
+    """The scores of one split's test rows for each C and scale, and its training rows' prior."""
+
+    scores: dict[tuple[float, float], Floats]
+    log_prior: Doubles
+
+    def under(self, setting: Setting) -> Array:
+        return setting.scores(self.scores[setting.C, setting.latent], self.log_prior)
+
+
+@dataclass(frozen=True)
+class Search:
+    """`matrix` has a row for each document. A `C` that is given is not searched for.
+
+    The final model has `growth` times the rows of a fold. A fold's C is raised by as much, or its
+    scores would be smaller, and the confidences that are calibrated on them too high.
+    """
+
+    matrix: sparse.csr_array
+    targets: Targets
+    latent_columns: slice
+    C: float | None
+    most_steps: int
+    growth: float
+    n_jobs: int | None
+
+    def best(self, splits: Sequence[Split]) -> tuple[Setting, list[Array]]:
+        """The best setting, and each split's held-out scores under the setting that the other
+        splits prefer. So the choice does not flatter those scores.
+        """
+        default = Setting(self.C or Setting().C, balance=float(isinstance(self.targets, Choices)))
+        if sum(len(split.test) for split in splits) < thresholds.DOCUMENTS_TO_TUNE:
+            return default, [each.under(default) for each in self._held_out(splits, [default[:2]])]
+        has_latent = self.latent_columns.stop > self.latent_columns.start
+        values = [{self.C: 0.0} if self.C else _C, _LATENT if has_latent else {default.latent: 0.0}]
+        samples = [split._replace(train=self._sample(split.train)) for split in splits]
+        setting, scores = self._best(samples, values)
+        if len(samples[0].train) < len(splits[0].train):
+            return self._best(splits, [{setting.C: 0.0}, {setting.latent: 0.0}])
+        return setting, scores
+
+    def weights(self, rows: Array, setting: Setting) -> tuple[Floats, int]:
+        """`weights[feature, class]` from some rows, and the steps that it took."""
+        targets = type(self.targets)(self.targets.allowed[rows])
+        regression = Regression(self.matrix[rows], targets)
+        found, steps = regression.fit(setting.C, self._scales(setting.latent), self.most_steps)
+        weights = np.zeros((self.matrix.shape[1], found.shape[1]), np.float32)
+        weights[regression.used] = setting.sharpness * found
+        return with_bias(weights, (1 - setting.balance) * targets.log_prior()), steps
+
+    def _best(
+        self, splits: Sequence[Split], values: list[dict[float, float]]
+    ) -> tuple[Setting, list[Array]]:
+        held_out = self._held_out(splits, list(product(*values)))
+        # The balance of a set's labels is their threshold, which is no matter of doubt.
+        every = [*values, _BALANCE if isinstance(self.targets, Choices) else {0.0: 0.0}, _SHARPNESS]
+        settings = [Setting(*each) for each in product(*every)]
+        costs = np.array([sum(each) for each in product(*(costs.values() for costs in every))])
+        losses = np.array(
+            [self._losses(*each, settings) for each in zip(splits, held_out, strict=True)]
+        )
+        totals = costs + losses.sum(axis=0)
+        # A lone split is large, or the user's own, and then it chooses for itself.
+        others = totals - losses * (len(splits) > 1)
+        scores = [
+            each.under(settings[at])
+            for each, at in zip(held_out, others.argmin(axis=1), strict=True)
+        ]
+        return settings[int(totals.argmin())], scores
+
+    def _held_out(
+        self, splits: Sequence[Split], pairs: Sequence[tuple[float, ...]]
+    ) -> list[HeldOut]:
+        def of_split(split: Split) -> HeldOut:
+            targets = type(self.targets)(self.targets.allowed[split.train])
+            regression, scores = Regression(self.matrix[split.train], targets), {}
+            test = self.matrix[split.test][:, regression.used]
+            for C, latent in pairs:
+                weights, _ = regression.fit(C * self.growth, self._scales(latent), self.most_steps)
+                scores[C, latent] = test @ weights
+            return HeldOut(scores, targets.log_prior())
+
+        found = []
+        with progress.bar("Cross-validating", len(splits)) as advance:
+            for each in ordered_map(of_split, splits, self.n_jobs):
+                found.append(each)
+                advance(1)
+        return found
+
+    def _losses(self, split: Split, held_out: HeldOut, settings: Sequence[Setting]) -> list[float]:
+        """No setting can get a class right that the training rows lack, so those do not count."""
+        allowed = self.targets.allowed
+        is_fair = ~(allowed[split.test] & ~allowed[split.train].any(axis=0)).any(axis=1)
+        targets = type(self.targets)(allowed[split.test][is_fair])
+        return [float(targets.losses(held_out.under(each)[is_fair])[0].sum()) for each in settings]
+
+    def _sample(self, rows: Array) -> Array:
+        """Evenly spaced rows. The best setting hardly depends on how many there are."""
+        size = int(np.diff(self.matrix.indptr)[rows].sum()) * max(self.targets.allowed.shape[1], 4)
+        count = min(len(rows), max(len(rows) * thresholds.PRODUCTS_TO_TUNE // size, 1000))
+        return np.asarray(rows[np.arange(count) * len(rows) // count])
+
+    def _scales(self, latent: float) -> Floats:
+        scales = np.full(self.matrix.shape[1], 1 / PARENT_SCALE, np.float32)
+        scales[self.latent_columns] *= np.sqrt(latent)
+        scales[0] = _BIAS / PLACE_SCALE
+        return scales
+
+
+def with_bias(weights: Floats, bias: Array) -> Floats:
+    """The first feature is the one that every document has."""
+    weights[0] += bias / PLACE_SCALE
+    return weights
