@@ -41,6 +41,8 @@ def test_examples_run(page, tmp_path, monkeypatch, request, toy, toy_test):
         pw.write(toy_reviews(20, 0), name)
     tickets = [row | {"tags": f"{row['topic']}#{row['mood']}"} for row in toy_topics(90, 0)]
     pw.write(tickets[:60] + [{"text": row["text"]} for row in tickets[60:]], "tickets.csv")
+    pw.write(tickets[60:70], "done.csv")
+    pw.write(tickets[70:], "test.csv")
     Path("meeting.txt").write_text(MEETING)
     pw.write(
         [{"text": MEETING, "references": ["They chose yellow rubber for it."]}], "meetings.jsonl"

@@ -70,6 +70,35 @@ def test_a_round_of_suggestions(partwise, sheets):
     assert len(read("more.csv")) == 95
 
 
+@pytest.mark.parametrize("columns", ["topic", "topic --label-column mood"])
+def test_labels_from_another_file_are_kept(partwise, sheets, columns):
+    write("next.csv", [ROWS[70] | {"topic": "mine"}, ROWS[0] | {"topic": "other"}])
+    partwise(f"train classifier few.csv --label-column {columns} -o m.pw")
+    partwise("predict m.pw few.csv --annotated next.csv -o out.csv")
+    assert [read("out.csv")[at]["topic"] for at in (0, 70, 71)] == ["food", "mine", "travel"]
+    write("next.csv", [{"text": "Any.", "topik": "mine"}])
+    assert "'topik'" in partwise("predict m.pw few.csv --annotated next.csv", 1)
+
+
+def test_mistyped_columns_and_labels_show(partwise, sheets):
+    for command in ("train classifier few.csv -o m.pw", "evaluate all.csv all.csv"):
+        assert "values are 'topic', 'mood'" in partwise(f"{command} --label-column topik", 1)
+    write("next.csv", [{"text": "Any.", "topik": "food"}])
+    write("slip.csv", [{"text": "Some.", "topic": "Food"}])
+    partwise("train classifier few.csv next.csv slip.csv --label-column topic -o m.pw")
+    assert "next.csv: there are no labels in a column 'topic'" in partwise.warnings[0]
+    assert "'Food' and 'food'" in partwise.warnings[1]
+    assert any(line.endswith("travel (16), Food (1)") for line in partwise.said)
+    partwise("suggest m.pw few.csv --label-column topik")
+    assert "no row has a label in 'topik'" in partwise.warnings[0]
+
+
+def test_evaluate_scores_each_column_and_counts_missing_predictions(partwise, sheets):
+    found = partwise("evaluate all.csv few.csv --label-column topic --label-column mood --json")
+    assert [json.loads(line)["columns"] for line in found.splitlines()] == [["topic"], ["mood"]]
+    assert "100 documents have no prediction in 'topic'" in partwise.warnings[0]
+
+
 def test_sets_are_noticed_learned_and_written_as_they_came(partwise):
     tagged = [
         {"text": r["text"], "label": r["topic"] + ";happy" * (r["mood"] == "glad")} for r in ROWS

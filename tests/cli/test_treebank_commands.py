@@ -105,7 +105,7 @@ def test_curve(folder, capsys, task):
     assert run(f"curve {task} --runs 2 -o curve.svg".split()) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert [row[0] for row in rows if "±" in row] == ["5", "16"]
-    assert ("with raw text" in (folder / "curve.svg").read_text()) == task.startswith("tagger")
+    assert "with raw text" in (folder / "curve.svg").read_text()
 
 
 def test_a_curve_never_trains_on_what_it_tests(toy, monkeypatch):

@@ -1,6 +1,6 @@
 """Reading documents for the commands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import partwise as pw
@@ -34,3 +34,34 @@ def check_label_column(model: Any, label: str | None) -> None:
     if label and (columns := model.get_params().get("label_columns")):
         names = " and ".join(map(repr, columns))
         raise PartwiseError(f"this model always fills {names}; drop --label-column")
+
+
+def labels_by_text(model: Any, annotated: Sequence[Any]) -> dict[str, dict[str, Any]]:
+    """For each of a classifier's columns, the labels that some texts have."""
+    from partwise.data.documents import is_label
+    from partwise.data.duplicates import texts_of
+    from partwise.data.label_columns import OWN, filled_columns, label_in
+
+    if not isinstance(model, pw.DocumentClassifier):
+        raise PartwiseError(f"a {type(model).__name__} does not take --annotated")
+    rows = list(zip(texts_of(annotated), annotated, strict=True))
+    found = {
+        column: {text: x for text, row in rows if text and is_label(x := label_in(row, column))}
+        for column in model.label_columns or [OWN]
+    }
+    if not any(found.values()):
+        raise PartwiseError(f"--annotated has no labels for this model{filled_columns(annotated)}")
+    return found
+
+
+def with_labels(documents: list[Any], labels: Mapping[str, Mapping[str, Any]]) -> list[Any]:
+    """Fill the empty cells of documents that were just read, from `labels_by_text`."""
+    from partwise.data.documents import is_label
+    from partwise.data.duplicates import texts_of
+    from partwise.data.label_columns import key_of, label_in
+
+    for column, known in labels.items():
+        for text, document in zip(texts_of(documents), documents, strict=True):
+            if text in known and not is_label(label_in(document, column)):
+                document[key_of(document, column)] = known[text]
+    return documents

@@ -8,7 +8,7 @@ import typer
 
 import partwise as pw
 from partwise.cli.documents import labelled_file
-from partwise.cli.options import Column, Encoding, LabelColumn, Seed, TextColumn
+from partwise.cli.options import Column, Encoding, LabelColumns, Seed, TextColumn
 
 
 def evaluate(
@@ -32,20 +32,21 @@ def evaluate(
         bool, typer.Option("--stem", help="Reduce English words to their stems for ROUGE.")
     ] = False,
     text_column: TextColumn = None,
-    label_column: LabelColumn = None,
+    label_column: LabelColumns = None,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold labels."""
-    read = partial(labelled_file, encoding=encoding, text=text_column, label=label_column)
-    scores = pw.evaluate(
-        read(gold),
-        read(predicted),
-        column=column,
-        stem=stem,
-        by_label=by_label,
-        confusions=confusions,
-        against=read(against) if against else None,
-        random_state=seed,
-    )
-    print(json.dumps(scores) if as_json else scores)
+    for title in label_column or [""]:
+        read = partial(labelled_file, encoding=encoding, text=text_column, label=title or None)
+        scores = pw.evaluate(
+            read(gold),
+            read(predicted),
+            column=column,
+            stem=stem,
+            by_label=by_label,
+            confusions=confusions,
+            against=read(against) if against else None,
+            random_state=seed,
+        )
+        print(json.dumps(scores) if as_json else scores)

@@ -45,6 +45,10 @@ TextColumn = Annotated[
 LabelColumn = Annotated[
     str | None, typer.Option(metavar="TITLE", help="The column that has the label.")
 ]
+LabelColumns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TITLE", help="The column that has the label. May be repeated."),
+]
 MultiLabel = Annotated[
     bool, typer.Option("--multi-label", help="A document has a set of labels: price#battery.")
 ]

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import partwise as pw
-from partwise.cli.documents import check_label_column
+from partwise.cli.documents import check_label_column, labels_by_text, with_labels
 from partwise.cli.options import (
     Encoder,
     Encoding,
@@ -40,6 +40,13 @@ def predict(
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep the labels in FILE, and predict only the rest.")
     ] = False,
+    annotated: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Documents whose labels are kept too, for the same texts. May be repeated.",
+        ),
+    ] = None,
     k_best: Annotated[
         int | None,
         typer.Option(metavar="K", min=1, help="Write each sentence K times, best labels first."),
@@ -60,7 +67,7 @@ def predict(
 ) -> None:
     """Label a file with a model, changing only what the model predicts."""
     from partwise.data.formats.format import Titles
-    from partwise.data.formats.reading import read_blocks
+    from partwise.data.formats.reading import read_all, read_blocks
     from partwise.data.formats.writing import check_name
     from partwise.estimators.access import document_input_of, labels_words
     from partwise.runtime.helpers import helped_map
@@ -69,7 +76,7 @@ def predict(
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
-    check_result_output(output, [model, file, tagger], force)
+    check_result_output(output, [model, file, tagger, *(annotated or [])], force)
     estimator = pw.load(model).set_params(n_jobs=check_jobs(jobs))
     plain, trained_titles = document_input_of(estimator)
     if not (plain or labels_words(estimator)):
@@ -86,6 +93,11 @@ def predict(
     reading = reading_for(encoding, file_format, language or own, bool(own))._replace(
         titles=Titles(text_column, label_column, trained_titles), plain=plain
     )
+    known = {}
+    if annotated:
+        rows = read_all(annotated, reading._replace(format=None)) if plain else []
+        known = labels_by_text(estimator, rows)
+        options["keep"] = True
     blocks = read_blocks(file, reading, output)
     opening = list(islice(blocks, 3))
     # A long input is shared out by whole blocks, their reading and writing included.
@@ -94,7 +106,7 @@ def predict(
     is_long = len(opening) == 3 and not has_network
     threads = 1 if is_long else jobs
     if plain:
-        label = partial(_documents, estimator.set_params(n_jobs=threads), options)
+        label = partial(_documents, estimator.set_params(n_jobs=threads), options, known)
     else:
         want = Want(keep, confidence, k_best)
         label = partial(_sentences, replace(pipeline, n_jobs=threads), want)
@@ -118,8 +130,8 @@ def _sentences(pipeline: Any, want: Any, parse: Any) -> Any:
     return as_corpus(pipeline.predict(table, want)[0])
 
 
-def _documents(estimator: Any, options: dict[str, Any], parse: Any) -> Any:
-    return estimator.predict(parse(None), **options)
+def _documents(estimator: Any, options: dict[str, Any], known: Any, parse: Any) -> Any:
+    return estimator.predict(with_labels(parse(None), known), **options)
 
 
 def _offered(estimator: Any, **options: Any) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from partwise.cli.options import (
 from partwise.cli.outputs import Force, check_new_output
 from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for
 from partwise.runtime import progress
+from partwise.runtime.errors import warn
 
 
 def suggest(
@@ -50,9 +51,11 @@ def suggest(
 ) -> None:
     """Choose the sentences or documents most worth annotating next, and pre-annotate them."""
     from partwise.data.corpus import as_corpus, as_table
+    from partwise.data.documents import has_label
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
     from partwise.data.formats.writing import check_name
+    from partwise.data.label_columns import filled_columns
     from partwise.estimators.access import document_input_of
     from partwise.runtime.files import files_in
     from partwise.tools.suggesting.suggest import check_can_suggest
@@ -64,14 +67,17 @@ def suggest(
     if isinstance(estimator, pw.DocumentClassifier):
         check_name(output, "documents")
         check_label_column(estimator, label_column)
-        titles = Titles(text_column, label_column, document_input_of(estimator)[1])
+        titles = Titles(text_column, label_column, trained := document_input_of(estimator)[1])
         # To choose from one document would be no choice.
         plain = "lines" if len(files_in(files)) == 1 else "text"
         reading = ReadOptions(encoding, file_format, titles, plain)
         rows = read_all(annotated, reading._replace(format=None)) if annotated else None
+        documents = read_all(files, reading)
+        if label_column not in (None, trained.get("label")) and not any(map(has_label, documents)):
+            warn(f"no row has a label in {label_column!r}{filled_columns(documents)}")
         with progress.shown(not quiet):
             estimator.set_params(**given(language=language))
-            chosen = pw.suggest(estimator, read_all(files, reading), count, annotated=rows)
+            chosen = pw.suggest(estimator, documents, count, annotated=rows)
         pw.write(chosen, output, encoding=encoding)
         return
     pipeline = checked_pipeline(estimator, first, file_format, output)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from partwise.data.documents import Document, Sheet, are_documents
+from partwise.data.documents import Document, Sheet, are_documents, is_label
 from partwise.data.values import without_decimals
 from partwise.runtime.errors import PartwiseError
 
@@ -58,6 +58,21 @@ def labelled_by(documents: Any, column: str | None) -> Any:
         copy["label"] = label_in(document, column)
         copy.sheet = Sheet(",", {"label": column})
     return copies
+
+
+def filled_columns(documents: Sequence[Mapping[str, Any]]) -> str:
+    """For a message: the columns that might hold labels."""
+    titles = dict.fromkeys(
+        title_of_key(each, key)
+        for each in documents
+        for key, value in each.items()
+        if key not in ("text", "children", "vector") and is_label(value)
+    )
+    return f"; the columns with values are {', '.join(map(repr, titles)):.200}" if titles else ""
+
+
+def title_of_key(node: Mapping[str, Any], key: str) -> str:
+    return str(sheet.titles.get(key) or key).strip() if (sheet := sheet_of(node)) else str(key)
 
 
 def sheet_of(node: Mapping[str, Any]) -> Sheet | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from partwise.data.documents import Document, are_documents, has_label, has_labels, references_of
 from partwise.data.duplicates import texts_of
-from partwise.data.label_columns import title_of_label
+from partwise.data.label_columns import filled_columns, title_of_key, title_of_label
 from partwise.data.labels import TokenLabels
 from partwise.data.nodes import DOCUMENT, Nodes
 from partwise.data.values import label_text
@@ -18,7 +18,7 @@ from partwise.metrics.evidence import Evidence
 from partwise.metrics.label_sets import as_sets, name_of, set_scores
 from partwise.metrics.rouge import NAMES, rouge
 from partwise.metrics.tagging import label_scores
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 
 Documents = Sequence[Mapping[str, Any]]
 
@@ -41,6 +41,7 @@ def document_scores(gold: Any, predicted: Any, stem: bool, evidence: Evidence) -
     scores: dict[str, Any] = {"columns": [column]}
     copied, scored = [], set()
     levels = paired_labels(gold, predicted)
+    _warn_of_missing(gold, predicted, column)
     for level, (truth, guess, owners) in levels.items():
         if sets := as_sets(truth, guess) if level == DOCUMENT else None:
             truth, guess = (list(map(name_of, each)) for each in sets)
@@ -83,7 +84,7 @@ def aligned(gold: Any, predicted: Any) -> Documents:
         )
         raise PartwiseError(
             "the gold and the predicted documents must be the same; "
-            f"there are {' against '.join(sides)}"
+            f"there are {' against '.join(sides)}. Run predict on the gold file itself"
         )
     both = [*gold, *predicted]
     ids = [label_text(each.get("id")) for each in both]
@@ -108,6 +109,19 @@ def aligned(gold: Any, predicted: Any) -> Documents:
     return found
 
 
+def _warn_of_missing(gold: Documents, predicted: Documents, column: str) -> None:
+    missing = sum(
+        has_label(right) and guessed.get("label") in (None, "") and any(texts_of([right]))
+        for right, guessed in zip(gold, predicted, strict=True)
+        if "text" in right or "children" in right
+    )
+    if missing:
+        warn(
+            f"{missing:,} documents have no prediction in {column!r}, and count as wrong; if "
+            "predict wrote to another column, give it the same --label-column"
+        )
+
+
 def _comparable(truth: list[Any], guess: list[Any]) -> list[list[Any]]:
     """A sheet has every label as text, so the other side's must become text too."""
     both = [[None if label == "" else label for label in side] for side in (truth, guess)]
@@ -126,7 +140,7 @@ def _differing_keys(gold: Documents, predicted: Documents) -> list[str]:
 
     keys = dict.fromkeys(chain.from_iterable(predicted))
     return [
-        str(key)
+        title_of_key(predicted[0], key)
         for key in keys
         if not _UNSCORABLE.fullmatch(str(key))
         and any(
@@ -156,7 +170,10 @@ def paired_labels(
                         pairs[1].append(guessed.items[node].get("label"))
                         pairs[2].append(number)
     if not found:
-        raise PartwiseError("there are no gold labels, or references and summaries, to score")
+        raise PartwiseError(
+            f"there are no gold labels in {title_of_label(gold[0])!r}, or references and "
+            f"summaries, to score; name a column with --label-column{filled_columns(gold)}"
+        )
     return found
 
 

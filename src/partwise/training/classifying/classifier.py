@@ -1,5 +1,6 @@
 """Training a classifier: features from all the documents, then a head for each column of labels."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -249,29 +250,38 @@ def _introduce(data: Documents, unlabelled: int, options: ClassifierOptions) -> 
     titles = options.label_columns or ([nodes.titles["label"]] if "label" in nodes.titles else [])
     source = f", with the labels in {' and '.join(map(repr, titles))}" if titles else ""
     others = f", and on {unlabelled:,} without labels" if unlabelled else ""
-    learner = "crf" if options.learner == "auto" else options.learner
-    progress.say(f"Training by {learner} on {len(nodes.documents):,} documents{source}{others}.")
+    progress.say(f"Training on {len(nodes.documents):,} documents{source}{others}.")
     for column, known in data.known.items():
         for level in dict.fromkeys(nodes.levels.tolist()):
             own = list(filter(None, compress(known, nodes.levels == level)))
             if own:
-                count = len(frozenset().union(*own) - {""})
-                progress.say(f"  {column or level}: {count} labels, known for {len(own):,}")
+                progress.say(f"  {column or level} labels: {_counted(own)}")
+
+
+def _counted(known: Known) -> str:
+    """The commonest labels and the rarest, among which a typing error would be."""
+    counts = Counter(label for each in known for label in sorted(each) if label != "")
+    names = [f"{label} ({count:,})" for label, count in counts.most_common()]
+    return ", ".join(
+        names if len(names) <= 12 else [*names[:5], f"{len(names) - 10} more", *names[-5:]]
+    )
 
 
 def _report(scores: Mapping[str, Score], method: str, log: DecisionLog) -> None:
     if not scores:
         progress.say("There are too few different texts to tell how good this model is.")
     for name, score in scores.items():
+        if score.baseline == 1:
+            continue
         value = f"{score.value:.0%} ± {100 * score.margin():.0f}"
         details = f"{method}, on {score.tested:,} labels; {score.against_baseline()}"
         log.take(f"{name} {score.measure}", value, details)
         progress.say(f"The {name} {score.measure} is {value} {details}.")
-        if not score.is_better and score.baseline < 1:
+        if not score.is_better:
             warn(
                 f"this model is no better than the commonest label, within the noise: its {name} "
                 f"{score.measure} is {score.value:.0%}, and {score.against_baseline()}; label more "
-                "texts, or check the labels"
+                "texts. Rows from suggest lower this score, since they are the hard ones"
             )
 
 

@@ -8,12 +8,12 @@ from unicodedata import normalize
 import numpy as np
 
 from partwise.data.documents import is_label
-from partwise.data.label_columns import OWN, label_in, title_of_label
+from partwise.data.label_columns import OWN, filled_columns, label_in, title_of_label
 from partwise.data.multi_label import set_among
 from partwise.data.nodes import Nodes
 from partwise.data.values import Label
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array
+from partwise.runtime.arrays import Array, sums_within
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.classifying.levels import MOST_LABELS, Known
 
@@ -51,10 +51,15 @@ def check_labelled(nodes: Nodes, known: Known, column: str, are_sets: bool) -> N
     where = f" in a column {title!r}" if title else ""
     if not (labels := set().union(*known) - {""}):
         source = f"{nodes.place(0).partition(', line')[0]}: " if nodes.items else ""
+        advice = "check its title" if title else "name their column with --label-column"
         raise PartwiseError(
-            f'{source}there are no labels{where} to train on; give documents a "label", or name '
-            "a sheet's column with --label-column"
+            f"{source}there are no labels{where} to train on; {advice}"
+            f"{filled_columns(nodes.documents)}"
         )
+    is_labelled = sums_within(nodes.offsets, np.array(list(map(bool, known)))) > 0
+    files = [each.place.rpartition(", line")[0] for each in nodes.documents]
+    for file in sorted(set(files) - set(compress(files, is_labelled)) - {""}):
+        warn(f"{file}: there are no labels{where}, so this file counts only as raw text")
     if len(labels) == 1 and len(set(filter(None, known))) == 1:
         only = f"the only label{where * bool(column)} is {labels.pop()!r}"
         warn(f"{only}, so nothing else will be predicted")
@@ -90,11 +95,12 @@ def label_sets(levels: Array, known: Known) -> dict[str, list[Label]]:
                 f"there are {len(labels):,} different {level} labels, and a classifier takes at "
                 f"most {MOST_LABELS}; check that the label column is the right one"
             )
-        if len({normalize("NFKC", str(each)).casefold().strip(" .") for each in labels}) < len(
-            labels
-        ):
-            warn(f"some {level} labels differ only in case or punctuation, and count as two")
-        found[level] = sorted(labels)
+        found[level], seen = sorted(labels), dict[str, Label]()
+        for label in found[level]:
+            plain = normalize("NFKC", str(label)).casefold().strip(" .")
+            if (other := seen.setdefault(plain, label)) != label:
+                both = f"the {level} labels {other!r} and {label!r}"
+                warn(f"{both} differ only in case or punctuation, and count as two")
     top = next(filter(None, found.values()))
     return {
         level: top if shares[level] < 0.5 and set(labels) <= set(top) else labels
