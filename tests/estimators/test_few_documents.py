@@ -12,7 +12,7 @@ from support import toy_topics
 import partwise as pw
 from partwise.features.latent import _right_singular_vectors
 from partwise.stages.classifying.sets import LabelTree
-from partwise.training.classifying.logistic import Choices, Marks, Regression
+from partwise.training.classifying.logistic import AllOf, OneOf, Regression
 from partwise.training.classifying.sets import objective_of, tree_of
 from partwise.training.classifying.validation import splits_of
 
@@ -27,19 +27,21 @@ def check_gradient(objective, point, random):
     assert objective(point)[1] @ step == pytest.approx((up - down) / 0.02, rel=0.01, abs=1e-3)
 
 
-@pytest.mark.parametrize("kind", [Choices, Marks])
-@pytest.mark.parametrize("seed", range(3))
-def test_the_regressions_gradient(kind, seed):
-    random = np.random.default_rng(seed)
-    allowed = (random.random((12, 3)) < 0.3) | np.eye(3, dtype=bool)[random.integers(3, size=12)]
+@pytest.mark.parametrize("kind", [OneOf, AllOf])
+@pytest.mark.parametrize("classes", [2, 3, 4])
+def test_the_regressions_gradient(kind, classes):
+    random = np.random.default_rng(classes)
+    allowed = np.eye(classes, dtype=bool)[random.integers(classes, size=12)]
+    allowed |= random.random(allowed.shape) < 0.3
     regression = Regression(sparse.csr_array(random.random((12, 5))), kind(allowed))
-    check_gradient(regression.objective(2.0, random.random(5)), random.normal(size=15), random)
+    objective = regression.objective(2.0, random.random(5), random.random((5, 1)))
+    check_gradient(objective, random.normal(size=regression._weights.size), random)
 
 
 def test_the_regression_finds_scikit_learns_optimum():
     random = np.random.default_rng(0)
     X, y = random.normal(size=(60, 4)).astype(np.float32), random.choice(3, 60, p=[0.6, 0.3, 0.1])
-    regression = Regression(sparse.csr_array(X), Choices(np.eye(3, dtype=bool)[y]))
+    regression = Regression(sparse.csr_array(X), OneOf(np.eye(3, dtype=bool)[y]))
     peer = LogisticRegression(C=2, class_weight="balanced", fit_intercept=False).fit(X, y)
     weights, _ = regression.fit(2.0, np.ones(4, np.float32), 100)
     np.testing.assert_allclose(weights, peer.coef_.T, atol=0.02)
@@ -56,6 +58,16 @@ def test_the_tree_of_labels_against_enumeration_and_differences(seed):
     expected = softmax(scores @ every.T + links, axis=1) @ every
     np.testing.assert_allclose(tree.marginals(scores), expected, atol=1e-6)
     check_gradient(objective_of(tree, scores, gold), random.normal(size=9), random)
+
+
+def test_a_feature_that_all_rows_have_does_not_end_the_search_early():
+    random = np.random.default_rng(0)
+    words, y = random.integers(2000, size=20_000), np.zeros((20_000, 2), bool)
+    y[np.arange(20_000), words % 2] = True
+    rare = sparse.csr_array((np.full(20_000, 0.3), (np.arange(20_000), words)))
+    X = sparse.hstack([random.normal(2, 1, (20_000, 10)), rare], "csr", np.float32)
+    weights, _ = Regression(X, OneOf(y)).fit(10.0, np.ones(2010, np.float32), 150)
+    assert np.mean((X @ weights).argmax(axis=1) == words % 2) > 0.99
 
 
 def test_the_randomized_svd_finds_the_singular_vectors():

@@ -53,9 +53,11 @@ class RowClassifier(pw.DocumentClassifier):
     def predict(self, X):
         return super().predict(dense(X))
 
-    def _nodes(self, X):
+    def _nodes(self, X, name="X", **options):
+        if name == "unlabeled":
+            return super()._nodes([], **options)
         rows = [[" ".join(f"f{at}v{v * 2:.0f}" for at, v in enumerate(row))] for row in dense(X)]
-        return super()._nodes(rows)
+        return super()._nodes(rows, **options)
 
 
 def dense(X):

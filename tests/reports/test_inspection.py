@@ -75,5 +75,5 @@ def test_a_feature_cannot_move_the_cursor():
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.pw")), ids=lambda path: path.stem)
 def test_every_released_model_tells_how_it_was_trained(path):
     model = pw.load(path)
-    told = ["columns", *model.columns_] if path.stem == "pipeline" else ["learner", model.learner_]
+    told = ["columns", *model.columns_] if "pipeline" in path.stem else ["learner", model.learner_]
     assert told in map(str.split, lines_of(description_of(model, 3)))

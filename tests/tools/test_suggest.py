@@ -92,7 +92,7 @@ def test_a_greedy_model_goes_by_variety(toy, toy_parser):
 def test_mistakes(toy, tagger):
     with pytest.raises(pw.PartwiseError, match="no sentence left"):
         pw.suggest(tagger, toy, annotated=toy)
-    with pytest.raises(pw.PartwiseError, match="a parser or a tagger"):
+    with pytest.raises(pw.PartwiseError, match="a tagger or a classifier"):
         pw.suggest(pw.Summarizer(), toy)
     with pytest.raises(pw.PartwiseError, match="only with a parser"):
         pw.suggest(tagger, toy, tagger=tagger)

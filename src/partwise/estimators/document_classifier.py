@@ -98,7 +98,7 @@ class DocumentClassifier(Estimator[ClassifierStage]):
         from partwise.training.options import dev_pair
 
         with (options := self._options()).running():
-            read = partial(Nodes.of, language=str(self.language), reads_html=True)
+            read = partial(self._nodes, is_training=True)
             nodes, (texts, labels) = read(X), dev_pair(dev)
             raw = read([] if unlabeled is None else unlabeled, "unlabeled")
             held_out = None if dev is None else (read(texts, "dev"), listed(labels))
@@ -154,8 +154,9 @@ class DocumentClassifier(Estimator[ClassifierStage]):
             stage = self._stage
             return stage.decode(nodes, pins, self._encoder(stage.encoder), self._threads())
 
-    def _nodes(self, X: Any, name: str = "X") -> Nodes:
-        return Nodes.of(X, name, str(self.language), self._stage.features.reads_html)
+    def _nodes(self, X: Any, name: str = "X", is_training: bool = False) -> Nodes:
+        reads_html = is_training or self._stage.features.reads_html
+        return Nodes.of(X, name, str(self.language), reads_html)
 
     def _encoder(self, trained_with: EncoderRecord | None) -> Encoder | None:
         return None if self.encoder is None else Encoder.load(self.encoder, trained_with)

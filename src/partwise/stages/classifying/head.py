@@ -29,7 +29,7 @@ class Decoded(NamedTuple):
         return Decoded(nodes.roots, labels, self.confidences[at], self.probabilities)
 
 
-class Head(Protocol):
+class ColumnHead(Protocol):
     kind: ClassVar[str]
 
     @property
@@ -45,7 +45,9 @@ class Head(Protocol):
     def state(self) -> State: ...
 
     @staticmethod
-    def restore(values: Mapping[str, Any], arrays: Mapping[str, Array], columns: int) -> "Head": ...
+    def restore(
+        values: Mapping[str, Any], arrays: Mapping[str, Array], columns: int
+    ) -> "ColumnHead": ...
 
 
 def tempered(probabilities: Doubles, temperatures: Array | float) -> Doubles:

@@ -17,14 +17,14 @@ from partwise.runtime.arrays import Array, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
 from partwise.stages.classifying.flat import FlatHead
-from partwise.stages.classifying.head import Decoded, Head
+from partwise.stages.classifying.head import ColumnHead, Decoded
 from partwise.stages.classifying.joint import JointHead
 from partwise.stages.classifying.levels import Known, known_labels
 from partwise.stages.classifying.node_features import NodeFeatures, batches_of, encoded_by
 from partwise.stages.classifying.sets import SetHead
 from partwise.stages.stage import State, nested, within
 
-_HEADS: dict[str, type[Head]] = {each.kind: each for each in (FlatHead, JointHead, SetHead)}
+_HEADS: dict[str, type[ColumnHead]] = {each.kind: each for each in (FlatHead, JointHead, SetHead)}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class ClassifierStage:
 
     features: NodeFeatures
     encoder: EncoderRecord | None
-    heads: Mapping[str, Head]
+    heads: Mapping[str, ColumnHead]
 
     def known(self, nodes: Nodes, y: Any = None) -> dict[str, Known]:
         """The labels that some documents have, for each column."""
@@ -123,7 +123,7 @@ class ClassifierStage:
         return ClassifierStage(features, encoder, dict(zip(columns, heads, strict=True)))
 
 
-def as_cell(label: Any, head: Head) -> Any:
+def as_cell(label: Any, head: ColumnHead) -> Any:
     """A set is joined as in the sheet that was trained on. If a label has that mark, or there was
     none, it stays a list, which a sheet holds as JSON.
     """

@@ -18,7 +18,7 @@ from partwise.runtime import progress
 from partwise.runtime.arrays import Doubles, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import serial_blas
-from partwise.stages.classifying.head import Head
+from partwise.stages.classifying.head import ColumnHead
 from partwise.stages.classifying.node_features import PARENT_SCALE, encoded_by
 from partwise.stages.classifying.sets import SetHead
 from partwise.stages.classifying.stage import as_cell
@@ -88,7 +88,7 @@ def most_telling(kernel: Doubles, uncertainty: Doubles, count: int) -> Ints:
     return np.array(chosen, np.int64)
 
 
-def _uncertainty(head: Head, probabilities: Doubles) -> Doubles:
+def _uncertainty(head: ColumnHead, probabilities: Doubles) -> Doubles:
     """1 minus the lead of the likeliest label over the next. Of a set, the closest call counts."""
     if isinstance(head, SetHead):
         return np.asarray(1 - np.abs(2 * probabilities - 1).min(axis=1))

@@ -23,7 +23,7 @@ from partwise.runtime import progress
 from partwise.runtime.arrays import Bools, Floats, Ints, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice, warn
 from partwise.stages.classifying.flat import FlatHead
-from partwise.stages.classifying.head import Head
+from partwise.stages.classifying.head import ColumnHead
 from partwise.stages.classifying.levels import Known, given_labels, known_labels
 from partwise.stages.classifying.node_features import NodeFeatures, batches_of, encoded_by
 from partwise.stages.classifying.stage import ClassifierStage
@@ -152,7 +152,7 @@ def train_classifier(
 class _Heads(NamedTuple):
     """`scores` go by the title of a column, or else by the level."""
 
-    heads: dict[str, Head]
+    heads: dict[str, ColumnHead]
     iterations: int
     scores: dict[str, Score]
     log: DecisionLog
@@ -171,7 +171,7 @@ def _flat_heads(
     texts = [text for each in both for text in texts_of(each.nodes.documents)]
     matrix = sparse.vstack(matrices, "csr") if len(matrices) > 1 else matrices[0]
     rows = Rows(matrix, latent_columns, texts, np.arange(len(texts)) >= len(nodes.documents))
-    heads, steps, scores = dict[str, Head](), 0, dict[str, Score]()
+    heads, steps, scores = dict[str, ColumnHead](), 0, dict[str, Score]()
     for column, separator in separators.items():
         known = [each.known[column][root] for each in both for root in each.nodes.roots.tolist()]
         classes, own = label_sets(nodes.levels, both[0].known[column]), DecisionLog()

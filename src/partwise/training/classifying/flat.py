@@ -13,9 +13,9 @@ from partwise.runtime.arrays import Array, Bools, Floats, Ints
 from partwise.stages.classifying.flat import FlatHead
 from partwise.stages.classifying.levels import Known, allowed_labels
 from partwise.training import thresholds
-from partwise.training.classifying.logistic import Choices, Targets
-from partwise.training.classifying.search import Search
-from partwise.training.classifying.validation import Score, Split, splits_of
+from partwise.training.classifying.logistic import OneOf, Targets
+from partwise.training.classifying.tuning import Tuning
+from partwise.training.classifying.validation import Fold, Score, splits_of
 from partwise.training.held_out import temperature_for
 from partwise.training.options import DecisionLog, Options
 
@@ -38,31 +38,31 @@ class Rows:
         is_known = np.array(list(map(bool, known)))
         train, dev = (np.flatnonzero(is_known & (self.is_dev == each)) for each in (False, True))
         if len(dev):
-            splits = [Split(train, dev)]
+            splits = [Fold(train, dev)]
         else:
             size = int(np.diff(self.matrix.indptr)[train].sum()) * max(targets.allowed.shape[1], 4)
             texts = [self.texts[at] for at in train.tolist()]
             affordable = 3 * thresholds.PRODUCTS_TO_TUNE / size
             splits = [
-                Split(train[a], train[b]) for a, b in splits_of(texts, affordable, options.seed)
+                Fold(train[a], train[b]) for a, b in splits_of(texts, affordable, options.seed)
             ]
         steps = options.iterations or _MOST_STEPS
         growth = len(train) / len(splits[0].train) if splits else 1.0
-        search = Search(
+        search = Tuning(
             self.matrix, targets, self.latent_columns, options.C, steps, growth, options.n_jobs
         )
-        setting, scores = search.best(splits)
+        setting, scores, _ = tuned = search.best(splits)
         tested = sum(map(len, scores))
         reason = f"it is best on {tested:,} held-out labels, or near enough"
         reason = reason if tested >= thresholds.DOCUMENTS_TO_TUNE else "there are few labels"
         log.choose("C", options.C, setting.C, reason)
         if self.latent_columns.stop > self.latent_columns.start:
             log.take("weight of latent features", setting.latent, reason)
-        if isinstance(targets, Choices):
+        if isinstance(targets, OneOf):
             balance = {0.0: "none", 0.5: "half", 1.0: "full"}[setting.balance]
             log.take("class balance", balance, reason)
         tests = [split.test for split in splits]
-        return *search.weights(train, setting), list(zip(tests, scores, strict=True))
+        return *search.weights(train, tuned), list(zip(tests, scores, strict=True))
 
 
 def marks_of(known: Known, labels: Sequence[Label]) -> Bools:
@@ -79,7 +79,7 @@ def train_flat(
     """`start` is the head without its weights."""
     allowed = marks_of(known, start.labels)
     # A dev label that training lacks is always wrong, and says nothing about the settings.
-    targets = Choices(allowed | ~allowed.any(axis=1, keepdims=True))
+    targets = OneOf(allowed | ~allowed.any(axis=1, keepdims=True))
     weights, steps, held_out = rows.fitted(targets, known, options, log)
     found = {}
     if held_out:

@@ -12,10 +12,15 @@ from scipy.special import expit
 from partwise.linear.lbfgs import Objective, dot, minimise
 from partwise.runtime.arrays import Array, Bools, Doubles, Floats
 
-_TOLERANCE, _PERIOD = 2e-3, 3
+_TOLERANCE, _PERIOD = 2e-3, 4
+# With many classes, only the commonest features get weights; but always this many.
+_MOST_WEIGHTS, _FEATURES = 2_000_000, 20_000
+# That of a label, roughly, from which the curvature of the loss is estimated.
+_VARIANCE, _LEAST_CURVATURE = 0.2, 5.0
+_MIRROR = np.array([-1, 1], np.float32) / np.float32(2**0.5)
 
 
-class Choices(NamedTuple):
+class OneOf(NamedTuple):
     """Each row has one of the classes in `allowed[row]`."""
 
     allowed: Bools
@@ -43,7 +48,7 @@ class Choices(NamedTuple):
         return np.asarray(np.log(counts + 0.5) - np.log(counts + 0.5).mean())
 
 
-class Marks(NamedTuple):
+class AllOf(NamedTuple):
     """Each row has all the classes in `allowed[row]`, and each is a yes or a no of its own."""
 
     allowed: Bools
@@ -67,34 +72,59 @@ class Marks(NamedTuple):
         return np.asarray(np.logaddexp(0, np.where(self.allowed, -scores, scores)))
 
 
-Targets = Choices | Marks
+Targets = OneOf | AllOf
 
 
 class Regression:
     """It has weights only for the features that some row has, and keeps them as the next start."""
 
     def __init__(self, matrix: sparse.csr_array, targets: Targets) -> None:
-        self.used = np.flatnonzero(np.bincount(matrix.indices, minlength=matrix.shape[1]))
+        counts, classes = np.bincount(matrix.indices), targets.allowed.shape[1]
+        # Of two classes, one's weights are the other's negated, so half the work will do.
+        self._is_mirrored = classes == 2 and isinstance(targets, OneOf)
+        width = classes - self._is_mirrored
+        commonest = np.argsort(-counts, kind="stable")[: max(_MOST_WEIGHTS // width, _FEATURES)]
+        self.used = np.sort(commonest[counts[commonest] > 0])
         self._matrix, self._loss = matrix[:, self.used], targets.balanced()
-        self._point = np.zeros((len(self.used), targets.allowed.shape[1]), np.float32)
+        self._squares = np.bincount(self._matrix.indices, np.square(self._matrix.data))
+        self._weights = np.zeros((len(self.used), width), np.float32)
 
-    def objective(self, C: float, scales: Floats) -> Objective:
-        """The loss plus ‖w‖² / 2C, with each feature multiplied by its scale."""
-        own, l2 = scales[self.used, None], np.float32(1 / C)
+    def start_from(self, other: "Regression") -> None:
+        _, here, there = np.intersect1d(self.used, other.used, True, return_indices=True)
+        self._weights[here] = other._weights[there]
+
+    def objective(self, C: float, scales: Floats, units: Floats) -> Objective:
+        """The loss plus ‖w‖² / 2C, with each feature multiplied by its scale. A point has each
+        weight as a multiple of its feature's unit.
+        """
+        own, l2 = scales[self.used, None] * units, np.square(units) / np.float32(C)
 
         def of_point(point: Floats) -> tuple[float, Floats]:
-            loss, gradient = self._loss(self._matrix @ (own * point.reshape(len(own), -1)))
-            slope = (own * (self._matrix.T @ gradient.astype(point.dtype, copy=False))).reshape(-1)
-            return loss + 0.5 / C * dot(point, point), slope + l2 * point
+            rows = point.reshape(len(own), -1)
+            loss, gradient = self._loss(self._for_each_class(self._matrix @ (own * rows)))
+            gradient = (gradient * _MIRROR).sum(1, keepdims=True) if self._is_mirrored else gradient
+            slope = own * (self._matrix.T @ gradient.astype(point.dtype, copy=False))
+            decay = (l2 * rows).reshape(-1)
+            return loss + 0.5 * dot(point, decay), slope.reshape(-1) + decay
 
         return of_point
 
     def fit(self, C: float, scales: Floats, most_steps: int) -> tuple[Floats, int]:
-        """The weights of the `used` features, unscaled, and the steps that it took."""
-        steps = minimise(self.objective(C, scales), self._point.reshape(-1), _TOLERANCE, _PERIOD)
+        """The weights of the `used` features, unscaled, and the steps that it took.
+
+        The loss is far more curved along common features than along rare ones, and L-BFGS would
+        crawl and stop early. So each feature's unit undoes its curvature.
+        """
+        curvatures = _VARIANCE * self._squares * np.square(scales[self.used]) + 1 / C
+        units = (np.maximum(curvatures, _LEAST_CURVATURE) ** -0.5).astype(np.float32)[:, None]
+        start = (self._weights / units).reshape(-1)
+        steps = minimise(self.objective(C, scales, units), start, _TOLERANCE, _PERIOD)
         taken, (point, _) = deque(enumerate(islice(steps, most_steps + 1)), maxlen=1)[0]
-        self._point = point.reshape(self._point.shape)
-        return scales[self.used, None] * self._point, taken
+        self._weights = units * point.reshape(self._weights.shape)
+        return self._for_each_class(scales[self.used, None] * self._weights), taken
+
+    def _for_each_class(self, values: Array) -> Array:
+        return values * _MIRROR if self._is_mirrored else values
 
 
 def _normalised(scores: Array) -> tuple[Array, Array]:

@@ -23,8 +23,8 @@ from partwise.stages.classifying.sets import LabelTree, SetHead, likeliest_sets
 from partwise.stages.graphs.shapes import chow_liu
 from partwise.structures.labels import SlotLabels
 from partwise.training.classifying.flat import Rows, marks_of
-from partwise.training.classifying.logistic import Marks
-from partwise.training.classifying.search import with_bias
+from partwise.training.classifying.logistic import AllOf
+from partwise.training.classifying.tuning import with_bias
 from partwise.training.classifying.validation import Score, is_ahead
 from partwise.training.held_out import temperature_for
 from partwise.training.options import DecisionLog, Options
@@ -43,7 +43,7 @@ def train_sets(
     marks = marks_of(known, labels)
     trained_on = marks[np.array(list(map(bool, known))) & ~rows.is_dev]
     tree, needs_one = tree_of(trained_on), bool(trained_on.any(axis=1).all())
-    weights, steps, held_out = rows.fitted(Marks(marks), known, options, log)
+    weights, steps, held_out = rows.fitted(AllOf(marks), known, options, log)
     if not held_out:
         return SetHead(labels, weights, tree, needs_one, 1.0, separator), steps, {}
     tested, scores = map(np.concatenate, zip(*held_out, strict=True))

@@ -13,12 +13,12 @@ from partwise.training import thresholds
 from partwise.training.held_out import FOLDS
 
 
-class Split(NamedTuple):
+class Fold(NamedTuple):
     train: Ints
     test: Ints
 
 
-def splits_of(texts: Sequence[str], affordable: float, seed: int) -> list[Split]:
+def splits_of(texts: Sequence[str], affordable: float, seed: int) -> list[Fold]:
     """Random folds, in which copies of a text stay together. There are as many as give enough
     documents to test on, but at most `affordable`; and none if there are too few texts.
     """
@@ -29,7 +29,7 @@ def splits_of(texts: Sequence[str], affordable: float, seed: int) -> list[Split]
     folds = np.random.default_rng(seed).permutation(len(distinct))[groups] % count
     enough = -(-count * thresholds.DOCUMENTS_TO_HOLD_OUT // len(distinct))
     used = int(np.clip(min(enough, affordable), 1, FOLDS))
-    return [Split(np.flatnonzero(folds != at), np.flatnonzero(folds == at)) for at in range(used)]
+    return [Fold(np.flatnonzero(folds != at), np.flatnonzero(folds == at)) for at in range(used)]
 
 
 class Score(NamedTuple):

@@ -17,8 +17,8 @@ from partwise.runtime.arrays import Array, Doubles, Floats
 from partwise.runtime.threads import ordered_map
 from partwise.stages.classifying.node_features import PARENT_SCALE, PLACE_SCALE
 from partwise.training import thresholds
-from partwise.training.classifying.logistic import Choices, Regression, Targets
-from partwise.training.classifying.validation import Split
+from partwise.training.classifying.logistic import OneOf, Regression, Targets
+from partwise.training.classifying.validation import Fold
 
 # The values of each setting, with their costs in nats. The latent features have this squared
 # length, where the n-grams have at most 1.
@@ -31,7 +31,7 @@ _SHARPNESS = {2 ** (step / 2): (step / 6) ** 2 for step in range(-3, 9)}
 _BIAS = 2.0
 
 
-class Setting(NamedTuple):
+class Settings(NamedTuple):
     C: float = 10.0
     latent: float = 1.0
     balance: float = 1.0
@@ -41,18 +41,33 @@ class Setting(NamedTuple):
         return np.asarray(self.sharpness * balanced + (1 - self.balance) * log_prior)
 
 
-class HeldOut(NamedTuple):
-    """The scores of one split's test rows for each C and scale, and its training rows' prior."""
+class FoldScores(NamedTuple):
+    """The scores of one split's test rows for each C and scale, and its training rows' prior.
+
+    A lone split also keeps its `regression`.
+    """
 
     scores: dict[tuple[float, float], Floats]
     log_prior: Doubles
+    regression: Regression | None
 
-    def under(self, setting: Setting) -> Array:
+    def under(self, setting: Settings) -> Array:
         return setting.scores(self.scores[setting.C, setting.latent], self.log_prior)
 
 
+class Tuned(NamedTuple):
+    """The best `setting`, and each split's held-out `scores` under the setting that the other
+    splits prefer, so that the choice does not flatter them. With much data, `start` is a model of
+    nearly all the rows, from which the final one needs few steps.
+    """
+
+    setting: Settings
+    scores: list[Array]
+    start: Regression | None
+
+
 @dataclass(frozen=True)
-class Search:
+class Tuning:
     """`matrix` has a row for each document. A `C` that is given is not searched for.
 
     The final model has `growth` times the rows of a fold. A fold's C is raised by as much, or its
@@ -67,37 +82,35 @@ class Search:
     growth: float
     n_jobs: int | None
 
-    def best(self, splits: Sequence[Split]) -> tuple[Setting, list[Array]]:
-        """The best setting, and each split's held-out scores under the setting that the other
-        splits prefer. So the choice does not flatter those scores.
-        """
-        default = Setting(self.C or Setting().C, balance=float(isinstance(self.targets, Choices)))
+    def best(self, splits: Sequence[Fold]) -> Tuned:
+        default = Settings(self.C or Settings().C, balance=float(isinstance(self.targets, OneOf)))
         if sum(len(split.test) for split in splits) < thresholds.DOCUMENTS_TO_TUNE:
-            return default, [each.under(default) for each in self._held_out(splits, [default[:2]])]
+            found = self._held_out(splits, [default[:2]])
+            return Tuned(default, [each.under(default) for each in found], None)
         has_latent = self.latent_columns.stop > self.latent_columns.start
         values = [{self.C: 0.0} if self.C else _C, _LATENT if has_latent else {default.latent: 0.0}]
         samples = [split._replace(train=self._sample(split.train)) for split in splits]
-        setting, scores = self._best(samples, values)
+        tuned = self._best(samples, values)
         if len(samples[0].train) < len(splits[0].train):
-            return self._best(splits, [{setting.C: 0.0}, {setting.latent: 0.0}])
-        return setting, scores
+            return self._best(splits, [{tuned.setting.C: 0.0}, {tuned.setting.latent: 0.0}])
+        return tuned._replace(start=None)
 
-    def weights(self, rows: Array, setting: Setting) -> tuple[Floats, int]:
+    def weights(self, rows: Array, tuned: Tuned) -> tuple[Floats, int]:
         """`weights[feature, class]` from some rows, and the steps that it took."""
         targets = type(self.targets)(self.targets.allowed[rows])
-        regression = Regression(self.matrix[rows], targets)
+        regression, setting = Regression(self.matrix[rows], targets), tuned.setting
+        if tuned.start:
+            regression.start_from(tuned.start)
         found, steps = regression.fit(setting.C, self._scales(setting.latent), self.most_steps)
         weights = np.zeros((self.matrix.shape[1], found.shape[1]), np.float32)
         weights[regression.used] = setting.sharpness * found
         return with_bias(weights, (1 - setting.balance) * targets.log_prior()), steps
 
-    def _best(
-        self, splits: Sequence[Split], values: list[dict[float, float]]
-    ) -> tuple[Setting, list[Array]]:
+    def _best(self, splits: Sequence[Fold], values: list[dict[float, float]]) -> Tuned:
         held_out = self._held_out(splits, list(product(*values)))
         # The balance of a set's labels is their threshold, which is no matter of doubt.
-        every = [*values, _BALANCE if isinstance(self.targets, Choices) else {0.0: 0.0}, _SHARPNESS]
-        settings = [Setting(*each) for each in product(*every)]
+        every = [*values, _BALANCE if isinstance(self.targets, OneOf) else {0.0: 0.0}, _SHARPNESS]
+        settings = [Settings(*each) for each in product(*every)]
         costs = np.array([sum(each) for each in product(*(costs.values() for costs in every))])
         losses = np.array(
             [self._losses(*each, settings) for each in zip(splits, held_out, strict=True)]
@@ -109,19 +122,19 @@ class Search:
             each.under(settings[at])
             for each, at in zip(held_out, others.argmin(axis=1), strict=True)
         ]
-        return settings[int(totals.argmin())], scores
+        return Tuned(settings[int(totals.argmin())], scores, held_out[0].regression)
 
     def _held_out(
-        self, splits: Sequence[Split], pairs: Sequence[tuple[float, ...]]
-    ) -> list[HeldOut]:
-        def of_split(split: Split) -> HeldOut:
+        self, splits: Sequence[Fold], pairs: Sequence[tuple[float, ...]]
+    ) -> list[FoldScores]:
+        def of_split(split: Fold) -> FoldScores:
             targets = type(self.targets)(self.targets.allowed[split.train])
             regression, scores = Regression(self.matrix[split.train], targets), {}
             test = self.matrix[split.test][:, regression.used]
             for C, latent in pairs:
                 weights, _ = regression.fit(C * self.growth, self._scales(latent), self.most_steps)
                 scores[C, latent] = test @ weights
-            return HeldOut(scores, targets.log_prior())
+            return FoldScores(scores, targets.log_prior(), regression if len(splits) == 1 else None)
 
         found = []
         with progress.bar("Cross-validating", len(splits)) as advance:
@@ -130,7 +143,9 @@ class Search:
                 advance(1)
         return found
 
-    def _losses(self, split: Split, held_out: HeldOut, settings: Sequence[Setting]) -> list[float]:
+    def _losses(
+        self, split: Fold, held_out: FoldScores, settings: Sequence[Settings]
+    ) -> list[float]:
         """No setting can get a class right that the training rows lack, so those do not count."""
         allowed = self.targets.allowed
         is_fair = ~(allowed[split.test] & ~allowed[split.train].any(axis=0)).any(axis=1)
