@@ -51,6 +51,8 @@ HEADS_TO_JUDGE_PRIOR, UNLIKELY_SHARE, UNLIKELY_PROBABILITY = 25, 0.2, 0.01
 # Documents. The different texts from which cross-validation gives a score, the held-out labels from
 # which it chooses settings, and how many of those are enough.
 DOCUMENTS_TO_VALIDATE, DOCUMENTS_TO_TUNE, DOCUMENTS_TO_HOLD_OUT = 10, 20, 3000
+# With fewer unlabelled documents for each labelled one, latent features count for little.
+RAW_PER_LABELLED = 0.5
 # What a fold may cost: the joint model's nodes in all folds, and logistic regression's products
 # of a feature and a weight in one.
 NODES_TO_VALIDATE, PRODUCTS_TO_TUNE = 30_000, 15_000_000

@@ -120,7 +120,7 @@ def train_classifier(
         sum(map(bool, known)) == sum(bool(known[root]) for root in data.nodes.roots.tolist())
         for known in data.known.values()
     )
-    _introduce(data, len(raw.documents) - len(raw.empty), options)
+    _introduce(data, unlabelled := len(raw.documents) - len(raw.empty), options)
     encoded = encoded_by(encoder, data.nodes, options.n_jobs)
     features = NodeFeatures.fit(_sample(data.nodes, raw), data.nodes, encoded, options.seed)
     matrices = [_matrix(features, data.nodes, encoded, is_flat)]
@@ -129,7 +129,9 @@ def train_classifier(
         matrices.append(_matrix(features, held_out.nodes, encoded, is_flat))
     both = [data, held_out] if held_out else [data]
     if is_flat:
-        found = _flat_heads(options, both, matrices, features.latent_columns, separators)
+        found = _flat_heads(
+            options, both, matrices, features.latent_columns, unlabelled, separators
+        )
     else:
         found = _joint_head(options, both, matrices)
     stage = ClassifierStage(features, encoder.record if encoder else None, found.heads)
@@ -163,6 +165,7 @@ def _flat_heads(
     both: Sequence[Documents],
     matrices: list[sparse.csr_array],
     latent_columns: slice,
+    unlabelled: int,
     separators: Mapping[str, str | None],
 ) -> _Heads:
     warn_of_unread(options.given("k"), "crf")
@@ -170,7 +173,8 @@ def _flat_heads(
     log.take("learner", "crf", "only documents have labels, so it is logistic regression")
     texts = [text for each in both for text in texts_of(each.nodes.documents)]
     matrix = sparse.vstack(matrices, "csr") if len(matrices) > 1 else matrices[0]
-    rows = Rows(matrix, latent_columns, texts, np.arange(len(texts)) >= len(nodes.documents))
+    is_dev = np.arange(len(texts)) >= len(nodes.documents)
+    rows = Rows(matrix, latent_columns, unlabelled, texts, is_dev)
     heads, steps, scores = dict[str, ColumnHead](), 0, dict[str, Score]()
     for column, separator in separators.items():
         known = [each.known[column][root] for each in both for root in each.nodes.roots.tolist()]

@@ -24,10 +24,14 @@ _MOST_STEPS = 150
 
 @dataclass(frozen=True)
 class Rows:
-    """Documents as rows of features, each with its text. The dev documents come last."""
+    """Documents as rows of features, each with its text. The dev documents come last.
+
+    So many `unlabelled` others have shaped the latent features too.
+    """
 
     matrix: sparse.csr_array
     latent_columns: slice
+    unlabelled: int
     texts: Sequence[str]
     is_dev: Bools
 
@@ -48,15 +52,15 @@ class Rows:
             ]
         steps = options.iterations or _MOST_STEPS
         growth = len(train) / len(splits[0].train) if splits else 1.0
-        search = Tuning(
-            self.matrix, targets, self.latent_columns, options.C, steps, growth, options.n_jobs
-        )
+        has_raw = self.unlabelled + (~is_known).sum() >= thresholds.RAW_PER_LABELLED * len(train)
+        latent = self.latent_columns, bool(has_raw)
+        search = Tuning(self.matrix, targets, *latent, options.C, steps, growth, options.n_jobs)
         setting, scores, _ = tuned = search.best(splits)
         tested = sum(map(len, scores))
         reason = f"it is best on {tested:,} held-out labels, or near enough"
         reason = reason if tested >= thresholds.DOCUMENTS_TO_TUNE else "there are few labels"
         log.choose("C", options.C, setting.C, reason)
-        if self.latent_columns.stop > self.latent_columns.start:
+        if has_raw and self.latent_columns.stop > self.latent_columns.start:
             log.take("weight of latent features", setting.latent, reason)
         if isinstance(targets, OneOf):
             balance = {0.0: "none", 0.5: "half", 1.0: "full"}[setting.balance]

@@ -77,18 +77,22 @@ class Tuning:
     matrix: sparse.csr_array
     targets: Targets
     latent_columns: slice
+    has_raw_text: bool
     C: float | None
     most_steps: int
     growth: float
     n_jobs: int | None
 
     def best(self, splits: Sequence[Fold]) -> Tuned:
-        default = Settings(self.C or Settings().C, balance=float(isinstance(self.targets, OneOf)))
+        has_latent = self.latent_columns.stop > self.latent_columns.start
+        # Folds would overrate latent features that come mostly from the labelled texts themselves.
+        latent = _LATENT if has_latent and self.has_raw_text else {min(_LATENT): 0.0}
+        balance = float(isinstance(self.targets, OneOf))
+        default = Settings(self.C or Settings().C, max(latent), balance)
         if sum(len(split.test) for split in splits) < thresholds.DOCUMENTS_TO_TUNE:
             found = self._held_out(splits, [default[:2]])
             return Tuned(default, [each.under(default) for each in found], None)
-        has_latent = self.latent_columns.stop > self.latent_columns.start
-        values = [{self.C: 0.0} if self.C else _C, _LATENT if has_latent else {default.latent: 0.0}]
+        values = [{self.C: 0.0} if self.C else _C, latent]
         samples = [split._replace(train=self._sample(split.train)) for split in splits]
         tuned = self._best(samples, values)
         if len(samples[0].train) < len(splits[0].train):
