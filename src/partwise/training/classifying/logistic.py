@@ -75,23 +75,36 @@ class AllOf(NamedTuple):
 Targets = OneOf | AllOf
 
 
+class Solution(NamedTuple):
+    """Where a regression has got to, without its data."""
+
+    used: Array
+    weights: Floats
+
+
 class Regression:
     """It has weights only for the features that some row has, and keeps them as the next start."""
 
     def __init__(self, matrix: sparse.csr_array, targets: Targets) -> None:
-        counts, classes = np.bincount(matrix.indices), targets.allowed.shape[1]
+        counts, classes = np.zeros(matrix.shape[1], np.int64), targets.allowed.shape[1]
+        np.add.at(counts, matrix.indices, 1)  # `bincount` would copy all the indices.
         # Of two classes, one's weights are the other's negated, so half the work will do.
         self._is_mirrored = classes == 2 and isinstance(targets, OneOf)
         width = classes - self._is_mirrored
         commonest = np.argsort(-counts, kind="stable")[: max(_MOST_WEIGHTS // width, _FEATURES)]
         self.used = np.sort(commonest[counts[commonest] > 0])
         self._matrix, self._loss = matrix[:, self.used], targets.balanced()
-        self._squares = np.bincount(self._matrix.indices, np.square(self._matrix.data))
+        squares = (np.square(self._matrix.data), self._matrix.indices, self._matrix.indptr)
+        self._squares = sparse.csr_array(squares, self._matrix.shape).sum(axis=0)
         self._weights = np.zeros((len(self.used), width), np.float32)
 
-    def start_from(self, other: "Regression") -> None:
+    @property
+    def solution(self) -> Solution:
+        return Solution(self.used, self._weights)
+
+    def start_from(self, other: Solution) -> None:
         _, here, there = np.intersect1d(self.used, other.used, True, return_indices=True)
-        self._weights[here] = other._weights[there]
+        self._weights[here] = other.weights[there]
 
     def objective(self, C: float, scales: Floats, units: Floats) -> Objective:
         """The loss plus ‖w‖² / 2C, with each feature multiplied by its scale. A point has each

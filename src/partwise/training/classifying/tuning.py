@@ -17,7 +17,7 @@ from partwise.runtime.arrays import Array, Doubles, Floats
 from partwise.runtime.threads import ordered_map
 from partwise.stages.classifying.node_features import PARENT_SCALE, PLACE_SCALE
 from partwise.training import thresholds
-from partwise.training.classifying.logistic import OneOf, Regression, Targets
+from partwise.training.classifying.logistic import OneOf, Regression, Solution, Targets
 from partwise.training.classifying.validation import Fold
 
 # The values of each setting, with their costs in nats. The latent features have this squared
@@ -44,12 +44,12 @@ class Settings(NamedTuple):
 class FoldScores(NamedTuple):
     """The scores of one split's test rows for each C and scale, and its training rows' prior.
 
-    A lone split also keeps its `regression`.
+    A lone split also keeps its `solution`.
     """
 
     scores: dict[tuple[float, float], Floats]
     log_prior: Doubles
-    regression: Regression | None
+    solution: Solution | None
 
     def under(self, setting: Settings) -> Array:
         return setting.scores(self.scores[setting.C, setting.latent], self.log_prior)
@@ -63,7 +63,7 @@ class Tuned(NamedTuple):
 
     setting: Settings
     scores: list[Array]
-    start: Regression | None
+    start: Solution | None
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class Tuning:
             each.under(settings[at])
             for each, at in zip(held_out, others.argmin(axis=1), strict=True)
         ]
-        return Tuned(settings[int(totals.argmin())], scores, held_out[0].regression)
+        return Tuned(settings[int(totals.argmin())], scores, held_out[0].solution)
 
     def _held_out(
         self, splits: Sequence[Fold], pairs: Sequence[tuple[float, ...]]
@@ -138,7 +138,8 @@ class Tuning:
             for C, latent in pairs:
                 weights, _ = regression.fit(C * self.growth, self._scales(latent), self.most_steps)
                 scores[C, latent] = test @ weights
-            return FoldScores(scores, targets.log_prior(), regression if len(splits) == 1 else None)
+            solution = regression.solution if len(splits) == 1 else None
+            return FoldScores(scores, targets.log_prior(), solution)
 
         found = []
         with progress.bar("Cross-validating", len(splits)) as advance:
