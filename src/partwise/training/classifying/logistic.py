@@ -75,7 +75,7 @@ class AllOf(NamedTuple):
 Targets = OneOf | AllOf
 
 
-class Solution(NamedTuple):
+class WarmStart(NamedTuple):
     """Where a regression has got to, without its data."""
 
     used: Array
@@ -99,10 +99,10 @@ class Regression:
         self._weights = np.zeros((len(self.used), width), np.float32)
 
     @property
-    def solution(self) -> Solution:
-        return Solution(self.used, self._weights)
+    def solution(self) -> WarmStart:
+        return WarmStart(self.used, self._weights)
 
-    def start_from(self, other: Solution) -> None:
+    def start_from(self, other: WarmStart) -> None:
         _, here, there = np.intersect1d(self.used, other.used, True, return_indices=True)
         self._weights[here] = other.weights[there]
 

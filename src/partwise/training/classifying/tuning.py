@@ -17,7 +17,7 @@ from partwise.runtime.arrays import Array, Doubles, Floats
 from partwise.runtime.threads import ordered_map
 from partwise.stages.classifying.node_features import PARENT_SCALE, PLACE_SCALE
 from partwise.training import thresholds
-from partwise.training.classifying.logistic import OneOf, Regression, Solution, Targets
+from partwise.training.classifying.logistic import OneOf, Regression, Targets, WarmStart
 from partwise.training.classifying.validation import Fold
 
 # The values of each setting, with their costs in nats. The latent features have this squared
@@ -49,7 +49,7 @@ class FoldScores(NamedTuple):
 
     scores: dict[tuple[float, float], Floats]
     log_prior: Doubles
-    solution: Solution | None
+    solution: WarmStart | None
 
     def under(self, setting: Settings) -> Array:
         return setting.scores(self.scores[setting.C, setting.latent], self.log_prior)
@@ -63,7 +63,7 @@ class Tuned(NamedTuple):
 
     setting: Settings
     scores: list[Array]
-    start: Solution | None
+    start: WarmStart | None
 
 
 @dataclass(frozen=True)
