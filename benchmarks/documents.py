@@ -1,16 +1,14 @@
 """Sentiment beside scikit-learn and CRFsuite.
 
-python benchmarks/documents.py reviews [--encoder Xenova/all-MiniLM-L6-v2] [--seeds 3]
-python benchmarks/documents.py movies
+python benchmarks/documents.py [--encoder Xenova/all-MiniLM-L6-v2] [--seeds 3]
 """
 
 import argparse
 import json
-import sys
 from functools import partial
 
 import numpy as np
-from harness import PARTWISE, data, measure, print_table, scratch
+from harness import data, print_table, scratch
 
 FOLDS = 5
 
@@ -118,41 +116,9 @@ def reviews(encoder, seeds):
     print_table(rows)
 
 
-def split_movies():
-    documents = read(data("sentiment/movies.jsonl"))
-    return [[d for at, d in enumerate(documents) if (at // 2 % 5 == 0) == t] for t in (False, True)]
-
-
-def movies_by_scikit_learn():
-    train, test = split_movies()
-    accuracy = np.mean(by_scikit_learn(train, test, whole_text) == np.array(labels(test)))
-    scratch("movies.accuracy").write_text(str(100 * accuracy))
-
-
-def movies():
-    import partwise as pw
-
-    (train, test), file, model = split_movies(), scratch("movies.jsonl"), scratch("movies.pw")
-    pw.write(train, file)
-    pw.DocumentClassifier().fit(train[:4])  # So that compiling is not timed.
-    cost = measure(*PARTWISE, "train", "classifier", file, "-o", model, "--jobs", 1)
-    peer = measure(sys.executable, __file__, "peer")
-    print_table(
-        {
-            "partwise": {"accuracy": 100 * pw.load(model).score(test), **cost._asdict()},
-            "scikit-learn": {"accuracy": float(scratch("movies.accuracy").read_text())}
-            | peer._asdict(),
-        }
-    )
-
-
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("corpus", choices=["reviews", "movies", "peer"])
     options.add_argument("--encoder")
     options.add_argument("--seeds", type=int, default=3)
     given = options.parse_args()
-    if given.corpus == "reviews":
-        reviews(given.encoder, given.seeds)
-    else:
-        {"movies": movies, "peer": movies_by_scikit_learn}[given.corpus]()
+    reviews(given.encoder, given.seeds)

@@ -70,14 +70,9 @@ def cores():
 
 def growth():
     english, (grids, cells) = pw.read(data("ud/en/train.conllu")), snakes("train")
-    reviews = pw.read(data("sentiment/movies.jsonl"))[:60]
-    meetings = pw.read(data("summaries/meetings-train.jsonl"))[:4]
     cases = {
         "Tagger": (pw.Tagger(iterations=4), [list(english[:2000])]),
         "Parser": (pw.Parser(iterations=3), [list(english[:250])]),
-        "DocumentClassifier": (pw.DocumentClassifier(), [reviews]),
-        "Clusterer": (pw.Clusterer(iterations=10), [reviews]),
-        "Summarizer": (pw.Summarizer(words=120), [meetings]),
         "GraphLabeler": (pw.GraphLabeler(), [grids[:6], cells[:6]]),
     }
     rows = {}

@@ -156,7 +156,7 @@ def clusters():
 def suggest():
     """Accuracy as rows are labelled, 30 at a time. A sheet has 1,000 rows; others are scored."""
     sizes, rows = range(20, 201, 30), {}
-    for name in ("movies", "questions", "subjectivity"):
+    for name in ("questions", "subjectivity"):
         X, y = corpus(*TASKS[name])
         for way in ("random", "suggest"):
             runs = []
@@ -170,13 +170,13 @@ def suggest():
                         for row in sheet
                     ]
                     model = pw.DocumentClassifier(random_state=seed).fit(given)
-                    run[size] = model.score(X[test], y[test])
+                    run[str(size)] = model.score(X[test], y[test])
                     if way == "random":
                         done = order[: size + sizes.step].tolist()
                     elif size < sizes[-1]:
                         done += [row["id"] for row in pw.suggest(model, given, sizes.step)]
                 runs.append(run)
-            rows[f"{name}, {way}"] = averaged(runs, sizes[-1])
+            rows[f"{name}, {way}"] = averaged(runs, str(sizes[-1]))
     for way in ("random", "suggest"):
         rows[f"mean, {way}"] = with_mean({k: v for k, v in rows.items() if way in k})["mean"]
     return rows
