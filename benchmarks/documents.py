@@ -103,7 +103,7 @@ def reviews(encoder, seeds):
         "document classifier, and sentence classifier": partial(ours, joint=False),
         "sentence-structured": partial(ours, levels=["sentences"], hide=one_label),
         "joint": ours,
-        "joint, from document labels alone": partial(ours, hide=no_sentence_labels),
+        "from document labels alone": partial(ours, hide=no_sentence_labels),
     }
     peers = {} if encoder else {"scikit-learn": scikit_learn, "CRFsuite": crfsuite}
     rows = {name: cross_validated(peer, documents) for name, peer in peers.items()}
