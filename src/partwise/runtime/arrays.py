@@ -26,6 +26,12 @@ def sums_within(offsets: Ints, counts: Array) -> Ints:
     return np.diff(offsets_of(counts)[offsets])
 
 
+def evenly_spaced(total: int, most: int) -> Ints:
+    """At most so many of the numbers below `total`, from 0 on."""
+    count = min(total, most)
+    return np.arange(count, dtype=np.int64) * total // max(count, 1)
+
+
 def spans(starts: Array, lengths: Array) -> Ints:
     """The ranges `start .. start + length`, end to end."""
     offsets = offsets_of(lengths)

@@ -15,7 +15,7 @@ from partwise.data.results import replace_value
 from partwise.estimators.access import classifying, document_input_of
 from partwise.estimators.document_classifier import DocumentClassifier
 from partwise.runtime import progress
-from partwise.runtime.arrays import Doubles, Ints
+from partwise.runtime.arrays import Doubles, Ints, evenly_spaced
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import serial_blas
 from partwise.stages.classifying.head import ColumnHead
@@ -97,8 +97,7 @@ def _uncertainty(head: ColumnHead, probabilities: Doubles) -> Doubles:
 
 
 def _spread(numbers: Ints) -> Ints:
-    count = min(len(numbers), _MOST_COMPARED)
-    return numbers[np.arange(count) * len(numbers) // max(count, 1)]
+    return numbers[evenly_spaced(len(numbers), _MOST_COMPARED)]
 
 
 def _as_given(X: Any, number: int, read: Document) -> Document:

@@ -20,7 +20,7 @@ from partwise.learners.learner import Learner
 from partwise.linear.model import LinearModel
 from partwise.neural.encoder import Encoder
 from partwise.runtime import progress
-from partwise.runtime.arrays import Bools, Floats, Ints, sums_within
+from partwise.runtime.arrays import Bools, Floats, Ints, evenly_spaced, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice, warn
 from partwise.stages.classifying.flat import FlatHead
 from partwise.stages.classifying.head import ColumnHead
@@ -225,8 +225,8 @@ def _sample(labelled: Nodes, raw: Nodes) -> Nodes:
     """
 
     def some(nodes: Nodes, size: int) -> Ints:
-        count = min(len(nodes.sizes), -(-len(nodes.sizes) * size // max(int(nodes.sizes.sum()), 1)))
-        chosen = np.arange(count) * len(nodes.sizes) // max(count, 1)
+        total = len(nodes.sizes)
+        chosen = evenly_spaced(total, -(-total * size // max(int(nodes.sizes.sum()), 1)))
         return chosen[~np.isin(chosen, list(nodes.empty))]
 
     sizes = thresholds.CHARACTERS_FOR_NGRAMS

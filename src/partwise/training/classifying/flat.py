@@ -14,7 +14,7 @@ from partwise.stages.classifying.flat import FlatHead
 from partwise.stages.classifying.levels import Known, allowed_labels
 from partwise.training import thresholds
 from partwise.training.classifying.logistic import OneOf, Targets
-from partwise.training.classifying.tuning import Tuning
+from partwise.training.classifying.tuning import Tuning, products_in
 from partwise.training.classifying.validation import Fold, Score, splits_of
 from partwise.training.held_out import temperature_for
 from partwise.training.options import DecisionLog, Options
@@ -44,7 +44,7 @@ class Rows:
         if len(dev):
             splits = [Fold(train, dev)]
         else:
-            size = int(np.diff(self.matrix.indptr)[train].sum()) * max(targets.allowed.shape[1], 4)
+            size = products_in(self.matrix, train, targets)
             texts = [self.texts[at] for at in train.tolist()]
             affordable = 3 * thresholds.PRODUCTS_TO_TUNE / size
             splits = [

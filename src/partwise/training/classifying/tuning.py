@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Doubles, Floats
+from partwise.runtime.arrays import Array, Doubles, Floats, evenly_spaced
 from partwise.runtime.threads import ordered_map
 from partwise.stages.classifying.node_features import PARENT_SCALE, PLACE_SCALE
 from partwise.training import thresholds
@@ -159,15 +159,20 @@ class Tuning:
 
     def _sample(self, rows: Array) -> Array:
         """Evenly spaced rows. The best setting hardly depends on how many there are."""
-        size = int(np.diff(self.matrix.indptr)[rows].sum()) * max(self.targets.allowed.shape[1], 4)
-        count = min(len(rows), max(len(rows) * thresholds.PRODUCTS_TO_TUNE // size, 1000))
-        return np.asarray(rows[np.arange(count) * len(rows) // count])
+        size = products_in(self.matrix, rows, self.targets)
+        most = max(len(rows) * thresholds.PRODUCTS_TO_TUNE // size, 1000)
+        return np.asarray(rows[evenly_spaced(len(rows), most)])
 
     def _scales(self, latent: float) -> Floats:
         scales = np.full(self.matrix.shape[1], 1 / PARENT_SCALE, np.float32)
         scales[self.latent_columns] *= np.sqrt(latent)
         scales[0] = _BIAS / PLACE_SCALE
         return scales
+
+
+def products_in(matrix: sparse.csr_array, rows: Array, targets: Targets) -> int:
+    """The cost of scoring some rows. Fewer than four classes are hardly quicker than four."""
+    return int(np.diff(matrix.indptr)[rows].sum()) * max(int(targets.allowed.shape[1]), 4)
 
 
 def with_bias(weights: Floats, bias: Array) -> Floats:
