@@ -22,9 +22,13 @@ class Sheet(NamedTuple):
 
 
 class Document(dict[str, Any]):
-    """A dict that remembers where it was read, for messages and for writing it back alike."""
+    """A dict that remembers where it was read, for messages and for writing it back alike.
+
+    `format` is empty for JSON Lines and sheets.
+    """
 
     place = ""
+    format = ""
     sheet: Sheet | None = None
 
     @staticmethod
@@ -36,7 +40,9 @@ class Document(dict[str, Any]):
     @staticmethod
     def copy_of(content: Mapping[str, Any], place: str) -> "Document":
         earlier = getattr(content, "place", "")
-        return Document.at(earlier or place, content, getattr(content, "sheet", None))
+        copy = Document.at(earlier or place, content, getattr(content, "sheet", None))
+        copy.format = getattr(content, "format", "")
+        return copy
 
 
 def as_json(value: Any) -> str:

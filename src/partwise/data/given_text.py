@@ -17,8 +17,9 @@ from partwise.runtime.arrays import Array, Bools, Ints, offsets_of
 
 # The byte-order mark is never part of a text, so it can stand for whatever else is left out.
 _GONE = "\ufeff"
-# What lies between words. All of Unicode's spaces are below this code point.
-_GAPS = [point for point in range(0x3001) if chr(point).isspace()] + [ord(_GONE)]
+# By code point, all but what lies between words. Unicode has no space after U+3000.
+_IS_VISIBLE = np.ones(ord(_GONE) + 2, np.bool_)
+_IS_VISIBLE[[ord(_GONE), *(point for point in range(0x3001) if chr(point).isspace())]] = False
 # Other invisible characters stay in the word that they touch, as they do in treebanks.
 _BLANK = re.compile(rf"(?<![^\s\u200b])[{INVISIBLE}\xad\u200c\u200d]++(?![^\s])|\u200b")
 _LINE_END = re.compile(r"\r(?!\n)")
@@ -80,8 +81,16 @@ class GivenText(NamedTuple):
 
     def places(self, bounds: Ints) -> Ints:
         """Spans of `normal`, from spans that count only the characters of words."""
-        visible = np.flatnonzero(~np.isin(_points(self.clean), _GAPS, kind="table"))
+        visible = self._visible()
         return np.stack([visible[bounds[:, 0]], visible[bounds[:, 1] - 1] + 1], axis=1)
+
+    def characters(self) -> Ints:
+        """For each character of a word, its span of the text as it was given."""
+        visible = self._visible()
+        return np.array([self.starts[visible], self.stops[visible]]).T
+
+    def _visible(self) -> Ints:
+        return _IS_VISIBLE.take(_points(self.clean), mode="clip").nonzero()[0]
 
     def given(self, places: Ints) -> Ints:
         """Spans of the text as it was given."""
@@ -123,7 +132,7 @@ class GivenText(NamedTuple):
 
 
 def _normalised(text: str) -> tuple[str, Ints, Ints]:
-    kept = np.flatnonzero(_points(text) != ord(_GONE))
+    kept = (_points(text) != ord(_GONE)).nonzero()[0]
     starts, stops, text = kept, kept + 1, text.replace(_GONE, "")
     if is_normalized("NFC", text):
         return text, starts, stops

@@ -45,12 +45,7 @@ def table_of_text(
     """
     given = GivenText.of(text, shape == "text", conventions.knows if conventions else None)
     units = given.units() if shape == "text" else list(filter(str.strip, given.clean.split("\n")))
-    pieces = Pieces.of(units, already_split=shape == "tokens")
-    ends = ends_by_rules(pieces, units, language) if shape == "text" else pieces.lasts()
-    # What was learned of sentences corrects the rules of one language, and fits no other's.
-    if conventions and shape == "text" and conventions.language == language:
-        ends = conventions.sentence_ends(pieces, ends)
-    tokens = Tokens.of(pieces, ends, None if shape == "tokens" else conventions)
+    tokens = tokens_of(units, shape, language, conventions)
     if (is_pipeline := bool(conventions and conventions.language)) and shape == "text":
         tokens = tokens.cut_at(LONGEST_SENTENCE, SENTENCE_PIECE)
     count, firsts = len(tokens.is_spaced), tokens.offsets[:-1]
@@ -75,6 +70,18 @@ def table_of_text(
     return replace(table, lines=table.per_token(lines.astype(np.int32)), origin=origin)
 
 
+def tokens_of(
+    units: Sequence[str], shape: str, language: str, conventions: Conventions | None
+) -> Tokens:
+    """No sentence runs from one of the `units` into the next."""
+    pieces = Pieces.of(units, already_split=shape == "tokens")
+    ends = ends_by_rules(pieces, units, language) if shape == "text" else pieces.lasts()
+    # What was learned of sentences corrects the rules of one language, and fits no other's.
+    if conventions and shape == "text" and conventions.language == language:
+        ends = conventions.sentence_ends(pieces, ends)
+    return Tokens.of(pieces, ends, None if shape == "tokens" else conventions)
+
+
 def ends_by_rules(pieces: Pieces, units: Sequence[str], language: str) -> Bools:
     """Marks the last piece of each sentence. The `units` have single spaces between words."""
     sentences = (
@@ -83,7 +90,9 @@ def ends_by_rules(pieces: Pieces, units: Sequence[str], language: str) -> Bools:
         for start, stop in pairwise([0, *sentence_starts(unit, language), len(unit)])
     )
     ends = offsets_of([len(each) - each.count(" ") for each in sentences])
-    return np.isin(np.cumsum(pieces.texts.integers(len)), ends)
+    is_end = np.zeros(ends[-1] + 1, np.bool_)
+    is_end[ends] = True
+    return is_end[pieces.texts.integers(len).cumsum()]
 
 
 def cut_again(table: Table, conventions: Conventions | None) -> Table:

@@ -65,10 +65,12 @@ class Tokens(NamedTuple):
     def bounds(self) -> Ints:
         """Each token's start and stop, counted in characters without spaces."""
         ends = offsets_of(self.texts.integers(lambda text: len(text) - text.count(" ")))
-        return np.stack([ends[:-1], ends[1:]], axis=1)
+        return np.array([ends[:-1], ends[1:]]).T
 
     def word_bounds(self) -> Ints:
         """Like `bounds`, for words. If they do not spell their token, each gets all of it."""
+        if not self._has_multiword_tokens:
+            return self.bounds()
         counts, bounds = self._counts(), self.bounds()
         found, firsts = np.repeat(bounds, counts, axis=0), offsets_of(counts)
         for token in np.flatnonzero(counts > 1).tolist():
@@ -78,15 +80,27 @@ class Tokens(NamedTuple):
                 found[firsts[token] : firsts[token + 1]] = np.stack([ends[:-1], ends[1:]], axis=1)
         return found
 
+    def forms(self) -> Column:
+        """The words of all tokens."""
+        if not self._has_multiword_tokens:
+            return self.words
+        listed = [each.split(BETWEEN_WORDS) for each in self.words.values]
+        starts = offsets_of(list(map(len, listed)))
+        return Column.of(chain(*listed)).take(spans(starts[self.words.codes], self._counts()))
+
+    def word_offsets(self) -> Ints:
+        """Like `offsets`, for words."""
+        if not self._has_multiword_tokens:
+            return self.offsets
+        return offsets_of(self._counts())[self.offsets]
+
     def spacing(self) -> Column:
         return Column(self.is_spaced.astype(np.int32), [NO_SPACE, UNKNOWN])
 
     def table(self, source: str, misc: Column, comments: Iterable[str]) -> Table:
         """Each sentence gets its `comments`, and then `# text`."""
-        listed, counts = [each.split(BETWEEN_WORDS) for each in self.words.values], self._counts()
-        starts, firsts = offsets_of(list(map(len, listed))), offsets_of(counts)
-        forms = Column.of(chain(*listed)).take(spans(starts[self.words.codes], counts))
-        table = conllu_of(forms, firsts[self.offsets], source)
+        firsts = offsets_of(counts := self._counts())
+        table = conllu_of(self.forms(), firsts[self.offsets], source)
         spaces = Column(self.is_spaced.astype(np.int32), ["", " "]).strings()
         spaced = list(map(str.__add__, self.texts.strings(), spaces))
         texts = ("".join(spaced[a:b]).rstrip(" ") for a, b in pairwise(self.offsets.tolist()))
@@ -102,6 +116,10 @@ class Tokens(NamedTuple):
         misc = misc.where(counts == 1, Column.constant(UNKNOWN, len(counts)))
         table = table.with_columns({"misc": misc.take(np.repeat(np.arange(len(counts)), counts))})
         return replace(table, before=Column.mostly_empty(before, table.size))
+
+    @property
+    def _has_multiword_tokens(self) -> bool:
+        return BETWEEN_WORDS in "".join(self.words.values)
 
     def _counts(self) -> Ints:
         return 1 + self.words.integers(lambda words: words.count(BETWEEN_WORDS))

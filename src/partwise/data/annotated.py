@@ -1,0 +1,205 @@
+"""Texts with their entities, taken out of documents of any shape, and checked."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from partwise.data.documents import Document, are_documents
+from partwise.data.entities import Entities, Entity
+from partwise.data.entity_shapes import EntityShape, is_done, shape_of, shapes_of, text_of
+from partwise.data.values import as_label
+from partwise.runtime.errors import PartwiseError, warn
+
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+# Texts without entities at a file's end count as not yet annotated if they are at least so many,
+# and so many in a row are less likely than this among the texts before them.
+_LEAST_UNTOUCHED, _UNLIKELY = 10, 0.001
+
+
+class AnnotatedText(NamedTuple):
+    """`entities` is None if nobody has annotated the text. They are as given, and may overlap."""
+
+    text: str
+    entities: list[Entity] | None
+    document: Document
+    shape: EntityShape
+
+    @property
+    def is_whole(self) -> bool:
+        """Prodigy's yes-or-no view confirms one entity, and says nothing of the other words."""
+        return not (self.document.get("_view_id") == "ner" and is_done(self.document))
+
+    @property
+    def is_annotated(self) -> bool:
+        """An empty list alone does not show it, since doccano gives one to every text."""
+        return bool(self.entities) or is_done(self.document)
+
+
+def are_texts(items: Any) -> bool:
+    """Whether these are documents or `Entities`, as opposed to sentences or feature dicts."""
+    return are_documents(items) or (
+        isinstance(items, list | tuple) and bool(items) and isinstance(items[0], Entities)
+    )
+
+
+def have_entities(items: Any) -> bool:
+    return are_texts(items) and any(
+        isinstance(each, Entities) or (isinstance(each, Mapping) and shape_of(each))
+        for each in items
+    )
+
+
+def annotated_texts(items: Sequence[Any], name: str, guesses: bool = False) -> list[AnnotatedText]:
+    """With `guesses`, a Label Studio task that has no annotation gives its prediction."""
+    documents = [_document(each, f"{name}[{at}]") for at, each in enumerate(items)]
+    found: list[AnnotatedText] = []
+    for _, of_file in groupby(documents, _file_of):
+        listed = list(of_file)
+        texts = [_unchecked(*pair, guesses) for pair in zip(listed, shapes_of(listed), strict=True)]
+        found += map(_checked, _in_code_points(texts))
+    return found
+
+
+def without_untouched(texts: Sequence[AnnotatedText]) -> list[AnnotatedText]:
+    """An export also has the texts that the annotator has not reached, each with an empty list."""
+    found: list[AnnotatedText] = []
+    for file, group in groupby(texts, lambda each: _file_of(each.document)):
+        listed = list(group)
+        done = max((at for at, each in enumerate(listed, 1) if each.is_annotated), default=0)
+        empty = sum(each.entities == [] for each in listed[:done])
+        rest = sum(each.entities == [] for each in listed[done:])
+        if done and rest >= _LEAST_UNTOUCHED and ((empty + 1) / (done + 2)) ** rest < _UNLIKELY:
+            warn(
+                f"{file}: the last {rest:,} texts have no entities, so they count as not yet "
+                'annotated; if that is wrong, shuffle the file or give them "answer": "accept"'
+            )
+            listed[done:] = [each._replace(entities=None) for each in listed[done:]]
+        found += listed
+    return found
+
+
+def _document(item: Any, place: str) -> Document:
+    if isinstance(item, Entities):
+        item = item.as_document() | {"answer": "accept"}
+    if not isinstance(item, Mapping) or text_of(item) is None:
+        place = getattr(item, "place", "") or place
+        raise PartwiseError(f'{place}: entities need a document that has a string as "text"')
+    return Document.copy_of(item, place)
+
+
+def _file_of(document: Document) -> str:
+    """A brat collection counts as one file."""
+    if document.format == "brat":
+        return re.sub(r"[/\\]?[^/\\]*$", "", document.place) or "."
+    return re.sub(r"(, (line|item) [0-9]+)+$|\[[0-9]+\]$", "", document.place)
+
+
+def _unchecked(document: Document, shape: EntityShape, guesses: bool) -> AnnotatedText:
+    items = shape.items_in(document, guesses)
+    entities = items and [each for item in items for each in _entities_in(item, document.place)]
+    return AnnotatedText(text_of(document) or "", entities, document, shape)
+
+
+def _entities_in(item: Any, place: str) -> Iterator[Entity]:
+    """Their `text` is what the file quotes, or empty."""
+    given = item._asdict() if isinstance(item, Entity) else item
+    if isinstance(given, list | tuple) and len(given) == 3:
+        given = dict(zip(("start", "end", "label"), given, strict=True))
+    given = given if isinstance(given, Mapping) else {}
+    if given.get("answer") in ("reject", "ignore"):
+        return
+    ends = [as_label(given.get(key, given.get(f"{key}_offset"))) for key in ("start", "end")]
+    listed = given.get("labels", [given.get("label")])
+    labels = list(map(as_label, listed)) if isinstance(listed, list) else []
+    names = ["" if each is None else " ".join(str(each).split()) for each in labels]
+    if set(map(type, ends)) != {int} or not (names and all(names)):
+        raise PartwiseError(
+            f"{place}: an entity needs whole numbers as its start and end, and a label, as in "
+            f'[0, 3, "PER"]; got {item!r:.80}'
+        )
+    quote, score = given.get("text"), given.get("confidence", given.get("score"))
+    quote, score = quote if isinstance(quote, str) else "", score if _is_probability(score) else None
+    fragments = given.get("fragments") or [ends]
+    for name in names:
+        for start, end in fragments:
+            yield Entity(start, end, quote * (len(fragments) == 1), name, score)
+
+
+def _is_probability(value: Any) -> bool:
+    return isinstance(value, int | float) and 0 <= value <= 1
+
+
+def _in_code_points(texts: list[AnnotatedText]) -> list[AnnotatedText]:
+    """doccano counts as JavaScript does, in which an emoji is two characters. A file does not say
+    so, but then its entities fit the words far better in that reading.
+    """
+    other = {
+        at: each._replace(entities=_from_utf16(each.text, each.entities))
+        for at, each in enumerate(texts)
+        if each.entities and _ASTRAL.search(each.text)
+    }
+    misfits = Counter[bool]()
+    for at, each in other.items():
+        misfits.update({True: _misfits(each), False: _misfits(texts[at])})
+    if 2 * misfits[True] >= misfits[False]:
+        return texts
+    return [
+        other.get(at, each)._replace(shape=each.shape._replace(counts_utf16=True))
+        for at, each in enumerate(texts)
+    ]
+
+
+def _from_utf16(text: str, entities: Sequence[Entity]) -> list[Entity]:
+    units = accumulate((1 + (character > "\uffff") for character in text), initial=0)
+    places = {unit: at for at, unit in enumerate(units)}
+    return [e._replace(start=places.get(e.start, -1), end=places.get(e.end, -1)) for e in entities]
+
+
+def _misfits(annotated: AnnotatedText) -> int:
+    text, count = annotated.text, 0
+    for entity in annotated.entities or ():
+        if _fault(text, entity):
+            count += 100
+        elif not entity.text:
+            count += text[entity.start].isspace() + text[entity.end - 1].isspace()
+            pairs = (text[max(at - 1, 0) : at + 1] for at in entity[:2])
+            count += sum(len(pair) == 2 and pair.isalnum() for pair in pairs)
+    return count
+
+
+def _checked(annotated: AnnotatedText) -> AnnotatedText:
+    text, entities = annotated[:2]
+    for entity in entities or ():
+        check_entity(text, entity, annotated.document.place)
+    return annotated._replace(
+        entities=entities and [each._replace(text=text[each.start : each.end]) for each in entities]
+    )
+
+
+def check_entity(text: str, entity: Entity, place: str) -> None:
+    if fault := _fault(text, entity):
+        raise PartwiseError(
+            f"{place}: the entity {entity.label} from {entity.start} to {entity.end} {fault}"
+        )
+
+
+def _fault(text: str, entity: Entity) -> str:
+    start, end, quote = entity[:3]
+    if end <= start:
+        return "does not end after its start; its end is the offset after its last character"
+    if start < 0 or end > len(text):
+        return f"lies outside the text, which has {len(text):,} characters; correct its offsets"
+    if quote and quote != text[start:end] and _bare(quote) != _bare(text[start:end]):
+        return (
+            f"should be {quote!r:.40}, and the text has {text[start:end]!r:.40} there; use the "
+            "text as it was annotated, with the same line ends and Unicode form"
+        )
+    return ""
+
+
+def _bare(text: str) -> str:
+    """Tools quote a line end as a space, or as a backslash and an n."""
+    return re.sub(r"\s|\\[nr]", "", normalize("NFC", text))
