@@ -15,7 +15,7 @@ from partwise.learners.problem import Example, Problem, Shard, agreeing
 from partwise.learners.result import Checkpoint, Result
 from partwise.linear.adagrad import AdaGrad
 from partwise.linear.average import mean_over_time
-from partwise.linear.lbfgs import dot, minimise
+from partwise.linear.lbfgs import HISTORY, dot, minimise
 from partwise.linear.sites import ALL_ONES
 from partwise.linear.sparse import Sparse
 from partwise.runtime.arrays import Floats, Ints
@@ -101,7 +101,8 @@ def _averaged(optimiser: AdaGrad, time: float) -> Result:
 class BatchCrf(_Crf):
     """L-BFGS on Σ loss + l1 × ‖w‖₁ + l2 × ‖w‖², which is CRFsuite's objective.
 
-    Only the weights of parts that the labels allow somewhere are free; others stay as they start.
+    Only the weights that `free` lists change. By default they are those of the parts that the
+    labels allow somewhere. `minimise` explains the rules for stopping.
     """
 
     patience = 10
@@ -110,12 +111,17 @@ class BatchCrf(_Crf):
     l1: float = 0.0
     l2: float = 1.0
     tolerance: float = 1e-5
+    period: int = 10
+    epsilon: float = 0.0
+    history_size: int = HISTORY
+    free: Ints | None = None
 
     def passes(
         self, problem: Problem, weights: Floats, random: np.random.Generator, memory: Memory
     ) -> Iterator[Checkpoint]:
         shards = problem.shards()
-        free = reduce(np.union1d, shards.map(_observed, len(weights)))
+        observed = partial(shards.map, _observed, len(weights))
+        free = reduce(np.union1d, observed()) if self.free is None else self.free
         # Shards are sent only the free weights, and the fixed ones that are not 0.
         fixed = weights.copy()
         fixed[free] = 0
@@ -133,7 +139,8 @@ class BatchCrf(_Crf):
                 slope += shard_slope
             return loss, slope
 
-        steps = minimise(objective, weights[free], self.tolerance, 10, self.l1, memory)
+        settings = (self.tolerance, self.period, self.l1, memory, self.history_size, self.epsilon)
+        steps = minimise(objective, weights[free], *settings)
         yield from (partial(result, *step) for step in descent(steps))
 
 

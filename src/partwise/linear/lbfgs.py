@@ -15,7 +15,7 @@ from partwise.runtime.vectors import LANES, add, lane_sum, load, multiply
 
 Objective = Callable[[Array], tuple[float, Array]]
 
-_MEMORY = 6
+HISTORY = 6
 _SUFFICIENT_DECREASE = 1e-4
 _MOST_HALVINGS = 40
 _BLOCK = 64
@@ -28,10 +28,13 @@ def minimise(
     period: int = 1,
     l1: float = 0.0,
     memory: Memory | None = None,
+    history_size: int = HISTORY,
+    epsilon: float = 0.0,
 ) -> Iterator[tuple[Array, float]]:
     """Yield the start, then each better point, with its value: objective + l1 × ‖point‖₁.
 
-    It ends when `period` steps have lowered the value by less than `tolerance` of it.
+    It ends when `period` steps have lowered the value by less than `tolerance` of it, or when
+    the slope's norm is at most `epsilon` × max(‖point‖, 1).
     """
 
     def penalised(trial: Array) -> tuple[float, Array]:
@@ -39,13 +42,16 @@ def minimise(
         return value + (l1 * float(np.abs(trial).sum(dtype=np.float64)) if l1 else 0), gradient
 
     memory = Memory() if memory is None else memory
-    history: deque[tuple[Array, Array, float]] = memory.setdefault("steps", deque(maxlen=_MEMORY))
+    history: deque[tuple[Array, Array, float]] = memory.setdefault(
+        "steps", deque(maxlen=history_size)
+    )
     point, value, gradient = memory.kept("position", lambda: (point, *penalised(point)))
     values = memory.setdefault("values", [value])
     yield point, value
     while len(values) <= period or values[-1 - period] - value > tolerance * max(abs(value), 1):
         slope = _steepest_slope(point, gradient, l1) if l1 else gradient
-        if not slope.any():
+        is_flat = epsilon and dot(slope, slope) <= epsilon**2 * max(dot(point, point), 1)
+        if is_flat or not slope.any():
             return
         direction = _newton_direction(slope, history)
         if l1:
