@@ -14,8 +14,11 @@ API = """# The Python API
 
 These names, with their methods and the fitted attributes that they mention, are all that is
 public. Estimators follow scikit-learn: `fit` returns the estimator, and each has `get_params`,
-`set_params` and `save(path)`, whose file `load` opens.
+`set_params` and `save(path)`, whose file `load` opens. `partwise.compat` follows sklearn-crfsuite
+instead, and has no `save`.
 """
+MODULES = ["partwise", "partwise.structures", "partwise.search", "partwise.compat"]
+MODULES += [f"partwise.compat.{name}" for name in ("metrics", "scorers", "utils")]
 COMMANDS = """# The command line
 
 [Files](files.md) covers formats, pipes and exit statuses. The options that a command lists under
@@ -39,9 +42,10 @@ def prose(thing):
 
 def api():
     yield API
-    for module in map(import_module, ("partwise", "partwise.structures", "partwise.search")):
+    for module in map(import_module, MODULES):
         for name in module.__all__:
-            thing = getattr(module, name)
+            if inspect.ismodule(thing := getattr(module, name)):
+                continue
             is_made_by_users = name not in ("Sentence", "PartwiseError", "PartwiseWarning")
             yield f"## {module.__name__}.{name}\n"
             yield from [f"{call(name, thing)}\n"] if is_made_by_users else []

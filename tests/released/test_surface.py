@@ -79,9 +79,10 @@ def fitted_attributes():
 
 def offered(lenient):
     lines = {*of_command("partwise", typer.main.get_command(app), lenient), *fitted_attributes()}
-    for module in map(import_module, ("partwise", "partwise.search", "partwise.structures")):
+    for module in map(import_module, REFERENCE["MODULES"]):
         for name in module.__all__:
-            lines.update(of_name(f"{module.__name__}.{name}", getattr(module, name), lenient))
+            if not inspect.ismodule(thing := getattr(module, name)):
+                lines.update(of_name(f"{module.__name__}.{name}", thing, lenient))
     return lines
 
 

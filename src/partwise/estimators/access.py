@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from partwise.estimators.base import Estimator
 from partwise.runtime.errors import PartwiseError
+from partwise.stages.record import Trained
 from partwise.stages.sequence import StageSequence
 
 if TYPE_CHECKING:
@@ -36,6 +37,15 @@ def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
 def classifying(model: Any) -> tuple["ClassifierStage", Callable[[Any, str], "Nodes"], Any]:
     """A classifier's stage, the function by which it reads documents, and any encoder."""
     return model._stage, model._nodes, model._encoder(model._stage.encoder)
+
+
+def adopt(model: Estimator[Any], trained: Trained) -> None:
+    """Make an estimator fitted, with a stage that was trained for it elsewhere."""
+    model._adopt(trained)
+
+
+def stage_of(model: Estimator[Any]) -> Any:
+    return model._stage
 
 
 def adopt_segmenter(model: Estimator[Any], segmenter: Any) -> None:

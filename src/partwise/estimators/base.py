@@ -99,13 +99,13 @@ class Estimator(Generic[StageKind]):
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
-            raise _not_fitted()(f"this {type(self).__name__} is not trained yet; call fit first")
+            raise not_fitted()(f"this {type(self).__name__} is not trained yet; call fit first")
 
     def _threads(self) -> int | None:
         return check_jobs(self.n_jobs)
 
 
-def _not_fitted() -> type[PartwiseError]:
+def not_fitted() -> type[PartwiseError]:
     """A program that has imported scikit-learn may catch this error by that library's name."""
     theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
     if theirs is None:
