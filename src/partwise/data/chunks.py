@@ -1,4 +1,4 @@
-"""Labels that spell out spans, such as B-PER I-PER O, and the schemes that they follow."""
+"""Labels that spell out spans, such as B-PER I-PER O or PER-B PER-I O, and the schemes that they follow."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ from partwise.runtime.arrays import Bools, Ints
 
 SCHEMES = ("IOB2", "IOB1", "BIOES")
 
-_LABEL = re.compile(r"([BIESLUM])(?:[-_](.+))?")
+_ROLE_FIRST = re.compile(r"(?P<role>[BIESLUM])(?:[-_](?P<kind>.+))?")
+_ROLE_LAST = re.compile(r"(?P<kind>.+)[-_](?P<role>[BIESLUM])")
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 # Labels that break every scheme in more than this share of their pairs only look like chunks.
 _MOST_SLIPS = 0.1
@@ -28,9 +29,10 @@ class Chunks:
     """A list of labels, each read as a role (B, I, E, S or O) and the kind of its span."""
 
     def __init__(self, labels: Sequence[object]) -> None:
-        matches = [_LABEL.fullmatch(str(label)) for label in labels]
-        self._roles = np.array([_SYNONYMS.get(m[1], m[1]) if m else "O" for m in matches], str)
-        kinds = [m[2] or "" if m else "" for m in matches]
+        matches = _matches(list(map(str, labels)))
+        roles = [m["role"] if m else "O" for m in matches]
+        self._roles = np.array([_SYNONYMS.get(role, role) for role in roles], str)
+        kinds = [m["kind"] or "" if m else "" for m in matches]
         self.kinds = sorted(set(kinds))
         self._kind = np.array([self.kinds.index(kind) for kind in kinds], np.int64)
         self.are_chunks = all(m or label == "O" for m, label in zip(matches, labels, strict=True))
@@ -81,3 +83,14 @@ class Chunks:
 
     def _continues(self) -> Bools:
         return np.asarray(self._same_kind() & np.outer(self._is("BI"), self._is("IE")))
+
+
+def _matches(labels: Sequence[str]) -> list[re.Match[str] | None]:
+    """A label such as `E-B` can be read both ways, and is read as most of the others are."""
+    first, last = (list(map(each.fullmatch, labels)) for each in (_ROLE_FIRST, _ROLE_LAST))
+    if not any(m and m["role"] == "B" for m in first + last):
+        # Tags such as NOUN-S and NOUN-M end in a role by chance.
+        last = [m if m and m["role"] == "I" else None for m in last]
+    if sum(map(bool, last)) > sum(bool(m and m["kind"]) for m in first):
+        first, last = last, first
+    return [one or other for one, other in zip(first, last, strict=True)]

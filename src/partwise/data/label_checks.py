@@ -13,7 +13,7 @@ from partwise.runtime.errors import PartwiseError
 
 # What people type for the letter O: its lower case, a zero, and its Greek and Cyrillic twins.
 _LIKE_O = {"o", "0", "\u039f", "\u041e"}
-_IN_A_SPAN = re.compile(r"[BI][-_].+")
+_IN_A_SPAN = re.compile(r"[BI][-_].+|.+[-_][BI]")
 
 
 def check_chunk_labels(labels: TokenLabels, place: Callable[[int], str]) -> None:
