@@ -6,6 +6,13 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from partwise.data.chunks import Chunks
+from partwise.data.column_contents import (
+    holds_entities,
+    input_columns,
+    is_filler,
+    is_sparser,
+    is_titled_as_labels,
+)
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Table
 from partwise.data.values import Label
@@ -52,19 +59,27 @@ def check_has_outside(labels: TokenLabels, table: Table, earlier: Collection[Lab
     )
 
 
-def check_no_filler(table: Table, name: str) -> None:
-    """A last column of remarks or of padding would be taken for the labels."""
-    if table.is_conllu or len(table.fields) < 3 or name not in table.columns:
+def check_usual_column(table: Table, name: str) -> None:
+    """The last column is taken for the labels, unless an earlier one may as well hold them."""
+    if table.is_conllu or name not in table.columns:
         return
+    earlier, cells = input_columns(table, name), table.columns[name]
+    numbers = {each: f"--column {n}" for n, each in enumerate(table.columns, 1)}
     # The first row may be the column's title.
-    rest = [
-        set(table.columns[each].take(np.arange(1, table.size)).compact().values)
-        for each in table.fields[-2:]
-    ]
-    if name == table.fields[-1] and len(rest[0]) > 2 and len(rest[1]) == 1 and rest[1] != {"_"}:
+    rest = cells.take(np.arange(1, table.size)).compact().values
+    if earlier and (is_filler(table, name) or (len(rest) == 1 and table.size > 3)):
+        content = f"{rest[0]!r:.60}" if len(rest) == 1 else "offsets"
         raise NothingToLearnError(
-            f"{table.name}: the last column holds only {rest[1].pop()!r:.60}, so there is nothing "
-            f"to learn; name the labels' column, as with --column {len(table.columns) - 1}"
+            f"{table.place(0)}: the last column holds only {content}, so there is nothing to "
+            f"learn; label some words, or name the labels' column, as with {numbers[earlier[-1]]}"
+        )
+    entities = [each for each in earlier if holds_entities(table.columns[each])]
+    fuller = [each for each in entities if is_sparser(cells, table.columns[each])]
+    if fuller and holds_entities(cells) and not is_titled_as_labels(table, name):
+        raise PartwiseError(
+            f"{table.place(0)}: both {table.title_of(fuller[0])} and {table.title_of(name)} "
+            f"hold spans; say {numbers[fuller[0]]} to learn the first, or {numbers[name]} to "
+            "learn the second with the first as input"
         )
 
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.data.table import UNKNOWN, Table, column_name, confidence_column
+from partwise.data.column_contents import usual_label_column
+from partwise.data.conllu import COLUMNS
+from partwise.data.table import UNKNOWN, Table
 from partwise.data.values import Label, as_label, is_missing
 from partwise.runtime.arrays import Array, Bools, Ints, offsets_of, sums_within
 from partwise.runtime.errors import PartwiseError, check_choice
@@ -113,14 +115,16 @@ def training_labels(table: Table, name: str, alternatives: bool = False) -> Toke
 
 def label_column(table: Table, column: str | int | None) -> str:
     """The name of the column meant by a name, a title or a number: by default UPOS, or else the
-    last that holds no confidences.
+    last that holds labels.
     """
     if column is None:
-        if table.is_conllu:
-            return "upos"
-        return column_name(max(len(table.fields) - bool(confidence_column(table)), 2))
+        if not table.is_conllu:
+            return usual_label_column(table)
+        added = [name for name in table.columns if name not in COLUMNS]
+        return added[-1] if added and "upos" not in table.titles else "upos"
     usable = [each for each in table.columns if each not in ("id", "form", "head")]
-    numbered = {str(n): each for n, each in enumerate(table.columns, 1) if each in usable}
+    in_file = table.titles if table.is_conllu and table.titles else table.columns
+    numbered = {str(n): each for n, each in enumerate(in_file, 1) if each in usable}
     titled = {table.title_of(each).lower(): each for each in usable}
     known = {f"column{n}": each for n, each in numbered.items() if not table.is_conllu}
     if (name := str(column).lower()) not in (known := known | titled | numbered):

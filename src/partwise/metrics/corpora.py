@@ -1,6 +1,7 @@
 """A gold corpus beside a predicted one: which columns are scored, and which were only copied."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from partwise.data.label_checks import check_chunk_labels, check_has_outside
@@ -61,6 +62,25 @@ def corpus_scores(
     if not any(map(gold.has, ["head", *names])):
         raise PartwiseError(f"{gold.name}: there are no gold heads or labels to score against")
     raise PartwiseError(f"{predicted.name}: there are no predicted heads or labels to score")
+
+
+def with_labels_as_in(gold: Table, predicted: Table, column: str | int | None) -> Table:
+    """One column file may have padding before its labels which the other lacks."""
+    if gold.is_conllu or predicted.is_conllu:
+        return predicted
+    name, own = label_column(gold, column), label_column(predicted, None)
+    if len(gold.fields) == len(predicted.fields) or not (gold.has(name) and predicted.has(own)):
+        return predicted
+    labels = set(gold.columns[name].compact().values) - {UNKNOWN}
+
+    def has_such_labels(each: str) -> bool:
+        return predicted.has(each) and not labels.isdisjoint(predicted.columns[each].values)
+
+    if has_such_labels(name) or not has_such_labels(own):
+        return predicted
+    return replace(
+        predicted, columns={"form": predicted.columns["form"], name: predicted.columns[own]}
+    )
 
 
 def _telling_rows(gold: Table, predicted: Table) -> list[str]:

@@ -9,7 +9,7 @@ from partwise.data.corpus import as_table, is_corpus, listed
 from partwise.data.documents import are_documents
 from partwise.data.label_checks import check_chunk_labels
 from partwise.data.labels import TokenLabels, check_same_shape, placer
-from partwise.metrics.corpora import corpus_scores, withhold_copied
+from partwise.metrics.corpora import corpus_scores, with_labels_as_in, withhold_copied
 from partwise.metrics.documents import document_scores
 from partwise.metrics.evidence import Evidence
 from partwise.metrics.scores import Scores
@@ -69,6 +69,7 @@ def _scores(
         return Scores(document_scores(gold, predicted, stem, evidence))
     if is_corpus(gold):
         truth, guess = as_table(gold), as_table(predicted)
+        guess = with_labels_as_in(truth, guess, column)
         scores = corpus_scores(truth, guess, column, evidence)
         withhold_copied(scores, truth, guess, evidence)
         scores["columns"] = list(map(truth.title_of, scores["columns"]))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partwise.data.chunks import Chunks
+from partwise.data.column_contents import is_filler, last_column
 from partwise.data.conllu import COLUMNS
 from partwise.data.labels import label_column
 from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
@@ -45,20 +46,33 @@ class Target:
         return is_from_columns and ("O" in self.classes or Chunks(self.classes).are_chunks)
 
     def column(self, table: Table) -> str:
-        """The one trained on, if this format has it or can get it next."""
-        following = column_name(len(table.fields) + 1)
-        if self.trained_on in table.columns or (
-            self.trained_on == following and not table.is_conllu
-        ):
-            return str(self.trained_on)
-        default = label_column(table, None)
-        return following if default in self.features.columns.values() else default
+        """The one trained on, if this format has it or can get it next. Padding may have moved
+        the labels to another.
+        """
+        read, name = self.features.columns.values(), str(self.trained_on)
+        if table.is_conllu:
+            added = [each for each in table.columns if each not in COLUMNS]
+            own = (each for each in added if self._is_own(table.columns[each]))
+            return name if name in table.columns else next(own, "upos")
+        following, default = column_name(len(table.fields) + 1), label_column(table, None)
+        default = last_column(table) if default in read else default
+        has_own = default in table.columns and self._is_own(table.columns[default])
+        is_moved = (
+            has_own and default not in read and (name == following or self._pads(table, name))
+        )
+        if (name in table.columns or name == following) and not is_moved:
+            return name
+        return following if default in read else default
+
+    def _pads(self, table: Table, name: str) -> bool:
+        """A column of `_`, or of one of its own labels, waits for labels."""
+        return table.has(name) and is_filler(table, name) and not self._is_own(table.columns[name])
 
     def checked(self, table: Table, takes_new_labels: bool = False) -> str:
         """The column, unless it holds something else, or the labels stand where input should."""
         name = self.column(table)
         if table.is_conllu:
-            if name != self.trained_on:
+            if name != self.trained_on and name in COLUMNS:
                 self._check_fits_conllu(table, name)
             return name
         fields = [each for each in table.fields[1:] if each != confidence_column(table)]

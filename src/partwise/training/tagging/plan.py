@@ -3,10 +3,10 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import cast
 
 from partwise.data.chunks import Chunks
+from partwise.data.column_contents import input_columns
 from partwise.data.values import Label
 from partwise.features.tagger_templates import LEMMAS, WORD_CLASSES, default_templates
 from partwise.learners.crf import BatchCrf, OnlineCrf
@@ -246,8 +246,7 @@ def _features(
         if column in features.columns.values():
             raise PartwiseError(f"a template reads {column}, which holds the labels to predict")
         return features
-    names = [] if sample.table.is_conllu else sample.table.fields[1:]
-    columns = list(filter(sample.table.has, takewhile(lambda name: name != column, names)))
+    columns = input_columns(sample.table, column)
     entities = bool(2 * (labels.single(["O"]) == 0).sum() > labels.known().sum())
     templates = default_templates(columns, generative, entities)
     if not generative:

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from partwise.data.column_contents import input_columns
 from partwise.data.corpus import is_corpus, listed
 from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.label_checks import (
     check_chunk_labels,
     check_has_outside,
-    check_no_filler,
     check_something_to_learn,
+    check_usual_column,
 )
 from partwise.data.labels import label_column, training_labels
 from partwise.data.running_text import cut_again
@@ -72,7 +72,6 @@ def tagger_for(
     plan = plan_tagger(options, given, column, stage, dev is not None)
     if not (earlier or one_pass):
         check_something_to_learn(plan.classes, given.inputs[0].name)
-        check_no_filler(given.inputs[0].table, column or "")
     if earlier and {plan.learner, earlier.record.fitted["learner"]} & {"em", "searn"}:
         raise PartwiseError("em and searn cannot go on from earlier weights; use crf, or fit anew")
     raw, features = RawText(given, options.seed), plan.features
@@ -125,6 +124,8 @@ def gathered(
     if earlier:
         stage = earlier.stage
         column = stage.target.checked(first.table, True) if first.is_corpus else stage.column
+    elif column and options.column is options.n_classes is data.dictionary is None:
+        check_usual_column(first.table, column)
     labels = labels_of(first, data.y, column, options.alternatives)
     if column == "feats" and first.is_corpus and first.table.is_conllu:
         labels = training_labels(first.table, column, options.alternatives)
@@ -149,7 +150,7 @@ def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
         for name in ("form", column)
     )
     progress.say(f"The words are in {words}, and the labels in {labels}.")
-    between = list(filter(table.has, takewhile(column.__ne__, table.fields[1:])))
+    between = input_columns(table, column)
     if between and reads_all:
         progress.say(
             f"It also reads {', '.join(map(table.title_of, between))}, so new text needs that too."
