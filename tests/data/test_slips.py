@@ -123,11 +123,6 @@ def test_a_word_in_a_csv_file_is_no_formula():
     assert pw.read("a.csv")[0].words == corpus[0].words
 
 
-def test_sentences_that_only_a_column_marks_are_refused():
-    with pytest.raises(pw.PartwiseError, match="'Sentence #' marks the sentences"):
-        from_text("Sentence #,Word,Tag\nS1,a,O\n,b,B-X\n,c,O\n,d,O\nS2,c,O\n")
-
-
 @pytest.mark.parametrize("header", ["", "Word,Tag\n"])
 def test_a_title_above_the_table_is_no_word(header):
     with pytest.raises(pw.PartwiseError, match="line 1: this looks like a title"):
@@ -140,8 +135,7 @@ def test_a_title_above_the_table_is_no_word(header):
 def test_remarks_after_the_labels_are_no_labels():
     rows = "Ana\tB-PER\nRuiz\tI-PER\nleft\tO\nLyon\tB-LOC\n".replace("\n", "\tchecked\n")
     assert "O" in pw.Tagger().fit(from_text(f"Word\tTag\tRemarks\n{rows}")).classes_
-    with pytest.raises(pw.PartwiseError, match=r"only 'checked'.*--column 2"):
-        pw.Tagger().fit(from_text(rows))
+    assert "O" in pw.Tagger().fit(from_text(rows)).classes_
 
 
 def test_labels_that_are_all_outside(partwise):

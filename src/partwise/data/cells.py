@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from partwise.data.values import Cell
 
@@ -12,6 +12,12 @@ _NUMBER = r"[-+]([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?%?$"
 _FORMULA = re.compile(rf"(?!{_NUMBER})'*\s*[-+=@]")
 # Without a letter or an equals sign, a cell can name no function and no other cell.
 _HARMLESS = re.compile(r"'.*|[-+0-9\s().,/:]*", re.DOTALL)
+_DECLARED_DELIMITER = re.compile(r'\ufeff?"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
+
+
+def declared_delimiter(lines: Sequence[str]) -> str:
+    """The one that a first line such as `sep=;` names for Excel, or nothing."""
+    return found[1] if lines and (found := _DECLARED_DELIMITER.fullmatch(lines[0])) else ""
 
 
 def guarded(cell: str) -> str:
@@ -35,6 +41,6 @@ def csv_row(cells: Iterable[str], delimiter: str) -> str:
 
 
 def token_cell(cell: str, delimiter: str) -> str:
-    return csv_row(
+    return cell and csv_row(
         [cell if _HARMLESS.fullmatch(cell) and cell[0] != "'" else guarded(cell)], delimiter
     )

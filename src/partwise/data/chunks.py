@@ -1,4 +1,4 @@
-"""Labels that spell out spans, such as B-PER I-PER O or PER-B PER-I O, and the schemes that they follow."""
+"""Labels that spell out spans, such as B-PER I-PER O or PER-B PER-I O, and their schemes."""
 
 import re
 from collections.abc import Sequence

@@ -1,7 +1,7 @@
 """Documents: nodes with a `text`, or with `children` that are nodes. Other keys pass through."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from partwise.data.values import Number, is_missing
@@ -14,17 +14,22 @@ _PLAIN = frozenset([str, int, float, bool, type(None)])
 
 
 class Sheet(NamedTuple):
-    """`titles` has, in order, each column's title under its key in a document."""
+    """`titles` has, in order, each column's title under its key in a document. `above` has any rows
+    that stood above the header.
+    """
 
     delimiter: str
     titles: Mapping[str, str]
     has_byte_order_mark: bool = False
+    declares_delimiter: bool = False
+    above: Sequence[Sequence[str]] = ()
 
 
 class Document(dict[str, Any]):
     """A dict that remembers where it was read, for messages and for writing it back alike."""
 
     place = ""
+    format = ""
     sheet: Sheet | None = None
 
     @staticmethod
@@ -36,7 +41,9 @@ class Document(dict[str, Any]):
     @staticmethod
     def copy_of(content: Mapping[str, Any], place: str) -> "Document":
         earlier = getattr(content, "place", "")
-        return Document.at(earlier or place, content, getattr(content, "sheet", None))
+        copy = Document.at(earlier or place, content, getattr(content, "sheet", None))
+        copy.format = getattr(content, "format", "")
+        return copy
 
 
 def as_json(value: Any) -> str:

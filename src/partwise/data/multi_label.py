@@ -1,7 +1,7 @@
 """Sets of labels, as a list or in one cell: `price#battery`."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +9,10 @@ from partwise.data.values import without_decimals
 
 # Doccano writes the first. The comma comes last, since a label's own name may have one.
 SEPARATORS = "#|;,"
+
+
+class LabelSet(list[str]):
+    """Labels that all apply, by their file's format. A plain list may mean that any one does."""
 
 
 def separator_in(cells: Iterable[Any]) -> str:
@@ -25,10 +29,12 @@ def members_of(cell: Any, separator: str) -> list[Any]:
     return list(cell) if is_array or isinstance(cell, set | frozenset | list | tuple) else [cell]
 
 
-def set_among(cells: Iterable[Any]) -> str | None:
+def set_among(cells: Collection[Any]) -> str | None:
     """A cell that seems to hold several labels, since one of them also stands alone or the same
     ones come in another order. `Food, drink` beside `Travel` is one label.
     """
+    if listed := next((cell for cell in cells if isinstance(cell, LabelSet) and cell), None):
+        return ", ".join(listed)
     texts = list(dict.fromkeys(cell for cell in cells if isinstance(cell, str)))
     separator, seen, alone = separator_in(texts), set[frozenset[str]](), set(texts)
     for text in texts:

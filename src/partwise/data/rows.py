@@ -82,8 +82,8 @@ class RowCollector:
         self._cells.clear()
 
 
-def render_rows(table: Table) -> Iterator[str]:
-    """The table as text, in pieces, with a blank line after each sentence."""
+def render_rows(table: Table, gap: str = "\n") -> Iterator[str]:
+    """The table as text, in pieces, with the `gap` after each sentence."""
     if table.separator in ",;":
         escape = partial(token_cell, delimiter=table.separator)
         table = table.with_columns({k: each.map(escape) for k, each in table.columns.items()})
@@ -95,5 +95,5 @@ def render_rows(table: Table) -> Iterator[str]:
         pieces[1::4] = map(table.separator.join, zip(*cells, strict=True))
         pieces[3::4] = table.after.strings(start, stop)
         for end in (table.offsets[sentences + 1] - start).tolist():
-            pieces[4 * end - 1] += "\n"
+            pieces[4 * end - 1] += gap
         yield "".join(pieces)

@@ -117,6 +117,21 @@ class Origin(NamedTuple):
         return table.origin or Origin(np.full((table.size, 2), -1), np.zeros(table.size, np.bool_))
 
 
+class FileStyle(NamedTuple):
+    """What a table needs, beyond its separator and titles, to be written as it was read.
+
+    A `joiner` stands between a word and its label, as in `cook/NOUN`. `markers` are the columns
+    that tell the sentences apart where no blank lines do. A table that `is_continued` is a later
+    block of its file, and gets no header.
+    """
+
+    joiner: str = ""
+    markers: tuple[str, ...] = ()
+    fills_blank_lines: bool = False
+    declares_separator: bool = False
+    is_continued: bool = False
+
+
 @dataclass(frozen=True)
 class Table:
     """Sentence `i` is the tokens `offsets[i] .. offsets[i + 1]` of every column.
@@ -136,6 +151,7 @@ class Table:
     separator: str = "\t"
     titles: Mapping[str, str] = field(default_factory=dict)
     origin: Origin | None = None
+    style: FileStyle = field(default_factory=FileStyle)
 
     @staticmethod
     def of(columns: Mapping[str, Column], offsets: Ints, name: str) -> "Table":
@@ -222,6 +238,7 @@ class Table:
             self.separator,
             self.titles,
             self.origin and Origin(self.origin.spans[tokens], self.origin.by_rules[tokens]),
+            style=self.style,
         )
 
     @staticmethod
@@ -250,6 +267,7 @@ class Table:
             Origin(*map(np.concatenate, zip(*map(Origin.of, tables), strict=True)))
             if any(table.origin for table in tables)
             else None,
+            style=first.style,
         )
 
     def title_of(self, name: str) -> str:

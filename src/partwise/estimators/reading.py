@@ -24,8 +24,9 @@ def read(
 ) -> Any:
     """Read a path, a folder or an open file. The path `-` is standard input, and `.gz` works.
 
-    The formats "conllu" and "columns" give a `Corpus`, and "jsonl" and "sheet" (CSV or TSV) a list
-    of dicts. By default the name and the first row decide.
+    The formats "conllu", "columns" and "tagged" give a `Corpus`. "jsonl", "cats", "fasttext" and
+    "sheet" (CSV, TSV or a workbook) give a list of dicts. By default the name and the first
+    rows decide.
 
     The formats "html", "markdown" and "subtitles" give a dict for each file, with its prose as
     "text". Its "children" are the sentences, with their "source" and any "speaker" and "time".

@@ -12,6 +12,7 @@ from partwise.data.annotations import (
     without_confidences,
 )
 from partwise.data.conllu import without_enhanced_graphs
+from partwise.data.formats.spaced_labels import can_hold_spaced
 from partwise.data.table import UNKNOWN, Column, Table, confidence_column
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.stage import Prediction
@@ -25,7 +26,7 @@ def written(table: Table, prediction: Prediction, keep: bool, read: Collection[s
     for label in (label for column in prediction.columns.values() for label in column.values):
         if not label or any(end in label for end in "\t\r\n"):
             raise PartwiseError(f"the label {label!r} cannot be written in a column")
-        if " " in label and table.separator == " ":
+        if " " in label and table.separator == " " and not can_hold_spaced(table, label):
             table = replace(table, separator="\t")
     table = table.with_columns(prediction.columns)
     for name, probabilities in prediction.probabilities.items():

@@ -26,11 +26,16 @@ class Columns(TokenRows):
                 )
             warn(f"{head.name} is read as columns; {IF_RUNNING_TEXT}")
         self._layout = ColumnLayout.of(list(self.unquoted(head.lines)), head.name)
+        # Only the row after a sentence's last shows that it has ended.
+        self.is_whole = bool(self._layout.style.markers)
 
     @staticmethod
     def detect(head: Head) -> bool:
         """Any lines can be read as columns, so this format is asked last."""
         return True
+
+    def may_end(self, line: str, size: int) -> bool:
+        return super().may_end(line.strip(self._layout.delimiter), size)
 
     def parse_rows(self, lines: Iterable[str], first_line: int) -> Table:
         return self._layout.parse(lines, self.source, first_line)

@@ -1,9 +1,11 @@
-"""CoNLL-U, and CoNLL-X, which has the same ten columns."""
+"""CoNLL-U; CoNLL-X, which has the same ten columns; and CoNLL-U Plus, which declares its own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from partwise.data.conllu import COLUMNS
+from partwise.data.formats import conllu_plus
 from partwise.data.formats.format import Head
 from partwise.data.formats.token_rows import TokenRows
 from partwise.data.rows import RowCollector
@@ -21,12 +23,22 @@ _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
 
 
 class Conllu(TokenRows):
-    name, content, suffixes = "conllu", "CoNLL-U", (".conllu", ".conll", ".tsv")
+    name, content = "conllu", "CoNLL-U"
+    suffixes = (".conllu", ".conll", ".tsv", *conllu_plus.PLUS_SUFFIXES)
     gives_documents = True
+
+    def __init__(self, head: Head) -> None:
+        super().__init__(head)
+        declared = conllu_plus.declared_titles(list(self.unquoted(head.lines)))
+        self._titles = conllu_plus.titles_by_name(declared, head.name)
+        # The declaration is written first, and must name every column that any block will fill.
+        self.is_whole = bool(self._titles)
 
     @staticmethod
     def detect(head: Head) -> bool:
         first, options = head.first_row, head.options
+        if conllu_plus.declared_titles(head.lines):
+            return True
         if options.plain and (head.suffix in (".csv", ".tsv") or "\t" not in first):
             return False
         # Commas are not CoNLL-U's, and its reader says so.
@@ -36,23 +48,40 @@ class Conllu(TokenRows):
         return bool(head.suffix == ".conllu" or not first or _ROW.match(first) or has_commas)
 
     def parse_rows(self, lines: Iterable[str], first_line: int) -> Table:
-        return _parse(lines, self.source, first_line)
+        if not (titles := self._titles):
+            return _parse(lines, self.source, first_line, COLUMNS)
+        rows = conllu_plus.in_usual_order(lines, titles, self.source, first_line)
+        table = _parse(rows, self.source, first_line, conllu_plus.table_names(titles))
+        return replace(table, titles=titles)
+
+    @staticmethod
+    def render(items: Table, suffix: str, encoding: str) -> Iterator[str]:
+        is_declared = "global.columns" in items.before.at(0)
+        if items.titles or (suffix in conllu_plus.PLUS_SUFFIXES and not is_declared):
+            return conllu_plus.render_declared(items)
+        return TokenRows.render(items, suffix, encoding)
 
 
 def has_ten_columns(head: Head) -> bool:
     """Stricter than `detect`, for where the file may as well be prose that starts with a number."""
-    return bool(_ROW.match(row := head.first_row)) and row.count("\t") >= 6
+    is_declared = bool(conllu_plus.declared_titles(head.lines))
+    return is_declared or (bool(_ROW.match(row := head.first_row)) and row.count("\t") >= 6)
 
 
-def _parse(lines: Iterable[str], source: str, first_line: int) -> Table:
-    rows = RowCollector(source, COLUMNS)
+def _parse(
+    lines: Iterable[str | None], source: str, first_line: int, names: Sequence[str]
+) -> Table:
+    """None stands for a line that is left out."""
+    rows = RowCollector(source, names)
     for number, whole in enumerate(lines, first_line):
+        if whole is None:
+            continue
         line = whole.lstrip("\ufeff ").rstrip(" \t")
         if not line:
             rows.add_blank_line()
         elif line[0] == "#":
             rows.add_before_next(line)
-        elif len(cells := line.split("\t")) != len(COLUMNS) and not _filled_up(cells, whole):
+        elif len(cells := line.split("\t")) != len(names) and not _filled_up(cells, whole):
             raise rows.error(number, _explain_ragged(line, len(cells)))
         elif cells[0].isdigit() or not _NOT_A_WORD.fullmatch(cells[0]):
             if cells[0] == "1":  # Files joined by `cat` may lack the blank line between them.

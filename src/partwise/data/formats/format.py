@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from partwise.data.documents import Document
 from partwise.data.formats.blocks import LineBlock
+from partwise.data.formats.workbook import is_workbook
 from partwise.data.table import Table
 from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError
@@ -67,7 +68,8 @@ class Head(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        return suffix_of(self.name)
+        """A workbook's lines are those of a CSV file."""
+        return ".csv" if is_workbook(self.name) else suffix_of(self.name)
 
     @property
     def first_row(self) -> str:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.blocks import LineBlock, cut
+from partwise.data.formats.column_layout import has_header
 from partwise.data.formats.conllu import Conllu, has_ten_columns
+from partwise.data.formats.foreign import check_head_is_read, check_suffix_is_read
 from partwise.data.formats.format import Format, Head, ReadOptions, row_in
 from partwise.data.formats.marked_up import MarkedUp
 from partwise.data.formats.registry import (
@@ -19,7 +21,9 @@ from partwise.data.formats.registry import (
     marked_up_formats,
 )
 from partwise.data.formats.sheet import Spreadsheet
+from partwise.data.formats.sheet_header import header_of
 from partwise.data.formats.text import Text
+from partwise.data.formats.workbook import is_workbook, workbook_lines
 from partwise.data.formats.writing import is_name_for_data
 from partwise.data.results import name_files
 from partwise.data.table import UNKNOWN, Table, confidence_column
@@ -112,8 +116,9 @@ class OpenFile(NamedTuple):
         # One format of plain text serves for a folder that also has web pages and subtitles.
         if not kind or is_plain_text(kind.name):
             kind = marked_up_format_of(name) or kind
-        rest = stream_lines(file, options.encoding)
+        rest = _lines(file, options)
         head = Head(name, _title(name, name_of(given or file)), _head(rest), options)
+        check_head_is_read(name, head.lines)
         is_empty = not "".join(head.lines).strip("\ufeff \t")
         return OpenFile(_format_of(head, kind)(head), chain(head.lines, rest), is_empty)
 
@@ -132,9 +137,18 @@ class OpenFile(NamedTuple):
         )
 
 
+def _lines(file: File, options: ReadOptions) -> Iterator[str]:
+    check_suffix_is_read(name := name_of(file))
+    if not is_workbook(name):
+        return stream_lines(file, options.encoding)
+    return workbook_lines(
+        file, lambda lines: bool(header_of(lines, options.titles, name)) or has_header(lines)
+    )
+
+
 def _format_of(head: Head, named: type[Format] | None) -> type[Format]:
     """`named` is the format that the user or the file's name has chosen."""
-    options, promises_data = head.options, is_name_for_data(head.name)
+    options, promises_data = head.options, is_name_for_data(head.name) or is_workbook(head.name)
     if is_plain_text(options.format) and not options.plain and head.suffix == ".conllu":
         return Conllu  # So that one --format serves for a treebank and the text beside it.
     marked_up = marked_up_formats()

@@ -2,21 +2,20 @@
 
 import codecs
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, dropwhile
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
-from partwise.data.cells import csv_row, guarded, unguarded
+from partwise.data.cells import csv_row, declared_delimiter, guarded, unguarded
 from partwise.data.documents import Document, Sheet, as_json, leaf_texts
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import USUAL_TITLES, Format, Head, Titles, delimiter_for
+from partwise.data.formats.sheet_header import csv_reader, header_of
 from partwise.data.tokens import Conventions
 from partwise.data.values import Cell, without_decimals
 from partwise.runtime.errors import PartwiseError
-from partwise.runtime.files import suffix_of
 
 _RESERVED = ("text", "label", "children", "vector", "")
-_LONGEST_CELL = 2**31 - 1
 
 
 class Spreadsheet(Format):
@@ -27,14 +26,16 @@ class Spreadsheet(Format):
     @staticmethod
     def detect(head: Head) -> bool:
         titles, plain = head.options.titles, head.options.plain
-        delimiter, header = header_of(head.lines, titles, head.name) or ("", [])
+        found = header_of(head.lines, titles, head.name)
+        delimiter, header = (found.delimiter, found.cells) if found else ("", [])
         if plain and head.suffix in Spreadsheet.suffixes:
             # Where a line is a document anyway, a table needs no header.
             return bool(header or plain != "lines" or any(titles[:2]))
         if any(titles[:2]):
             return bool(head.first_row)
         if delimiter == "\t":  # A column file may have a header too, but it has sentences.
-            return bool(titles.find("label", header)) and _has_phrases(head.lines)
+            texts = titles.find("text", header)[0]
+            return bool(titles.find("label", header)) and _has_phrases(head.lines, texts)
         return bool(titles.find("label", header) or (header and head.suffix == ".csv"))
 
     def parse(self, block: LineBlock, conventions: Conventions | None) -> list[Document]:
@@ -54,39 +55,30 @@ class Spreadsheet(Format):
                 titles.setdefault(key, key)
         # Other encodings write their own byte-order mark, or have none.
         mark = "\ufeff" * (sheet.has_byte_order_mark and codecs.lookup(encoding).name == "utf-8")
-        yield mark + csv_row(map(_cell, titles.values()), delimiter) + "\n"
+        yield mark + f"sep={delimiter}\n" * (sheet.declares_delimiter and delimiter != "\t")
+        for row in [*(map(unguarded, each) for each in sheet.above), titles.values()]:
+            yield csv_row(map(_cell, row), delimiter) + "\n"
         for document in items:
             cells = {"text": " ".join(leaf_texts(document, "a document")), **document}
             yield csv_row((_cell(cells.get(key)) for key in titles), delimiter) + "\n"
 
 
-def _has_phrases(lines: Sequence[str]) -> bool:
-    """Whether many rows hold a space, or none is set off by a blank line."""
-    filled = [at for at, line in enumerate(lines) if line.strip()]
-    spaced = sum(" " in lines[at].strip() for at in filled)
+def _has_phrases(lines: Sequence[str], at: int) -> bool:
+    """Whether many texts, in column `at`, hold a space, or no row is set off by a blank line."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    spaced = sum(" " in "".join(lines[n].split("\t")[at : at + 1]).strip() for n in filled)
     return 10 * spaced > len(filled) or filled[-1] - filled[0] < len(filled)
-
-
-def header_of(lines: Sequence[str], titles: Titles, source: str) -> tuple[str, list[str]] | None:
-    """The delimiter with which the first row names a text column, and that row."""
-    for delimiter in "\t,;" if suffix_of(source) == ".tsv" else ",;\t":
-        rest = dropwhile(lambda line: not line.strip('\ufeff \t,;"'), lines)
-        header: list[str] = next(
-            _reader((line.lstrip("\ufeff") for line in rest), delimiter, False), []
-        )
-        if titles.find("text", header):
-            return delimiter, header
-    return None
 
 
 def _parse(lines: Sequence[str], source: str, titles: Titles) -> list[Document]:
     found = header_of(lines, titles, source)
     if not found:
+        rows = filter(str.strip, lines[bool(declared_delimiter(lines)) :])
         raise PartwiseError(
-            f"{source}: the first row, {next(filter(str.strip, lines), ''):.60}, names no column "
+            f"{source}: the first row, {next(rows, ''):.60}, names no column "
             f"{titles.text or 'text'!r}; start with a header, or name the column with --text-column"
         )
-    delimiter, header = found
+    delimiter, header, above, skipped = found
     keys = [
         f"column {at + 1}" if title in _RESERVED or title in header[:at] else str(unguarded(title))
         for at, title in enumerate(header)
@@ -103,10 +95,10 @@ def _parse(lines: Sequence[str], source: str, titles: Titles) -> list[Document]:
     written: dict[str, str] = {key: Cell.of(t, t) for key, t in zip(keys, header, strict=True)}
     if titles.label:  # Predictions get a column of this name.
         written.setdefault("label", titles.label)
-    sheet, documents = Sheet(delimiter, written, lines[0].startswith("\ufeff")), []
-    for number, row in _rows(
-        [line.lstrip("\ufeff") for line in lines], delimiter, len(header), source
-    ):
+    has_mark, is_declared = lines[0].startswith("\ufeff"), bool(declared_delimiter(lines))
+    sheet, documents = Sheet(delimiter, written, has_mark, is_declared, above), []
+    lines = [""] * skipped + [line.lstrip("\ufeff") for line in lines[skipped:]]
+    for number, row in _rows(lines, delimiter, len(header), source):
         if any(map(str.strip, row[len(header) :])):
             raise PartwiseError(
                 f"{source}, line {number}: this row has {len(row)} cells and the header "
@@ -127,16 +119,11 @@ def _cell(value: Any) -> str:
     return "" if value is None else guarded(value if isinstance(value, str) else str(value))
 
 
-def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> Any:
-    csv.field_size_limit(_LONGEST_CELL)
-    return csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, strict=strict)
-
-
 def _rows(
     lines: Sequence[str], delimiter: str, width: int, source: str
 ) -> list[tuple[int, list[str]]]:
     """Each row, with the line on which it starts."""
-    reader, rows, number = _reader(lines, delimiter, True), [], 1
+    reader, rows, number = csv_reader(lines, delimiter, True), [], 1
     try:
         for row in reader:
             rows.append((number, row))

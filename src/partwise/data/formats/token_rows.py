@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from partwise.data.cells import csv_row
 from partwise.data.corpus import as_corpus
 from partwise.data.documents import Document
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import Format, Head, delimiter_for
+from partwise.data.formats.sentence_markers import opens_sentence
 from partwise.data.rows import render_rows
-from partwise.data.table import Table, confidence_column
+from partwise.data.table import UNKNOWN, Table, confidence_column
 from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError
 
@@ -57,11 +61,32 @@ class TokenRows(Format):
     def render(items: Table, suffix: str, encoding: str) -> Iterator[str]:
         if len(items.columns) > 1:
             items = replace(items, separator=delimiter_for(suffix, items.separator))
-        if items.titles:
+        style, separator = items.style, items.separator
+        if style.declares_separator and separator in ",;" and not style.is_continued:
+            yield f"sep={separator}\n"
+        if items.titles and not style.is_continued:
             added = {confidence_column(items): "confidence"}
             titles = (items.titles.get(name) or added.get(name, "label") for name in items.columns)
-            yield items.separator.join(titles) + "\n"
-        yield from render_rows(items)
+            if separator != " ":
+                titles = ("" if title == UNKNOWN else title for title in titles)
+            yield (
+                csv_row(titles, separator) if separator in ",;" else separator.join(titles)
+            ) + "\n"
+        markers = [name for name in style.markers if name in items.columns]
+        if markers and np.array_equal(
+            np.flatnonzero(opens_sentence(items, markers)), items.offsets[:-1]
+        ):
+            yield from render_rows(_with_empty_cells(items, markers), "")
+        elif style.fills_blank_lines and separator in ",;":
+            yield from render_rows(items, separator * (len(items.columns) - 1) + "\n")
+        else:
+            yield from render_rows(items)
+
+
+def _with_empty_cells(table: Table, names: Sequence[str]) -> Table:
+    """Between spaces, an empty cell could not be seen."""
+    empty = {UNKNOWN: UNKNOWN if table.separator == " " else ""}
+    return table.with_columns({n: table.columns[n].map(lambda c: empty.get(c, c)) for n in names})
 
 
 def check_lengths(table: Table) -> None:

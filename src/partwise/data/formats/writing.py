@@ -12,7 +12,7 @@ from partwise.runtime.outputs import write_text
 
 # Endings that promise a format which partwise does not write for data.
 _FOREIGN = (
-    *(".pw", ".xlsx", ".xls", ".ods", ".docx", ".xml", ".pdf", ".svg", ".png"),
+    *(".pw", ".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".xml", ".pdf", ".svg", ".png"),
     *(".html", ".htm", ".vtt", ".srt"),
 )
 
@@ -36,9 +36,8 @@ def rendered(items: Any, name: str, encoding: str) -> Iterator[str]:
     check_name(name, content)
     able, suffix = [each for each in FORMATS if each.content == content], suffix_of(name)
     named = [each for each in able if suffix in each.suffixes]
-    return (named or [each for each in able if each.is_origin_of(items)])[0].render(
-        items, suffix, encoding
-    )
+    origins = [each for each in named or able if each.is_origin_of(items)]
+    return (origins or named)[0].render(items, suffix, encoding)
 
 
 def check_name(name: str, content: str) -> None:
@@ -49,7 +48,7 @@ def check_name(name: str, content: str) -> None:
     ):
         raise PartwiseError(
             f"{name}: the output is {content}, which a {suffix} file does not hold; name it "
-            f"{' or '.join(dict.fromkeys(fitting[:3]))}"
+            f"{' or '.join(list(dict.fromkeys(fitting))[:3])}"
         )
 
 
