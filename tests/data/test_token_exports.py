@@ -101,7 +101,12 @@ def test_padding_offsets_and_nested_spans_are_neither_labels_nor_input(row):
 
 @pytest.mark.parametrize(
     ("row", "label"),
-    [("{word} {tag} _", "AA"), ("{word} {tag} {end}", "AA"), ("{word} {label} {other}", "B-PER")],
+    [
+        ("{word} {tag} _", "AA"),
+        ("{word} {tag} {end}", "AA"),
+        ("{word} {label} {other}", "B-PER"),
+        ("{word} {label} {tag}", "B-PER"),
+    ],
 )
 def test_ambiguous_columns_are_refused_with_a_remedy_that_works(row, label):
     with pytest.raises(pw.PartwiseError, match=r"line 1: .*--column 2"):
@@ -168,6 +173,25 @@ def test_commas_and_none_are_words(run):
     assert [each.words for each in pw.read("numbered.csv")] == words
     unquoted = Path("numbered.csv").read_text().replace('",",","', ",,SYM")
     assert [each.words for each in from_text(unquoted)] == words
+
+
+def test_a_stray_empty_row_cuts_no_marked_sentence(run):
+    text = Path("numbered.csv").read_text()
+    assert list(map(len, from_text(text.replace(",reached", ",,,\n,reached")))) == [6, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Sentence #,Word\n1,Ana\n,moved\n2,In\n,Lyon\n"),
+        ("a.csv", "Sentence #,Word,Tag\n1,Ana,\n,moved,\n2,In,\n,Lyon,\n"),
+        ("a.tsv", "1\tAna\t_\tO\n2\tmoved\t_\tO\n3\tto\t_\tO\n4\tLyon\t_\tO\n"),
+    ],
+)
+def test_such_files_without_labels_get_them(run, name, text):
+    run("train tagger germeval.tsv -o m.pw")
+    Path(name).write_text(text)
+    assert from_text(run(f"predict m.pw {name}"))[0].column("column2")[:2] == ["B-PER", "O"]
 
 
 def test_numbers_that_start_anew_are_no_words():
@@ -273,6 +297,9 @@ def test_conllu_plus(run):
         run(f"train tagger a.conllup {column} -o ner.pw")
         assert run("predict ner.pw a.conllup") == text
     assert json.loads(run("evaluate a.conllup a.conllup --json"))["f1"] == 1
+    assert "UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE NER\n" in run(
+        "predict ner.pw plus.cupt"
+    )
     assert run("predict ner.pw germeval.tsv").split("\n")[1] == "1\tAna\tB-PER\tO"
     pw.Tagger().fit(from_text(laid_out("{word} {label}"))).save("columns.pw")
     assert run("predict columns.pw a.conllup") == text

@@ -73,14 +73,15 @@ def check_usual_column(table: Table, name: str) -> None:
             f"{table.place(0)}: the last column holds only {content}, so there is nothing to "
             f"learn; label some words, or name the labels' column, as with {numbers[earlier[-1]]}"
         )
-    entities = [each for each in earlier if holds_entities(table.columns[each])]
-    fuller = [each for each in entities if is_sparser(cells, table.columns[each])]
-    if fuller and holds_entities(cells) and not is_titled_as_labels(table, name):
-        raise PartwiseError(
-            f"{table.place(0)}: both {table.title_of(fuller[0])} and {table.title_of(name)} "
-            f"hold spans; say {numbers[fuller[0]]} to learn the first, or {numbers[name]} to "
-            "learn the second with the first as input"
-        )
+    for rival in [] if is_titled_as_labels(table, name) else earlier:
+        # Entities are input only to labels that are like them, as a gazetteer's are.
+        is_like = holds_entities(cells) and not is_sparser(cells, table.columns[rival])
+        if holds_entities(table.columns[rival]) and not is_like:
+            raise PartwiseError(
+                f"{table.place(0)}: the labels may be in {table.title_of(rival)} or in "
+                f"{table.title_of(name)}; say {numbers[rival]} to learn the first, or "
+                f"{numbers[name]} to learn the second with the first as input"
+            )
 
 
 def check_something_to_learn(classes: Collection[Label], source: str) -> None:

@@ -114,10 +114,11 @@ def _width(rows: Sequence[str], delimiter: str | None) -> int:
     rows = [row for row in rows if delimiter and row.strip(delimiter)]
     if not (rows and delimiter):
         return 0
-    first = rows[0] if delimiter == "\t" else next(_with_tabs(rows, delimiter, 0))
-    cells = [cell.strip(" ") for cell in first.split("\t")]
-    is_indented = bool(cells[0]) and 2 * sum(row[0] == delimiter for row in rows) > len(rows)
-    return 1 + sum(map(bool, cells[1:])) if is_header(cells) or is_indented else 0
+    lines = rows[:5] if delimiter == "\t" else _with_tabs(rows[:5], delimiter, 0)
+    first = [[cell.strip(" ") for cell in line.split("\t")] for line in lines]
+    header = next(filter(is_header, first), None)
+    is_indented = bool(first[0][0]) and 2 * sum(row[0] == delimiter for row in rows) > len(rows)
+    return 1 + sum(map(bool, (header or first[0])[1:])) if header or is_indented else 0
 
 
 def _delimiter(head: Sequence[str], source: str) -> str | None:
@@ -127,9 +128,10 @@ def _delimiter(head: Sequence[str], source: str) -> str | None:
     rows = [line.strip("\ufeff ") for line in head]
     rows = [row for row in rows if is_token_row(row) and row.strip(",;")]
     spaced = sum(" " in _LAST_CHUNK_LABEL.sub("", row) for row in rows)
-    if any("\t" in row for row in rows) or (suffix_of(source) != ".csv" and 2 * spaced > len(rows)):
+    is_csv = suffix_of(source) == ".csv"
+    if any("\t" in row for row in rows) or (not is_csv and 2 * spaced > len(rows)):
         return None
-    counts = {each: sum(each in row[1:] for row in rows) for each in ";,"}
+    counts = {each: sum(each in (row if is_csv else row[1:]) for row in rows) for each in ";,"}
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] > 0.8 * len(rows) else None
 

@@ -57,7 +57,7 @@ def _split(table: Table, width: int) -> Table:
     counts = np.fromiter(map(len, cells), np.int64, len(cells))
     occurrences = np.bincount(counts[codes], minlength=2)
     usual = occurrences[counts[codes]] == occurrences.max()
-    others = "the first has" if width else "most have"
+    others = "the table has" if width else "most have"
     width = width or (int(counts[codes[usual.argmax()]]) if table.size else 1)
     for short in np.flatnonzero(counts < width).tolist():
         spaced = _cells(lines[short])

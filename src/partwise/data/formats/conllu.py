@@ -57,7 +57,8 @@ class Conllu(TokenRows):
     @staticmethod
     def render(items: Table, suffix: str, encoding: str) -> Iterator[str]:
         is_declared = "global.columns" in items.before.at(0)
-        if items.titles or (suffix in conllu_plus.PLUS_SUFFIXES and not is_declared):
+        has_extras = len(items.columns) > len(COLUMNS)
+        if items.titles or has_extras or (suffix in conllu_plus.PLUS_SUFFIXES and not is_declared):
             return conllu_plus.render_declared(items)
         return TokenRows.render(items, suffix, encoding)
 

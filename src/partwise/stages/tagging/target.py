@@ -3,6 +3,7 @@
 A column file does not say what its columns are, so they are recognised by what they hold.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ _LEAST_SHARE = 0.05
 # Among fewer labels than this, all but O may be new to the model by chance.
 _ENOUGH_LABELS = 20
 _SAMPLE = 2000
+_NUMBERED = re.compile(r"(column|unread)[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ class Target:
         if table.is_conllu:
             added = [each for each in table.columns if each not in COLUMNS]
             own = (each for each in added if self._is_own(table.columns[each]))
-            return name if name in table.columns else next(own, "upos")
+            # The name of an extra column of CoNLL-U Plus says what it holds, so it can be added.
+            is_extra = self.trained_on is not None and not _NUMBERED.fullmatch(name)
+            return name if name in table.columns else next(own, name if is_extra else "upos")
         following, default = column_name(len(table.fields) + 1), label_column(table, None)
         default = last_column(table) if default in read else default
         has_own = default in table.columns and self._is_own(table.columns[default])
@@ -83,6 +87,8 @@ class Target:
             return name
         later = fields[fields.index(name) + 1 :] if name in fields else []
         is_free = _is_blank(cells) or ((takes_new_labels or self.is_induced) and not later)
+        if not table.has(name):  # After `_`, a column of O alone is an empty layer of nested spans.
+            later = [each for each in later if not is_filler(table, each)]
         if not is_free or any(self._is_own(table.columns[each]) for each in later):
             raise self._refusal(table, name, "something else than its labels, which would be lost")
         return name
