@@ -1,7 +1,7 @@
 """Documents: nodes with a `text`, or with `children` that are nodes. Other keys pass through."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from partwise.data.values import Number, is_missing
@@ -14,11 +14,15 @@ _PLAIN = frozenset([str, int, float, bool, type(None)])
 
 
 class Sheet(NamedTuple):
-    """`titles` has, in order, each column's title under its key in a document."""
+    """`titles` has, in order, each column's title under its key in a document. `above` has any rows
+    that stood above the header.
+    """
 
     delimiter: str
     titles: Mapping[str, str]
     has_byte_order_mark: bool = False
+    declares_delimiter: bool = False
+    above: Sequence[Sequence[str]] = ()
 
 
 class Document(dict[str, Any]):

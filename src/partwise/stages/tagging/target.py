@@ -3,12 +3,14 @@
 A column file does not say what its columns are, so they are recognised by what they hold.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from partwise.data.chunks import Chunks
+from partwise.data.column_contents import is_filler, last_column
 from partwise.data.conllu import COLUMNS
 from partwise.data.labels import label_column
 from partwise.data.table import UNKNOWN, Column, Table, column_name, confidence_column
@@ -25,6 +27,7 @@ _LEAST_SHARE = 0.05
 # Among fewer labels than this, all but O may be new to the model by chance.
 _ENOUGH_LABELS = 20
 _SAMPLE = 2000
+_NUMBERED = re.compile(r"(column|unread)[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -45,20 +48,35 @@ class Target:
         return is_from_columns and ("O" in self.classes or Chunks(self.classes).are_chunks)
 
     def column(self, table: Table) -> str:
-        """The one trained on, if this format has it or can get it next."""
-        following = column_name(len(table.fields) + 1)
-        if self.trained_on in table.columns or (
-            self.trained_on == following and not table.is_conllu
-        ):
-            return str(self.trained_on)
-        default = label_column(table, None)
-        return following if default in self.features.columns.values() else default
+        """The one trained on, if this format has it or can get it next. Padding may have moved
+        the labels to another.
+        """
+        read, name = self.features.columns.values(), str(self.trained_on)
+        if table.is_conllu:
+            added = [each for each in table.columns if each not in COLUMNS]
+            own = (each for each in added if self._is_own(table.columns[each]))
+            # The name of an extra column of CoNLL-U Plus says what it holds, so it can be added.
+            is_extra = self.trained_on is not None and not _NUMBERED.fullmatch(name)
+            return name if name in table.columns else next(own, name if is_extra else "upos")
+        following, default = column_name(len(table.fields) + 1), label_column(table, None)
+        default = last_column(table) if default in read else default
+        has_own = default in table.columns and self._is_own(table.columns[default])
+        is_moved = (
+            has_own and default not in read and (name == following or self._pads(table, name))
+        )
+        if (name in table.columns or name == following) and not is_moved:
+            return name
+        return following if default in read else default
+
+    def _pads(self, table: Table, name: str) -> bool:
+        """A column of `_`, or of one of its own labels, waits for labels."""
+        return table.has(name) and is_filler(table, name) and not self._is_own(table.columns[name])
 
     def checked(self, table: Table, takes_new_labels: bool = False) -> str:
         """The column, unless it holds something else, or the labels stand where input should."""
         name = self.column(table)
         if table.is_conllu:
-            if name != self.trained_on:
+            if name != self.trained_on and name in COLUMNS:
                 self._check_fits_conllu(table, name)
             return name
         fields = [each for each in table.fields[1:] if each != confidence_column(table)]
@@ -69,6 +87,8 @@ class Target:
             return name
         later = fields[fields.index(name) + 1 :] if name in fields else []
         is_free = _is_blank(cells) or ((takes_new_labels or self.is_induced) and not later)
+        if not table.has(name):  # After `_`, a column of O alone is an empty layer of nested spans.
+            later = [each for each in later if not is_filler(table, each)]
         if not is_free or any(self._is_own(table.columns[each]) for each in later):
             raise self._refusal(table, name, "something else than its labels, which would be lost")
         return name
