@@ -6,6 +6,7 @@ from partwise.runtime.lazy import lazy_names
 
 if TYPE_CHECKING:
     from partwise.data.corpus import Corpus, Sentence
+    from partwise.data.entities import Entities, Entity
     from partwise.data.formats.writing import write
     from partwise.estimators.clusterer import Clusterer
     from partwise.estimators.document_classifier import DocumentClassifier
@@ -30,6 +31,8 @@ __all__ = [
     "Clusterer",
     "Corpus",
     "DocumentClassifier",
+    "Entities",
+    "Entity",
     "GraphLabeler",
     "Parser",
     "PartwiseError",
@@ -55,6 +58,8 @@ _HOMES = {
     "Clusterer": "estimators.clusterer",
     "Corpus": "data.corpus",
     "DocumentClassifier": "estimators.document_classifier",
+    "Entities": "data.entities",
+    "Entity": "data.entities",
     "GraphLabeler": "estimators.graph_labeler",
     "Parser": "estimators.parser",
     "PartwiseError": "runtime.errors",

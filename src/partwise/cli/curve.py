@@ -61,6 +61,7 @@ def curve(
     from partwise.tools.learning_curve import LearningCurve, curves_of, outlook
     from partwise.tools.runs import Runs, row, spread
     from partwise.training.classifying.label_sets import why_no_categories
+    from partwise.training.tagging.texts import as_sentences, raw_sentences
 
     kinds = {each.lower(): each for each in ("Pipeline", "Parser", "Tagger")}
     kinds["classifier"] = "DocumentClassifier"
@@ -91,6 +92,10 @@ def curve(
             model, files, unlabeled, first, encoding, file_format, language
         )
     test = labelled_by(read_all([dev], reading), label_column) if dev else None
+    if task == "tagger":
+        code = language or "en"
+        labelled, test = (as_sentences(each, code) for each in (labelled, test))
+        raw = raw_sentences(raw, code, None)
     study = LearningCurve(model, labelled, raw, test, first)
     unit, widths = "documents" if task == "classifier" else "sentences", (11, 10, 15, 15)
     if study.left_out:

@@ -15,6 +15,7 @@ import typer
 
 import partwise
 from partwise.cli import (
+    convert,
     curve,
     demo,
     distill,
@@ -53,6 +54,7 @@ app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(summarize.summarize)
 app.command()(show.show)
+app.command()(convert.convert)
 app.command()(suggest.suggest)
 app.command()(distill.distill)
 app.command()(curve.curve)

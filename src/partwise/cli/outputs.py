@@ -47,6 +47,20 @@ def check_result_output(path: str, inputs: Iterable[str | None], force: bool) ->
         raise PartwiseError(f"{path}: this file is a model; {_REMEDY}")
 
 
+def goes_to_brat(output: str, files: Sequence[str]) -> bool:
+    """Then the output may be a folder, whose files are checked when they are written."""
+    from partwise.data.formats.reading import origin_of
+    from partwise.data.formats.writing import is_for_brat
+
+    return is_for_brat(output, origin_of(files))
+
+
+def check_new_folder(path: str, force: bool) -> None:
+    """brat's files are made to be corrected in place."""
+    if not force and (Path(path).is_file() or any(Path(path).rglob("*.ann"))):
+        raise PartwiseError(f"{path}: this exists, and may hold corrections; {_REMEDY}")
+
+
 def check_new_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
     """For a file in which the user will make corrections."""
     if _would_replace(path, inputs, force):

@@ -25,8 +25,8 @@ from partwise.cli.options import (
     TextColumn,
     given,
 )
-from partwise.cli.outputs import Force, check_result_output
-from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for
+from partwise.cli.outputs import Force, check_new_folder, check_result_output, goes_to_brat
+from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for, reading_of_model
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, check_jobs
 
@@ -69,14 +69,17 @@ def predict(
     from partwise.data.formats.format import Titles
     from partwise.data.formats.reading import read_all, read_blocks
     from partwise.data.formats.writing import check_name
-    from partwise.estimators.access import document_input_of, labels_words
+    from partwise.estimators.access import document_input_of, finder_of, kind_of, labels_words
     from partwise.runtime.helpers import helped_map
     from partwise.runtime.outputs import write_text
     from partwise.stages.stage import Want
 
     if k_best and confidence:
         raise PartwiseError("--k-best gives each alternative's probability; drop --confidence")
-    check_result_output(output, [model, file, tagger, *(annotated or [])], force)
+    if is_brat := goes_to_brat(output, [file]):
+        check_new_folder(output, force)
+    else:
+        check_result_output(output, [model, file, tagger, *(annotated or [])], force)
     estimator = pw.load(model).set_params(n_jobs=check_jobs(jobs))
     plain, trained_titles = document_input_of(estimator)
     if not (plain or labels_words(estimator)):
@@ -87,12 +90,13 @@ def predict(
         check_name(output, "documents")
         check_label_column(estimator, label_column)
         options = _offered(estimator, keep=keep, confidence=confidence, k_best=k_best)
+        reading = reading_for(encoding, file_format, language, False)._replace(plain=plain)
     else:
         pipeline = checked_pipeline(estimator, first, file_format, output)
-    own = None if plain else pipeline.language
-    reading = reading_for(encoding, file_format, language or own, bool(own))._replace(
-        titles=Titles(text_column, label_column, trained_titles), plain=plain
-    )
+        reading = reading_of_model(estimator, encoding, file_format, language, output)
+    reading = reading._replace(titles=Titles(text_column, label_column, trained_titles))
+    if is_brat and kind_of(estimator) != "tagger":
+        raise PartwiseError(f"{output}: brat's files hold entities; name the output .jsonl")
     known = {}
     if annotated:
         rows = read_all(annotated, reading._replace(format=None)) if plain else []
@@ -109,7 +113,13 @@ def predict(
         label = partial(_documents, estimator.set_params(n_jobs=threads), options, known)
     else:
         want = Want(keep, confidence, k_best)
-        label = partial(_sentences, replace(pipeline, n_jobs=threads), want)
+        is_alone = kind_of(estimator) == "tagger" and not first
+        finder = finder_of(estimator)._replace(n_jobs=threads) if is_alone else None
+        label = partial(_sentences, replace(pipeline, n_jobs=threads), finder, want)
+    if is_brat:
+        labelled = [each for parse in chain(opening, blocks) for each in label(parse)]
+        pw.write(labelled, output, encoding=encoding)
+        return
     render, work = partial(_rendered, label, output, encoding), chain(opening, blocks)
     with progress.shown(not quiet and (len(opening) == 1 or has_network)):
         pieces = helped_map(render, work, jobs) if is_long else map(render, work)
@@ -122,10 +132,17 @@ def _rendered(label: Callable[[Any], Any], output: str, encoding: str, parse: An
     return list(rendered(label(parse), output, encoding))
 
 
-def _sentences(pipeline: Any, want: Any, parse: Any) -> Any:
+def _sentences(pipeline: Any, finder: Any, want: Any, parse: Any) -> Any:
+    """A lone tagger has a `finder`, for input that turns out to be documents."""
     from partwise.data.corpus import as_corpus, as_table
 
-    table = as_table(parse(pipeline.segmenter))
+    if isinstance(given := parse(pipeline.segmenter), list) and finder:
+        if want.alternatives:
+            raise PartwiseError(
+                "--k-best needs sentences; entities in texts have a confidence each"
+            )
+        return finder.documents(given, want.keep)
+    table = as_table(given)
     table = pipeline.prepared(table, is_text=bool(table.origin))
     return as_corpus(pipeline.predict(table, want)[0])
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import partwise as pw
 from partwise.runtime.errors import PartwiseError, warn
+from partwise.runtime.files import suffix_of
 
 if TYPE_CHECKING:
     from partwise.data.formats.format import ReadOptions
@@ -32,9 +33,30 @@ def checked_pipeline(model: Any, tagger: Any, format: str | None, output: str) -
     pipeline = pipeline_of(model, tagger)
     if tagger or kind_of(model) != "tagger":
         check_name(output, "CoNLL-U")
-    elif is_plain_text(format) and pipeline.gives_columns_for_text:
+    elif is_plain_text(format) and pipeline.gives_columns_for_text and not wants_offsets(output):
         check_name(output, "columns")
     return pipeline
+
+
+def wants_offsets(output: str) -> bool:
+    """Whether this name asks a tagger for the entities of texts, and not for columns."""
+    return suffix_of(output) in (".jsonl", ".json", ".ann")
+
+
+def reading_of_model(
+    model: Any, encoding: str, format: str | None, language: str | None, output: str
+) -> "ReadOptions":
+    """How the input of a pipeline, parser or tagger is read. A tagger gets to know the language."""
+    from partwise.data.prose import language_code
+    from partwise.estimators.access import kind_of, pipeline_of
+
+    own = pipeline_of(model).language
+    if kind_of(model) != "tagger":
+        return reading_for(encoding, format, language or own, bool(own))
+    model.set_params(language=language or model.language)
+    reading = reading_for(encoding, format, model.language and language_code(model.language), False)
+    is_text = format in ("text", "lines") and wants_offsets(output)
+    return reading._replace(plain=format) if is_text else reading
 
 
 def reading_for(

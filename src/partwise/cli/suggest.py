@@ -1,6 +1,6 @@
 """`partwise suggest`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,8 +20,8 @@ from partwise.cli.options import (
     TextColumn,
     given,
 )
-from partwise.cli.outputs import Force, check_new_output
-from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for
+from partwise.cli.outputs import Force, check_new_folder, check_new_output, goes_to_brat
+from partwise.cli.sentences import checked_pipeline, load_tagger, reading_of_model
 from partwise.runtime import progress
 from partwise.runtime.errors import warn
 
@@ -50,7 +50,40 @@ def suggest(
     quiet: Quiet = False,
 ) -> None:
     """Choose the sentences or documents most worth annotating next, and pre-annotate them."""
-    from partwise.data.corpus import as_corpus, as_table
+    from partwise.tools.suggesting.suggest import check_can_suggest
+
+    if goes_to_brat(output, files):
+        check_new_folder(output, force)
+    else:
+        check_new_output(output, [model, *files, *(annotated or []), tagger], force)
+    estimator = pw.load(model).set_params(n_jobs=jobs, **given(encoder=encoder))
+    check_can_suggest(estimator, f"{model}: ")
+    first = load_tagger(tagger, jobs, estimator)
+    with progress.shown(not quiet):
+        if isinstance(estimator, pw.DocumentClassifier):
+            estimator.set_params(**given(language=language))
+            titles = (text_column, label_column)
+            pool, done = _documents(
+                estimator, files, annotated, encoding, file_format, titles, output
+            )
+        else:
+            pipeline = checked_pipeline(estimator, first, file_format, output)
+            reading = reading_of_model(estimator, encoding, file_format, language, output)
+            pool, done = _sentences(pipeline, files, annotated, reading, text_column)
+        chosen = pw.suggest(estimator, pool, count, tagger=first, annotated=done)
+    pw.write(chosen, output, encoding=encoding)
+
+
+def _documents(
+    classifier: Any,
+    files: list[str],
+    annotated: list[str] | None,
+    encoding: str,
+    file_format: str | None,
+    columns: tuple[str | None, str | None],
+    output: str,
+) -> tuple[Any, Any]:
+    """A classifier's documents to choose from, and those that are done."""
     from partwise.data.documents import has_label
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
@@ -58,35 +91,32 @@ def suggest(
     from partwise.data.label_columns import filled_columns
     from partwise.estimators.access import document_input_of
     from partwise.runtime.files import files_in
-    from partwise.tools.suggesting.suggest import check_can_suggest
 
-    check_new_output(output, [model, *files, *(annotated or []), tagger], force)
-    estimator = pw.load(model).set_params(n_jobs=jobs, **given(encoder=encoder))
-    check_can_suggest(estimator, f"{model}: ")
-    first = load_tagger(tagger, jobs, estimator)
-    if isinstance(estimator, pw.DocumentClassifier):
-        check_name(output, "documents")
-        check_label_column(estimator, label_column)
-        titles = Titles(text_column, label_column, trained := document_input_of(estimator)[1])
-        # To choose from one document would be no choice.
-        plain = "lines" if len(files_in(files)) == 1 else "text"
-        reading = ReadOptions(encoding, file_format, titles, plain)
-        rows = read_all(annotated, reading._replace(format=None)) if annotated else None
-        documents = read_all(files, reading)
-        if label_column not in (None, trained.get("label")) and not any(map(has_label, documents)):
-            warn(f"no row has a label in {label_column!r}{filled_columns(documents)}")
-        with progress.shown(not quiet):
-            estimator.set_params(**given(language=language))
-            chosen = pw.suggest(estimator, documents, count, annotated=rows)
-        pw.write(chosen, output, encoding=encoding)
-        return
-    pipeline = checked_pipeline(estimator, first, file_format, output)
-    done = read_all(annotated, ReadOptions(encoding), words_suffice=True) if annotated else None
-    reading = reading_for(
-        encoding, file_format, language or pipeline.language, bool(pipeline.language)
-    )
-    with progress.shown(not quiet):
-        table = as_table(read_all(files, reading, pipeline.segmenter))
-        pool = as_corpus(pipeline.prepared(table, is_text=bool(table.origin)))
-        chosen = pw.suggest(estimator, pool, count, tagger=first, annotated=done)
-    pw.write(chosen, output, encoding=encoding)
+    check_name(output, "documents")
+    check_label_column(classifier, label := columns[1])
+    titles = Titles(*columns, trained := document_input_of(classifier)[1])
+    # To choose from one document would be no choice.
+    plain = "lines" if len(files_in(files)) == 1 else "text"
+    reading = ReadOptions(encoding, file_format, titles, plain)
+    done = read_all(annotated, reading._replace(format=None)) if annotated else None
+    documents = read_all(files, reading)
+    if label not in (None, trained.get("label")) and not any(map(has_label, documents)):
+        warn(f"no row has a label in {label!r}{filled_columns(documents)}")
+    return documents, done
+
+
+def _sentences(
+    pipeline: Any, files: list[str], annotated: list[str] | None, reading: Any, text: str | None
+) -> tuple[Any, Any]:
+    """The same for any other model. A tagger of entities may get documents."""
+    from partwise.data.corpus import as_corpus, as_table
+    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.reading import read_all
+
+    plain = ReadOptions(reading.encoding)
+    done = read_all(annotated, plain, words_suffice=True) if annotated else None
+    pool = read_all(files, reading._replace(titles=Titles(text)), pipeline.segmenter)
+    if isinstance(pool, list) and pool:
+        return pool, done
+    table = as_table(pool)
+    return as_corpus(pipeline.prepared(table, is_text=bool(table.origin))), done

@@ -139,7 +139,7 @@ def parser(
 def tagger(
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="CoNLL-U or column files; _ is an unknown label."),
+        typer.Argument(metavar="FILE...", help="CoNLL-U, columns, or an export with entities."),
     ],
     output: Model,
     unlabeled: Unlabeled = None,
@@ -160,6 +160,12 @@ def tagger(
     dictionary: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Lines of a word and a label that it may have."),
+    ] = None,
+    gazetteer: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE", help="Names, each with any type after a tab. May be repeated."
+        ),
     ] = None,
     classes: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Classes to induce without labels.")
@@ -196,11 +202,12 @@ def tagger(
 ) -> None:
     """Train a tagger for parts of speech, chunks, entities or other labels of tokens."""
     from partwise.data.formats.reading import read_dictionary
+    from partwise.data.name_lists import read_names
     from partwise.runtime.files import read_lines
     from partwise.runtime.outputs import check_output
     from partwise.runtime.shards import sharing_files
 
-    check_output(output, [templates, dictionary])
+    check_output(output, [templates, dictionary, *(gazetteer or [])])
     lines = read_lines(templates, encoding) if templates else []
     model = pw.Tagger(
         learner=learner,
@@ -213,6 +220,7 @@ def tagger(
         templates="\n".join(lines) if templates else None,
         column=column,
         encoder=encoder,
+        language=language,
         alternatives=alternatives,
         n_classes=classes,
         init=init,
@@ -224,8 +232,9 @@ def tagger(
         n_jobs=jobs,
     )
     entries = read_dictionary(dictionary, encoding) if dictionary else None
+    names = read_names(gazetteer, encoding) if gazetteer else None
     inputs, reading = (
-        [*files, None, *(unlabeled or []), dev, dictionary],
+        [*files, None, *(unlabeled or []), dev, dictionary, *(gazetteer or [])],
         (encoding, file_format, language),
     )
     # A worker reads a file again only if it needs no more than its encoding for that.
@@ -233,4 +242,4 @@ def tagger(
     with saving(model, output, inputs, quiet, force, resume, reading), sharing:
         given, raw = training_input(model, files, unlabeled, None, *reading)
         held_out = pw.read(dev, encoding=encoding) if dev else None
-        model.fit(given, unlabeled=raw, dev=held_out, dictionary=entries)
+        model.fit(given, unlabeled=raw, dev=held_out, dictionary=entries, gazetteer=names)

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from partwise.data.documents import Document, are_documents
+from partwise.data.documents import Document, are_documents, file_of
 from partwise.data.entities import Entities, Entity
 from partwise.data.entity_shapes import EntityShape, is_done, shape_of, shapes_of, text_of
 from partwise.data.values import as_label
@@ -56,7 +56,7 @@ def annotated_texts(items: Sequence[Any], name: str, guesses: bool = False) -> l
     """With `guesses`, a Label Studio task that has no annotation gives its prediction."""
     documents = [_document(each, f"{name}[{at}]") for at, each in enumerate(items)]
     found: list[AnnotatedText] = []
-    for _, of_file in groupby(documents, _file_of):
+    for _, of_file in groupby(documents, collection_of):
         listed = list(of_file)
         texts = [_unchecked(*pair, guesses) for pair in zip(listed, shapes_of(listed), strict=True)]
         found += map(_checked, _in_code_points(texts))
@@ -66,7 +66,7 @@ def annotated_texts(items: Sequence[Any], name: str, guesses: bool = False) -> l
 def without_untouched(texts: Sequence[AnnotatedText]) -> list[AnnotatedText]:
     """An export also has the texts that the annotator has not reached, each with an empty list."""
     found: list[AnnotatedText] = []
-    for file, group in groupby(texts, lambda each: _file_of(each.document)):
+    for file, group in groupby(texts, lambda each: collection_of(each.document)):
         listed = list(group)
         done = max((at for at, each in enumerate(listed, 1) if each.is_annotated), default=0)
         empty = sum(each.entities == [] for each in listed[:done])
@@ -83,18 +83,18 @@ def without_untouched(texts: Sequence[AnnotatedText]) -> list[AnnotatedText]:
 
 def _document(item: Any, place: str) -> Document:
     if isinstance(item, Entities):
-        item = item.as_document() | {"answer": "accept"}
+        item = item.as_document()
     if not isinstance(item, Mapping) or text_of(item) is None:
         place = getattr(item, "place", "") or place
         raise PartwiseError(f'{place}: entities need a document that has a string as "text"')
     return Document.copy_of(item, place)
 
 
-def _file_of(document: Document) -> str:
+def collection_of(document: Document) -> str:
     """A brat collection counts as one file."""
     if document.format == "brat":
         return re.sub(r"[/\\]?[^/\\]*$", "", document.place) or "."
-    return re.sub(r"(, (line|item) [0-9]+)+$|\[[0-9]+\]$", "", document.place)
+    return file_of(document)
 
 
 def _unchecked(document: Document, shape: EntityShape, guesses: bool) -> AnnotatedText:
@@ -121,7 +121,10 @@ def _entities_in(item: Any, place: str) -> Iterator[Entity]:
             f'[0, 3, "PER"]; got {item!r:.80}'
         )
     quote, score = given.get("text"), given.get("confidence", given.get("score"))
-    quote, score = quote if isinstance(quote, str) else "", score if _is_probability(score) else None
+    quote, score = (
+        quote if isinstance(quote, str) else "",
+        score if _is_probability(score) else None,
+    )
     fragments = given.get("fragments") or [ends]
     for name in names:
         for start, end in fragments:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,20 +36,42 @@ class Chunks:
         kinds = [m["kind"] or "" if m else "" for m in matches]
         self.kinds = sorted(set(kinds))
         self._kind = np.array([self.kinds.index(kind) for kind in kinds], np.int64)
+        self._rules: dict[str | None, Rules] = {}
         self.are_chunks = all(m or label == "O" for m, label in zip(matches, labels, strict=True))
         self.are_chunks &= any(kinds) or "B" in labels
 
     def spans(self, codes: Ints, opens_sentence: Bools) -> tuple[Ints, Ints, Ints]:
         """The first token, last token and kind of each span, as `conlleval` finds them."""
-        continues = np.zeros(len(codes) + 1, np.bool_)
-        continues[1:-1] = self._continues()[codes[:-1], codes[1:]] & ~opens_sentence[1:]
-        inside = ~self._is("O")[codes]
-        firsts = np.flatnonzero(inside & ~continues[:-1])
-        return firsts, np.flatnonzero(inside & ~continues[1:]), self._kind[codes[firsts]]
+        breaks = np.ones(len(codes) + 1, np.bool_)
+        breaks[1:-1] = ~self.continues[codes[:-1], codes[1:]] | opens_sentence[1:]
+        inside = (kinds := self.span_kinds[codes]) >= 0
+        (firsts,), (lasts,) = (inside & breaks[:-1]).nonzero(), (inside & breaks[1:]).nonzero()
+        return firsts, lasts, kinds[firsts]
+
+    @cached_property
+    def span_kinds(self) -> Ints:
+        """Each label's place in `kinds`, or −1 if it is outside every span."""
+        return np.where(self._is("O"), -1, self._kind)
+
+    @cached_property
+    def continues(self) -> Bools:
+        """Whether a label and the next are in one span."""
+        return np.asarray(self._same_kind() & np.outer(self._is("BI"), self._is("IE")))
+
+    def twins(self) -> Ints:
+        """`twins[label, kind]` is the label that has the same role in that kind of span, or −1."""
+        places = {pair: at for at, pair in enumerate(zip(self._roles, self._kind, strict=True))}
+        kinds = range(len(self.kinds))
+        return np.array([[places.get((role, kind), -1) for kind in kinds] for role in self._roles])
 
     def rules(self, scheme: str | None) -> Rules:
+        if scheme not in self._rules:
+            self._rules[scheme] = self._rules_of(scheme)
+        return self._rules[scheme]
+
+    def _rules_of(self, scheme: str | None) -> Rules:
         anywhere = np.ones(len(self._kind), np.bool_)
-        first, last, joined = anywhere, anywhere, self._continues()
+        first, last, joined = anywhere, anywhere, self.continues
         if scheme == "IOB2":
             first = ~self._is("I")
         elif scheme == "IOB1":  # B only separates two spans of one kind.
@@ -81,8 +104,16 @@ class Chunks:
     def _same_kind(self) -> Bools:
         return np.asarray(self._kind[:, None] == self._kind)
 
-    def _continues(self) -> Bools:
-        return np.asarray(self._same_kind() & np.outer(self._is("BI"), self._is("IE")))
+
+@lru_cache(64)
+def chunks_of(labels: tuple[object, ...]) -> Chunks:
+    """For a model's labels, which are asked about at every call. Beside O, labels without a role,
+    such as PER, make a span of each run.
+    """
+    chunks = Chunks(labels)
+    if chunks.are_chunks or "O" not in labels:
+        return chunks
+    return Chunks([each if each == "O" else f"I-{each}" for each in labels])
 
 
 def _matches(labels: Sequence[str]) -> list[re.Match[str] | None]:

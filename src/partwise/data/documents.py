@@ -1,6 +1,7 @@
 """Documents: nodes with a `text`, or with `children` that are nodes. Other keys pass through."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -47,6 +48,11 @@ class Document(dict[str, Any]):
         copy = Document.at(earlier or place, content, getattr(content, "sheet", None))
         copy.format = getattr(content, "format", "")
         return copy
+
+
+def file_of(document: Document) -> str:
+    """Its place, without the line or the position in a list."""
+    return re.sub(r"(, (line|item) [0-9]+)+$|\[[0-9]+\]$", "", document.place)
 
 
 def as_json(value: Any) -> str:

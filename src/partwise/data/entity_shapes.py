@@ -1,6 +1,9 @@
 """The shapes in which annotation tools keep a text's entities in JSON."""
 
+import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from partwise.data import label_studio
@@ -10,6 +13,7 @@ from partwise.data.results import replace_value
 
 # The keys that tools use for entities. Under these, a faulty list is an error.
 _KEYS = ("entities", "spans", "label", "labels", "annotations")
+_JSON_LIST = re.compile(r'\[(\]$|\[[0-9]|\{")')
 _STYLES = {"label": "triples", "labels": "triples", "spans": "prodigy"}
 
 
@@ -33,7 +37,7 @@ class EntityShape(NamedTuple):
             return label_studio.values_in(document, with_guesses)
         if document.get("answer") in ("reject", "ignore"):
             return None
-        items = document.get(self.key)
+        items = _value(document, self.key)
         return list(items) if isinstance(items, list | tuple) else [] if is_done(document) else None
 
     def written(
@@ -79,13 +83,13 @@ def shapes_of(documents: Sequence[Mapping[str, Any]]) -> list[EntityShape]:
     own = list(map(shape_of, documents))
     shown = {each.key: each for each in reversed(own) if each}
     # An empty list under a key that holds a document's labels elsewhere is no list of entities.
-    taken = {key for each in documents for key in _KEYS if each.get(key)} - shown.keys()
+    taken = {key for each in documents for key in _KEYS if _value(each, key)} - shown.keys()
 
     def likeliest(document: Mapping[str, Any]) -> EntityShape:
         if label_studio.is_task(document):
             return shown.get("annotations", EntityShape("annotations", "task"))
         usable = [k for k, v in shown.items() if v.style != "task" and not document.get(k)]
-        empty = [key for key in _KEYS[:4] if document.get(key) == [] and key not in taken]
+        empty = [key for key in _KEYS[:4] if _value(document, key) == [] and key not in taken]
         if key := next((k for k in (*shown, *empty) if k in empty), None) or next(iter(usable), ""):
             style = "offsets" if "relations" in document else "own"
             return shown.get(key) or EntityShape(key, _STYLES.get(key, style))
@@ -100,7 +104,7 @@ def shape_of(document: Mapping[str, Any]) -> EntityShape | None:
         names = label_studio.names_in(document)
         return EntityShape("annotations", "task", names) if names else None
     for key in dict.fromkeys([*_KEYS, *document]):
-        items = document.get(key)
+        items = _value(document, key)
         if not (isinstance(items, list | tuple) and items) or str(key).startswith("given_"):
             continue
         first = items[0]._asdict() if isinstance(items[0], Entity) else items[0]
@@ -128,6 +132,15 @@ def is_done(document: Mapping[str, Any]) -> bool:
     if label_studio.is_task(document):
         return label_studio.values_in(document, False) is not None
     return document.get("answer") == "accept" or bool(document.get("annotation_id"))
+
+
+def _value(document: Mapping[str, Any], key: str) -> Any:
+    """In a sheet, a list is a cell with JSON in it."""
+    value = document.get(key)
+    if getattr(document, "sheet", None) and isinstance(value, str) and _JSON_LIST.match(value):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
 
 
 def _token_range(tokens: Any, entity: Entity) -> dict[str, int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, takewhile
 from typing import Any, NamedTuple
 
-from partwise.data.documents import Document, is_label
+from partwise.data.documents import Document, file_of, is_label
 from partwise.data.label_columns import OWN, key_of, sheet_of, title_of_label
 from partwise.data.values import Label, Number, is_missing, label_text
 from partwise.runtime.errors import warn
@@ -77,7 +77,7 @@ def name_files(documents: Sequence[Document]) -> None:
     names = ("source" if number == 1 else f"source{number}" for number in count(1))
     key = next(name for name in names if not any(name in each for each in documents))
     for document in documents:
-        document[key] = re.sub(", line [0-9]+$", "", document.place)
+        document[key] = file_of(document)
 
 
 def _warn_of_dropped(results: Iterable[NodeLabel], column: str) -> None:

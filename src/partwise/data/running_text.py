@@ -92,7 +92,7 @@ def ends_by_rules(pieces: Pieces, units: Sequence[str], language: str) -> Bools:
     ends = offsets_of([len(each) - each.count(" ") for each in sentences])
     is_end = np.zeros(ends[-1] + 1, np.bool_)
     is_end[ends] = True
-    return is_end[pieces.texts.integers(len).cumsum()]
+    return np.asarray(is_end[pieces.texts.integers(len).cumsum()])
 
 
 def cut_again(table: Table, conventions: Conventions | None) -> Table:

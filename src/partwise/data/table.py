@@ -30,9 +30,8 @@ class Column(NamedTuple):
 
     @staticmethod
     def of(strings: Iterable[str]) -> "Column":
-        builder = ColumnBuilder()
-        builder.extend(strings)
-        return builder.finish()
+        codes: dict[str, int] = defaultdict(count().__next__)
+        return Column(np.fromiter(map(codes.__getitem__, strings), np.int32), list(codes))
 
     @staticmethod
     def constant(value: str, size: int) -> "Column":
@@ -122,7 +121,7 @@ class FileStyle(NamedTuple):
 
     A `joiner` stands between a word and its label, as in `cook/NOUN`. `markers` are the columns
     that tell the sentences apart where no blank lines do. A table that `is_continued` is a later
-    block of its file, and gets no header.
+    block of its file, and gets no header. One that `is_json` came as lists of tokens and tags.
     """
 
     joiner: str = ""
@@ -130,6 +129,7 @@ class FileStyle(NamedTuple):
     fills_blank_lines: bool = False
     declares_separator: bool = False
     is_continued: bool = False
+    is_json: bool = False
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,9 @@ def _in_characters(texts: Sequence[AnnotatedText], words: TextWords) -> list[Ent
     for each, first, stop in zip(texts, words.starts.tolist(), words.starts[1:], strict=False):
         starts, stops = words.places[first:stop].T
         moved = {
-            Entity(int(stops.searchsorted(a, "right")), int(starts.searchsorted(b)), "", label): None
+            Entity(
+                int(stops.searchsorted(a, "right")), int(starts.searchsorted(b)), "", label
+            ): None
             for a, b, _, label, _ in each.entities or ()
         }
         filled = [entity for entity in moved if entity.start < entity.end]

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from partwise.data.prose import language_code
 from partwise.estimators.base import Estimator
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.record import Trained
 from partwise.stages.sequence import StageSequence
+from partwise.stages.tagging.entities import EntityFinder
 
 if TYPE_CHECKING:
     from partwise.data.nodes import Nodes
@@ -32,6 +34,11 @@ def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
     chained = [model] if tagger is None else [tagger, model]
     stages = [each._stage for each in chained]
     return StageSequence(stages, chained[0]._trained.segmenter, model._threads())
+
+
+def finder_of(tagger: Any) -> EntityFinder:
+    language = language_code(tagger.language or "en")
+    return EntityFinder(tagger._stage, tagger._trained.segmenter, language, tagger._threads())
 
 
 def classifying(model: Any) -> tuple["ClassifierStage", Callable[[Any, str], "Nodes"], Any]:

@@ -1,14 +1,18 @@
 """`Tagger`: a label for each token, from words, feature dicts or arrays."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
-from partwise.data.corpus import as_corpus
+from partwise.data.annotated import are_texts
+from partwise.data.corpus import as_corpus, listed
+from partwise.data.entities import Entities
 from partwise.data.values import Label
-from partwise.estimators.access import pipeline_of
+from partwise.estimators.access import finder_of, pipeline_of
 from partwise.estimators.base import Estimator
+from partwise.metrics.entities import entity_scores
+from partwise.metrics.evidence import Evidence
 from partwise.neural.extra import require_extra
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, check_count
@@ -37,6 +41,9 @@ class Tagger(Estimator[TaggerStage]):
     list of words, of tuples (a word and further columns) or of feature dicts, or a dense or sparse
     matrix. Then `y` has for each token a label, a set of labels, or None.
 
+    For entities, `X` may also be documents that have them by offsets, as annotation tools export
+    them. Or it is strings, and `y` has for each a list of `(start, end, label)`.
+
     Parameters:
         learner: "auto", "crf", "perceptron", "mira", "ssvm", "m3n", "searn" or "em" (an HMM).
         solver: For "crf": "adagrad", "lbfgs", or "auto", which is L-BFGS if `l1` or `l2` is given.
@@ -56,6 +63,7 @@ class Tagger(Estimator[TaggerStage]):
         n_landmarks: How many training tokens the kernel is approximated by; 500 by default.
         encoder: A folder or Hugging Face name of a pretrained model, for a network whose scores
             are added. After training, it names a copy of that model.
+        language: The code of the language whose rules split texts into sentences; "en" by default.
         warm_start: Let `fit` go on from the present weights.
         shards: Train "crf", "perceptron" and "mira" on this many parts at once, and mix them.
         scheduler: The address of a Dask scheduler, or a `distributed.Client`, to train on.
@@ -87,6 +95,7 @@ class Tagger(Estimator[TaggerStage]):
     degree: int | None = None
     n_landmarks: int | None = None
     encoder: str | os.PathLike[str] | None = None
+    language: str | None = None
     warm_start: bool = False
     shards: int | None = None
     scheduler: Any = None
@@ -110,26 +119,55 @@ class Tagger(Estimator[TaggerStage]):
         sample_weight: Any = None,
         unlabeled: Any = None,
         dictionary: Any = None,
+        gazetteer: Any = None,
         dev: Any = None,
     ) -> Self:
         """Learn from whatever labels there are. `sample_weight` has a number for each sentence.
 
-        `unlabeled` is raw text. `dictionary` maps words to the labels that they may have in
-        training, where none is given. With `dev`, a corpus or a pair `(X, y)`, training stops when
+        `unlabeled` is raw text: sentences, documents or strings. `dictionary` maps words to the
+        labels that they may have in training, where none is given. `gazetteer` has names to use as
+        features: a list, a dict from each to its type, or the path of a file.
+
+        With `dev`, a corpus or a pair `(X, y)`, training stops when
         F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
         """
-        return self._fit((X, y, sample_weight, unlabeled, dictionary, dev), one_pass=False)
+        return self._fit(
+            (X, y, sample_weight, unlabeled, dictionary, dev, gazetteer), one_pass=False
+        )
 
     def partial_fit(self, X: Any, y: Any = None, *, sample_weight: Any = None) -> Self:
         """One more pass, over these sentences alone. They may bring new labels and features."""
         return self._fit((X, y, sample_weight), one_pass=True)
+
+    @overload
+    def entities(self, text: str) -> Entities: ...  # type: ignore[overload-overlap]
+    @overload
+    def entities(self, text: Iterable[str]) -> list[Entities]: ...
+    def entities(self, text: str | Iterable[str]) -> Entities | list[Entities]:
+        """The entities of a string, or a list of them for each of several strings.
+
+        Each is an `Entity(start, end, text, label, confidence)`, with offsets into the very string
+        that was given.
+        """
+        is_one = isinstance(text, str | bytes | Mapping) or not isinstance(text, Iterable)
+        for each in (texts := cast(list[str], [text] if is_one else list(text))):
+            if not isinstance(each, str):
+                raise PartwiseError(f"entities takes a string, or several; got {each!r:.60}")
+        found = finder_of(self).entities(texts)
+        return found[0] if is_one else found
 
     def predict(self, X: Any, *, keep: Any = False, confidence: bool = False) -> Any:
         """A corpus with its label column filled in, or a list of labels for each sentence.
 
         `keep` pins labels: True for those in a corpus, or lists like `y`. `confidence` adds each
         label's probability: to MISC or as a last column, or as (label, probability) pairs.
+
+        Documents come back with their entities, in the shape that they have. With `keep`, those
+        that are annotated stay as they are.
         """
+        if are_texts(X := listed(X)):
+            with progress.shown(self.verbose):
+                return finder_of(self).documents(X, _keeps_labels(keep))
         given = Sequences.of(X, "X")
         with progress.shown(self.verbose):
             if given.is_corpus:
@@ -165,14 +203,20 @@ class Tagger(Estimator[TaggerStage]):
         ]
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The share of known labels that are predicted right; for induced classes, many-to-one."""
+        """The share of known labels that are predicted right; for induced classes, many-to-one.
+
+        For documents it is F1 over their entities.
+        """
+        if are_texts(X := listed(X)):
+            return float(entity_scores(X, self.predict(X), Evidence())["f1"])
         decoder = self._decoder(given := Sequences.of(X, "X"), False)
         gold = gold_of(given, y, self._column(given), self.alternatives)
         return score_of(gold, decoder, given, prefer_f1=False)
 
     @property
     def _stage(self) -> TaggerStage:
-        return replace(super()._stage, reads_alternatives=self.alternatives)
+        stage = super()._stage
+        return replace(stage, reads_alternatives=True) if self.alternatives else stage
 
     @property
     def _temperature(self) -> float:

@@ -41,7 +41,7 @@ class Latent(NamedTuple):
         idf = 1 + np.log((rows.shape[0] + 1) / (frequencies[columns] + 1), dtype=np.float32)
         marks = _marks(rows, columns) @ sparse.diags_array(idf)
         lengths = np.sqrt(marks.power(2).sum(axis=1)) + np.float32(1e-9)
-        axes = _right_singular_vectors(sparse.diags_array(1 / lengths) @ marks, count, seed)
+        axes = right_singular_vectors(sparse.diags_array(1 / lengths) @ marks, count, seed)
         # The first component is only the mean of all texts.
         projection = (idf[:, None] * axes[:, 1:]).astype(np.float16)
         return Latent(columns, projection.astype(np.float32))
@@ -89,7 +89,7 @@ def _marks(rows: sparse.csr_array, columns: Ints) -> sparse.csr_array:
     return marks
 
 
-def _right_singular_vectors(matrix: sparse.csr_array, count: int, seed: int) -> Floats:
+def right_singular_vectors(matrix: sparse.csr_array, count: int, seed: int) -> Floats:
     """The first of them, by randomized power iteration (Halko, Martinsson and Tropp 2011).
 
     SciPy's `svds` takes several times as long, for a precision that gains nothing here.

@@ -1,17 +1,23 @@
-"""Word classes as a model keeps them. Templates name them `class1`, `class2` and so on."""
+"""What raw text tells of each word, as a model keeps it. Templates name it `class1` to `class9`,
+and `capitals`.
+"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from partwise.data.model_file import require
 from partwise.data.table import Column, Table
-from partwise.features.properties import hash_properties
+from partwise.features.properties import hash_cells
 from partwise.runtime.arrays import Array, Ints, Keys
 
 # How many classes class1, class2 and so on have.
 SIZES = (12, 16, 24, 32, 48, 64, 96, 128, 192)
+LEXICON_COLUMNS = (*(f"class{n + 1}" for n in range(len(SIZES))), "capitals")
+
+_NUMERALS = tuple(map(str, range(max(SIZES) + 1)))
+_SPELLING_FACTORS = np.array([3, 5, 7], np.uint64)
 
 
 class Lexicon(NamedTuple):
@@ -27,20 +33,20 @@ class Lexicon(NamedTuple):
 
     def look_up(self, table: Table) -> Ints:
         """Each token's classes, by its most specific known spelling; −1 if none is known."""
-        forms = table.columns["form"].compact()
-        count = len(forms.values)
-        words = Column(np.arange(count, dtype=np.int32), forms.values)
-        found = np.full((count, self.classes.shape[1]), -1)
-        for wanted in spellings(Table.of({"form": words}, np.array([0, count]), "")).T[::-1]:
-            at = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
-            found = np.where((self.keys[at] == wanted)[:, None], self.classes[at], found)
-        return found[forms.codes]
+        forms = table.columns["form"]
+        forms = forms.compact() if len(forms.values) > len(forms.codes) else forms
+        wanted = spellings(forms.values)
+        at = self.keys.searchsorted(wanted) % len(self.keys)
+        is_known = self.keys[at] == wanted
+        found = self.classes[at[np.arange(len(at)), is_known.argmax(axis=1)]].astype(np.int64)
+        found[~is_known.any(axis=1)] = -1
+        return np.asarray(found[forms.codes])
 
-    def added_to(self, table: Table) -> Table:
-        classes = (self.look_up(table) + 1).astype(np.int32)
-        names = list(map(str, range(int(classes.max(initial=0)) + 1)))
-        columns = {f"class{n}": Column(codes.copy(), names) for n, codes in enumerate(classes.T, 1)}
-        return table.with_columns(columns)
+    def columns(self, table: Table) -> dict[str, Column]:
+        classes = np.ascontiguousarray(self.look_up(table).T + 1, np.int32)
+        return {
+            n: Column(each, _NUMERALS) for n, each in zip(LEXICON_COLUMNS, classes, strict=False)
+        }
 
     def export(self) -> dict[str, Array]:
         return {"lexicon.keys": self.keys, "lexicon.classes": self.classes}
@@ -50,15 +56,15 @@ class Lexicon(NamedTuple):
         keys, classes = arrays["lexicon.keys"], arrays["lexicon.classes"]
         require(keys.dtype == np.uint64 and classes.dtype == np.uint16, "the lexicon")
         require(classes.ndim == 2 and classes.size and keys.shape == classes.shape[:1], "classes")
+        require(classes.max() < max(SIZES), "classes")
         return Lexicon(keys, classes)
 
 
-def spellings(table: Table) -> Keys:
-    """For each token, hashes of its word, of its shape with each of two endings, and of its shape.
+def spellings(words: Sequence[str]) -> Keys:
+    """For each word, hashes of itself, of its shape with each of two endings, and of its shape.
 
     Saved models hold these, so they may not change.
     """
-    names = ["word", "suffix3", "suffix2", "shape"]
-    keys = hash_properties(table, {"word": "form"}, names)[1:]
-    keys[:, 1:] = keys[:, 1:] * np.array([3, 5, 7], np.uint64) + keys[:, 3:]
+    keys = hash_cells(words, ("word", "suffix3", "suffix2", "shape"))
+    keys[:, 1:] = keys[:, 1:] * _SPELLING_FACTORS + keys[:, 3:]
     return keys

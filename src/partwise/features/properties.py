@@ -5,96 +5,106 @@ Saved models name these, so a property's meaning never changes. Add a new name i
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from partwise.data.line_ends import visible
 from partwise.data.table import Table
-from partwise.runtime.arrays import Codes, Ints, Keys, offsets_of
+from partwise.runtime.arrays import Array, Codes, Ints, Keys
 from partwise.runtime.errors import PartwiseError
-from partwise.runtime.hashing import Texts
-from partwise.runtime.jit import kernel
+from partwise.runtime.hashing import Texts, hash_points
+from partwise.runtime.jit import allocating_kernel, kernel
+
+# What a property takes of a spelling: all, its start, its end, or one character of each run.
+_WHOLE, _PREFIX, _SUFFIX, _RUNS = range(4)
+_AS_WRITTEN = r"tag|finetag|feats|upos|xpos|class[1-9]|column[1-9][0-9]{0,3}|capitals|listed(_as)?"
 
 
-class _Vocabulary:
-    """The distinct strings of a column, and the views of them that properties take."""
+class Property(NamedTuple):
+    """It reads the column of some `role`, and takes a `part` of each cell's `spelling`."""
 
-    def __init__(self, strings: Sequence[str]) -> None:
-        self.strings = [unicodedata.normalize("NFC", visible(text) or text) for text in strings]
-
-    @cached_property
-    def exact(self) -> Texts:
-        return Texts.of(self.strings)
-
-    @cached_property
-    def lower(self) -> Texts:
-        return Texts.of(map(str.lower, self.strings))
-
-    def prefix(self, size: int) -> Texts:
-        return self.lower._replace(stops=np.minimum(self.lower.starts + size, self.lower.stops))
-
-    def suffix(self, size: int) -> Texts:
-        return self.lower._replace(starts=np.maximum(self.lower.stops - size, self.lower.starts))
-
-    def attributes(self, names: Sequence[str]) -> Texts:
-        return Texts.of(
-            "|".join(pair for pair in feats.split("|") if pair.partition("=")[0] in names)
-            for feats in self.strings
-        )
-
-    def shape(self) -> Texts:
-        """Each character's class, with runs merged: "McCoy-12" is "XxXx-d"."""
-        points, starts, stops = self.exact
-        present = np.flatnonzero(np.bincount(points))
-        table = np.zeros(points.max(initial=0) + 1, np.uint32)
-        table[present] = [ord(_character_class(chr(point))) for point in present.tolist()]
-        classes = table[points]
-        kept = np.ones(len(classes), np.bool_)
-        kept[1:] = classes[1:] != classes[:-1]
-        kept[starts[starts < stops]] = True
-        before = offsets_of(kept)
-        return Texts(classes[kept], before[starts], before[stops])
+    role: str
+    spelling: str
+    part: int = _WHOLE
+    size: int = 0
 
 
-View = Callable[[_Vocabulary], Texts]
+class _CharacterClasses(dict[int, str]):
+    def __missing__(self, point: int) -> str:
+        category = unicodedata.category(character := chr(point))
+        self[point] = {"Lu": "X", "Lt": "X", "Ll": "x", "Nd": "d"}.get(category, character)
+        if category in ("Lo", "Lm", "Mn", "Mc"):  # A script without case is a class of its own.
+            self[point] = unicodedata.name(character, "?")[0]
+        return self[point]
+
+
+_CHARACTER_CLASSES = _CharacterClasses()
 
 
 @cache
-def _character_class(character: str) -> str:
-    category = unicodedata.category(character)
-    if category in ("Lo", "Lm", "Mn", "Mc"):  # A script without case counts as a class of its own.
-        return unicodedata.name(character, "?")[0]
-    return {"Lu": "X", "Lt": "X", "Ll": "x", "Nd": "d"}.get(category, character)
-
-
-@cache
-def definition(name: str) -> tuple[str, View]:
-    """The role of the column that a property reads, and the function that computes it."""
-    if re.fullmatch(r"tag|finetag|feats|upos|xpos|class[1-9]|column[1-9][0-9]{0,3}", name):
-        return name, lambda vocabulary: vocabulary.exact
+def definition(name: str) -> Property:
+    if re.fullmatch(_AS_WRITTEN, name):
+        return Property(name, "exact")
     if name in ("word", "lemma"):
-        return name, lambda vocabulary: vocabulary.lower
+        return Property(name, "lower")
     if name == "form":
-        return "word", lambda vocabulary: vocabulary.exact
-    if name == "shape":
-        return "word", _Vocabulary.shape
+        return Property("word", "exact")
+    if name == "shape":  # "McCoy-12" is "XxXx-d".
+        return Property("word", "classes", _RUNS)
     if name.startswith("feats:"):
-        return "feats", partial(_Vocabulary.attributes, names=name.split(":")[1:])
+        return Property("feats", name)
     if match := re.fullmatch(r"(prefix|suffix)([1-9])", name):
-        return "word", partial(getattr(_Vocabulary, match[1]), size=int(match[2]))
+        return Property(
+            "word", "lower", _PREFIX if match[1] == "prefix" else _SUFFIX, int(match[2])
+        )
     raise PartwiseError(
         f"a template names the unknown property {name!r}; there are word, form, shape, prefix1 to "
-        "prefix9, suffix1 to suffix9, class1 to class9, column2 and so on, lemma, upos, xpos "
-        "and feats"
+        "prefix9, suffix1 to suffix9, class1 to class9, capitals, listed, listed_as, column2 and "
+        "so on, lemma, upos, xpos and feats"
     )
+
+
+def normal_words(cells: Sequence[str]) -> Sequence[str]:
+    """As models see them: in Unicode's form NFC, and without invisible characters."""
+    if (joined := " ".join(cells)).isprintable() and unicodedata.is_normalized("NFC", joined):
+        return cells
+    return [unicodedata.normalize("NFC", visible(text) or text) for text in cells]
+
+
+def _spelled(spelling: str, cells: Sequence[str]) -> Sequence[str]:
+    if spelling == "exact":
+        return cells
+    if spelling == "lower":
+        return list(map(str.lower, cells))
+    if spelling == "classes":
+        return [cell.translate(_CHARACTER_CLASSES) for cell in cells]
+    names = spelling.split(":")[1:]
+    return ["|".join(p for p in cell.split("|") if p.partition("=")[0] in names) for cell in cells]
 
 
 def text_of(name: str, cell: str) -> str:
     """A property's value, given the text in the column that it reads."""
-    points, starts, stops = definition(name)[1](_Vocabulary([cell]))
-    return "".join(map(chr, points[starts[0] : stops[0]]))
+    _, spelling, part, size = definition(name)
+    (text,) = _spelled(spelling, normal_words([cell]))
+    return (text, text[:size], text[-size:], "".join(each for each, _ in groupby(text)))[part]
+
+
+def hash_cells(cells: Sequence[str], names: tuple[str, ...]) -> Keys:
+    """`hashes[cell, property]`, for properties that read one column."""
+    spellings, parts = _parts_of(names)
+    normal = normal_words(cells)
+    texts = Texts.of([text for spelling in spellings for text in _spelled(spelling, normal)])
+    hashes = np.empty((len(cells), len(names)), np.uint64)
+    _hash_parts(*texts, parts, hashes)
+    return hashes
+
+
+# A column whose values are fixed, such as word classes, has them as a tuple or a string.
+_hash_fixed_cells = lru_cache(64)(hash_cells)
 
 
 def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]) -> Keys:
@@ -102,18 +112,61 @@ def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]
 
     `roles` gives the column of the table that plays each role, such as "upos" for "tag".
     """
-    values = np.zeros((table.size + 1, len(names)), np.uint64)
-    for role in {definition(name)[0] for name in names}:
+    values = np.zeros(((size := table.size) + 1, len(names)), np.uint64)
+    for role, own, positions in _by_role(tuple(names)):
         column = table.columns[roles[role]]
         if role == "lemma":  # Most words are their own lemma, so the form is the best guess.
             column = column.where(column.known(), table.columns["form"])
-        if len(column.values) > table.size:
-            column = column.compact()
-        positions = [at for at, name in enumerate(names) if definition(name)[0] == role]
-        vocabulary = _Vocabulary(column.values)
-        hashes = np.stack([definition(names[at])[1](vocabulary).hashes() for at in positions], 1)
-        _copy_to_tokens(hashes, column.codes, np.array(positions), values)
+        if isinstance(column.values, tuple | str):
+            hashes = _hash_fixed_cells(column.values, own)
+        else:
+            column = column.compact() if len(column.values) > size else column
+            hashes = hash_cells(column.values, own)
+        _copy_to_tokens(hashes, column.codes, positions, values)
     return values
+
+
+@cache
+def _by_role(names: tuple[str, ...]) -> list[tuple[str, tuple[str, ...], Ints]]:
+    """Each role, with the names and positions of the properties that read it."""
+    positions: dict[str, list[int]] = {}
+    for at, name in enumerate(names):
+        positions.setdefault(definition(name).role, []).append(at)
+    return [
+        (role, tuple(names[at] for at in own), np.array(own)) for role, own in positions.items()
+    ]
+
+
+@cache
+def _parts_of(names: tuple[str, ...]) -> tuple[list[str], Ints]:
+    """The spellings needed, and for each property the number of its own, its part and its size."""
+    properties = list(map(definition, names))
+    spellings = list(dict.fromkeys(each.spelling for each in properties))
+    return spellings, np.array([(spellings.index(p.spelling), p.part, p.size) for p in properties])
+
+
+@allocating_kernel
+def _hash_parts(points: Array, starts: Ints, stops: Ints, parts: Ints, hashes: Keys) -> None:
+    runs = np.empty_like(points)
+    for cell in range(len(hashes)):
+        for column in range(len(parts)):
+            text, part, size = (
+                parts[column, 0] * len(hashes) + cell,
+                parts[column, 1],
+                parts[column, 2],
+            )
+            start, stop = starts[text], stops[text]
+            if part == _RUNS:
+                count = 0
+                for at in range(start, stop):
+                    if at == start or points[at] != points[at - 1]:
+                        runs[count] = points[at]
+                        count += 1
+                hashes[cell, column] = hash_points(runs, 0, count)
+            else:
+                first = max(start, stop - size) if part == _SUFFIX else start
+                end = min(stop, start + size) if part == _PREFIX else stop
+                hashes[cell, column] = hash_points(points, first, end)
 
 
 @kernel

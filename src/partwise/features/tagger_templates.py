@@ -24,7 +24,17 @@ _COLUMN = """
 _ENTITY_COLUMN = "c[-1], c[0], c[1]"
 _CAPITALS = split_templates("""
     shape[-2], shape[-1], shape[1], shape[2]
-    word[-2] shape[-1] shape[0], word[-1] shape[0] shape[1]
+    word[-2] shape[-1] shape[0], word[-1] shape[0] shape[1], shape[-1] word[0] shape[1]
+    shape[-1] shape[0] shape[1], shape[-2] word[-1] shape[0], shape[0] word[1] shape[2]
+""")
+
+# Whether a word's capital is its habit, by the counts in raw text.
+CAPITAL_COUNTS = ("capitals[0] shape[0]",)
+
+# Where a word stands in a gazetteer's name, and that name's types.
+GAZETTEER = split_templates("""
+    listed[0], listed_as[0], listed[0] listed_as[0], listed[0] shape[0], listed_as[0] shape[0]
+    listed[-1] listed[0], listed[0] listed[1], listed_as[-1], listed_as[1]
 """)
 
 # Classes induced from raw text, from a few large ones to many small ones.

@@ -29,7 +29,8 @@ class WordVectors:
     def __init__(self, text: Table, seed: int) -> None:
         text = text.take(np.flatnonzero(text.offsets[:-1] < _MOST_TOKENS))
         self._random = np.random.default_rng(seed)
-        self._spellings = spellings(text)
+        self._text, forms = text, text.columns["form"].compact()
+        self._spellings = spellings(forms.values)[forms.codes]
         words = _ranks(self._spellings[:, 0])
         self._kept = words < _MOST_WORDS
         self._words, self._counts = words[self._kept], np.bincount(words[self._kept])
@@ -53,14 +54,28 @@ class WordVectors:
         for at, size in enumerate(SIZES):
             if f"class{at + 1}" in wanted:
                 classes[:, at] = self._k_means(size, 0.5)[1]
-        return self._lexicon(classes)
+        return self._lexicon(classes, self._capitals() if "capitals" in wanted else None)
 
     def partition(self, size: int) -> Lexicon:
         """The best of several k-means runs with `size` classes. A word's weight is its count."""
         tries = [self._k_means(size, 1.0) for _ in range(_RESTARTS)]
         return self._lexicon(max(tries, key=lambda each: each[0])[1][:, None])
 
-    def _lexicon(self, classes: Ints) -> Lexicon:
+    def _capitals(self) -> Ints:
+        """How often each word has a capital where no sentence or quotation starts: from 1 for
+        never to 5 for always, and 5 more if that rests on four uses or more. 0 is for too few.
+        """
+        forms = self._text.columns["form"]
+        is_upper = forms.integers(lambda word: word[:1].isupper())
+        is_inside = np.roll(forms.integers(lambda w: w[-1:].isalnum() or w == ",") > 0, 1)
+        counted = (is_inside & ~self._first) | (is_upper == 0)
+        uses, upper = (
+            np.bincount(self._words, each[self._kept]) for each in (counted, counted * is_upper)
+        )
+        steps = np.digitize(upper / np.maximum(uses, 1), [1e-9, 1 / 3, 2 / 3, 1])
+        return np.where(uses < 2, 0, 1 + steps + 5 * (uses > 3))
+
+    def _lexicon(self, classes: Ints, capitals: Ints | None = None) -> Lexicon:
         """An unseen word gets the commonest classes among words that are spelled like it."""
         known = self._spellings[self._kept][np.unique(self._words, return_index=True)[1]]
         keys, rows = [known[:, 0]], [classes]
@@ -69,7 +84,10 @@ class WordVectors:
             tallies = (sparse.csr_array((np.ones(len(c)), (groups, c))) for c in classes.T)
             keys.append(distinct)
             rows.append(np.stack([tally.toarray().argmax(axis=1) for tally in tallies], axis=1))
-        return Lexicon.of(np.concatenate(keys), np.concatenate(rows))
+        table = np.concatenate(rows)
+        if capitals is not None:
+            table = np.column_stack([table, np.pad(capitals, (0, len(table) - len(capitals)))])
+        return Lexicon.of(np.concatenate(keys), table)
 
     def _neighbours(self, values: Ints) -> list[Any]:
         edge = values.max() + 1

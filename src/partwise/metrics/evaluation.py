@@ -11,6 +11,7 @@ from partwise.data.label_checks import check_chunk_labels
 from partwise.data.labels import TokenLabels, check_same_shape, placer
 from partwise.metrics.corpora import corpus_scores, with_labels_as_in, withhold_copied
 from partwise.metrics.documents import document_scores
+from partwise.metrics.entities import are_to_be_scored, entity_scores
 from partwise.metrics.evidence import Evidence
 from partwise.metrics.scores import Scores
 from partwise.metrics.shared_task import ROWS
@@ -35,6 +36,7 @@ def evaluate(
     Unknown gold labels are skipped, and "words" counts the others. "columns" names what was scored.
     A column that is identical to gold while another differs was probably copied and not predicted,
     so its scores are None. Documents are matched by their texts, in whichever order they come.
+    An entity by offsets is right if a gold one has the same ends and label.
 
     Two corpora must hold the same text. If they cut it into other sentences or words, they are
     aligned and get the F1 rows of the CoNLL 2018 scorer, from "tokens_f1" to "blex". So does a
@@ -65,6 +67,8 @@ def evaluate(
 def _scores(
     gold: Any, predicted: Any, column: str | int | None, stem: bool, evidence: Evidence
 ) -> Scores:
+    if are_to_be_scored(gold, predicted):
+        return Scores(entity_scores(gold, predicted, evidence))
     if are_documents(gold) or are_documents(predicted):
         return Scores(document_scores(gold, predicted, stem, evidence))
     if is_corpus(gold):

@@ -59,10 +59,9 @@ def _section(scene: Scene) -> Iterator[str]:
         yield f'<div class="tree" dir="{direction}" tabindex="0">{draw_tree(scene).svg()}</div>'
     else:
         yield f'<p dir="{direction}">'
-        for at, (text, label, opens_line) in enumerate(scene.stretches):
-            yield (
-                f'</p><p dir="{direction}">' * (opens_line and at > 0) + _marked(text, label) + " "
-            )
+        for at, (text, label, opens_line, is_glued) in enumerate(scene.stretches):
+            gap = f'</p><p dir="{direction}">' if opens_line else " " * (not is_glued)
+            yield gap * (at > 0) + _marked(text, label)
         yield "</p>"
     yield "</section>"
 

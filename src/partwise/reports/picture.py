@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
+from partwise.data.annotated import are_texts, have_entities
 from partwise.data.corpus import Sentence, as_table, listed
 from partwise.data.documents import are_documents, leaf_texts
+from partwise.data.entities import Entities
+from partwise.data.label_studio import is_task
 from partwise.reports.document_scenes import document_scenes
+from partwise.reports.entity_scenes import entity_scenes
 from partwise.reports.html import as_fragment, as_page
 from partwise.reports.scenes import Scene
 from partwise.reports.sentence_scenes import sentence_scenes
@@ -49,7 +53,7 @@ class Picture:
 def show(
     X: Any, *, gold: Any = None, column: str | int | None = None, n: int | None = None
 ) -> Picture:
-    """A picture of a sentence, a corpus or documents, with any confidences that they have.
+    """A picture of a sentence, a corpus, documents or entities, with any confidences.
 
     Differences from `gold` are marked. `column` names the tags to show, as for `evaluate`, and
     `n` keeps to that many from the start.
@@ -57,14 +61,18 @@ def show(
     if n is not None:
         check_count("n", n)
     X, gold = (
-        [each] if isinstance(each, Sentence | Mapping) else listed(each) for each in (X, gold)
+        [each] if isinstance(each, Sentence | Mapping | Entities) else listed(each)
+        for each in (X, gold)
     )
-    if are_documents(X):
+    scenes: Any
+    if have_entities(X) or have_entities(gold) or (are_texts(X) and is_task(X[0])):
+        scenes = entity_scenes(X, gold)
+    elif are_documents(X):
         if gold is not None and not (are_documents(gold) and len(gold) == len(X)):
             raise PartwiseError("the gold and the shown documents must be the same")
         for at, document in enumerate([*X, *(gold or [])]):
             leaf_texts(document, getattr(document, "place", f"document {at % len(X)}"))
-        scenes: Any = document_scenes(X, gold)
+        scenes = document_scenes(X, gold)
     else:
         X = as_table(X)
         scenes = sentence_scenes(X, None if gold is None else as_table(gold), column, n)

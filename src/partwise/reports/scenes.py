@@ -71,9 +71,12 @@ class TreeScene(NamedTuple):
 
 
 class Stretch(NamedTuple):
+    """One that `is_glued` follows the one before without a space."""
+
     text: str
     label: Caption = Caption()
     opens_line: bool = False
+    is_glued: bool = False
 
 
 class Passage(NamedTuple):

@@ -163,7 +163,7 @@ def _draw_passage(passage: Passage) -> Drawing:
 
 def _atoms(passage: Passage) -> Iterator[tuple[str, Caption, int, str, bool]]:
     """Unbreakable pieces: each one's text, label, size and colour, and whether it opens a line."""
-    for text, label, opens_line in passage.stretches:
+    for text, label, opens_line, _ in passage.stretches:
         for at, word in enumerate(breakable(text)):
             yield word, label, _WORD, INK, opens_line and not at
         if label.caption:

@@ -54,13 +54,14 @@ class _Pen:
         whole = [self._caption(passage.label), self._correction(passage.label)]
         yield "  ".join(filter(None, [self._styled(heading(passage), _BOLD), *whole]))
         line: list[str] = []
-        for text, label, opens_line in passage.stretches:
+        for text, label, opens_line, is_glued in passage.stretches:
             if opens_line and line:
-                yield " ".join(line)
+                yield "".join(line)
                 line = []
+            line += [" "] * (bool(line) and not is_glued)
             marks = " ".join(filter(None, [self._caption(label), self._correction(label)]))
             line.append(f"[{_isolated(text)} | {marks}]" if marks else text)
-        yield " ".join(line)
+        yield "".join(line)
 
     def _caption(self, label: Caption) -> str:
         red, green, blue = (round(5 * c) for c in colorsys.hls_to_rgb(label.hue / 360, 0.45, 0.8))

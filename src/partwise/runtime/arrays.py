@@ -18,7 +18,10 @@ Doubles = NDArray[np.float64]
 
 def offsets_of(lengths: ArrayLike) -> Ints:
     """Where each of several runs starts when they are laid end to end, and where the last ends."""
-    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+    sums = np.asarray(lengths).cumsum(dtype=np.int64)
+    offsets = np.zeros(len(sums) + 1, np.int64)
+    offsets[1:] = sums
+    return offsets
 
 
 def sums_within(offsets: Ints, counts: Array) -> Ints:
@@ -35,7 +38,7 @@ def evenly_spaced(total: int, most: int) -> Ints:
 def spans(starts: Array, lengths: Array) -> Ints:
     """The ranges `start .. start + length`, end to end."""
     offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return np.asarray((starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1]))
 
 
 def batches(items: Ints, lengths: Ints, size: int) -> Iterator[Ints]:
@@ -47,7 +50,9 @@ def batches(items: Ints, lengths: Ints, size: int) -> Iterator[Ints]:
 
 def runs(offsets: Ints, size: int) -> Iterator[slice]:
     """Cut `offsets` into slices, each marking consecutive runs with about `size` items in all."""
-    cuts = np.flatnonzero(np.diff(offsets[:-1] // size, prepend=-1)).tolist()
+    cuts = [0][: len(offsets) - 1]
+    if offsets[-1] >= size:
+        cuts = np.flatnonzero(np.diff(offsets[:-1] // size, prepend=-1)).tolist()
     return (slice(first, stop + 1) for first, stop in pairwise([*cuts, len(offsets) - 1]))
 
 

@@ -84,13 +84,22 @@ def read_lines(file: File, encoding: str) -> list[str]:
     return list(stream_lines(file, encoding))
 
 
-def stream_lines(file: File, encoding: str) -> Iterator[str]:
+def read_text(file: File, encoding: str) -> str:
+    """With its line ends as they are."""
+    check_encoding(encoding)
+    try:
+        return text if isinstance(text := read_whole(file), str) else text.decode(encoding)
+    except UnicodeError as error:
+        raise _not_text(file, 1, encoding, error) from None
+
+
+def stream_lines(file: File, encoding: str, longest: int = LONGEST_LINE) -> Iterator[str]:
     """Lines without their ends. Not `splitlines`, which also cuts at U+2028 inside a word."""
     check_encoding(encoding)
-    return chain.from_iterable(_line_batches(file, encoding))
+    return chain.from_iterable(_line_batches(file, encoding, longest))
 
 
-def _line_batches(file: File, encoding: str) -> Iterator[list[str]]:
+def _line_batches(file: File, encoding: str, longest: int) -> Iterator[list[str]]:
     decode, ends = (
         codecs.getincrementaldecoder(encoding)().decode,
         io.IncrementalNewlineDecoder(None, True),
@@ -103,26 +112,27 @@ def _line_batches(file: File, encoding: str) -> Iterator[list[str]]:
                 text = ends.decode(chunk if isinstance(chunk, str) else decode(chunk, last), last)
                 first, *rest = text.split("\n")
                 unfinished.append(first)
-                if sum(map(len, unfinished)) > LONGEST_LINE:
+                if sum(map(len, unfinished)) > longest:
                     raise PartwiseError(
-                        f"{name_of(file)}, line {number}: a line may have {LONGEST_LINE:,} "
+                        f"{name_of(file)}, line {number}: a line may have {longest:,} "
                         "characters at most; break it into several"
                     )
                 if rest:
                     yield ["".join(unfinished), *rest[:-1]]
                     number, unfinished = number + len(rest), rest[-1:]
     except UnicodeError as error:
-        number += (
-            error.object.count(b"\n", 0, error.start)
-            if isinstance(error, UnicodeDecodeError)
-            else 0
-        )
-        raise PartwiseError(
-            f"{name_of(file)}, line {number}: this is not {getattr(error, 'encoding', encoding)} "
-            "text; if it is plain text, name the file's encoding with --encoding (encoding= in "
-            "Python), such as cp1252 or utf-16"
-        ) from None
+        raise _not_text(file, number, encoding, error) from None
     yield ["".join(unfinished)]
+
+
+def _not_text(file: File, line: int, encoding: str, error: UnicodeError) -> PartwiseError:
+    if isinstance(error, UnicodeDecodeError):
+        line += error.object.count(b"\n", 0, error.start)
+    return PartwiseError(
+        f"{name_of(file)}, line {line}: this is not {getattr(error, 'encoding', encoding)} "
+        "text; if it is plain text, name the file's encoding with --encoding (encoding= in "
+        "Python), such as cp1252 or utf-16"
+    )
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partwise.runtime.arrays import Array, Ints, Keys, offsets_of
-from partwise.runtime.jit import kernel
+from partwise.runtime.jit import kernel, subroutine
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -55,7 +55,12 @@ def uniform(stream: np.uint64, position: int) -> float:
 @kernel
 def _hash_spans(points: Array, starts: Ints, stops: Ints, keys: Keys) -> None:
     for text in range(len(keys)):
-        key = mix(_MULTIPLIER, stops[text] - starts[text])
-        for position in range(starts[text], stops[text]):
-            key = mix(key, points[position])
-        keys[text] = mix(key, 0)
+        keys[text] = hash_points(points, starts[text], stops[text])
+
+
+@subroutine
+def hash_points(points: Array, start: int, stop: int) -> np.uint64:
+    key = mix(_MULTIPLIER, stop - start)
+    for position in range(start, stop):
+        key = mix(key, points[position])
+    return mix(key, 0)

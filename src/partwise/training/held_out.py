@@ -26,14 +26,18 @@ def folds_of(texts: Iterable[Hashable], is_labelled: Bools) -> Ints:
 
 
 def probes(
-    folds: Ints, is_labelled: Bools, lengths: Ints, most_words: int
+    folds: Ints,
+    is_labelled: Bools,
+    lengths: Ints,
+    most_words: int,
+    wanted: int = thresholds.WORDS_TO_HOLD_OUT,
 ) -> Iterator[tuple[Ints, Ints]]:
     """Sentences to train on and to test on, for as many folds as give enough words to test.
 
     Both are limited, so that large data pays little for this.
     """
     order = np.random.default_rng(0).permutation(np.flatnonzero(is_labelled))
-    wanted = thresholds.WORDS_TO_HOLD_OUT
+    most_tested = 2 * wanted
 
     def some(sentences: Ints, words: int) -> Ints:
         return np.sort(sentences[np.cumsum(lengths[sentences]) - lengths[sentences] < words])
@@ -41,7 +45,7 @@ def probes(
     for fold in range(FOLDS):
         train, test = order[folds[order] != fold], order[folds[order] == fold]
         if len(train) and len(test) and wanted > 0:
-            test = some(test, 2 * thresholds.WORDS_TO_HOLD_OUT)
+            test = some(test, most_tested)
             wanted -= int(lengths[test].sum())
             yield some(train, most_words), test
 

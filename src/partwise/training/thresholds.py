@@ -12,10 +12,17 @@ LABELS_TO_FACTOR = 100
 # Below the first number of raw words, held-out sentences must show that word classes help. Below
 # the second, they may show that the classes do harm.
 WORDS_FOR_LIKELY_CLASSES, WORDS_FOR_SAFE_CLASSES = 30_000, 100_000
+# Entities. From so many labelled words on, they give word classes themselves.
+WORDS_FOR_OWN_CLASSES = 50_000
+# Self-training: the labelled words up to which it helps, the least and the most raw words, and the
+# passes. A tagger that is only there to be tested takes the least.
+WORDS_FOR_ENTITY_TEACHERS, RAW_WORDS_TO_LABEL, STUDENT_PASSES = 30_000, (20_000, 130_000), 3
 
 # Calibration: the words to predict, and the most on which the tagger or parser that predicts them
 # is trained. The temperature hardly depends on those.
 WORDS_TO_HOLD_OUT, WORDS_FOR_TAGGER_PROBES, WORDS_FOR_PARSER_PROBES = 2000, 10_000, 3000
+# Few words are in an entity, so more are needed for whole spans.
+WORDS_TO_HOLD_OUT_FOR_SPANS = 8000
 
 # Networks. With fewer labels than this, those of a base model that they lack are predicted too.
 WORDS_TO_BORROW_LABELS = 3000

@@ -1,19 +1,17 @@
-"""JSON Lines: a document a line."""
+"""Documents in JSON: one a line, or all in one array, as Label Studio exports them."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from partwise.data.documents import Document, as_json, leaf_texts
+from partwise.data.documents import Document, leaf_texts
+from partwise.data.entity_shapes import text_of
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import Format, Head
+from partwise.data.formats.json_objects import json_line, objects_in_array, objects_on_lines
 from partwise.data.tokens import Conventions
-from partwise.data.values import Number
-from partwise.runtime.errors import PartwiseError
 
-_DOCUMENT = re.compile(r'\{ *"[^"]+" *:')
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+_DOCUMENT, _ARRAY = re.compile(r'\{ *"[^"]+" *:'), re.compile(r'\[\s*\{\s*"[^"]+"\s*:')
 
 
 class JsonLines(Format):
@@ -22,7 +20,7 @@ class JsonLines(Format):
 
     @staticmethod
     def detect(head: Head) -> bool:
-        is_json = head.suffix == ".json" and head.first_row.startswith(("[", "{"))
+        is_json = head.suffix == ".json" and head.first_row.startswith("{")
         return head.suffix == ".jsonl" or is_json or bool(_DOCUMENT.match(head.first_row))
 
     @staticmethod
@@ -30,30 +28,45 @@ class JsonLines(Format):
         return not getattr(items[0], "sheet", None)
 
     def parse(self, block: LineBlock, conventions: Conventions | None) -> list[Document]:
-        documents = []
-        for number, line in enumerate(block.lines, block.first_line):
-            if line := line.strip().removeprefix("\ufeff"):
-                place = f"{self.source}, line {number}"
-                try:
-                    content = json.loads(line, parse_float=_number)
-                except (ValueError, RecursionError) as error:
-                    cause = getattr(error, "msg", "it is too large or too deep")
-                    raise PartwiseError(
-                        f"{place}: this is not JSON ({cause}); write one document a line"
-                    ) from None
-                if isinstance(content, list):
-                    raise PartwiseError(f"{place}: this is a JSON array; write one document a line")
-                leaf_texts(content, place)
-                documents.append(Document.at(place, content))
+        found = objects_on_lines(block, self.source)
+        return [_document(f"{self.source}, line {line}", content) for line, content in found]
+
+    @staticmethod
+    def render(items: Iterable[Mapping[str, Any]], suffix: str, encoding: str) -> Iterator[str]:
+        return (json_line(document) + "\n" for document in items)
+
+
+class JsonArray(Format):
+    name, content, suffixes = "json", "documents", (".json",)
+    gives_documents = True
+    is_whole = True
+
+    @staticmethod
+    def detect(head: Head) -> bool:
+        start = "".join(line[:200] for line in head.lines[:9]).lstrip("\ufeff \t")
+        is_named = head.suffix == ".json" and start.startswith("[")
+        return is_named or (head.suffix != ".jsonl" and bool(_ARRAY.match(start)))
+
+    @staticmethod
+    def is_origin_of(items: Any) -> bool:
+        return getattr(items[0], "format", "") == JsonArray.name
+
+    def parse(self, block: LineBlock, conventions: Conventions | None) -> list[Document]:
+        found = enumerate(objects_in_array(list(block.lines), self.source), 1)
+        documents = [_document(f"{self.source}, line {at}, item {n}", c) for n, (at, c) in found]
+        for document in documents:
+            document.format = self.name
         return documents
 
     @staticmethod
     def render(items: Iterable[Mapping[str, Any]], suffix: str, encoding: str) -> Iterator[str]:
-        for document in items:
-            line = as_json(document) + "\n"
-            # Text that was cut in the middle of an emoji can be written only as it came: escaped.
-            yield _HALF_A_CHARACTER.sub(lambda half: f"\\u{ord(half[0]):x}", line)
+        for number, document in enumerate(items):
+            yield (",\n" if number else "[\n") + json_line(document)
+        yield "\n]\n"
 
 
-def _number(written: str) -> float:
-    return value if repr(value := float(written)) == written else Number(written)
+def _document(place: str, content: Any) -> Document:
+    # Label Studio has the text under a key of its own.
+    if not isinstance(content, dict) or "text" in content or text_of(content) is None:
+        leaf_texts(content, place)
+    return Document.at(place, content)

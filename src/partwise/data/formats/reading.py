@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.blocks import LineBlock, cut
+from partwise.data.formats.brat import Brat, in_collection
 from partwise.data.formats.column_layout import has_header
 from partwise.data.formats.conllu import Conllu, has_ten_columns
 from partwise.data.formats.foreign import check_head_is_read, check_suffix_is_read
@@ -33,6 +34,7 @@ from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream
 
 # A format is told by this many lines, from the first that is no comment.
 _HEAD = 1000
+_LARGEST_ARRAY = 500_000_000
 
 
 def read_all(
@@ -65,27 +67,43 @@ def read_blocks(file: File, options: ReadOptions, output: str) -> Iterator[Calla
 
     A sheet's columns depend on all its documents, so an `output` of that kind gets one piece.
     """
-    if options.plain and files_in([file]) != [file]:
+    is_folder = files_in([file]) != [file]
+    if options.plain and is_folder:
         return iter([partial(_read_folder, file, options)])
-    if options.plain and suffix_of(output) in Spreadsheet.suffixes:
+    suffixes = {suffix_of(name_of(each)) for each in files_in([file])}
+    has_documents = options.plain or suffixes & {".json", ".jsonl", ".ann"}
+    is_one_array = ".json" in suffixes and is_folder
+    if is_one_array or (has_documents and suffix_of(output) in Spreadsheet.suffixes):
         return iter([partial(read_all, [file], options)])
     return chain.from_iterable(source.blocks() for source in open_all([file], options))
 
 
+def origin_of(files: Sequence[File]) -> str:
+    """The name of the format that is more than one file, if these have it."""
+    is_brat = any(suffix_of(name_of(each)) in Brat.suffixes for each in files_in(files))
+    return Brat.name * is_brat
+
+
 def _read_folder(folder: File, options: ReadOptions, conventions: Conventions | None) -> Any:
-    name_files(documents := read_all([folder], options))
+    documents = read_all([folder], options)
+    if not all(each.format == Brat.name for each in documents):
+        name_files(documents)
     return documents
 
 
 def open_all(files: Sequence[File], options: ReadOptions) -> Iterator["OpenFile"]:
     """Each of some files and folders. Empty files among others are named in one warning."""
-    found = [(file, given) for given in files for file in files_in([given])]
+    listed = [(file, given) for given in files for file in files_in([given])]
+    found = list(in_collection([file for file, _ in listed], is_plain_text(options.format)))
     empty, options = [], options._replace(has_several_files=len(found) > 1)
-    for file, given in found:
-        source = OpenFile.of(file, options, given)
+    for number, is_brat in found:
+        file, given = listed[number]
+        source = OpenFile.of(
+            file, options._replace(format=Brat.name) if is_brat else options, given
+        )
         # Where a text is one document, an empty one is passed on, and is reported there.
         is_one_document = options.plain and source.format.name == "text"
-        is_reported = is_one_document or isinstance(source.format, MarkedUp)
+        is_reported = is_one_document or isinstance(source.format, MarkedUp | Brat)
         if source.is_empty and len(found) > 1 and not is_reported:
             empty.append(source.format.source)
         yield source
@@ -140,7 +158,9 @@ class OpenFile(NamedTuple):
 def _lines(file: File, options: ReadOptions) -> Iterator[str]:
     check_suffix_is_read(name := name_of(file))
     if not is_workbook(name):
-        return stream_lines(file, options.encoding)
+        # Tools write a whole export on one line.
+        longest = _LARGEST_ARRAY if suffix_of(name) == ".json" else LONGEST_LINE
+        return stream_lines(file, options.encoding, longest)
     return workbook_lines(
         file, lambda lines: bool(header_of(lines, options.titles, name)) or has_header(lines)
     )

@@ -1,15 +1,17 @@
 """The table of formats. A file has the first one that detects it."""
 
+from partwise.data.formats.brat import Brat
 from partwise.data.formats.cats import Cats
 from partwise.data.formats.columns import Columns
 from partwise.data.formats.conllu import Conllu
 from partwise.data.formats.fasttext import FastText
 from partwise.data.formats.format import Format
-from partwise.data.formats.jsonl import JsonLines
+from partwise.data.formats.jsonl import JsonArray, JsonLines
 from partwise.data.formats.marked_up import Html, Markdown, MarkedUp, Subtitles
 from partwise.data.formats.sheet import Spreadsheet
 from partwise.data.formats.tagged_words import TaggedWords
 from partwise.data.formats.text import Lines, SplitLines, Text
+from partwise.data.formats.token_lists import TokenLists
 from partwise.runtime.errors import check_choice
 from partwise.runtime.files import suffix_of
 
@@ -17,6 +19,9 @@ FORMATS: list[type[Format]] = [
     Html,
     Markdown,
     Subtitles,
+    Brat,
+    TokenLists,
+    JsonArray,
     FastText,
     Cats,
     JsonLines,

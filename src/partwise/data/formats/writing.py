@@ -1,14 +1,19 @@
 """Writing sentences and documents, in a format that agrees with the output's name."""
 
+import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
+from partwise.data.annotated import are_texts
 from partwise.data.corpus import as_table, listed
 from partwise.data.documents import are_documents
+from partwise.data.entities import Entities
+from partwise.data.formats.brat import Brat, write_brat
 from partwise.data.formats.registry import FORMATS, marked_up_format_of
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import File, name_of, suffix_of
-from partwise.runtime.outputs import write_text
+from partwise.runtime.outputs import is_stream, write_text
 
 # Endings that promise a format which partwise does not write for data.
 _FOREIGN = (
@@ -20,10 +25,24 @@ _FOREIGN = (
 def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> None:
     """Write sentences or documents in their own format. A path is replaced whole or not at all.
 
-    For documents, a name that ends in `.jsonl`, `.csv` or `.tsv` chooses that format. A name that
-    promises a format which cannot hold them is refused.
+    For documents, a name that ends in `.jsonl`, `.csv`, `.tsv` or `.ann` chooses that format. A
+    name that promises a format which cannot hold them is refused.
     """
-    write_text(file, rendered(listed(sentences), name_of(file), encoding), encoding)
+    items, name = listed(sentences), name_of(file)
+    if isinstance(items, Entities) or (are_texts(items) and isinstance(items[0], Entities)):
+        items = [each.as_document() for each in ([items] if isinstance(items, Entities) else items)]
+    if are_documents(items) and is_for_brat(file, getattr(items[0], "format", "")):
+        write_brat(items, name, encoding)
+    else:
+        write_text(file, rendered(items, name, encoding), encoding)
+
+
+def is_for_brat(file: File, origin: str) -> bool:
+    """What came from brat goes back to a folder, if the output's name has no ending."""
+    if not isinstance(file, str | os.PathLike) or is_stream(file):
+        return False
+    suffix = "" if Path(file).is_dir() else suffix_of(name_of(file))
+    return suffix in Brat.suffixes or (origin == Brat.name and not suffix)
 
 
 def rendered(items: Any, name: str, encoding: str) -> Iterator[str]:
@@ -42,7 +61,9 @@ def rendered(items: Any, name: str, encoding: str) -> Iterator[str]:
 
 def check_name(name: str, content: str) -> None:
     """Refuse a name whose ending promises another format than that of the `content`."""
-    fitting = [suffix for each in FORMATS if each.content == content for suffix in each.suffixes]
+    # The most general formats have the most endings, and are the ones to advise.
+    able = sorted((f for f in FORMATS if f.content == content), key=lambda f: -len(f.suffixes))
+    fitting = [suffix for each in able for suffix in each.suffixes]
     if (suffix := suffix_of(name)) not in fitting and (
         suffix in _FOREIGN or is_name_for_data(name)
     ):

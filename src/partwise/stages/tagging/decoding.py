@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from partwise.data.chunks import Chunks
+from partwise.data.chunks import chunks_of
 from partwise.data.labels import TokenLabels
 from partwise.data.values import Label
+from partwise.features.attributes import Attributes
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
+from partwise.runtime.arrays import Array, Bools, Doubles, Floats, Ints, first_items, runs
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
 from partwise.stages.tagging.chain_model import Added, ChainModel
@@ -61,8 +62,11 @@ class Decoder:
     def _map(self, function: Callable[[slice], Result]) -> Iterator[Result]:
         """Over runs of sentences, each a slice of the offsets."""
         work = list(runs(self._given.offsets, BATCH))
+        if len(work) == 1:
+            yield function(work[0])
+            return
         with progress.bar("Tagging", len(work)) as advance:
-            for result in ordered_map(function, work, self._n_jobs if len(work) > 1 else 1):
+            for result in ordered_map(function, work, self._n_jobs):
                 advance(1)
                 yield result
 
@@ -84,7 +88,8 @@ class ChainDecoder(Decoder):
         super().__init__(given, n_jobs)
         self.classes = with_unseen(classes, pins)
         self._model = model.relabelled(classes, self.classes)
-        self._rules, self._extract = Chunks(self.classes).rules(scheme), extract
+        self._chunks = chunks_of(tuple(self.classes))
+        self._rules, self._extract = self._chunks.rules(scheme), extract
         self._possible: Bools | None = None
         if pins:
             options = pins.options(self.classes)
@@ -118,6 +123,35 @@ class ChainDecoder(Decoder):
             return found
 
         return list(chain(*self._map_scores("k-best lists", of_batch)))
+
+    def spans(self, temperature: float) -> tuple[Ints, Doubles]:
+        """The best labels' spans, each a first token, a last one and a kind, and their
+        probabilities. A greedy model's are NaN.
+        """
+        chunks, model = self._chunks, self._model
+
+        def of_batch(
+            attributes: Attributes, offsets: Ints, *rest: Any
+        ) -> tuple[Ints, Doubles, int]:
+            if isinstance(model, ChainModel):
+                space, scores = model.scores(attributes, offsets, *rest)
+                path = space.best_path(scores)
+            else:
+                path = model.decode(attributes, offsets, *rest)
+            spans = np.array(chunks.spans(path, first_items(offsets))).T.copy()
+            if not (isinstance(model, ChainModel) and len(spans)):
+                return spans, np.full(len(spans), np.nan), len(path)
+            scaled = scores / np.float64(temperature)
+            found = space.span_probabilities(scaled, chunks.continues, chunks.span_kinds, spans)
+            return spans, found, len(path)
+
+        spans, probabilities, done = [np.zeros((0, 3), np.int64)], [np.zeros(0)], 0
+        for more, found, size in self._map_batches(of_batch):
+            more[:, :2] += done
+            spans.append(more)
+            probabilities.append(found)
+            done += size
+        return np.concatenate(spans), np.concatenate(probabilities)
 
     def _map_scores(
         self, wanted: str, function: Callable[[ChainSpace, Floats], Result]

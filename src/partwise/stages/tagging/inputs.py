@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -13,8 +14,9 @@ from partwise.data.labels import as_lists, placer
 from partwise.data.table import Column, Table, column_name
 from partwise.features.attributes import Attributes, FeatureError
 from partwise.features.dicts import dict_attributes
+from partwise.features.gazetteer import GAZETTEER_COLUMNS, Gazetteer
 from partwise.features.kernels import Kernel
-from partwise.features.lexicon import Lexicon
+from partwise.features.lexicon import LEXICON_COLUMNS, Lexicon
 from partwise.features.matrices import feature_matrix, matrix_attributes
 from partwise.features.properties import definition
 from partwise.features.templates import split_templates
@@ -32,7 +34,8 @@ Extractor = Callable[[slice], Attributes]
 class Sequences:
     """Words are held in `table`, and the other kinds as one item a sentence. No tokens, no kind.
 
-    A column without any value is taken to be missing, unless it `may_be_blank`.
+    A column without any value is taken to be missing, unless it `may_be_blank`. With
+    `hides_optional`, a tagger gets to see none of its optional columns.
     """
 
     name: str
@@ -42,6 +45,7 @@ class Sequences:
     items: Sequence[Any] = ()
     is_corpus: bool = False
     may_be_blank: bool = False
+    hides_optional: bool = False
 
     @staticmethod
     def of(given: Any, name: str) -> "Sequences":
@@ -87,31 +91,41 @@ class Sequences:
 
 @dataclass(frozen=True)
 class TokenFeatures:
-    """How a model reads its input: words by `templates`, or arrays of `width` columns."""
+    """How a model reads its input: words by `templates`, or arrays of `width` columns.
+
+    It is also trained without the `optional` columns, so it can tag words that lack them.
+    """
 
     kind: str
     templates: Sequence[str] = ()
     width: int = 0
     lexicon: Lexicon | None = None
     kernel: Kernel | None = None
+    gazetteer: Gazetteer | None = None
+    optional: Sequence[str] = ()
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, str]:
         """The column that plays each role in the templates."""
         roles = sorted({definition(name)[0] for name in compile_window(tuple(self.templates))[0]})
         return {role: "form" if role == "word" else role for role in roles}
 
+    @property
+    def input_columns(self) -> frozenset[str]:
+        """Those that it does not make itself."""
+        return frozenset(self.columns.values()).difference(LEXICON_COLUMNS, GAZETTEER_COLUMNS)
+
     def extractors(
         self, given: Sequences, keep_zeros: bool, size: int
     ) -> Iterator[tuple[Extractor, Ints]]:
         """One for each run of about `size` words, with that run's offsets."""
-        if not (given.kind == self.kind == WORDS and given.size > size):
+        if not given.kind == self.kind == WORDS:
             yield self.extractor(given, keep_zeros), given.offsets
             return
-        table = self._words(given)
+        table = self.with_own_columns(given)
         for run in runs(given.offsets, size):
             piece = table.take(np.arange(run.start, run.stop - 1))
-            yield self._window(piece), piece.offsets
+            yield self.window(piece), piece.offsets
 
     def extractor(self, given: Sequences, keep_zeros: bool = False) -> Extractor:
         """A zero changes no score, but CRFsuite counts it as seeing the feature with that label."""
@@ -123,7 +137,7 @@ class TokenFeatures:
                 f"{given.name}: this tagger reads {self.kind}, and was given {given.kind}"
             )
         if self.kind == WORDS:
-            return self._window(self._words(given))
+            return self.window(self.with_own_columns(given))
         if self.kind == ARRAYS:
             matrices = self.matrices_of(given, self.kernel is not None)
             given = replace(given, items=self.kernel.mapped(matrices) if self.kernel else matrices)
@@ -141,16 +155,22 @@ class TokenFeatures:
 
         return attributes
 
-    def _window(self, table: Table) -> Extractor:
+    def window(self, table: Table) -> Extractor:
         window = Window(self.templates, table, self.columns)
         return lambda run: window.attributes(table.offsets[run])
 
-    def _words(self, given: Sequences) -> Table:
-        if self.lexicon:
-            given = replace(given, table=self.lexicon.added_to(given.table))
+    def with_own_columns(self, given: Sequences) -> Table:
+        """The words with all the columns that the templates read. Optional ones may be empty."""
+        table = given.table
+        own = self.lexicon.columns(table) if self.lexicon else {}
+        own |= self.gazetteer.columns(table) if self.gazetteer else {}
+        for name in self.optional:
+            if given.hides_optional or not (name in own or table.has(name)):
+                own[name] = Column(np.zeros(table.size, np.int32), ("",))
         for name in self.columns.values():
-            is_blank = not (name == "form" or given.may_be_blank or given.table.has(name))
-            if is_blank or name not in given.table.columns:
+            if name in own or (name == "form" and name in table.columns):
+                continue
+            if name not in table.columns or not (given.may_be_blank or table.has(name)):
                 remedy = "give each token as a tuple of its columns"
                 if given.is_corpus:
                     remedy = "to tag words alone, train on words and labels alone"
@@ -158,7 +178,7 @@ class TokenFeatures:
                     f"{given.name}: the tagger's templates read {name}, which this input "
                     f"lacks; {remedy}"
                 )
-        return given.table
+        return table.with_columns(own) if own else table
 
     def matrices_of(self, given: Sequences, check_values: bool) -> list[Any]:
         matrices = []

@@ -13,6 +13,7 @@ from partwise.data.labels import TokenLabels
 from partwise.data.model_file import require, require_labels, require_strings, require_temperature
 from partwise.data.table import Column, Table
 from partwise.data.values import Label
+from partwise.features.gazetteer import Gazetteer
 from partwise.features.kernels import Kernel
 from partwise.features.label_factors import SEPARATOR
 from partwise.features.lexicon import Lexicon
@@ -42,6 +43,7 @@ MOST_LABELS, MOST_FACTORED_LABELS = 2000, 50_000
 class TaggerStage:
     """`column` is the one that it was trained on, or None after lists. Joint labels have several,
     as in `upos+feats`. Each has one of the `temperatures`, which calibrate its probabilities.
+    Whole spans may have a `span_temperature` of their own.
 
     With `reads_alternatives`, a given label `A|B` means either. `mix` adds a network's scores.
     """
@@ -56,6 +58,7 @@ class TaggerStage:
     temperatures: Sequence[float] = (1.0,)
     reads_alternatives: bool = False
     mix: "Mix | None" = None
+    span_temperature: float | None = None
 
     @property
     def joint_columns(self) -> list[str]:
@@ -74,7 +77,7 @@ class TaggerStage:
 
     @property
     def reads(self) -> frozenset[str]:
-        return frozenset(n for n in self.features.columns.values() if not n.startswith("class"))
+        return self.features.input_columns
 
     @property
     def writes(self) -> frozenset[str]:
@@ -171,9 +174,9 @@ class TaggerStage:
         if isinstance(self.model, FactoredModel | Rewriter):  # There are too many to list.
             found["labels"] = len(self.classes)
         found |= {"templates": len(self.features.templates)}
-        return {
-            k: v for k, v in (found | {"word classes": bool(self.features.lexicon)}).items() if v
-        }
+        found |= {"word classes": bool(self.features.lexicon)}
+        found |= {"names in its gazetteer": (names := self.features.gazetteer) and len(names.keys)}
+        return {key: value for key, value in found.items() if value}
 
     def state(self) -> State:
         features, extra = self.features, self.features.lexicon or self.features.kernel
@@ -186,7 +189,9 @@ class TaggerStage:
         values |= {"input": features.kind, "templates": features.templates, "width": features.width}
         model = self.model
         more, arrays = model.export() if isinstance(model, Rewriter) else ({}, model.export())
-        return values | more, arrays | (extra.export() if extra else {})
+        listed, names = features.gazetteer.export() if features.gazetteer else ({}, {})
+        values |= {"optional": features.optional, "span_temperature": self.span_temperature}
+        return values | more | listed, arrays | names | (extra.export() if extra else {})
 
     @staticmethod
     def restore(values: Mapping[str, Any], arrays: Mapping[str, Array]) -> "TaggerStage":
@@ -198,7 +203,11 @@ class TaggerStage:
         templates, width = require_strings(values["templates"], "templates"), int(values["width"])
         lexicon = Lexicon.restore(arrays) if "lexicon.keys" in arrays else None
         kernel = Kernel.restore(arrays, width)
-        features = TokenFeatures(values["input"], templates, width, lexicon, kernel)
+        names = Gazetteer.restore(values["gazetteer"], arrays) if "gazetteer" in values else None
+        optional = require_strings(values.get("optional", []), "columns")
+        features = TokenFeatures(
+            values["input"], templates, width, lexicon, kernel, names, optional
+        )
         require(
             isinstance(column, str | None) and column not in features.columns.values(), "column"
         )
@@ -213,6 +222,8 @@ class TaggerStage:
             model = kind.restore(arrays, len(classes))
         temperatures = list(map(require_temperature, values["temperatures"]))
         stage = TaggerStage(model, features, classes, values["scheme"], column, temperatures)
+        if (for_spans := values.get("span_temperature")) is not None:
+            stage = replace(stage, span_temperature=require_temperature(for_spans))
         if joint := stage.joint_columns:
             require(set(joint) <= {"upos", "xpos", "feats"} and is_pruned, "column")
             require(len(cells_of(require_strings(classes, "labels"))) == len(joint), "labels")

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from partwise.runtime.arrays import Array, Doubles, Ints
+from partwise.runtime.arrays import Array, Bools, Doubles, Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.vectors import padded
 from partwise.structures.chain import log_space
 from partwise.structures.chain.scaled import scaled_marginals
+from partwise.structures.chain.spans import span_probabilities
 from partwise.structures.chain.viterbi import k_best_paths, list_parts, viterbi
 from partwise.structures.space import NoStructureError, Space, check_k_best
 from partwise.structures.structure import Structure, as_scores
@@ -55,6 +56,15 @@ class ChainSpace(Space):
         log_z, chart = self._forward(exact)
         marginals = log_space.backward(exact, self.width, self.offsets, chart)
         return log_z, marginals.astype(scores.dtype)
+
+    def span_probabilities(
+        self, scores: Doubles, continues: Bools, kinds: Ints, spans: Ints
+    ) -> Doubles:
+        _, chart = self._forward(scores)
+        marginals = log_space.backward(scores, self.width, self.offsets, chart)
+        return span_probabilities(
+            scores, self.width, self.offsets, chart, marginals, continues, kinds, spans
+        )
 
     def sample(self, scores: Array, count: int, random: np.random.Generator) -> list[Ints]:
         exact, shares = scores.astype(np.float64), np.empty(self.labels)

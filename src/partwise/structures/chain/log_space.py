@@ -20,9 +20,9 @@ def forward(scores: Doubles, labels: int, width: int, offsets: Ints, chart: Doub
             for label in range(labels):
                 score = scores[(labels + position) * width + label]
                 if position > offsets[sequence] and score > -np.inf:
-                    score += _origins(scores, width, chart[position - 1], label, shares)
+                    score += origins(scores, width, chart[position - 1], label, shares)
                 chart[position, label] = score
-            gained = _origins(scores, width, chart[position], -1, shares)
+            gained = origins(scores, width, chart[position], -1, shares)
             if gained == -np.inf:
                 return gained
             for label in range(labels):
@@ -41,12 +41,12 @@ def backward(scores: Doubles, width: int, offsets: Ints, chart: Doubles) -> Doub
         for position in range(last, offsets[sequence] - 1, -1):
             here = (labels + position) * width
             if position == last:
-                _origins(scores, width, chart[last], -1, marginals[here : here + labels])
+                origins(scores, width, chart[last], -1, marginals[here : here + labels])
                 continue
             for label in range(labels):
                 probability = marginals[here + width + label]
                 if probability > 0:
-                    _origins(scores, width, chart[position], label, shares)
+                    origins(scores, width, chart[position], label, shares)
                     for previous in range(labels):
                         marginals[here + previous] += probability * shares[previous]
                         marginals[previous * width + label] += probability * shares[previous]
@@ -60,7 +60,7 @@ def draw(
     """Sample one sequence from the end back, given a uniform draw for each position."""
     label = -1
     for position in range(len(path) - 1, -1, -1):
-        _origins(scores, width, chart[position], label, shares)
+        origins(scores, width, chart[position], label, shares)
         remaining = draws[position]
         for previous in range(len(shares)):
             if shares[previous] > 0 and remaining >= 0:
@@ -69,7 +69,7 @@ def draw(
 
 
 @subroutine
-def _origins(scores: Doubles, width: int, row: Doubles, label: int, shares: Doubles) -> float:
+def origins(scores: Doubles, width: int, row: Doubles, label: int, shares: Doubles) -> float:
     """Write p(previous | label), and return the log of its normaliser. Label −1 is the end."""
     highest, mass = -np.inf, 0.0
     for previous in range(len(row)):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from partwise.data.corpus import listed
-from partwise.data.documents import Document, is_label
+from partwise.data.documents import Document, file_of, is_label
 from partwise.data.duplicates import first_alike, texts_of
 from partwise.data.label_columns import OWN, key_of, label_in, title_of_label
 from partwise.data.nodes import Nodes
@@ -41,7 +41,7 @@ def suggest_documents(model: DocumentClassifier, X: Any, n: int, annotated: Any)
     is_open = (texts == np.arange(len(texts))) & ~np.isin(texts, texts[is_done])
     is_open[list(nodes.empty)] = False
     if not len(pool := np.flatnonzero(is_open)):
-        source = nodes.documents[first].place.partition(", line")[0] if len(X) else "X"
+        source = file_of(nodes.documents[first]) if len(X) else "X"
         raise PartwiseError(f"{source}: there is no text without a label left to suggest")
     progress.say(f"Ranking {len(pool):,} documents without labels.")
     decoded = stage.decode(some := nodes.take(pool), {}, encoder, model.n_jobs)

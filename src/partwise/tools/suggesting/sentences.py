@@ -45,7 +45,9 @@ def suggest_sentences(
     if not len(pool):
         raise PartwiseError(f"{pool.name}: there is no sentence left to suggest")
     if pipeline.has_network and pool.size > _MOST_WORDS_ENCODED:
-        variety = Variety(zip(_traits(pool, None), _traits(done, None), strict=True), pool.offsets)
+        variety = Variety(
+            zip(traits_of(pool, None), traits_of(done, None), strict=True), pool.offsets
+        )
         ranking = variety.ranking(np.ones(pool.size), np.arange(len(pool)))
         pool = pool.take(_shortlist(ranking, pool.lengths, n, _MOST_WORDS_ENCODED))
     progress.say(f"Ranking {len(pool):,} sentences, of {pool.size:,} words.")
@@ -55,7 +57,9 @@ def suggest_sentences(
             pool, more = _uncertainty(pipeline, number, pool)
             uncertainty += 0 if number else more  # A lemma is doubtful mostly where its tag is.
     parser = last if isinstance(last, ParserStage) else None
-    variety = Variety(zip(_traits(pool, parser), _traits(done, parser), strict=True), pool.offsets)
+    variety = Variety(
+        zip(traits_of(pool, parser), traits_of(done, parser), strict=True), pool.offsets
+    )
     if parser:
         if pool.size > _MOST_WORDS_PARSED:
             ranking = variety.ranking(uncertainty + 0.25, sentences)
@@ -92,13 +96,17 @@ def _uncertainty(pipeline: StageSequence, number: int, table: Table) -> tuple[Ta
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
         prediction, probabilities = _predicted(pipeline, number, table.take(batch))
         predictions.append(prediction.columns)
-        # This peaks at a half: what a model cannot make anything of is mostly noise.
-        probabilities = np.nan_to_num(probabilities, nan=0.5)
-        uncertainty.append(np.sqrt(0.001 + probabilities * (1 - probabilities)))
+        uncertainty.append(uncertainty_of(probabilities))
     columns = {
         name: Column.concatenate([each[name] for each in predictions]) for name in predictions[0]
     }
     return table.with_columns(columns) if table.is_conllu else table, np.concatenate(uncertainty)
+
+
+def uncertainty_of(probabilities: Doubles) -> Doubles:
+    """It peaks at a half: what a model cannot make anything of is mostly noise."""
+    probabilities = np.clip(np.nan_to_num(probabilities, nan=0.5), 0, 1)
+    return np.sqrt(0.001 + probabilities * (1 - probabilities))
 
 
 def _predicted(pipeline: StageSequence, number: int, table: Table) -> tuple[Prediction, Doubles]:
@@ -110,7 +118,7 @@ def _predicted(pipeline: StageSequence, number: int, table: Table) -> tuple[Pred
     return prediction, np.rint(np.clip(found, 0, 1) * 1000).astype(np.float64) / 1000
 
 
-def _traits(table: Table, parser: ParserStage | None) -> Iterator[Keys]:
+def traits_of(table: Table, parser: ParserStage | None) -> Iterator[Keys]:
     """Each token's word and, for a parser, its tag with one and with both of its neighbours'."""
     yield hash_properties(table, {"word": "form"}, ["word"])[1:, 0]
     if parser:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from partwise.data.annotated import are_texts
+from partwise.data.corpus import listed
 from partwise.estimators.access import kind_of
 from partwise.estimators.document_classifier import DocumentClassifier
 from partwise.estimators.parser import Parser
@@ -11,6 +13,7 @@ from partwise.estimators.tagger import Tagger
 from partwise.runtime.errors import PartwiseError, check_count
 from partwise.tools.suggesting.documents import suggest_documents
 from partwise.tools.suggesting.sentences import suggest_sentences
+from partwise.tools.suggesting.texts import suggest_texts
 
 
 def suggest(
@@ -26,7 +29,8 @@ def suggest(
     Sentences come back as a corpus with the model's labels, the doubtful ones marked. Their labels
     in `X` are ignored. A `tagger` tags `X` for a parser, and its uncertainty counts too.
 
-    A classifier gets documents that have no label yet, with its guess as "suggested_label".
+    A classifier gets documents that have no label yet, with its guess as "suggested_label". A
+    tagger of entities gets documents with its guesses, in the shape that they came in.
 
     Those that are `annotated` already are left out, and what they hold counts for less.
     """
@@ -37,6 +41,8 @@ def suggest(
     done = [] if annotated is None else annotated
     if isinstance(model, DocumentClassifier):
         return suggest_documents(model, X, n, done)
+    if isinstance(model, Tagger) and are_texts(X := listed(X)):
+        return suggest_texts(model, X, n, listed(done))
     return suggest_sentences(model, X, n, tagger, done)
 
 

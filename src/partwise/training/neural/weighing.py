@@ -56,7 +56,7 @@ class Weighed(NamedTuple):
 
     def calibrated(self, stage: Any) -> Any:
         if self.of_labels and takes_scores(stage):
-            return replace(stage, temperatures=self.of_labels)
+            return replace(stage, temperatures=self.of_labels, span_temperature=None)
         if self.of_heads and isinstance(stage, ParserStage):
             attacher: Any = stage.attacher
             return replace(stage, attacher=replace(attacher, temperature=self.of_heads))

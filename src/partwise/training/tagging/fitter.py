@@ -9,23 +9,30 @@ import numpy as np
 
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
-from partwise.features.tagger_templates import WORD_CLASSES
+from partwise.features.tagger_templates import CAPITAL_COUNTS, WORD_CLASSES
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.learners.result import Result
 from partwise.runtime import progress
 from partwise.stages.tagging.chain_model import ChainModel
 from partwise.stages.tagging.factored_model import FactoredModel
-from partwise.stages.tagging.inputs import Sequences
+from partwise.stages.tagging.inputs import Sequences, TokenFeatures
 from partwise.stages.tagging.joint_labels import AND
 from partwise.stages.tagging.stage import Model, TaggerStage
 from partwise.stages.tagging.target import Target
 from partwise.training import thresholds
+from partwise.training.held_out import aside
 from partwise.training.tagging.chain import train_chain
 from partwise.training.tagging.factored import Factored
 from partwise.training.tagging.greedy import Greedy
 from partwise.training.tagging.held_out import Fit, HeldOut
 from partwise.training.tagging.hmm import train_hmm
-from partwise.training.tagging.plan import Generative, TaggerOptions, TaggerPlan, plan_tagger
+from partwise.training.tagging.plan import (
+    Generative,
+    TaggerOptions,
+    TaggerPlan,
+    Trainer,
+    plan_tagger,
+)
 from partwise.training.tagging.problem import TrainingData
 from partwise.training.tagging.raw_text import RawText
 from partwise.training.tagging.rewriter import Rewriting
@@ -40,12 +47,15 @@ DevScorer = Callable[[Target], Callable[[TaggerStage], float]]
 
 @dataclass(frozen=True)
 class Fitter:
-    """The plan's features have their word classes and kernel by now."""
+    """The plan's features have their word classes and kernel by now. Self-training labels so many
+    `raw_words`.
+    """
 
     plan: TaggerPlan
     column: str | None
     raw: RawText
     seed: int
+    raw_words: int = 0
 
     @property
     def can_hold_out(self) -> bool:
@@ -74,8 +84,13 @@ class Fitter:
         one_pass: bool = False,
     ) -> tuple[TaggerStage, Result | None, int]:
         """The tagger, what its learner reported, and its iterations."""
-        plan, trainer = self.plan, self.plan.trainer
+        plan, trainer, sentences = self.plan, self.plan.trainer, len(given.offsets) - 1
         staged = partial(self._staged, earlier)
+        if self.raw_words:
+            given = self._with_raw_text_labelled(given)
+            trainer = replace(trainer, iterations=thresholds.STUDENT_PASSES)
+        elif plan.features.optional and not isinstance(trainer, Greedy | Generative):
+            given = given.with_optional_hidden_too()
 
         def dev_score(keys: Any) -> Callable[[Model], float] | None:
             score = dev_scorer and dev_scorer(
@@ -103,11 +118,11 @@ class Fitter:
         data = TrainingData.of(given, plan.features, plan.classes, isinstance(trainer, BatchCrf))
         score = dev_score(data.keys)
         progress.say(
-            f"Training by {plan.learner} on {len(data.offsets) - 1:,} sentences, with "
+            f"Training by {plan.learner} on {sentences:,} sentences, with "
             f"{len(plan.classes):,} labels{f' in {plan.scheme}' if plan.scheme else ''} and "
             f"{len(data.keys):,} features."
         )
-        model, result, iterations = self._train(data, earlier, score)
+        model, result, iterations = self._train(trainer, data, earlier, score)
         if isinstance(model, ChainModel | FactoredModel) and not one_pass:
             online = isinstance(trainer, OnlineCrf | Factored) and not len(data.values)
             model = model.pruned(_NEGLIGIBLE_WEIGHT if online else 0.0)
@@ -117,15 +132,29 @@ class Fitter:
         plan, ones = self.plan, [1.0] * len((self.column or "").split(AND))
         classes = plan.classes or list(dict.fromkeys(map(str, cast(Any, model).edits)))
         temperatures = earlier.temperatures if earlier else ones
-        return TaggerStage(model, plan.features, classes, plan.scheme, self.column, temperatures)
+        stage = TaggerStage(model, plan.features, classes, plan.scheme, self.column, temperatures)
+        return replace(stage, span_temperature=earlier.span_temperature) if earlier else stage
+
+    def _with_raw_text_labelled(self, given: Supervision) -> Supervision:
+        from partwise.training.tagging.self_training import with_raw_text_labelled  # SciPy is slow.
+
+        def fit(features: TokenFeatures) -> TaggerStage:
+            return replace(self, plan=replace(self.plan, features=features), raw_words=0).fit(given)
+
+        raw, features = self.raw.sample(self.raw_words), self.plan.features
+        progress.say(f"Labelling {raw.size:,} words of the raw text, to learn from those too.")
+        own = given.with_optional_hidden_too() if features.optional else given
+        with aside():
+            return with_raw_text_labelled(own, raw, features, self.raw.neighbour_vectors, fit)
 
     def _train(
         self,
+        trainer: Trainer,
         data: TrainingData,
         earlier: TaggerStage | None,
         score: Callable[[Model], float] | None,
     ) -> tuple[Model, Result | None, int]:
-        trainer, raw, seed = self.plan.trainer, self.raw if self.raw.exists else None, self.seed
+        raw, seed = self.raw if self.raw.exists else None, self.seed
         if isinstance(trainer, Greedy):
             greedy, iterations = trainer.train(data, raw.symbols() if raw else None, seed, score)
             return greedy, None, iterations
@@ -151,9 +180,13 @@ def with_classes_if_they_help(
     if raw_size >= safe or not is_optional:
         plan.decisions.take("raw text", True, f"its {raw_size:,} words give word classes")
         return fitter, None
-    templates = [each for each in plan.features.templates if each not in WORD_CLASSES]
+    templates = [
+        each for each in plan.features.templates if each not in WORD_CLASSES + CAPITAL_COUNTS
+    ]
     features = replace(plan.features, templates=templates, lexicon=None)
-    plain = replace(fitter, plan=replace(plan, features=features, induces_classes=False))
+    plain = replace(
+        fitter, plan=replace(plan, features=features, induces_classes=False, self_trains=False)
+    )
     ours, theirs = (HeldOut.of(given, each.fit) for each in (fitter, plain))
     gains = ours.is_right.astype(np.int64) - theirs.is_right
     # A gain or a loss counts if it exceeds its standard error.

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from partwise.data.chunks import chunks_of
 from partwise.data.duplicates import texts_of
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
 from partwise.data.values import Label
-from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.runtime.arrays import Array, Bools, Ints, first_items
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
-from partwise.stages.tagging.decoding import Decoder
+from partwise.stages.tagging.decoding import ChainDecoder, Decoder
 from partwise.stages.tagging.inputs import Sequences
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.training import thresholds
@@ -21,6 +22,8 @@ from partwise.training.held_out import aside, folds_of, probes, temperature_for
 from partwise.training.tagging.supervision import Supervision
 
 Fit = Callable[[Supervision], TaggerStage]
+
+_LEAST_SPANS = 10
 
 
 class Tested(NamedTuple):
@@ -31,6 +34,8 @@ class Tested(NamedTuple):
     cells: Column
     scored: Bools
     is_right: Bools
+    gold: TokenLabels
+    offsets: Ints
 
 
 class HeldOut(NamedTuple):
@@ -39,11 +44,14 @@ class HeldOut(NamedTuple):
     columns: Sequence[Sequence[Tested]]
 
     @staticmethod
-    def of(given: Supervision, fit: Fit) -> "HeldOut":
+    def of(given: Supervision, fit: Fit, for_spans: bool = False) -> "HeldOut":
         found = []
+        wanted = (
+            thresholds.WORDS_TO_HOLD_OUT_FOR_SPANS if for_spans else thresholds.WORDS_TO_HOLD_OUT
+        )
         with aside():
             lengths, most = np.diff(given.offsets), thresholds.WORDS_FOR_TAGGER_PROBES
-            for train, test in probes(_folds(given), given.labelled, lengths, most):
+            for train, test in probes(_folds(given), given.labelled, lengths, most, wanted):
                 stage, some = fit(given.take(train)), given.take(test)
                 found.append(tested(stage, some.inputs[0], _by_column(stage, some.labels)))
         return HeldOut(list(zip(*found, strict=True)))
@@ -66,6 +74,34 @@ class HeldOut(NamedTuple):
 
         with aside():
             return [temperature_for(partial(confidences, f), _is_right(f)) for f in self.columns]
+
+    def span_temperature(self) -> float | None:
+        """At which the mean probability of the predicted spans is their precision."""
+        folds = (
+            [f for f in self.columns[0] if isinstance(f.decoder, ChainDecoder)]
+            if self.columns
+            else []
+        )
+        judged = list(map(_judged_spans, folds))
+
+        def confidences(temperature: float) -> Array:
+            found = (cast(ChainDecoder, f.decoder).spans(temperature)[1] for f in folds)
+            return np.concatenate([p[known] for p, (known, _) in zip(found, judged, strict=True)])
+
+        is_right = np.concatenate([np.zeros(0, np.bool_), *(right for _, right in judged)])
+        with aside():
+            return temperature_for(confidences, is_right) if len(is_right) >= _LEAST_SPANS else None
+
+
+def _judged_spans(fold: Tested) -> tuple[Bools, Bools]:
+    """The predicted spans that can be judged, and which of those are right."""
+    classes = fold.decoder.classes
+    chunks, opens = chunks_of(tuple(classes)), first_items(fold.offsets)
+    gold = np.where(fold.scored, fold.gold.single(list(map(str, classes))), -1)
+    right = set(zip(*chunks.spans(np.maximum(gold, 0), opens), strict=True))
+    spans = list(zip(*chunks.spans(fold.path, opens), strict=True))
+    known = np.array([gold[max(a - 1, 0) : b + 2].min() >= 0 for a, b, _ in spans], np.bool_)
+    return known, np.array([span in right for span in spans], np.bool_)[known]
 
 
 def jackknifed(given: Supervision, fit: Fit) -> Table:
@@ -98,7 +134,7 @@ def tested(
         scored = np.array([len(gold) == 1 for gold in golds], np.bool_)
         pairs = zip(cells.take(path).strings(), golds, strict=True)
         is_right = np.array([cell in gold for cell, gold in pairs], np.bool_)
-        found.append(Tested(decoder, path, cells, scored, is_right[scored]))
+        found.append(Tested(decoder, path, cells, scored, is_right[scored], labels, given.offsets))
     return found
 
 

@@ -7,8 +7,17 @@ from typing import cast
 
 from partwise.data.chunks import Chunks
 from partwise.data.column_contents import input_columns
+from partwise.data.prose import language_code
 from partwise.data.values import Label
-from partwise.features.tagger_templates import LEMMAS, WORD_CLASSES, default_templates
+from partwise.features.gazetteer import GAZETTEER_COLUMNS
+from partwise.features.lexicon import LEXICON_COLUMNS
+from partwise.features.tagger_templates import (
+    CAPITAL_COUNTS,
+    GAZETTEER,
+    LEMMAS,
+    WORD_CLASSES,
+    default_templates,
+)
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.learners.learner import Learner
 from partwise.runtime import progress
@@ -27,6 +36,8 @@ from partwise.training.tagging.factored import Factored
 from partwise.training.tagging.greedy import Greedy
 from partwise.training.tagging.rewriter import Rewriting
 from partwise.training.tagging.supervision import Supervision
+
+_LEAST_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -59,12 +70,14 @@ class TaggerOptions(KernelOptions):
     init: str | None = None
     classifier: str | None = None
     encoder: str | os.PathLike[str] | None = None
+    language: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("solver", self.solver, ("auto", "adagrad", "lbfgs"))
         check_choice("init", self.init, (None, "classes", "random"))
         check_choice("classifier", self.classifier, (None, *CLASSIFIERS))
+        language_code(self.language or "en")
         if self.n_classes is not None:
             check_count("n_classes", self.n_classes)
             check_number("n_classes", self.n_classes, 0, MOST_LABELS)
@@ -86,6 +99,7 @@ class TaggerPlan:
     induces_classes: bool
     trains_on_raw_text: bool
     decisions: DecisionLog
+    self_trains: bool = False
 
 
 def plan_tagger(
@@ -101,6 +115,8 @@ def plan_tagger(
     tokens = 0 if has_dev else given.telling_size
     if earlier and isinstance(earlier.model, Rewriter):
         raise PartwiseError("a tagger of lemmas cannot go on from earlier weights; fit anew")
+    if given.gazetteer and (column == "lemma" or name == "em" or not given.has_words):
+        raise PartwiseError("a gazetteer serves a tagger of words, but not one of lemmas or by em")
     if column == "lemma" and has_labels and _is_default(options) and not earlier:
         return _plan_lemmas(options, given, decisions)
     classes = _classes(given, column, name, options.n_classes)
@@ -111,6 +127,8 @@ def plan_tagger(
     else:
         features = _features(options, given, column, name == "em", decisions)
         is_factored = has_labels and _suits_factors(options, classes, column)
+    features = _with_gazetteer(features, given, bool(earlier))
+    tokens *= 2 if features.optional else 1
     if is_factored:
         trainer: Trainer = _factored(options, len(classes), decisions)
     else:
@@ -120,7 +138,7 @@ def plan_tagger(
             f"{given.inputs[0].name}: there are {len(classes):,} different labels, and a tagger "
             f"takes at most {most:,}; check that the label column is the right one"
         )
-    names_classes = any(each.startswith("class") for each in features.columns)
+    names_classes = not features.columns.keys().isdisjoint(LEXICON_COLUMNS)
     induces = names_classes and given.has_words and not earlier
     on_raw_text = name == "em" or (name == "searn" and given.has_words and given.raw_size > 0)
     amount = f"{given.raw_size:,} raw words, and word classes need {_raw_words_needed(given):,}"
@@ -136,7 +154,40 @@ def plan_tagger(
     single = trained_on.labels.single(classes)
     if scheme := None if is_factored else Chunks(classes).scheme_of(single, opens):
         decisions.take("scheme", scheme, "it matches the order of the labels best")
-    return TaggerPlan(name, trainer, classes, scheme, features, induces, on_raw_text, decisions)
+    plan = TaggerPlan(name, trainer, classes, scheme, features, induces, on_raw_text, decisions)
+    is_free = _is_default(options) and not options.given("templates", "iterations")
+    is_few = given.offsets[-1] - given.raw_size <= thresholds.WORDS_FOR_ENTITY_TEACHERS
+    has_text = induces and given.raw_size >= thresholds.RAW_WORDS_TO_LABEL[0]
+    has_names = bool(scheme) and _are_entities(given)
+    return replace(plan, self_trains=bool(is_free and is_few and has_text and has_names))
+
+
+def _with_gazetteer(
+    features: TokenFeatures, given: Supervision, has_weights: bool
+) -> TokenFeatures:
+    is_read = not features.columns.keys().isdisjoint(GAZETTEER_COLUMNS)
+    if not (gazetteer := given.gazetteer):
+        if is_read and not features.gazetteer:
+            raise PartwiseError("a template reads a gazetteer; give one, as with --gazetteer")
+        return features
+    if has_weights and not is_read:
+        raise PartwiseError("this tagger was trained without a gazetteer; to add one, fit anew")
+    is_listed = gazetteer.columns(given.text)["listed"].codes > 0
+    if (count := int((is_listed & given.labels.known()).sum())) < _LEAST_LISTED:
+        warn(
+            f"only {count} labelled words are in names of the gazetteer, so the tagger can hardly "
+            "learn what a match means; label some sentences that have its names"
+        )
+    return replace(
+        features,
+        templates=[*features.templates, *(() if is_read else GAZETTEER)],
+        gazetteer=gazetteer,
+        optional=list(dict.fromkeys([*features.optional, *GAZETTEER_COLUMNS])),
+    )
+
+
+def _are_entities(given: Supervision) -> bool:
+    return bool(2 * (given.labels.single(["O"]) == 0).sum() > given.labels.known().sum())
 
 
 def _is_default(options: TaggerOptions) -> bool:
@@ -170,7 +221,7 @@ def _plan_lemmas(options: TaggerOptions, given: Supervision, decisions: Decision
         raise PartwiseError("a template reads lemma, which holds the labels to predict")
     if given.raw_size:
         decisions.take("raw text", True, "a lemma is likelier if it occurs there as a word")
-    induces = any(each.startswith("class") for each in features.columns)
+    induces = not features.columns.keys().isdisjoint(LEXICON_COLUMNS)
     return TaggerPlan("crf", trainer, [], None, features, induces, False, decisions)
 
 
@@ -234,7 +285,7 @@ def _features(
     decisions: DecisionLog,
 ) -> TokenFeatures:
     """How to read input like this, whose labels stand in `column`."""
-    sample, labels = given.sample, given.labels
+    sample = given.sample
     if sample.kind != ARRAYS and options.kernel != "linear":
         raise PartwiseError(f"a kernel applies to arrays, and {sample.name} holds {sample.kind}")
     if sample.kind != WORDS:
@@ -247,11 +298,15 @@ def _features(
             raise PartwiseError(f"a template reads {column}, which holds the labels to predict")
         return features
     columns = input_columns(sample.table, column)
-    entities = bool(2 * (labels.single(["O"]) == 0).sum() > labels.known().sum())
+    entities = _are_entities(given)
     templates = default_templates(columns, generative, entities)
     if not generative:
         kind, share = ("for entities", "most") if entities else ("general", "at most half of the")
         decisions.take("templates", kind, f"{share} tokens have the label O")
-        if given.has_words and given.raw_size >= _raw_words_needed(given):
-            templates += WORD_CLASSES
-    return TokenFeatures(WORDS, templates)
+        is_large = entities and given.offsets[-1] >= thresholds.WORDS_FOR_OWN_CLASSES
+        if given.has_words and (is_large or given.raw_size >= _raw_words_needed(given)):
+            templates += WORD_CLASSES + CAPITAL_COUNTS * entities
+    # Entities are asked for in plain text, which has no other columns.
+    is_optional = entities and options.learner in ("auto", "crf", *MARGIN_LEARNERS)
+    is_optional &= not generative and options.solver != "lbfgs" and not options.given("l1", "l2")
+    return TokenFeatures(WORDS, templates, optional=columns * is_optional)

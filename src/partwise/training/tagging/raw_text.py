@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from partwise.data.table import Column
+from partwise.data.table import Column, Table
 from partwise.features.lexicon import Lexicon
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints
 from partwise.training.tagging.supervision import Supervision
 
 if TYPE_CHECKING:
+    from partwise.features.neighbour_vectors import NeighbourVectors
     from partwise.features.word_classes import WordVectors
 
 # Each roll-out of predict-self scores every symbol.
@@ -31,6 +32,19 @@ class RawText:
     def words(self) -> Column:
         """Each word once."""
         return Column.of(self._given.text.columns["form"].compact().values)
+
+    def sample(self, words: int) -> Table:
+        """Sentences without labels, drawn at random, with about so many words."""
+        text, given = self._given.text, self._given
+        raw = np.flatnonzero(~given.labelled & (given.weights > 0) & (text.lengths > 0))
+        order = np.random.default_rng(self._seed).permutation(raw)
+        return text.take(np.sort(order[text.lengths[order].cumsum() - text.lengths[order] < words]))
+
+    @cached_property
+    def neighbour_vectors(self) -> "NeighbourVectors":
+        from partwise.features.neighbour_vectors import NeighbourVectors
+
+        return NeighbourVectors.of(self._given.text, self._seed)
 
     def lexicon(self, wanted: Collection[str]) -> Lexicon:
         return self._vectors.lexicon(wanted)

@@ -59,6 +59,16 @@ def train_word_segmenter(table: Table) -> Segmenter | None:
     return Segmenter(models, splits, None, _NO_KEYS, None) if models or splits.recipes else None
 
 
+def train_span_segmenter(table: Table) -> Segmenter | None:
+    """For words that entities have cut, also inside a run of letters, as in "Berlin|s"."""
+    table = table.take(np.flatnonzero(table.offsets[:-1] < thresholds.WORDS_FOR_PIPELINE_SEGMENTER))
+    written = Written.of(table).with_runs_joined()
+    splitter = _splitter(written, written.forms, None)
+    splits = _splits(written, 0.99 if splitter else 0.5)
+    found = Segmenter(_word_models(written, {}), splits, splitter, _NO_KEYS, None)
+    return found if found.has_learned else None
+
+
 def train_segmenter(
     table: Table,
     text: Column,

@@ -54,7 +54,7 @@ class SharedFiles:
     @staticmethod
     def of(inputs: Sequence[Sequences], features: TokenFeatures) -> "SharedFiles | None":
         encoding = shards.encoding_of_shared_files()
-        if encoding and all(each.is_corpus for each in inputs):
+        if encoding and all(map(_is_as_in_its_file, inputs)):
             return SharedFiles([each.table for each in inputs], encoding, features)
         return None
 
@@ -70,3 +70,7 @@ class SharedFiles:
         paths = [str(Path(name).absolute()) for name in files[np.append(0, cuts)]]
         pieces = list(zip(paths, np.split(lines, cuts), strict=True))
         return Reader(pieces, self.encoding, self.features)
+
+
+def _is_as_in_its_file(given: Sequences) -> bool:
+    return given.is_corpus and not (given.table.origin or given.hides_optional)

@@ -6,7 +6,7 @@ import numpy as np
 
 from partwise.data.table import Column, Table
 from partwise.features.dicts import dict_names
-from partwise.features.lexicon import Lexicon
+from partwise.features.lexicon import SIZES, Lexicon
 from partwise.features.naming import (
     Strongest,
     are_common,
@@ -33,8 +33,9 @@ def strongest_of(stage: TaggerStage, given: Sequences) -> Strongest:
     found: Strongest = {}
     if features.kind == WORDS:
         table, count = given.table.take(spread_sample(lengths, _WORDS)), len(features.templates)
-        sample = Sequences(given.name, WORDS, table.offsets, table)
+        sample = Sequences(given.name, WORDS, table.offsets, table, may_be_blank=True)
         keys, roles = features.extractor(sample)(slice(0, len(table) + 1)).keys, features.columns
+        table = features.with_own_columns(sample)
         table = _with_classes_named(table, features.lexicon) if features.lexicon else table
         sentences = table.per_token(np.arange(len(table)))
 
@@ -68,7 +69,7 @@ def _with_classes_named(table: Table, lexicon: Lexicon) -> Table:
     firsts = np.unique(words.codes, return_index=True)[1]
     order, columns = np.argsort(-np.bincount(words.codes), kind="stable"), {}
     order = order[are_common(words.codes, table.per_token(np.arange(len(table))))[firsts[order]]]
-    for number, token_classes in enumerate(classes.T, 1):
+    for number, token_classes in enumerate(classes.T[: len(SIZES)], 1):
         ranked = token_classes[firsts[order]]
         members = (order[ranked == each][:3] for each in range(token_classes.max() + 1))
         examples = (" ".join(words.values[word] for word in each) for each in members)

@@ -1,4 +1,4 @@
-"""All that a tagger is given to learn from: labels, raw text, weights and a dictionary."""
+"""All that a tagger is given to learn from: labels, raw text, weights and lists of words."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,7 @@ import numpy as np
 
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
+from partwise.features.gazetteer import Gazetteer
 from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of, spans
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.tagging.inputs import WORDS, Sequences
@@ -26,6 +27,7 @@ class Supervision:
     labels: TokenLabels
     weights: Doubles
     raw_size: int = 0
+    gazetteer: Gazetteer | None = None
 
     @staticmethod
     def of(inputs: Sequence[Sequences], labels: TokenLabels, sample_weight: Any) -> "Supervision":
@@ -34,10 +36,28 @@ class Supervision:
         given = Supervision(
             inputs,
             labels.followed_by_unknown(sum(each.size for each in inputs[1:])),
-            np.append(_checked_weights(sample_weight, counts[0]), np.ones(sum(counts[1:]))),
+            np.append(checked_weights(sample_weight, counts[0]), np.ones(sum(counts[1:]))),
         )
         raw = np.diff(given.offsets)[~given.labelled & (given.weights > 0)]
         return replace(given, raw_size=int(raw.sum()))
+
+    @staticmethod
+    def joined(parts: Sequence["Supervision"]) -> "Supervision":
+        firsts = offsets_of([len(each.labels.choices) for each in parts])
+        codes = [each.labels.codes + first for each, first in zip(parts, firsts, strict=False)]
+        choices = [choice for each in parts for choice in each.labels.choices]
+        return Supervision(
+            [sentences for each in parts for sentences in each.inputs],
+            TokenLabels(np.concatenate(codes), choices),
+            np.concatenate([each.weights for each in parts]),
+        )
+
+    def with_optional_hidden_too(self) -> "Supervision":
+        """Every sentence a second time, without the columns that new text may lack. The words must
+        then carry the labels by themselves, so names that are in no gazetteer are still found.
+        """
+        hidden = [replace(each, hides_optional=True) for each in self.inputs]
+        return Supervision.joined([self, replace(self, inputs=hidden)])
 
     @cached_property
     def offsets(self) -> Ints:
@@ -104,12 +124,17 @@ class Supervision:
         given, found = self.labels, entries.codes[self.text.columns["form"].integers(place)]
         codes = np.where(given.known(), given.codes, len(given.choices) + found)
         labels = TokenLabels(codes, [*given.choices, *entries.choices])
-        if self.raw_size and not (labels.known() & ~given.known()).any():
+        if given.known().all():
+            warn(
+                "the dictionary has no effect, since it only narrows the labels of words that have "
+                "none; to use a list of names as features, give it as --gazetteer (gazetteer=)"
+            )
+        elif not (labels.known() & ~given.known()).any():
             warn("no word of the dictionary occurs without a label in the text")
         return replace(self, labels=labels)
 
 
-def _checked_weights(sample_weight: Any, sentences: int) -> Doubles:
+def checked_weights(sample_weight: Any, sentences: int) -> Doubles:
     try:
         weights = np.asarray(np.ones(sentences) if sample_weight is None else sample_weight, float)
     except (TypeError, ValueError) as error:

@@ -7,18 +7,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from partwise.data.chunks import chunks_of
 from partwise.data.column_contents import input_columns
-from partwise.data.corpus import is_corpus, listed
+from partwise.data.corpus import Corpus, as_corpus, is_corpus, listed
 from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.label_checks import (
+    NothingToLearnError,
     check_chunk_labels,
     check_has_outside,
     check_something_to_learn,
     check_usual_column,
 )
 from partwise.data.labels import label_column, training_labels
+from partwise.data.name_lists import names_in
 from partwise.data.running_text import cut_again
 from partwise.data.table import Table
+from partwise.data.text_words import LabelledWords
+from partwise.features.gazetteer import Gazetteer
 from partwise.features.kernels import Kernel
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn
@@ -28,14 +33,16 @@ from partwise.stages.tagging.inputs import WORDS, Sequences
 from partwise.stages.tagging.labels import gold_of, labels_of, score_of
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.stages.tagging.target import Target
+from partwise.training import thresholds
 from partwise.training.options import dev_pair
 from partwise.training.tagging.fitter import Fitter, with_classes_if_they_help
 from partwise.training.tagging.held_out import Fit, HeldOut
 from partwise.training.tagging.plan import TaggerOptions, plan_tagger
 from partwise.training.tagging.raw_text import RawText
-from partwise.training.tagging.segmenter import train_word_segmenter
+from partwise.training.tagging.segmenter import train_span_segmenter, train_word_segmenter
 from partwise.training.tagging.strongest import strongest_of
-from partwise.training.tagging.supervision import Supervision
+from partwise.training.tagging.supervision import Supervision, checked_weights
+from partwise.training.tagging.texts import labelled_texts, raw_sentences
 
 
 class TaggerData(NamedTuple):
@@ -47,6 +54,7 @@ class TaggerData(NamedTuple):
     unlabeled: Any = None
     dictionary: Any = None
     dev: Any = None
+    gazetteer: Any = None
 
 
 def train_tagger(
@@ -88,13 +96,22 @@ def tagger_for(
         is_optional = can_hold_out and options.templates is None
         fitter, held_out = with_classes_if_they_help(fitter, given, raw_size, is_optional)
 
-    dev_score = dev is not None and partial(_dev_scorer, dev, given, options.alternatives)
-    stage, result, iterations = fitter.train(given, stage, dev_score or None, one_pass)
-    if dev is not None:
+    least, most = thresholds.RAW_WORDS_TO_LABEL if fitter.plan.self_trains else (0, 0)
+    if most:
+        plan.decisions.take("self-training", True, "there are few entities, and much raw text")
+
+    dev_score = dev is not None and partial(_dev_scorer, dev, given, options)
+    stage, result, iterations = replace(fitter, raw_words=most).train(
+        given, stage, dev_score or None, one_pass
+    )
+    if dev is not None and not most:
         fitter = fitter.with_iterations(iterations)
     if can_hold_out:
-        held_out = held_out if held_out and dev is None else HeldOut.of(given, fitter.fit)
+        has_spans = chunks_of(tuple(plan.classes)).are_chunks
+        if not held_out or dev is not None or has_spans:
+            held_out = HeldOut.of(given, replace(fitter, raw_words=least).fit, has_spans)
         stage = replace(stage, temperatures=held_out.temperatures() or stage.temperatures)
+        stage = replace(stage, span_temperature=held_out.span_temperature() if has_spans else None)
         plan.decisions.take_temperatures(stage.temperatures, len(held_out.is_right))
     objective, gap = result[1:] if result else (None, None)
     if gap is not None:
@@ -108,7 +125,7 @@ def tagger_for(
     # Naming features would cost a small batch of `partial_fit` more than its training does.
     named = {} if one_pass else strongest_of(stage, given.sample)
     sizes = given.sizes | {"words of raw text": raw_size * fitter.uses_raw_text}
-    quick = fitter.with_iterations(-(-iterations // 2))
+    quick = fitter if most else fitter.with_iterations(-(-iterations // 2))
     return Trained(stage, Record(fitted, sizes, named, plan.decisions)), quick.fit
 
 
@@ -116,8 +133,19 @@ def gathered(
     options: TaggerOptions, data: TaggerData, earlier: Trained | None
 ) -> tuple[Supervision, str | None, Segmenter | None]:
     """What there is to learn from, the column that holds the labels, and how words are cut."""
-    inputs = [first := Sequences.of(data.X, "X")]
-    inputs += [] if data.unlabeled is None else [Sequences.of(data.unlabeled, "unlabeled")]
+    language, segmenter = options.language or "en", earlier.segmenter if earlier else None
+    X, y, weights = listed(data.X), listed(data.y), data.sample_weight
+    if texts := labelled_texts(X, y, language, "X"):
+        X, y, weights = _entities_to_learn(texts, len(X), options, weights, bool(earlier))
+        segmenter = (
+            segmenter if earlier or not texts.cuts_words else train_span_segmenter(texts.written)
+        )
+    inputs = [first := Sequences.of(X, "X")]
+    if not (texts or earlier):
+        segmenter = train_word_segmenter(first.table)
+    if data.unlabeled is not None:
+        raw = raw_sentences(listed(data.unlabeled), language, segmenter)
+        inputs.append(Sequences.of(raw, "unlabeled"))
     if (sample := next((each for each in inputs if each.size), None)) is None:
         raise PartwiseError(f"{first.name}: there are no sentences to train on")
     column = label_column(sample.table, options.column) if sample.is_corpus else None
@@ -126,21 +154,39 @@ def gathered(
         column = stage.target.checked(first.table, True) if first.is_corpus else stage.column
     elif column and options.column is options.n_classes is data.dictionary is None:
         check_usual_column(first.table, column)
-    labels = labels_of(first, data.y, column, options.alternatives)
+    labels = labels_of(first, y, column, options.alternatives)
     if column == "feats" and first.is_corpus and first.table.is_conllu:
         labels = training_labels(first.table, column, options.alternatives)
     check_chunk_labels(labels, first.place)
-    if first.is_corpus and column in first.table.columns and not first.table.is_conllu:
+    if first.is_corpus and column in first.table.columns and not (texts or first.table.is_conllu):
         _tell_columns(first.table, str(column), options.templates is None)
-    segmenter = earlier.segmenter if earlier else train_word_segmenter(sample.table)
+    if not (first.size or earlier):
+        segmenter = train_word_segmenter(sample.table)
     if len(inputs) > 1 and inputs[1].is_corpus:
         inputs[1] = Sequences.of_table(cut_again(inputs[1].table, segmenter))
-    given = Supervision.of(inputs, labels, data.sample_weight)
+    given = Supervision.of(inputs, labels, weights)
     if data.dictionary is not None:
         given = given.with_dictionary(data.dictionary)
+    if data.gazetteer is not None:
+        given = replace(given, gazetteer=Gazetteer.of(names_in(data.gazetteer)))
     if first.is_corpus:
         check_has_outside(given.labels, first.table, earlier.stage.classes if earlier else ())
     return given, column, segmenter
+
+
+def _entities_to_learn(
+    texts: LabelledWords, count: int, options: TaggerOptions, weights: Any, may_be_none: bool
+) -> tuple[Corpus, None, Any]:
+    """As `X`, `y` and `sample_weight`. Each sentence has the weight of its text."""
+    table = texts.table
+    if options.column is not None or options.alternatives:
+        raise PartwiseError(f"{table.name} has entities by offsets, and no columns to choose from")
+    if not (may_be_none or options.n_classes or set(table.columns["column2"].values) - {"O", "_"}):
+        raise NothingToLearnError(
+            f"{table.name}: these documents have no entities to learn from; give them some, such "
+            'as "label": [[0, 3, "PER"]], or for labels of whole texts, train a classifier'
+        )
+    return as_corpus(table), None, checked_weights(weights, count)[texts.owners]
 
 
 def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
@@ -151,11 +197,14 @@ def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
     )
     progress.say(f"The words are in {words}, and the labels in {labels}.")
     between = input_columns(table, column)
-    if between and reads_all:
-        progress.say(
-            f"It also reads {', '.join(map(table.title_of, between))}, so new text needs that too."
-        )
     cells = table.columns[column]
+    if between and reads_all:
+        progress.say(f"It also reads {', '.join(map(table.title_of, between))}.")
+    if table.style.is_json and all(each.isdigit() or each == "_" for each in cells.values):
+        warn(
+            f"{table.name}: the tags are numbers, so no entities can be told from them; for those, "
+            "export the tags' names, such as B-PER"
+        )
     telling = cells.known() & (cells.indices_in(["O"]) < 0)
     for name in between:
         if telling.sum() >= 20 and cells.equal(table.columns[name])[telling].mean() > 0.95:
@@ -166,13 +215,16 @@ def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
 
 
 def _dev_scorer(
-    dev: Any, training: Supervision, alternatives: bool, target: Target
+    dev: Any, training: Supervision, options: TaggerOptions, target: Target
 ) -> Callable[[TaggerStage], float]:
     X, y = dev_pair(tuple(dev) if isinstance(dev := listed(dev), list) else dev)
+    if texts := labelled_texts(X, y, options.language or "en", "dev"):
+        X, y = as_corpus(texts.table), None
     if y is None and not is_corpus(X):
         raise PartwiseError("dev must be a corpus, or a pair (X, y)")
     given = Sequences.of(X, "dev")
-    gold = gold_of(given, y, target.checked(given.table) if given.is_corpus else None, alternatives)
+    column = "column2" if texts else target.checked(given.table) if given.is_corpus else None
+    gold = gold_of(given, y, column, options.alternatives)
     if not (is_known := gold.single(gold.classes()) >= 0).any():
         raise PartwiseError(f"{given.name}: the dev data has no labels to score against")
     if given.kind == WORDS and training.has_words:

@@ -1,0 +1,54 @@
+"""`partwise convert`."""
+
+from typing import Annotated
+
+import typer
+
+from partwise.cli.options import Encoding, Format, LabelColumn, Language, Output, TextColumn
+from partwise.cli.outputs import Force, check_new_folder, check_result_output
+
+
+def convert(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A file of any format, or a folder.")],
+    output: Output = "-",
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="conllu, columns, tagged, huggingface, jsonl, json, sheet, fasttext, doccano, "
+            "prodigy, label-studio or brat (default: by OUT).",
+        ),
+    ] = None,
+    file_format: Format = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    language: Language = None,
+    encoding: Encoding = "utf-8",
+    force: Force = False,
+) -> None:
+    """Write a file in another format, unless something would be lost."""
+    from partwise.data.converting.convert import check_target, converted, target_for
+    from partwise.data.formats.brat import write_brat
+    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.reading import read_all, read_blocks
+    from partwise.runtime.files import suffix_of
+    from partwise.runtime.outputs import write_text
+
+    check_target(to, output)
+    for_texts, code = target_for(to, output, []), language or "en"
+    if for_texts.name == "brat":
+        check_new_folder(output, force)
+    else:
+        check_result_output(output, [file], force)
+    titles = Titles(text_column, label_column)
+    reading = ReadOptions(encoding, file_format, titles, language=code, refuses_prose=True)
+    if file_format in ("text", "lines") and for_texts.holds_texts:
+        parts = read_blocks(file, reading._replace(plain=file_format), output)
+        items = [document for parse in parts for document in parse(None)]
+    else:
+        items = read_all([file], reading)
+    found, format = converted(items, target_for(to, output, items), file, code, force)
+    if format.name == "brat":
+        write_brat(found, output, encoding)
+    else:
+        write_text(output, format.render(found, suffix_of(output), encoding), encoding)

@@ -1,0 +1,1 @@
+"""From any format to any other that can hold the data."""
