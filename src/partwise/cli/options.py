@@ -35,8 +35,8 @@ Format = Annotated[
     typer.Option(
         "--format",
         metavar="NAME",
-        help="conllu, columns, tagged, huggingface, jsonl, json, cats, brat, sheet, fasttext, html, "
-        "markdown, subtitles, text, lines or tokens (default: by the file).",
+        help="conllu, columns, tagged, huggingface, jsonl, json, cats, brat, sheet, fasttext, "
+        "html, markdown, subtitles, text, lines or tokens (default: by the file).",
     ),
 ]
 TextColumn = Annotated[

@@ -35,6 +35,7 @@ _WHOLE = regex.compile(
     rf"|([-.!?*=_`'])\1+|(?<![^\p{{L}}.])({_CLITIC})",
     regex.V1,
 )
+_AFTER_LATIN = "\u0250"
 _WITH_HIDDEN = regex.compile(f"[{INVISIBLE}\xad]*[^{INVISIBLE}\xad][{INVISIBLE}\xad]*")
 
 
@@ -63,20 +64,24 @@ class Pieces(NamedTuple):
 
     def as_sentences(self, ends: Bools) -> "Pieces":
         """With a sentence for each of the `ends`. A full stop that is none ends an abbreviation."""
-        is_stop, gaps = self.texts.indices_in(["."]) == 0, np.where(ends, SPACE, self.gaps)
-        follows_word = is_stop[1:] & (self.texts.integers(str.isalnum)[:-1] > 0)
-        gaps[:-1][follows_word & ~ends[1:] & (gaps[1:] == SPACE) & (gaps[:-1] == CUT)] = JOINED
-        # Unicode takes "end.Start" for one word.
-        is_glued = ends[1:] & (self.gaps[1:] == JOINED) & (gaps[:-1] == JOINED)
-        gaps[:-1][follows_word & is_glued] = CUT
-        return Pieces(self.texts, gaps.astype(np.int32), np.append(0, np.flatnonzero(ends) + 1))
+        gaps, (lasts,), (codes, texts) = self.gaps.copy(), ends.nonzero(), self.texts
+        gaps[lasts] = SPACE
+        stops = (codes[1:] == texts.index(".")).nonzero()[0].tolist() if "." in texts else ()
+        for word in (word for word in stops if texts[codes[word]].isalnum()):
+            if not ends[word + 1] and gaps[word + 1] == SPACE and gaps[word] == CUT:
+                gaps[word] = JOINED
+            elif ends[word + 1] and self.gaps[word + 1] == gaps[word] == JOINED:
+                gaps[word] = CUT  # Unicode takes "end.Start" for one word.
+        return Pieces(self.texts, gaps, np.concatenate(([0], lasts + 1)))
 
 
 def _is_plain(stretch: str) -> bool:
-    return stretch.isascii() and stretch.isalpha()
+    return stretch.isalpha() and (stretch.isascii() or max(stretch) < _AFTER_LATIN)
 
 
 def _cut(stretch: str) -> tuple[list[str], list[int]]:
+    if stretch[-1] in ",.;:)" and _is_plain(stretch[:-1]):
+        return [stretch[:-1], stretch[-1]], [CUT, SPACE]
     if (shown := visible(stretch)) != stretch and shown:
         # An invisible character goes with a visible one, so that no model can make it a word.
         found, gaps = _cut(shown)

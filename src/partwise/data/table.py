@@ -72,7 +72,7 @@ class Column(NamedTuple):
         return Column.of(map(function, self.values)).take(self.codes)
 
     def integers(self, function: Callable[[str], int]) -> Ints:
-        return np.array([function(value) for value in self.values], np.int64)[self.codes]
+        return np.array(list(map(function, self.values)), np.int64)[self.codes]
 
     def indices_in(self, labels: Sequence[str]) -> Ints:
         """Each token's position in `labels`, or -1."""

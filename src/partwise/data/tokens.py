@@ -15,6 +15,7 @@ from partwise.runtime.arrays import Bools, Ints, offsets_of, spans
 # A token's words have this between them. A word may hold a space.
 BETWEEN_WORDS = "\n"
 _MARKS = {JOINED: "", INNER: BETWEEN_WORDS, CUT: "\t", SPACE: "\t", SPACE_IN_WORD: " "}
+_CLOSES = np.array([_MARKS[gap] == "\t" for gap in sorted(_MARKS)])
 
 
 class Conventions(Protocol):
@@ -46,12 +47,13 @@ class Tokens(NamedTuple):
         """`ends` marks the last piece of each sentence."""
         is_spaced, pieces = pieces.gaps == SPACE, pieces.as_sentences(ends)
         gaps = conventions.gaps(pieces) if conventions else pieces.gaps
-        marks = Column(gaps.astype(np.int32), [_MARKS[gap] for gap in sorted(_MARKS)]).strings()
+        marks = map(_MARKS.__getitem__, gaps.tolist())
         joined = "".join(map(str.__add__, pieces.texts.strings(), marks))
-        # UD allows no space in a multi-word token.
-        words = Column.of(joined.split("\t")[:-1]).map(lambda t: _spelled(t) if " " in t else t)
-        closes = (gaps == CUT) | (gaps == SPACE)
-        offsets, texts = offsets_of(closes)[pieces.offsets], words.map(_spelled)
+        texts = words = Column.of(joined.split("\t")[:-1])
+        if BETWEEN_WORDS in joined:
+            # UD allows no space in a multi-word token.
+            words, texts = words.map(lambda t: _spelled(t) if " " in t else t), words.map(_spelled)
+        offsets = offsets_of(closes := _CLOSES[gaps])[pieces.offsets]
         words = conventions.words_of(words, offsets) if conventions else words
         return Tokens(texts, words, is_spaced[closes], offsets)
 

@@ -37,7 +37,7 @@ def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
 
 
 def finder_of(tagger: Any) -> EntityFinder:
-    language = language_code(tagger.language or "en")
+    language = language_code(tagger.language) if tagger.language else "en"
     return EntityFinder(tagger._stage, tagger._trained.segmenter, language, tagger._threads())
 
 

@@ -4,11 +4,12 @@ Saved models hold keys made by `hash_text` and `mix`, so neither may ever change
 """
 
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Array, Ints, Keys, offsets_of
+from partwise.runtime.arrays import Array, Ints, Keys
 from partwise.runtime.jit import kernel, subroutine
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -25,7 +26,7 @@ class Texts(NamedTuple):
     @staticmethod
     def of(texts: Iterable[str]) -> "Texts":
         texts = list(texts)
-        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+        offsets = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
         encoded = "".join(texts).encode("utf-32-le", "surrogatepass")
         return Texts(np.frombuffer(encoded, "<u4").copy(), offsets[:-1], offsets[1:])
 

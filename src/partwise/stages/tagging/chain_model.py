@@ -15,6 +15,7 @@ from partwise.linear.index import look_up, slots_for
 from partwise.linear.model import LinearModel
 from partwise.linear.sites import Sites
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, Keys
+from partwise.runtime.jit import kernel
 from partwise.runtime.vectors import padded
 from partwise.structures.chain.chain import ChainSpace
 
@@ -59,16 +60,13 @@ class ChainModel:
         if len(weights):
             sites = Sites(space.width, 0, attributes.starts, rows, attributes.values)
             sites.score(weights.reshape(-1), scores[space.labels * space.width :])
-        tokens, transitions = space.split(scores)
         links = self.links
         if added:
+            tokens = space.split(scores)[0]
             tokens[:], links = added.linear * tokens + added.scores, added.linear * links
-        transitions[:] = np.where(rules.follows, links[:-1], -np.inf)
-        filled = np.flatnonzero(np.diff(offsets))
-        tokens[offsets[filled]] += np.where(rules.first, links[-1], -np.inf)
-        tokens[offsets[filled + 1] - 1] += np.where(rules.last, 0, -np.inf)
+        _add_links(np.ascontiguousarray(links, np.float32), *rules, offsets, space.width, scores)
         if possible is not None:
-            tokens[~possible] = -np.inf
+            space.split(scores)[0][~possible] = -np.inf
         return space, scores
 
     def decode(
@@ -106,3 +104,25 @@ class ChainModel:
     @cached_property
     def _slots(self) -> Keys:
         return slots_for(self.features.keys)
+
+
+@kernel
+def _add_links(
+    links: Floats,
+    first: Bools,
+    follows: Bools,
+    last: Bools,
+    offsets: Ints,
+    width: int,
+    scores: Floats,
+) -> None:
+    labels = len(first)
+    for label in range(labels):
+        for previous in range(labels):
+            link = links[previous, label] if follows[previous, label] else -np.inf
+            scores[previous * width + label] = link
+        for sentence in range(len(offsets) - 1):
+            start, stop = labels + offsets[sentence], labels + offsets[sentence + 1]
+            if start < stop:
+                scores[start * width + label] += links[labels, label] if first[label] else -np.inf
+                scores[(stop - 1) * width + label] += 0 if last[label] else -np.inf
