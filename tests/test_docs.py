@@ -47,6 +47,7 @@ def test_examples_run(page, tmp_path, monkeypatch, request, toy, toy_test):
     pw.write(
         [{"text": MEETING, "references": ["They chose yellow rubber for it."]}], "meetings.jsonl"
     )
+    shutil.copy(ROOT / "tests/cases/tokens/doccano-ner.jsonl", "export.jsonl")
     names = {}
     for language, code in examples(page):
         if language == "python":
