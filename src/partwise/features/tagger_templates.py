@@ -43,6 +43,9 @@ WORD_CLASSES = split_templates("""
     class9[0], class1[-1], class1[1], class4[-1], class4[1]
 """)
 
+# Classes from the labelled text alone tell little that its words do not, so a few are enough.
+SOME_WORD_CLASSES = split_templates("class3[0], class6[0], class9[0], class4[-1], class4[1]")
+
 # For edit scripts. The first six also tell the result's letter case.
 _EDITS = """
     shape[0] c[0], word[0] c[0], shape[-1] shape[0] c[0], form[0], suffix3[0] c[0], prefix1[0] c[0]

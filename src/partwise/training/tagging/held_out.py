@@ -1,6 +1,7 @@
 """Taggers that are trained without some sentences, and what they make of those."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, cast
 
@@ -44,7 +45,9 @@ class HeldOut(NamedTuple):
     columns: Sequence[Sequence[Tested]]
 
     @staticmethod
-    def of(given: Supervision, fit: Fit, for_spans: bool = False) -> "HeldOut":
+    def of(
+        given: Supervision, fit: Fit, for_spans: bool = False, hides_optional: bool = False
+    ) -> "HeldOut":
         found = []
         wanted = (
             thresholds.WORDS_TO_HOLD_OUT_FOR_SPANS if for_spans else thresholds.WORDS_TO_HOLD_OUT
@@ -53,7 +56,8 @@ class HeldOut(NamedTuple):
             lengths, most = np.diff(given.offsets), thresholds.WORDS_FOR_TAGGER_PROBES
             for train, test in probes(_folds(given), given.labelled, lengths, most, wanted):
                 stage, some = fit(given.take(train)), given.take(test)
-                found.append(tested(stage, some.inputs[0], _by_column(stage, some.labels)))
+                sentences = replace(some.inputs[0], hides_optional=hides_optional)
+                found.append(tested(stage, sentences, _by_column(stage, some.labels)))
         return HeldOut(list(zip(*found, strict=True)))
 
     @property

@@ -15,6 +15,7 @@ from partwise.features.tagger_templates import (
     CAPITAL_COUNTS,
     GAZETTEER,
     LEMMAS,
+    SOME_WORD_CLASSES,
     WORD_CLASSES,
     default_templates,
 )
@@ -128,7 +129,6 @@ def plan_tagger(
         features = _features(options, given, column, name == "em", decisions)
         is_factored = has_labels and _suits_factors(options, classes, column)
     features = _with_gazetteer(features, given, bool(earlier))
-    tokens *= 2 if features.optional else 1
     if is_factored:
         trainer: Trainer = _factored(options, len(classes), decisions)
     else:
@@ -304,8 +304,10 @@ def _features(
         kind, share = ("for entities", "most") if entities else ("general", "at most half of the")
         decisions.take("templates", kind, f"{share} tokens have the label O")
         is_large = entities and given.offsets[-1] >= thresholds.WORDS_FOR_OWN_CLASSES
-        if given.has_words and (is_large or given.raw_size >= _raw_words_needed(given)):
+        if given.has_words and given.raw_size >= _raw_words_needed(given):
             templates += WORD_CLASSES + CAPITAL_COUNTS * entities
+        elif given.has_words and is_large:
+            templates += SOME_WORD_CLASSES
     # Entities are asked for in plain text, which has no other columns.
     is_optional = entities and options.learner in ("auto", "crf", *MARGIN_LEARNERS)
     is_optional &= not generative and options.solver != "lbfgs" and not options.given("l1", "l2")

@@ -15,6 +15,8 @@ from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of, spans
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.tagging.inputs import WORDS, Sequences
 
+_MANY_SENTENCES = 3000
+
 
 @dataclass(frozen=True)
 class Supervision:
@@ -53,11 +55,15 @@ class Supervision:
         )
 
     def with_optional_hidden_too(self) -> "Supervision":
-        """Every sentence a second time, without the columns that new text may lack. The words must
+        """The sentences a second time, without the columns that new text may lack. The words must
         then carry the labels by themselves, so names that are in no gazetteer are still found.
+
+        These count for a third. Of many sentences, it is quicker to take every third.
         """
+        is_third = np.arange(len(self.weights)) % 3 == 0
+        weights = self.weights * (is_third if self.labelled.sum() > _MANY_SENTENCES else 1 / 3)
         hidden = [replace(each, hides_optional=True) for each in self.inputs]
-        return Supervision.joined([self, replace(self, inputs=hidden)])
+        return Supervision.joined([self, replace(self, inputs=hidden, weights=weights)])
 
     @cached_property
     def offsets(self) -> Ints:

@@ -25,11 +25,12 @@ from partwise.data.table import Table
 from partwise.data.text_words import LabelledWords
 from partwise.features.gazetteer import Gazetteer
 from partwise.features.kernels import Kernel
+from partwise.features.tagger_templates import WORD_CLASSES
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.record import Record, Trained
 from partwise.stages.segmenter import Segmenter
-from partwise.stages.tagging.inputs import WORDS, Sequences
+from partwise.stages.tagging.inputs import WORDS, Sequences, TokenFeatures
 from partwise.stages.tagging.labels import gold_of, labels_of, score_of
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.stages.tagging.target import Target
@@ -92,7 +93,8 @@ def tagger_for(
     raw_size, held_out = given.raw_size, None
     given = given if plan.trains_on_raw_text else given.without_raw_input()
     can_hold_out = fitter.can_hold_out and len(given.inputs) == 1 and not (earlier or one_pass)
-    if plan.induces_classes and raw_size and not plan.trains_on_raw_text:
+    has_much_text = options.templates is not None or set(WORD_CLASSES) <= set(features.templates)
+    if plan.induces_classes and has_much_text and raw_size and not plan.trains_on_raw_text:
         is_optional = can_hold_out and options.templates is None
         fitter, held_out = with_classes_if_they_help(fitter, given, raw_size, is_optional)
 
@@ -109,7 +111,8 @@ def tagger_for(
     if can_hold_out:
         has_spans = chunks_of(tuple(plan.classes)).are_chunks
         if not held_out or dev is not None or has_spans:
-            held_out = HeldOut.of(given, replace(fitter, raw_words=least).fit, has_spans)
+            fit = replace(fitter, raw_words=least).fit
+            held_out = HeldOut.of(given, fit, has_spans, _lists_every_name(given, features))
         stage = replace(stage, temperatures=held_out.temperatures() or stage.temperatures)
         stage = replace(stage, span_temperature=held_out.span_temperature() if has_spans else None)
         plan.decisions.take_temperatures(stage.temperatures, len(held_out.is_right))
@@ -127,6 +130,17 @@ def tagger_for(
     sizes = given.sizes | {"words of raw text": raw_size * fitter.uses_raw_text}
     quick = fitter if most else fitter.with_iterations(-(-iterations // 2))
     return Trained(stage, Record(fitted, sizes, named, plan.decisions)), quick.fit
+
+
+def _lists_every_name(given: Supervision, features: TokenFeatures) -> bool:
+    """Then the gazetteer was probably made from the labelled sentences, and new text will have
+    names that it lacks. Confidences are calibrated for those.
+    """
+    if not features.gazetteer:
+        return False
+    in_names = given.labels.known() & (given.labels.single(["O"]) < 0)
+    is_listed = features.gazetteer.columns(given.text)["listed"].codes > 0
+    return bool(is_listed[in_names].sum() > 0.97 * in_names.sum())
 
 
 def gathered(
