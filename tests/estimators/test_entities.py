@@ -257,3 +257,12 @@ def test_self_training_learns_names_from_the_sentences_that_tell(monkeypatch):
     tagger = pw.Tagger().fit(few, unlabeled=raw)
     assert "self-training" in [each.name for each in tagger._trained.record.plan]
     assert tagger.score(vague[20:]) > 0.95 > 0.7 > pw.Tagger().fit(few).score(vague[20:])
+
+
+@pytest.mark.parametrize("name", [["Jean-Michel"], ["Jean", "-", "Michel"]])
+def test_hyphens_are_cut_as_the_columns_have_them(name, tmp_path):
+    X, y = [[*name, "ran", "off", "."]] * 3, [["B-PER", *["I-PER"] * (len(name) - 1), *"OOO"]] * 3
+    pw.Tagger().fit(X, y).save(tmp_path / "m.pw")
+    tagger, text = pw.load(tmp_path / "m.pw"), "Jean-Michel ran off."
+    assert pw.read(io.StringIO(text), format="text", tagger=tagger)[0].words == X[0]
+    assert spans(tagger.entities(text)) == [("Jean-Michel", "PER")]

@@ -89,6 +89,8 @@ class Segmenter:
     `splits` has the words of multi-word tokens, and a `splitter` finds those of other tokens. Only
     a pipeline's segmenter has that, a `language`, and a model of sentences, which reads `lower`.
     It also has the hashes of a `vocabulary`, and `lookalikes` for the marks that it has not seen.
+
+    A column file does not show its spaces. It only tells the `joiners`: marks that stay in a word.
     """
 
     name: ClassVar[str] = "segmenter"
@@ -100,6 +102,7 @@ class Segmenter:
     language: str | None
     vocabulary: Keys = field(default_factory=lambda: np.zeros(0, np.uint64))
     lookalikes: Mapping[str, str] = field(default_factory=dict)
+    joiners: str = ""
 
     @property
     def has_learned(self) -> bool:
@@ -119,8 +122,13 @@ class Segmenter:
 
     def gaps(self, pieces: Pieces) -> Ints:
         pieces = pieces._replace(texts=respelled(pieces.texts, self.lookalikes))
-        gaps = pieces.gaps.astype(np.int64)
-        if model := self.models.get("words"):
+        gaps, (codes, texts) = pieces.gaps.astype(np.int64), pieces.texts
+        for mark in set(self.joiners).intersection(texts):
+            for at in (codes[1:-1] == texts.index(mark)).nonzero()[0].tolist():
+                is_inside = texts[codes[at]].isalnum() and texts[codes[at + 2]].isalnum()
+                if is_inside and SPACE not in pieces.gaps[at : at + 2]:
+                    gaps[at : at + 2] = JOINED
+        if (model := self.models.get("words")) and (pieces.gaps != SPACE).any():
             gaps = np.choose(
                 model.labels(Gaps.in_words(pieces)), [gaps, JOINED + CUT - gaps, INNER]
             )
@@ -129,6 +137,8 @@ class Segmenter:
         return gaps
 
     def words_of(self, tokens: Column, offsets: Ints) -> Column:
+        if not (self.splits.recipes or self.splitter):
+            return tokens
         usual = respelled(tokens, self.lookalikes)
         words = self._split(usual, offsets)
         return tokens.where(words.equal(usual), words) if self.lookalikes else words
@@ -157,7 +167,7 @@ class Segmenter:
             states | ({"splitter": self.splitter.state()} if self.splitter else {})
         )
         values |= {"tokens": self.splits.recipes, "language": self.language}
-        values["lookalikes"] = self.lookalikes
+        values |= {"lookalikes": self.lookalikes, "joiners": self.joiners}
         return values, arrays | {"lower": self.lower, "vocabulary": self.vocabulary}
 
     @staticmethod
@@ -178,7 +188,10 @@ class Segmenter:
         splits, lookalikes = MultiwordTokens.restore(values["tokens"]), dict(values["lookalikes"])
         marks = require_strings([*lookalikes, *lookalikes.values()], "marks")
         require(vocabulary.ndim == 1 and all(len(m.strip()) == len(m) == 1 for m in marks), "marks")
-        found = Segmenter(models, splits, splitter, lower, language, vocabulary, lookalikes)
+        (joiners,) = require_strings([values.get("joiners", "")], "marks")
+        found = Segmenter(
+            models, splits, splitter, lower, language, vocabulary, lookalikes, joiners
+        )
         pieces = Pieces.of(["a-b c"])
         # This compiles the templates, and so checks them.
         found.sentence_ends(pieces, pieces.lasts()), found.gaps(pieces)

@@ -1,5 +1,6 @@
 """Learning from a treebank where it ends sentences and words, and how it splits tokens."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -40,6 +41,9 @@ from partwise.training.tagging.rewriter import Rewriting
 _LEARNER = OnlineCrf(iterations=5, rate=0.4, cost=1.0)
 _SENTENCE_LEARNER = OnlineCrf(iterations=10, rate=0.8, cost=1.0)
 _GAPS_A_STEP = 30
+_JOINERS = "-/&"
+# Even where words keep their hyphens, a dash between spaces may be so many times as common.
+_SPACED_DASHES = 4
 _NO_KEYS = np.zeros(0, np.uint64)
 
 Models = Mapping[str, GapModel]
@@ -57,6 +61,26 @@ def train_word_segmenter(table: Table) -> Segmenter | None:
     )
     splits = _splits(Written.of(table), 0.5)
     return Segmenter(models, splits, None, _NO_KEYS, None) if models or splits.recipes else None
+
+
+def train_column_segmenter(table: Table) -> Segmenter | None:
+    """A mark stays inside words, as in "Jean-Michel", unless the file mostly has it alone."""
+    codes, words = table.columns["form"].compact()
+    counts, is_word = np.bincount(codes), np.array(list(map(str.isalnum, words)))[codes]
+    between = codes[1:-1][is_word[:-2] & is_word[2:]]
+    joiners = ""
+    for mark in _JOINERS:
+        inside = re.compile(rf"[^\W\d]{mark}\w|\w{mark}[^\W\d]")
+        joined = sum(
+            n for word, n in zip(words, counts, strict=True) if mark in word and inside.search(word)
+        )
+        alone = (between == words.index(mark)).sum() if mark in words else 0
+        joiners += mark * bool(joined > alone / _SPACED_DASHES and joined > 1)
+    return (
+        Segmenter({}, MultiwordTokens({}), None, _NO_KEYS, None, joiners=joiners)
+        if joiners
+        else None
+    )
 
 
 def train_span_segmenter(table: Table) -> Segmenter | None:

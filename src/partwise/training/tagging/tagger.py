@@ -40,7 +40,11 @@ from partwise.training.tagging.fitter import Fitter, with_classes_if_they_help
 from partwise.training.tagging.held_out import Fit, HeldOut
 from partwise.training.tagging.plan import TaggerOptions, plan_tagger
 from partwise.training.tagging.raw_text import RawText
-from partwise.training.tagging.segmenter import train_span_segmenter, train_word_segmenter
+from partwise.training.tagging.segmenter import (
+    train_column_segmenter,
+    train_span_segmenter,
+    train_word_segmenter,
+)
 from partwise.training.tagging.strongest import strongest_of
 from partwise.training.tagging.supervision import Supervision, checked_weights
 from partwise.training.tagging.texts import labelled_texts, raw_sentences
@@ -156,7 +160,7 @@ def gathered(
         )
     inputs = [first := Sequences.of(X, "X")]
     if not (texts or earlier):
-        segmenter = train_word_segmenter(first.table)
+        segmenter = _segmenter_for(first)
     if data.unlabeled is not None:
         raw = raw_sentences(listed(data.unlabeled), language, segmenter)
         inputs.append(Sequences.of(raw, "unlabeled"))
@@ -186,6 +190,12 @@ def gathered(
     if first.is_corpus:
         check_has_outside(given.labels, first.table, earlier.stage.classes if earlier else ())
     return given, column, segmenter
+
+
+def _segmenter_for(given: Sequences) -> Segmenter | None:
+    if given.table.is_conllu or given.kind != WORDS:
+        return train_word_segmenter(given.table)
+    return train_column_segmenter(given.table)
 
 
 def _entities_to_learn(
