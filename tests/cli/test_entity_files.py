@@ -249,11 +249,9 @@ def test_entities_survive_every_format(target, documents):
         save(first, *(documents := [{"id": at, **each} for at, each in enumerate(documents)]))
         assert run(["convert", first, "--to", target, "-o", between]) == 0
         assert run(["convert", between, "--to", "doccano", "-o", last]) == 0
-        back = [
-            {"id": int(d.get("id", d.get("source"))), "text": d["text"], "label": d["label"]}
-            for d in pw.read(last)
-        ]
-        assert back == documents
+        back = [{"id": int(d.get("id", d.get("source")))} for d in pw.read(last)]
+        assert spans_in(last) == spans_in(first)
+        assert [each["id"] for each in back] == list(range(len(documents)))
 
 
 @pytest.mark.parametrize("target", ["columns", "huggingface"])
@@ -342,3 +340,48 @@ def test_several_gazetteers_are_told_apart_by_their_files(partwise):
     assert "also an input" in partwise(
         f"train tagger {export} --gazetteer towns.txt -o towns.txt", 1
     )
+
+
+def test_label_studio_has_one_text_field_for_a_file(partwise):
+    tasks = [{"data": {"title": "word " * 30, "body": text}} for text in (TEXT, "Oslo")]
+    save("a.json", tasks[0] | {"annotations": [{"result": RESULTS}]}, tasks[1])
+    assert spans_in("a.json") == [(TEXT, SPANS), ("Oslo", [])]
+    save("b.json", *tasks)
+    lines = partwise("convert b.json --to jsonl --text-column body").splitlines()
+    assert json.loads(lines[1]) == {"text": "Oslo", "title": "word " * 30}
+    assert "no text under 'no'" in partwise("convert b.json --to jsonl --text-column no", 1)
+
+
+def test_converting_keeps_guesses_and_empty_texts_what_they_are(partwise):
+    save("a.json", {"data": {"text": TEXT}, "predictions": [{"result": RESULTS}]})
+    assert "answer" not in partwise("convert a.json --to prodigy")
+    for target in ("doccano", "columns", "jsonl"):
+        assert "a model's guesses" in partwise(f"convert a.json --to {target}", 1)
+    save(
+        "b.jsonl",
+        *(rows := [{"text": TEXT, "label": [[0, 8, "PER"]]}, {"text": "Hi", "label": []}]),
+    )
+    partwise("convert b.jsonl -o b.json")
+    assert list(map(json.loads, partwise("convert b.json --to doccano").splitlines())) == rows
+
+
+def test_of_two_annotators_the_last_counts(partwise):
+    save(
+        "a.json",
+        {"id": 1, **SHAPES["min.json"], "ner": VALUES[:1]},
+        {"id": 1, **SHAPES["min.json"]},
+    )
+    scores = json.loads(partwise("evaluate a.json a.json --json"))
+    assert (scores["documents"], scores["by_label"]["LOC"]["spans"]) == (1, 1)
+
+
+def test_a_new_doccano_project_gets_its_own_counting_and_confidences(partwise, model):
+    save("a.jsonl", {"text": "\U0001f600 . " + TEXT, "label": [], "Comments": []})
+    found = json.loads(partwise(f"predict {model} a.jsonl --confidence"))
+    assert found["label"][-1] == [23, 27, "LOC"]
+    assert len(found["label_confidences"]) == len(found["label"])
+
+
+def test_show_lists_what_it_cannot_mark(partwise):
+    save("a.jsonl", {"text": "Bank of Spain", "label": [[0, 13, "ORG"], [8, 13, "LOC"]]})
+    assert partwise("show a.jsonl") == "1.\n[Bank of Spain | ORG]\nOverlapping: [Spain | LOC]\n"

@@ -8,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.model_selection import cross_val_score
 
 import partwise as pw
 from partwise.data.chunks import Chunks
@@ -127,7 +129,10 @@ def test_results_can_be_drawn_pickled_and_written(tagger, tmp_path):
     assert pw.read(tmp_path / "found.jsonl") == [found.as_document()]
 
 
-@pytest.mark.parametrize("wrong", [None, b"Ana", ["Ana", None], [["Ana"]], {"text": "Ana"}])
+@pytest.mark.parametrize(
+    "wrong",
+    [None, b"Ana", ["Ana", None], [["Ana"]], {"text": "Ana"}, pd.DataFrame({"text": ["Ana"]})],
+)
 def test_only_strings_are_taken(tagger, wrong):
     with pytest.raises(pw.PartwiseError, match="takes a string"):
         tagger.entities(wrong)
@@ -187,10 +192,18 @@ def test_overlaps_keep_the_longest_with_one_warning():
 
 def test_texts_that_were_not_reached_are_raw_text():
     done, rest = pw.read(EXPORT), [{"text": "Li Wen moved to Oslo .", "label": []}] * 40
-    with pytest.warns(pw.PartwiseWarning, match="the last 40 texts"):
+    with pytest.warns(pw.PartwiseWarning, match=r"X\[30\]: from here on, 40 texts"):
         tagger = pw.Tagger().fit([dict(each) for each in done] + rest)
     assert len(tagger.entities(rest[0]["text"])) == 2
-    assert not pw.Tagger().fit(rest + [dict(each) for each in done]).entities(rest[0]["text"])
+    done = [dict(each) for each in done]
+    with pytest.warns(pw.PartwiseWarning, match=r"X\[9\]: from here on, 80 texts"):
+        tagger = pw.Tagger().fit(done[:9] + rest + done[9:20] + rest + done[20:])
+    assert len(tagger.entities(rest[0]["text"])) == 2
+    assert not pw.Tagger().fit([x for d in done for x in (d, *rest[:2])]).entities(rest[0]["text"])
+    with pytest.warns(
+        pw.PartwiseWarning, match="360 texts have no entities, and count as annotated"
+    ):
+        pw.Tagger().fit([x for d in done for x in (d, *rest[:12])])
 
 
 def test_strings_with_spans_weights_dev_and_more_training():
@@ -198,6 +211,9 @@ def test_strings_with_spans_weights_dev_and_more_training():
     X, y = [each["text"] for each in documents], [each["label"] for each in documents]
     tagger = pw.Tagger().fit(X[:20], y[:20], sample_weight=[1] * 20, dev=documents[20:])
     assert tagger.score(documents[:20]) == 1
+    spans = [[dict(zip(("start", "end", "label"), e, strict=True)) for e in each] for each in y]
+    assert cross_val_score(pw.Tagger(), pd.Series(X), pd.Series(spans), cv=2).min() > 0.5
+    assert tagger.predict(X[:2]) == tagger.entities(X[:2])
     assert "B-ORG" in tagger.partial_fit([document("We met {ORG} .", ORG="Acme")]).classes_
     with pytest.raises(pw.PartwiseError, match="no entities to learn from"):
         pw.Tagger().fit([{"text": "Good.", "label": "pos"}])
@@ -266,3 +282,30 @@ def test_hyphens_are_cut_as_the_columns_have_them(name, tmp_path):
     tagger, text = pw.load(tmp_path / "m.pw"), "Jean-Michel ran off."
     assert pw.read(io.StringIO(text), format="text", tagger=tagger)[0].words == X[0]
     assert spans(tagger.entities(text)) == [("Jean-Michel", "PER")]
+
+
+def test_states_that_mark_ends_stay_behind_the_labels(monkeypatch, tmp_path):
+    monkeypatch.setattr(thresholds, "WORDS_FOR_MANY_ENTITIES", 0)
+    X = [["Ana", "de", "Ruiz", "ran", "off", "."], ["It", "was", "in", "Lyon", "."]] * 3
+    y = [["B-P", "I-P", "I-P", *"OOO"], [*"OOO", "B-L", "O"]] * 2 + [
+        ["B-P", *[None] * 5],
+        [None] * 5,
+    ]
+    pw.Tagger().fit(X, y).save(tmp_path / "m.pw")
+    tagger, new = pw.load(tmp_path / "m.pw"), [["Li", "de", "Lyon", "ran"]]
+    assert (tagger._stage.marks_ends, tagger.scheme_) == (True, "IOB2")
+    assert (tagger.classes_, tagger.predict(X[:2])) == (["B-L", "B-P", "I-P", "O"], y[:2])
+    (ranked,), (marginals,) = tagger.predict_k_best(new, 500), tagger.predict_marginals(new)
+    assert len({tuple(labels) for labels, _ in ranked}) == len(ranked)
+    assert sum(p for _, p in ranked) == pytest.approx(1)
+    for label, probability in marginals[2].items():
+        assert sum(p for each, p in ranked if each[2] == label) == pytest.approx(
+            probability, abs=1e-4
+        )
+    assert tagger.predict(new, keep=[["B-X", None, "I-P", None]])[0][:3] == ["B-X", "B-P", "I-P"]
+    tagger.partial_fit([["Acme", "Ltd", "ran"]] * 9, [["B-A", "I-A", "O"]] * 9)
+    assert spans(tagger.entities("Acme Ltd ran")) == [("Acme Ltd", "A")]
+
+
+def test_marks_of_direction_are_no_part_of_a_name(tagger):
+    assert tagger.entities("Ana Ruiz moved to \u200fLyon\u200e .")[1][:3] == (19, 23, "Lyon")

@@ -141,7 +141,7 @@ def _sentences(pipeline: Any, finder: Any, want: Any, parse: Any) -> Any:
             raise PartwiseError(
                 "--k-best needs sentences; entities in texts have a confidence each"
             )
-        return finder.documents(given, want.keep)
+        return finder.documents(given, want.keep, want.probabilities)
     table = as_table(given)
     table = pipeline.prepared(table, is_text=bool(table.origin))
     return as_corpus(pipeline.predict(table, want)[0])

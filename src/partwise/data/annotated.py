@@ -10,13 +10,11 @@ from unicodedata import normalize
 from partwise.data.documents import Document, are_documents, file_of
 from partwise.data.entities import Entities, Entity
 from partwise.data.entity_shapes import EntityShape, is_done, shape_of, shapes_of, text_of
+from partwise.data.label_studio import is_task
 from partwise.data.values import as_label
-from partwise.runtime.errors import PartwiseError, warn
+from partwise.runtime.errors import PartwiseError
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-# Texts without entities at a file's end count as not yet annotated if they are at least so many,
-# and so many in a row are less likely than this among the texts before them.
-_LEAST_UNTOUCHED, _UNLIKELY = 10, 0.001
 
 
 class AnnotatedText(NamedTuple):
@@ -31,6 +29,13 @@ class AnnotatedText(NamedTuple):
     def is_whole(self) -> bool:
         """Prodigy's yes-or-no view confirms one entity, and says nothing of the other words."""
         return not (self.document.get("_view_id") == "ner" and is_done(self.document))
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the file shows that the entities are a model's."""
+        is_prediction = self.shape.style == "task" and self.entities is not None
+        is_scored = any(each.confidence is not None for each in self.entities or ())
+        return (is_prediction or is_scored) and not is_done(self.document)
 
     @property
     def is_annotated(self) -> bool:
@@ -52,6 +57,43 @@ def have_entities(items: Any) -> bool:
     )
 
 
+def as_documents(X: Any, y: Any) -> Any:
+    """Strings as documents, with the entities that `y` lists for each. Other input stays."""
+    if not are_strings(X := as_list(X)):
+        return X
+    y = [None] * len(X) if y is None else as_list(y)
+    if len(X) != len(y):
+        raise PartwiseError(f"X has {len(X):,} texts, and y has entities for {len(y):,}")
+    return [
+        {"text": text} | ({} if each is None else {"entities": list(each), "answer": "accept"})
+        for text, each in zip(X, y, strict=True)
+    ]
+
+
+def as_list(items: Any) -> Any:
+    """An iterator, a column of pandas or an array of objects as a list. Other input stays."""
+    is_flat = len(getattr(items, "shape", ())) == 1 and items.dtype.kind in "OUT"
+    return list(items) if is_flat or isinstance(items, Iterator) else items
+
+
+def are_strings(items: Any) -> bool:
+    return (
+        isinstance(items, list | tuple) and bool(items) and all(isinstance(x, str) for x in items)
+    )
+
+
+def are_spans(y: Any) -> bool:
+    """Whether it lists entities, and not a label for each token."""
+    lists = (
+        [each for each in y if isinstance(each, list | tuple)]
+        if isinstance(y, list | tuple)
+        else []
+    )
+    return bool(lists) and all(
+        isinstance(e, list | tuple | Mapping) for each in lists for e in each
+    )
+
+
 def annotated_texts(items: Sequence[Any], name: str, guesses: bool = False) -> list[AnnotatedText]:
     """With `guesses`, a Label Studio task that has no annotation gives its prediction."""
     documents = [_document(each, f"{name}[{at}]") for at, each in enumerate(items)]
@@ -63,28 +105,10 @@ def annotated_texts(items: Sequence[Any], name: str, guesses: bool = False) -> l
     return found
 
 
-def without_untouched(texts: Sequence[AnnotatedText]) -> list[AnnotatedText]:
-    """An export also has the texts that the annotator has not reached, each with an empty list."""
-    found: list[AnnotatedText] = []
-    for file, group in groupby(texts, lambda each: collection_of(each.document)):
-        listed = list(group)
-        done = max((at for at, each in enumerate(listed, 1) if each.is_annotated), default=0)
-        empty = sum(each.entities == [] for each in listed[:done])
-        rest = sum(each.entities == [] for each in listed[done:])
-        if done and rest >= _LEAST_UNTOUCHED and ((empty + 1) / (done + 2)) ** rest < _UNLIKELY:
-            warn(
-                f"{file}: the last {rest:,} texts have no entities, so they count as not yet "
-                'annotated; if that is wrong, shuffle the file or give them "answer": "accept"'
-            )
-            listed[done:] = [each._replace(entities=None) for each in listed[done:]]
-        found += listed
-    return found
-
-
 def _document(item: Any, place: str) -> Document:
     if isinstance(item, Entities):
         item = item.as_document()
-    if not isinstance(item, Mapping) or text_of(item) is None:
+    if not isinstance(item, Mapping) or not (is_task(item) or text_of(item) is not None):
         place = getattr(item, "place", "") or place
         raise PartwiseError(f'{place}: entities need a document that has a string as "text"')
     return Document.copy_of(item, place)
@@ -98,9 +122,11 @@ def collection_of(document: Document) -> str:
 
 
 def _unchecked(document: Document, shape: EntityShape, guesses: bool) -> AnnotatedText:
+    if (text := text_of(document, shape.text_key)) is None:
+        raise PartwiseError(f"{document.place}: this task has no text under {shape.text_key!r}")
     items = shape.items_in(document, guesses)
     entities = items and [each for item in items for each in _entities_in(item, document.place)]
-    return AnnotatedText(text_of(document) or "", entities, document, shape)
+    return AnnotatedText(text, entities, document, shape)
 
 
 def _entities_in(item: Any, place: str) -> Iterator[Entity]:
@@ -136,8 +162,8 @@ def _is_probability(value: Any) -> bool:
 
 
 def _in_code_points(texts: list[AnnotatedText]) -> list[AnnotatedText]:
-    """doccano counts as JavaScript does, in which an emoji is two characters. A file does not say
-    so, but then its entities fit the words far better in that reading.
+    """doccano counts as JavaScript does, in which an emoji is two characters. Its own exports have
+    "Comments". Where entities fit the words far better in one of the two readings, that decides.
     """
     other = {
         at: each._replace(entities=_from_utf16(each.text, each.entities))
@@ -147,7 +173,9 @@ def _in_code_points(texts: list[AnnotatedText]) -> list[AnnotatedText]:
     misfits = Counter[bool]()
     for at, each in other.items():
         misfits.update({True: _misfits(each), False: _misfits(texts[at])})
-    if 2 * misfits[True] >= misfits[False]:
+    has_comments = any("Comments" in texts[at].document for at in other)
+    is_doccano = has_comments and not 2 * misfits[False] < misfits[True]
+    if not (is_doccano or 2 * misfits[True] < misfits[False]):
         return texts
     return [
         other.get(at, each)._replace(shape=each.shape._replace(counts_utf16=True))

@@ -32,11 +32,10 @@ class Chunks:
     def __init__(self, labels: Sequence[object]) -> None:
         matches = _matches(list(map(str, labels)))
         roles = [m["role"] if m else "O" for m in matches]
-        self._roles = np.array([_SYNONYMS.get(role, role) for role in roles], str)
+        self.roles = np.array([_SYNONYMS.get(role, role) for role in roles], str)
         kinds = [m["kind"] or "" if m else "" for m in matches]
         self.kinds = sorted(set(kinds))
         self._kind = np.array([self.kinds.index(kind) for kind in kinds], np.int64)
-        self._rules: dict[str | None, Rules] = {}
         self.are_chunks = all(m or label == "O" for m, label in zip(matches, labels, strict=True))
         self.are_chunks &= any(kinds) or "B" in labels
 
@@ -60,16 +59,11 @@ class Chunks:
 
     def twins(self) -> Ints:
         """`twins[label, kind]` is the label that has the same role in that kind of span, or −1."""
-        places = {pair: at for at, pair in enumerate(zip(self._roles, self._kind, strict=True))}
+        places = {pair: at for at, pair in enumerate(zip(self.roles, self._kind, strict=True))}
         kinds = range(len(self.kinds))
-        return np.array([[places.get((role, kind), -1) for kind in kinds] for role in self._roles])
+        return np.array([[places.get((role, kind), -1) for kind in kinds] for role in self.roles])
 
     def rules(self, scheme: str | None) -> Rules:
-        if scheme not in self._rules:
-            self._rules[scheme] = self._rules_of(scheme)
-        return self._rules[scheme]
-
-    def _rules_of(self, scheme: str | None) -> Rules:
         anywhere = np.ones(len(self._kind), np.bool_)
         first, last, joined = anywhere, anywhere, self.continues
         if scheme == "IOB2":
@@ -99,7 +93,7 @@ class Chunks:
         return best if best and slips[best] <= _MOST_SLIPS * known.sum() else None
 
     def _is(self, roles: str) -> Bools:
-        return np.isin(self._roles, list(roles))
+        return np.isin(self.roles, list(roles))
 
     def _same_kind(self) -> Bools:
         return np.asarray(self._kind[:, None] == self._kind)

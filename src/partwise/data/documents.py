@@ -29,11 +29,13 @@ class Sheet(NamedTuple):
 class Document(dict[str, Any]):
     """A dict that remembers where it was read, for messages and for writing it back alike.
 
-    `format` is empty for JSON Lines and sheets.
+    `format` is empty for JSON Lines and sheets. `text_key` is what a user has named as the text
+    of a Label Studio task.
     """
 
     place = ""
     format = ""
+    text_key: str | None = None
     sheet: Sheet | None = None
 
     @staticmethod
@@ -47,6 +49,7 @@ class Document(dict[str, Any]):
         earlier = getattr(content, "place", "")
         copy = Document.at(earlier or place, content, getattr(content, "sheet", None))
         copy.format = getattr(content, "format", "")
+        copy.text_key = getattr(content, "text_key", None)
         return copy
 
 

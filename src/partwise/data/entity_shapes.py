@@ -24,12 +24,14 @@ class EntityShape(NamedTuple):
     - "triples": `[0, 3, "PER"]`, as doccano and spaCy have it;
     - "offsets": doccano's `start_offset` and `end_offset`, in a project that has relations;
     - "task": Label Studio's results, of the two tags in `names`, and "values": its JSON-MIN.
+      Both have the text under a `text_key` of the project's choice.
     """
 
     key: str = "entities"
     style: str = "own"
     names: tuple[str, str] = ("label", "text")
     counts_utf16: bool = False
+    text_key: str | None = None
 
     def items_in(self, document: Mapping[str, Any], with_guesses: bool) -> list[Any] | None:
         """None if nobody has annotated the document."""
@@ -41,12 +43,21 @@ class EntityShape(NamedTuple):
         return list(items) if isinstance(items, list | tuple) else [] if is_done(document) else None
 
     def written(
-        self, document: Mapping[str, Any], entities: Sequence[Entity], are_guesses: bool = True
+        self,
+        document: Mapping[str, Any],
+        entities: Sequence[Entity],
+        are_guesses: bool = True,
+        confidence: bool = False,
     ) -> Document:
-        """A copy with these entities. What they replace or outdate moves to `given_<key>`."""
+        """A copy with these entities. What they replace or outdate moves to `given_<key>`.
+
+        A style without a place for confidences gets a list of them, if they are asked for.
+        """
         copy = Document.copy_of(document, "")
         if self.counts_utf16:
-            entities = [_in_utf16(each, text_of(document) or "") for each in entities]
+            entities = [
+                _in_utf16(each, text_of(document, self.text_key) or "") for each in entities
+            ]
         key, value = self.key, list(self._items(document, entities))
         if self.style == "task":
             work: dict[str, Any] = {"result": label_studio.results_for(entities, self.names)}
@@ -60,6 +71,9 @@ class EntityShape(NamedTuple):
         if copy.get(key):
             replace_value(copy, key, value)
         copy[key] = value
+        copy.pop(f"{key}_confidences", None)
+        if confidence and self.style in ("triples", "offsets", "values"):
+            copy[f"{key}_confidences"] = [as_item(each).get("confidence") for each in entities]
         return copy
 
     def _items(self, document: Mapping[str, Any], entities: Sequence[Entity]) -> Iterator[Any]:
@@ -95,7 +109,9 @@ def shapes_of(documents: Sequence[Mapping[str, Any]]) -> list[EntityShape]:
             return shown.get(key) or EntityShape(key, _STYLES.get(key, style))
         return EntityShape("spans", "prodigy") if "_input_hash" in document else EntityShape()
 
-    return [shape or likeliest(document) for shape, document in zip(own, documents, strict=True)]
+    key = label_studio.text_key_of(documents)
+    pairs = zip(own, documents, strict=True)
+    return [(shape or likeliest(document))._replace(text_key=key) for shape, document in pairs]
 
 
 def shape_of(document: Mapping[str, Any]) -> EntityShape | None:
@@ -118,11 +134,11 @@ def shape_of(document: Mapping[str, Any]) -> EntityShape | None:
     return None
 
 
-def text_of(document: Mapping[str, Any]) -> str | None:
-    if label_studio.is_task(document):
-        return label_studio.text_in(document["data"])
-    if "annotation_id" in document and "text" not in document:  # JSON-MIN has the data's own key.
-        return label_studio.text_in(document)
+def text_of(document: Mapping[str, Any], key: str | None = None) -> str | None:
+    """None if it has no text. `key` is the one that Label Studio's data has it under."""
+    if (data := label_studio.data_of(document)) is not None:
+        text = data.get(key or label_studio.text_key_of([document]) or "text")
+        return text if isinstance(text, str) else None
     text = document.get("text")
     return text if isinstance(text, str) else "" if text is None and "text" in document else None
 

@@ -1,7 +1,8 @@
 """Label Studio's tasks: the `data`, people's `annotations`, and models' `predictions`."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from partwise.data.entities import Entity
 
@@ -13,12 +14,33 @@ def is_task(document: Mapping[str, Any]) -> bool:
     return isinstance(document.get("data"), Mapping) and "text" not in document
 
 
-def text_in(data: Mapping[str, Any]) -> str | None:
-    """The project's settings say which key is annotated, and an export does not have them."""
-    if isinstance(data.get("text"), str):
-        return str(data["text"])
-    texts = (v for k, v in data.items() if isinstance(v, str) and not str(k).endswith("_at"))
-    return max(texts, key=len, default=None)
+def data_of(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """JSON-MIN has a task's data beside its regions. None for another tool's document."""
+    if is_task(document):
+        return cast(Mapping[str, Any], document["data"])
+    return document if "annotation_id" in document else None
+
+
+def text_key_of(documents: Sequence[Mapping[str, Any]]) -> str | None:
+    """The project's settings say which key is annotated, and an export does not have them. So it is
+    the one that the user names, or that most regions quote, or "text", or the one with most words.
+    """
+    quoted, words = Counter[str](), Counter[str]()
+    for document in (each for each in documents if data_of(each) is not None):
+        if named := getattr(document, "text_key", None):
+            return str(named)
+        values = values_in(document, True) if is_task(document) else None
+        values = values or [each for listed in document.values() for each in _mappings(listed)]
+        for key, text in (data_of(document) or {}).items():
+            if isinstance(text, str):
+                words[key] += len(text.split()) + len(text) // 20 * (not text.isascii())
+                quoted[key] += sum(_is_quoted(text, value) for value in values)
+    return max(words, key=lambda key: (quoted[key], key == "text", words[key]), default=None)
+
+
+def _is_quoted(text: str, value: Mapping[str, Any]) -> bool:
+    start, quote = value.get("start"), value.get("text")
+    return isinstance(start, int) and isinstance(quote, str) and text.startswith(quote, start)
 
 
 def annotations_of(task: Mapping[str, Any]) -> list[Mapping[str, Any]]:

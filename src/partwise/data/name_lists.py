@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from partwise.data.formats.foreign import check_suffix_is_read
 from partwise.data.formats.json_objects import value_of
+from partwise.data.formats.workbook import is_workbook, workbook_lines
 from partwise.runtime.errors import PartwiseError, warn_of_items
 from partwise.runtime.files import File, files_in, name_of, read_lines, suffix_of
 
@@ -19,11 +21,14 @@ _TYPE_TITLE = re.compile(r"(entity[ _])?(type|label|tag|class|category|kind)s?",
 
 
 def names_in(given: Any) -> Names:
-    """A path; a list of names or of pairs; or a dict from each name to a type, or to several."""
+    """Paths; a list of names or of pairs; or a dict from each name to one type or several."""
     if isinstance(given, str | os.PathLike):
         return read_names([given], "utf-8")
     if not isinstance(given, Iterable):
         raise PartwiseError(f"gazetteer must be names, or the path of a list; got {given!r:.60}")
+    given = given if isinstance(given, Mapping) else list(given)
+    if isinstance(given, list) and given and all(map(_is_path, given)):
+        return read_names(given, "utf-8")
     entries = []
     for item in given.items() if isinstance(given, Mapping) else given:
         name, types = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
@@ -52,9 +57,19 @@ def read_names(files: Iterable[File], encoding: str) -> Names:
     entries = (
         (name, kind or Path(name_of(file)).stem * (len(found) > 1), f"{name_of(file)}, line {line}")
         for file in found
-        for line, name, kind in _rows(read_lines(file, encoding), name_of(file))
+        for line, name, kind in _rows(_lines(file, encoding), name_of(file))
     )
     return _collected(entries, ", ".join(map(name_of, found)))
+
+
+def _is_path(item: Any) -> bool:
+    is_named = isinstance(item, str) and bool(suffix_of(item)) and os.path.isfile(item)  # noqa: PTH113
+    return is_named or isinstance(item, os.PathLike)
+
+
+def _lines(file: File, encoding: str) -> list[str]:
+    check_suffix_is_read(name := name_of(file))
+    return list(workbook_lines(file, bool)) if is_workbook(name) else read_lines(file, encoding)
 
 
 def _collected(entries: Iterable[tuple[str, str, str]], source: str) -> Names:
@@ -101,7 +116,7 @@ def _cells(lines: list[str], source: str) -> Iterable[list[str]]:
     lines, suffix = [line.lstrip("\ufeff") for line in lines], suffix_of(source)
     if suffix in (".jsonl", ".json"):
         return [_pattern(line, f"{source}, line {at}") for at, line in enumerate(lines, 1)]
-    if suffix == ".csv" and not any("\t" in line for line in lines):
+    if is_workbook(source) or (suffix == ".csv" and not any("\t" in line for line in lines)):
         delimiter = max(",;", key=lambda each: sum(each in line for line in lines))
         return [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
     filled = [line for line in lines if line.strip() and not line.startswith("# ")]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, cast, overload
 
-from partwise.data.annotated import are_texts
-from partwise.data.corpus import as_corpus, listed
+from partwise.data.annotated import are_spans, are_strings, are_texts, as_documents, as_list
+from partwise.data.corpus import as_corpus
 from partwise.data.entities import Entities
 from partwise.data.values import Label
 from partwise.estimators.access import finder_of, pipeline_of
@@ -126,7 +126,7 @@ class Tagger(Estimator[TaggerStage]):
 
         `unlabeled` is raw text: sentences, documents or strings. `dictionary` maps words to the
         labels that they may have in training, where none is given. `gazetteer` has names to use as
-        features: a list, a dict from each to its type, or the path of a file.
+        features: a list, a dict from each to its type, or the paths of files.
 
         With `dev`, a corpus or a pair `(X, y)`, training stops when
         F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
@@ -150,6 +150,7 @@ class Tagger(Estimator[TaggerStage]):
         that was given.
         """
         is_one = isinstance(text, str | bytes | Mapping) or not isinstance(text, Iterable)
+        is_one |= hasattr(text, "columns")  # A data frame would give the titles of its columns.
         for each in (texts := cast(list[str], [text] if is_one else list(text))):
             if not isinstance(each, str):
                 raise PartwiseError(f"entities takes a string, or several; got {each!r:.60}")
@@ -163,11 +164,13 @@ class Tagger(Estimator[TaggerStage]):
         label's probability: to MISC or as a last column, or as (label, probability) pairs.
 
         Documents come back with their entities, in the shape that they have. With `keep`, those
-        that are annotated stay as they are.
+        that are annotated stay as they are. Strings give what `entities` does.
         """
-        if are_texts(X := listed(X)):
+        if are_strings(X := as_list(X)) and self._marks_spans:
+            return self.entities(X)
+        if are_texts(X):
             with progress.shown(self.verbose):
-                return finder_of(self).documents(X, _keeps_labels(keep))
+                return finder_of(self).documents(X, _keeps_labels(keep), confidence)
         given = Sequences.of(X, "X")
         with progress.shown(self.verbose):
             if given.is_corpus:
@@ -205,9 +208,11 @@ class Tagger(Estimator[TaggerStage]):
     def score(self, X: Any, y: Any = None) -> float:
         """The share of known labels that are predicted right; for induced classes, many-to-one.
 
-        For documents it is F1 over their entities.
+        For documents or strings it is F1 over their entities.
         """
-        if are_texts(X := listed(X)):
+        if are_strings(X := as_list(X)) and are_spans(y := as_list(y)):
+            X = as_documents(X, y)
+        if are_texts(X):
             return float(entity_scores(X, self.predict(X), Evidence())["f1"])
         decoder = self._decoder(given := Sequences.of(X, "X"), False)
         gold = gold_of(given, y, self._column(given), self.alternatives)
@@ -217,6 +222,10 @@ class Tagger(Estimator[TaggerStage]):
     def _stage(self) -> TaggerStage:
         stage = super()._stage
         return replace(stage, reads_alternatives=True) if self.alternatives else stage
+
+    @property
+    def _marks_spans(self) -> bool:
+        return self._stage.states.chunks.are_chunks
 
     @property
     def _temperature(self) -> float:

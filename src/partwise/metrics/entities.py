@@ -11,9 +11,9 @@ from partwise.data.annotated import (
     annotated_texts,
     are_texts,
     have_entities,
-    without_untouched,
 )
 from partwise.data.entities import trimmed
+from partwise.data.gold_texts import gold_texts
 from partwise.metrics.evidence import Evidence, Paired, precision_and_recall, scores_by_label
 from partwise.runtime.errors import PartwiseError
 
@@ -74,7 +74,7 @@ def paired_texts(gold: Any, predicted: Any) -> list[tuple[AnnotatedText, Annotat
     waiting, pairs = defaultdict(list), []
     for each in reversed(annotated_texts(predicted, "predicted", guesses=True)):
         waiting[each.text].append(each)
-    for each in without_untouched(annotated_texts(gold, "gold")):
+    for each in gold_texts(annotated_texts(gold, "gold")):
         if not waiting[each.text]:
             raise PartwiseError(
                 f"{each.document.place}: no predicted document has this one's text, character for "

@@ -23,11 +23,21 @@ def entity_scenes(items: Sequence[Any], gold: Sequence[Any] | None) -> Iterator[
         stretches = _stretches(
             shown.text, _flat(shown.entities), None if known is None else _flat(known)
         )
-        yield Passage(printable(f"{number}. {name}".strip()), list(stretches))
+        yield Passage(printable(f"{number}. {name}".strip()), [*stretches, *_overlapped(shown)])
 
 
 def _flat(entities: Sequence[Entity] | None) -> list[Entity]:
     return without_overlaps(each for each in map(trimmed, entities or ()) if each.text)
+
+
+def _overlapped(text: AnnotatedText) -> Iterator[Stretch]:
+    """A line below the text, for the entities that cannot be marked in it."""
+    marked = set(_flat(text.entities))
+    if others := [e for e in map(trimmed, text.entities or ()) if e.text and e not in marked]:
+        yield Stretch("Overlapping:", opens_line=True)
+        for each in others:
+            caption = Caption(printable(each.label), each.confidence)
+            yield Stretch(printable(" ".join(each.text.split())), caption)
 
 
 def _stretches(text: str, shown: list[Entity], gold: list[Entity] | None) -> Iterator[Stretch]:

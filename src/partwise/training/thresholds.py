@@ -12,8 +12,8 @@ LABELS_TO_FACTOR = 100
 # Below the first number of raw words, held-out sentences must show that word classes help. Below
 # the second, they may show that the classes do harm.
 WORDS_FOR_LIKELY_CLASSES, WORDS_FOR_SAFE_CLASSES = 30_000, 100_000
-# Entities. From so many labelled words on, they give word classes themselves.
-WORDS_FOR_OWN_CLASSES = 50_000
+# Entities. From so many labelled words on, they give word classes, and states for spans' ends.
+WORDS_FOR_MANY_ENTITIES = 50_000
 # Self-training: the labelled words up to which it helps, the least and the most raw words, and the
 # passes. A tagger that is only there to be tested takes the least.
 WORDS_FOR_ENTITY_TEACHERS, RAW_WORDS_TO_LABEL, STUDENT_PASSES = 30_000, (20_000, 130_000), 3

@@ -7,7 +7,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from partwise.data.annotated import annotated_texts, have_entities
-from partwise.data.converting.entities import other_keys, reshaped, table_of_texts, texts_of_table
+from partwise.data.converting.entities import (
+    note_guesses,
+    other_keys,
+    reshaped,
+    table_of_texts,
+    texts_of_table,
+)
 from partwise.data.converting.losses import Losses
 from partwise.data.converting.sentences import as_columns, as_treebank, is_numbering, without_lines
 from partwise.data.corpus import as_table
@@ -16,6 +22,7 @@ from partwise.data.entity_shapes import EntityShape
 from partwise.data.formats.format import Format, ReadOptions
 from partwise.data.formats.reading import read_all
 from partwise.data.formats.registry import format_named
+from partwise.data.gold_texts import gold_texts
 from partwise.data.label_studio import is_task
 from partwise.data.table import FileStyle, Table, column_name
 from partwise.runtime.errors import PartwiseError, check_choice
@@ -91,6 +98,9 @@ def converted(
     if not target.holds_texts:
         if isinstance(items, list):
             texts = annotated_texts(items, source, guesses=True)
+            # Labels would claim that the texts which nobody has reached have no entities.
+            pairs = zip(texts, gold_texts(texts), strict=True)
+            texts = [each if each.entities else gold for each, gold in pairs]
             table = table_of_texts(texts, language, losses)
             table = table if table.has("column2") else table.without_columns(["column2"])
         else:
@@ -125,9 +135,9 @@ def _sentences(table: Table, target: Conversion, losses: Losses) -> Table:
 
 def _readable(table: Table, target: Conversion) -> Table:
     """A word may hold what a format takes for a separator. Reading the output shows that."""
-    text = "".join(format_named(target.format).render(table, "", "utf-8"))
     with warnings.catch_warnings(action="ignore"):
         try:
+            text = "".join(format_named(target.format).render(table, "", "utf-8"))
             again = as_table(read_all([io.StringIO(text)], ReadOptions(format=target.format)))
         except PartwiseError:
             again = table.take(table.offsets[:0])
@@ -155,16 +165,20 @@ def _documents(items: Any, target: Conversion, source: str, losses: Losses) -> l
         return _flat(items, target, losses)
     if not target.shape:
         raise PartwiseError(f"{source}: {target.name} holds labels of whole texts, and no others")
-    if target.name != "brat":
-        return [reshaped(each, target.shape, losses) for each in texts]
-    if all(each.document.format == "brat" for each in texts):
-        return [each.document for each in texts]
-    for each in texts:
-        for key in other_keys(each, losses).keys() - {"id", "source"}:
-            losses.add(f"the key {key!r}", each.document.place)
-        if any(entity.confidence is not None for entity in each.entities or ()):
-            losses.add("confidences", each.document.place)
-    return [reshaped(each, target.shape, losses) for each in texts]
+    if target.name == "brat":
+        if all(each.document.format == "brat" for each in texts):
+            return [each.document for each in texts]
+        for each in texts:
+            note_guesses(each, losses)
+            for key in other_keys(each, losses).keys() - {"id", "source"}:
+                losses.add(f"the key {key!r}", each.document.place)
+    # Only these two say of a text without entities whether it was annotated.
+    tells = target.shape.style in ("task", "prodigy") and any(each.entities for each in texts)
+    gold = gold_texts(texts) if tells and not any(each.is_guessed for each in texts) else []
+    are_done = [each.entities is not None for each in gold] or [False] * len(texts)
+    return [
+        reshaped(t, target.shape, losses, done) for t, done in zip(texts, are_done, strict=True)
+    ]
 
 
 def _flat(documents: Sequence[Document], target: Conversion, losses: Losses) -> list[Document]:

@@ -1,5 +1,6 @@
 """Entities between columns of labels and offsets, and from one tool's shape to another's."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,7 +16,7 @@ from partwise.data.converting.losses import Losses
 from partwise.data.converting.sentences import described, is_numbering, without_lines
 from partwise.data.documents import Document
 from partwise.data.entities import Entity, trimmed, without_overlaps
-from partwise.data.entity_shapes import EntityShape, is_done
+from partwise.data.entity_shapes import EntityShape
 from partwise.data.formats.comment_keys import as_comments, keys_in
 from partwise.data.given_text import GivenText
 from partwise.data.labels import label_column
@@ -50,25 +51,38 @@ def other_keys(annotated: AnnotatedText, losses: Losses) -> dict[str, Any]:
         losses.add("rejected entities", place)
     if not annotated.is_whole:
         losses.add("answers to yes-or-no questions", place)
-    gone = _BOOKKEEPING | {annotated.shape.key, "relations", "text"}
+    gone = _BOOKKEEPING | {annotated.shape.key, annotated.shape.text_key or "text", "relations"}
     return {
         key: value
         for key, value in keys.items()
-        if key not in gone and value not in (None, "", [], {}) and value is not annotated.text
+        if key not in gone and value not in (None, "", [], {})
     }
 
 
-def reshaped(annotated: AnnotatedText, shape: EntityShape, losses: Losses) -> Document:
+def note_guesses(annotated: AnnotatedText, losses: Losses) -> None:
+    """For a format that has no place for either."""
+    if any(entity.confidence is not None for entity in annotated.entities or ()):
+        losses.add("confidences", annotated.document.place)
+    if annotated.is_guessed:
+        losses.add("which entities are only a model's guesses", annotated.document.place)
+
+
+def reshaped(
+    annotated: AnnotatedText, shape: EntityShape, losses: Losses, is_empty_done: bool
+) -> Document:
+    """With `is_empty_done`, a text with an empty list was annotated, and has no entities."""
     text, entities, old, own_shape = annotated
     if own_shape[:2] == shape[:2] and old.format != "brat":
         return old
     keys = other_keys(annotated, losses)
-    are_guesses = any(each.confidence is not None for each in entities or ())
-    if are_guesses and shape.style == "triples":
-        losses.add("confidences", old.place)
-    if shape.key in keys:
-        losses.add(f"the key {shape.key!r}", old.place)
-        del keys[shape.key]
+    is_scored = all(each.confidence is not None for each in entities or ())
+    if shape.style == "triples" or (shape.style == "own" and not is_scored):
+        note_guesses(annotated, losses)
+    if shape.style == "triples" and max(text, default="") > "\uffff":
+        shape, keys = shape._replace(counts_utf16=True), keys | {"Comments": []}
+    for taken in keys.keys() & {shape.key, "text"}:
+        losses.add(f"the key {taken!r}", old.place)
+        del keys[taken]
     content: dict[str, Any] = {key: keys.pop(key) for key in ("id", "source") if key in keys}
     if shape.style == "task":
         content = {"data": {"text": text, **content, **keys}}
@@ -77,10 +91,11 @@ def reshaped(annotated: AnnotatedText, shape: EntityShape, losses: Losses) -> Do
     document = Document.at(old.place, content)
     if entities is None:
         return document
-    if shape.style == "task" and not (entities or is_done(old)):
+    is_gold = not annotated.is_guessed and (annotated.is_annotated or is_empty_done)
+    if shape.style == "task" and not (entities or is_gold):
         return document  # An empty annotation would claim that someone has looked.
-    document = shape.written(document, entities, are_guesses)
-    if shape.style == "prodigy" and annotated.is_annotated and not are_guesses:
+    document = shape.written(document, entities, not is_gold)
+    if shape.style == "prodigy" and is_gold:
         document["answer"] = "accept"
     return document
 
@@ -91,8 +106,7 @@ def table_of_texts(texts: Sequence[AnnotatedText], language: str, losses: Losses
         spans = {trimmed(entity)._replace(confidence=None) for entity in each.entities or ()}
         if len(without_overlaps(spans)) < len(spans):
             losses.add("overlapping entities", each.document.place)
-        if any(entity.confidence is not None for entity in each.entities or ()):
-            losses.add("confidences", each.document.place)
+        note_guesses(each, losses)
     flat = [
         each._replace(entities=each.entities and without_overlaps(each.entities)) for each in texts
     ]
@@ -107,7 +121,15 @@ def table_of_texts(texts: Sequence[AnnotatedText], language: str, losses: Losses
         elif each.text != " ".join(words) or sentences[at + 1] - sentences[at] > 1:
             keys["text"] = each.text
         before |= {bounds[at]: as_comments(keys)} if words else {}
-    return replace(table, before=Column.mostly_empty(before, table.size), origin=None)
+    places = [re.fullmatch(r"(.*?)(?:, line ([0-9]+).*)?", each.document.place) for each in texts]
+    files, lines = zip(*((each[1], int(each[2] or 1)) for each in places if each), strict=True)
+    return replace(
+        table,
+        before=Column.mostly_empty(before, table.size),
+        files=Column.of(files).take(table.per_token(owners)),
+        lines=np.array(lines, np.int32)[table.per_token(owners)],
+        origin=None,
+    )
 
 
 def texts_of_table(table: Table, losses: Losses) -> Iterator[AnnotatedText]:

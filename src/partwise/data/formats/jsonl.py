@@ -55,7 +55,7 @@ class JsonArray(Format):
         found = enumerate(objects_in_array(list(block.lines), self.source), 1)
         documents = [_document(f"{self.source}, line {at}, item {n}", c) for n, (at, c) in found]
         for document in documents:
-            document.format = self.name
+            document.format, document.text_key = self.name, self.options.titles.text
         return documents
 
     @staticmethod

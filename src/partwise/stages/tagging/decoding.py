@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from partwise.data.chunks import chunks_of
 from partwise.data.labels import TokenLabels
 from partwise.data.values import Label
 from partwise.features.attributes import Attributes
@@ -17,6 +16,7 @@ from partwise.runtime.threads import ordered_map
 from partwise.stages.tagging.chain_model import Added, ChainModel
 from partwise.stages.tagging.greedy import GreedyModel, drop_dead_ends
 from partwise.stages.tagging.inputs import Extractor, Sequences
+from partwise.stages.tagging.states import states_of
 from partwise.structures.chain.chain import ChainSpace
 from partwise.structures.space import total
 
@@ -84,29 +84,34 @@ class ChainDecoder(Decoder):
         pins: TokenLabels | None = None,
         n_jobs: int | None = 1,
         adder: Adder | None = None,
+        marks_ends: bool = False,
     ) -> None:
         super().__init__(given, n_jobs)
         self.classes = with_unseen(classes, pins)
-        self._model = model.relabelled(classes, self.classes)
-        self._chunks = chunks_of(tuple(self.classes))
-        self._rules, self._extract = self._chunks.rules(scheme), extract
+        self._states = states = states_of(tuple(self.classes), scheme, marks_ends)
+        trained = states_of(tuple(classes), scheme, marks_ends) if pins else states
+        self._model = model.relabelled(trained.names, states.names)
+        self._rules, self._extract = states.rules, extract
         self._possible: Bools | None = None
         if pins:
             options = pins.options(self.classes)
             free = [not choice for choice in pins.choices]
             options[free] = [label in classes for label in self.classes]
-            self._possible = options[pins.codes]
+            self._possible = options[:, states.labels][pins.codes]
             self._check_pins(self._possible, scheme)
         self._added = adder and adder(self.classes)
 
     def best(self) -> Ints:
-        return np.concatenate([np.zeros(0, np.int64), *self._map_batches(self._model.decode)])
+        path = np.concatenate([np.zeros(0, np.int64), *self._map_batches(self._model.decode)])
+        return self._states.labels[path]
 
     def marginals(self, temperature: float) -> Iterator[tuple[Ints, Ints, Floats]]:
         def of_batch(space: ChainSpace, scores: Floats) -> tuple[Ints, Ints, Floats]:
             found = space.split(space.marginals(scores / np.float32(temperature))[1])[0]
-            classes = np.tile(np.arange(space.labels), space.length)
-            return np.arange(space.length + 1) * space.labels, classes, found.reshape(-1)
+            if (count := len(self.classes)) < space.labels:
+                found = np.add.reduceat(found, self._states.labels.searchsorted(range(count)), 1)
+            classes = np.tile(np.arange(count), space.length)
+            return np.arange(space.length + 1) * count, classes, found.reshape(-1)
 
         return self._map_scores("confidences", of_batch)
 
@@ -118,7 +123,13 @@ class ChainDecoder(Decoder):
                 sentence = np.concatenate([rows[: batch.labels], rows[start:stop]]).reshape(-1)
                 log_z, best = space.marginals(sentence)[0], space.k_best(sentence, k)
                 found.append(
-                    [(space.path(p), float(np.exp(total(sentence, p) - log_z))) for p in best]
+                    [
+                        (
+                            self._states.labels[space.path(p)],
+                            float(np.exp(total(sentence, p) - log_z)),
+                        )
+                        for p in best
+                    ]
                 )
             return found
 
@@ -128,7 +139,7 @@ class ChainDecoder(Decoder):
         """The best labels' spans, each a first token, a last one and a kind, and their
         probabilities. A greedy model's are NaN.
         """
-        chunks, model = self._chunks, self._model
+        chunks, model = self._states.chunks, self._model
 
         def of_batch(
             attributes: Attributes, offsets: Ints, *rest: Any
@@ -171,6 +182,7 @@ class ChainDecoder(Decoder):
             tokens = slice(offsets[0], offsets[-1])
             possible = None if self._possible is None else self._possible[tokens]
             added = [self._added(tokens)] if self._added else []
+            added = [each._replace(scores=each.scores[:, self._states.labels]) for each in added]
             return function(self._extract(run), offsets - offsets[0], self._rules, possible, *added)
 
         return self._map(apply)

@@ -10,6 +10,7 @@ from partwise.data.annotated import annotated_texts
 from partwise.data.chunks import Chunks, chunks_of
 from partwise.data.documents import Document
 from partwise.data.entities import Entities, Entity
+from partwise.data.line_ends import INVISIBLE
 from partwise.data.text_words import TextWords
 from partwise.data.tokens import Conventions
 from partwise.runtime.arrays import batches
@@ -35,13 +36,15 @@ class EntityFinder(NamedTuple):
         runs = batches(np.arange(len(texts)), np.array(lengths), _BATCH)
         return [each for run in runs for each in self._entities(texts[run[0] : run[-1] + 1])]
 
-    def documents(self, items: Sequence[Any], keep: bool) -> list[Document]:
+    def documents(self, items: Sequence[Any], keep: bool, confidence: bool) -> list[Document]:
         """Copies, with the entities found. With `keep`, annotated ones stay as they are."""
         texts = annotated_texts(items, "X")
         is_open = [not (keep and each.is_annotated) for each in texts]
         found = iter(self.entities([each.text for each in compress(texts, is_open)]))
         return [
-            each.shape.written(each.document, next(found)) if is_new else each.document
+            each.shape.written(each.document, next(found), confidence=confidence)
+            if is_new
+            else each.document
             for each, is_new in zip(texts, is_open, strict=True)
         ]
 
@@ -81,7 +84,10 @@ class EntityFinder(NamedTuple):
         for at, start, end, kind, probability in zip(
             *(each.tolist() for each in (*places, spans[:, 2], probabilities)), strict=True
         ):
+            # Marks of direction cling to their words, and are no part of a name.
+            name = texts[at][start:end].strip(INVISIBLE) or texts[at][start:end]
+            start = texts[at].index(name, start)
             confidence = probability if probability == probability else None
             label = kinds[kind] or "span"
-            found[at].append(Entity(start, end, texts[at][start:end], label, confidence))
+            found[at].append(Entity(start, start + len(name), name, label, confidence))
         return found

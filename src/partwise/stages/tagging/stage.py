@@ -29,6 +29,7 @@ from partwise.stages.tagging.joint_labels import AND, cells_of, joint_labels
 from partwise.stages.tagging.labels import pins_of
 from partwise.stages.tagging.lattice_decoding import factored_decoder, rewriting_decoder
 from partwise.stages.tagging.rewriter import Rewriter, tags_of
+from partwise.stages.tagging.states import ChainStates, states_of
 from partwise.stages.tagging.target import Target
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ MOST_LABELS, MOST_FACTORED_LABELS = 2000, 50_000
 class TaggerStage:
     """`column` is the one that it was trained on, or None after lists. Joint labels have several,
     as in `upos+feats`. Each has one of the `temperatures`, which calibrate its probabilities.
-    Whole spans may have a `span_temperature` of their own.
+    Whole spans may have a `span_temperature` of their own. `states.py` explains `marks_ends`.
 
     With `reads_alternatives`, a given label `A|B` means either. `mix` adds a network's scores.
     """
@@ -59,6 +60,11 @@ class TaggerStage:
     reads_alternatives: bool = False
     mix: "Mix | None" = None
     span_temperature: float | None = None
+    marks_ends: bool = False
+
+    @property
+    def states(self) -> ChainStates:
+        return states_of(tuple(self.classes), self.scheme, self.marks_ends)
 
     @property
     def joint_columns(self) -> list[str]:
@@ -158,7 +164,9 @@ class TaggerStage:
         adder = self.mix and partial(self._added, self.mix, given.table, n_jobs)
         if isinstance(model, FactoredModel):
             return factored_decoder(model, self.classes, given, extract, pins, n_jobs, adder)
-        return ChainDecoder(model, self.classes, self.scheme, given, extract, pins, n_jobs, adder)
+        return ChainDecoder(
+            model, self.classes, self.scheme, given, extract, pins, n_jobs, adder, self.marks_ends
+        )
 
     def _added(
         self, mix: "Mix", table: Table, n_jobs: int | None, classes: Sequence[Label]
@@ -191,6 +199,7 @@ class TaggerStage:
         more, arrays = model.export() if isinstance(model, Rewriter) else ({}, model.export())
         listed, names = features.gazetteer.export() if features.gazetteer else ({}, {})
         values |= {"optional": features.optional, "span_temperature": self.span_temperature}
+        values |= {"marks_ends": self.marks_ends}
         return values | more | listed, arrays | names | (extra.export() if extra else {})
 
     @staticmethod
@@ -212,6 +221,7 @@ class TaggerStage:
             isinstance(column, str | None) and column not in features.columns.values(), "column"
         )
         model: Model
+        marks_ends = values.get("marks_ends") is True
         if "edits" in values:
             require(features.kind == WORDS and templates, "input")
             model = Rewriter.restore(values, arrays)
@@ -219,9 +229,12 @@ class TaggerStage:
             kind: Any = (
                 FactoredModel if is_pruned else ChainModel if "links" in arrays else GreedyModel
             )
-            model = kind.restore(arrays, len(classes))
+            count = len(states_of(tuple(classes), "IOB2", True).names if marks_ends else classes)
+            require(kind is ChainModel or not marks_ends, "states")
+            model = kind.restore(arrays, count)
         temperatures = list(map(require_temperature, values["temperatures"]))
         stage = TaggerStage(model, features, classes, values["scheme"], column, temperatures)
+        stage = replace(stage, marks_ends=marks_ends)
         if (for_spans := values.get("span_temperature")) is not None:
             stage = replace(stage, span_temperature=require_temperature(for_spans))
         if joint := stage.joint_columns:

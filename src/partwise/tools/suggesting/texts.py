@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.annotated import annotated_texts, are_texts, without_untouched
+from partwise.data.annotated import annotated_texts, are_texts
 from partwise.data.corpus import as_table
 from partwise.data.documents import Document
 from partwise.data.duplicates import first_alike, texts_of
+from partwise.data.gold_texts import gold_texts
 from partwise.data.table import Table
 from partwise.data.text_words import TextWords
 from partwise.estimators.access import finder_of
@@ -30,7 +31,7 @@ def suggest_texts(tagger: Any, X: Any, n: int, annotated: Any) -> list[Document]
     passed = [each.text for each in pool if each.is_annotated]
     passed = passed if len(passed) < len(pool) else []
     if are_texts(annotated):
-        given = without_untouched(annotated_texts(annotated, "annotated"))
+        given = gold_texts(annotated_texts(annotated, "annotated"))
         passed += [each.text for each in given if each.entities is not None]
     else:
         table = as_table(annotated)

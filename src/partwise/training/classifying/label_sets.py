@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from partwise.data.documents import is_label
+from partwise.data.documents import file_of, is_label
 from partwise.data.label_columns import OWN, filled_columns, label_in, title_of_label
 from partwise.data.multi_label import set_among
 from partwise.data.nodes import Nodes
@@ -57,7 +57,7 @@ def check_labelled(nodes: Nodes, known: Known, column: str, are_sets: bool) -> N
             f"{filled_columns(nodes.documents)}"
         )
     is_labelled = sums_within(nodes.offsets, np.array(list(map(bool, known)))) > 0
-    files = [each.place.rpartition(", line")[0] for each in nodes.documents]
+    files = list(map(file_of, nodes.documents))
     for file in sorted(set(files) - set(compress(files, is_labelled)) - {""}):
         warn(f"{file}: there are no labels{where}, so this file counts only as raw text")
     if len(labels) == 1 and len(set(filter(None, known))) == 1:

@@ -18,6 +18,7 @@ from partwise.stages.tagging.factored_model import FactoredModel
 from partwise.stages.tagging.inputs import Sequences, TokenFeatures
 from partwise.stages.tagging.joint_labels import AND
 from partwise.stages.tagging.stage import Model, TaggerStage
+from partwise.stages.tagging.states import states_of
 from partwise.stages.tagging.target import Target
 from partwise.training import thresholds
 from partwise.training.held_out import aside
@@ -115,7 +116,12 @@ class Fitter:
                 cast(Any, earlier and earlier.model),
             )
             return staged(rewriter), None, iterations
-        data = TrainingData.of(given, plan.features, plan.classes, isinstance(trainer, BatchCrf))
+        classes = plan.classes
+        if plan.marks_ends:
+            states = states_of(tuple(classes), plan.scheme, True)
+            given = replace(given, labels=states.known(given.labels, classes, given.offsets))
+            classes = states.names
+        data = TrainingData.of(given, plan.features, classes, isinstance(trainer, BatchCrf))
         score = dev_score(data.keys)
         progress.say(
             f"Training by {plan.learner} on {sentences:,} sentences, with "
@@ -133,7 +139,8 @@ class Fitter:
         classes = plan.classes or list(dict.fromkeys(map(str, cast(Any, model).edits)))
         temperatures = earlier.temperatures if earlier else ones
         stage = TaggerStage(model, plan.features, classes, plan.scheme, self.column, temperatures)
-        return replace(stage, span_temperature=earlier.span_temperature) if earlier else stage
+        for_spans = earlier.span_temperature if earlier else None
+        return replace(stage, span_temperature=for_spans, marks_ends=plan.marks_ends)
 
     def _with_raw_text_labelled(self, given: Supervision) -> Supervision:
         from partwise.training.tagging.self_training import with_raw_text_labelled  # SciPy is slow.
@@ -168,7 +175,7 @@ class Fitter:
         if isinstance(trainer, Factored):
             model, iterations = trainer.train(data, model, seed, score)
             return model, None, iterations
-        model = earlier and model.relabelled(earlier.classes, data.classes)
+        model = earlier and model.relabelled(earlier.states.names, data.classes)
         return train_chain(data, cast(Any, trainer), model, seed, score)
 
 

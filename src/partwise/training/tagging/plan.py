@@ -7,6 +7,7 @@ from typing import cast
 
 from partwise.data.chunks import Chunks
 from partwise.data.column_contents import input_columns
+from partwise.data.conllu import COLUMNS
 from partwise.data.prose import language_code
 from partwise.data.values import Label
 from partwise.features.gazetteer import GAZETTEER_COLUMNS
@@ -39,6 +40,8 @@ from partwise.training.tagging.rewriter import Rewriting
 from partwise.training.tagging.supervision import Supervision
 
 _LEAST_LISTED = 5
+# With larger steps, the seed alone moves F1 on many entities by two points.
+_ENTITY_RATE = 0.2
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,7 @@ class TaggerPlan:
     trains_on_raw_text: bool
     decisions: DecisionLog
     self_trains: bool = False
+    marks_ends: bool = False
 
 
 def plan_tagger(
@@ -159,6 +163,15 @@ def plan_tagger(
     is_few = given.offsets[-1] - given.raw_size <= thresholds.WORDS_FOR_ENTITY_TEACHERS
     has_text = induces and given.raw_size >= thresholds.RAW_WORDS_TO_LABEL[0]
     has_names = bool(scheme) and _are_entities(given)
+    if earlier and earlier.marks_ends:
+        return replace(plan, scheme=earlier.scheme, marks_ends=True)
+    is_large = given.labels.known().sum() >= thresholds.WORDS_FOR_MANY_ENTITIES and not earlier
+    is_own = features.kind == WORDS and column not in COLUMNS and isinstance(trainer, OnlineCrf)
+    if has_names and is_large and is_own and scheme == "IOB2" and options.learner == "auto":
+        decisions.take("states", "BIOES", "there are enough entities to learn how they end")
+        return replace(
+            plan, trainer=replace(cast(OnlineCrf, trainer), rate=_ENTITY_RATE), marks_ends=True
+        )
     return replace(plan, self_trains=bool(is_free and is_few and has_text and has_names))
 
 
@@ -303,7 +316,7 @@ def _features(
     if not generative:
         kind, share = ("for entities", "most") if entities else ("general", "at most half of the")
         decisions.take("templates", kind, f"{share} tokens have the label O")
-        is_large = entities and given.offsets[-1] >= thresholds.WORDS_FOR_OWN_CLASSES
+        is_large = entities and given.offsets[-1] >= thresholds.WORDS_FOR_MANY_ENTITIES
         if given.has_words and given.raw_size >= _raw_words_needed(given):
             templates += WORD_CLASSES + CAPITAL_COUNTS * entities
         elif given.has_words and is_large:

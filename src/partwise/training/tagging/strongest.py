@@ -26,9 +26,10 @@ _WORDS, _DICTS = 20_000, 3000
 
 def strongest_of(stage: TaggerStage, given: Sequences) -> Strongest:
     """The weights of factors and of edits have no names."""
-    model, classes, features = stage.model, stage.classes, stage.features
+    model, features = stage.model, stage.features
     if not isinstance(model, ChainModel | GreedyModel):
         return {}
+    classes = stage.states.names
     named, lengths = partial(strongest, model.features, classes), np.diff(given.offsets)
     found: Strongest = {}
     if features.kind == WORDS:

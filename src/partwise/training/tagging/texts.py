@@ -2,8 +2,17 @@
 
 from typing import Any
 
-from partwise.data.annotated import annotated_texts, are_texts, collection_of, without_untouched
+from partwise.data.annotated import (
+    annotated_texts,
+    are_spans,
+    are_strings,
+    are_texts,
+    as_documents,
+    as_list,
+    collection_of,
+)
 from partwise.data.corpus import as_corpus
+from partwise.data.gold_texts import gold_texts
 from partwise.data.text_words import LabelledWords, TextWords, labelled_words
 from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError
@@ -11,24 +20,15 @@ from partwise.runtime.errors import PartwiseError
 
 def labelled_texts(X: Any, y: Any, language: str, name: str) -> LabelledWords | None:
     """From documents, or from strings with a list of entities each. None for other input."""
-    if (
-        _are_strings(X)
-        and y is not None
-        and any(isinstance(e, list | tuple) for s in y for e in s or ())
-    ):
-        if len(X) != len(y):
-            raise PartwiseError(f"{name} has {len(X):,} texts, and y has entities for {len(y):,}")
-        X = [
-            {"text": text} | ({} if each is None else {"entities": each, "answer": "accept"})
-            for text, each in zip(X, y, strict=True)
-        ]
+    if are_strings(X := as_list(X)) and are_spans(y := as_list(y)):
+        X = as_documents(X, y)
     elif not are_texts(X):
         return None
     elif y is not None:
         raise PartwiseError(
             "documents hold their own entities; to give others, pass the texts as X"
         )
-    texts = without_untouched(annotated_texts(X, name))
+    texts = gold_texts(annotated_texts(X, name))
     files = dict.fromkeys(collection_of(each.document) for each in texts)
     return labelled_words(texts, language, ", ".join(files))
 
@@ -42,12 +42,6 @@ def raw_sentences(given: Any, language: str, conventions: Conventions | None) ->
     """Strings and documents as a corpus. Other input stays as it is."""
     if are_texts(given):
         given = [each.text for each in annotated_texts(given, "unlabeled")]
-    if not _are_strings(given):
+    if not are_strings(given := as_list(given)):
         return given
     return as_corpus(TextWords.of(given, language, conventions).table("unlabeled"))
-
-
-def _are_strings(items: Any) -> bool:
-    return (
-        isinstance(items, list | tuple) and bool(items) and all(isinstance(x, str) for x in items)
-    )
