@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from support import toy_topics
 
 import partwise as pw
-from partwise.features.latent import _right_singular_vectors
+from partwise.features.latent import right_singular_vectors
 from partwise.stages.classifying.sets import LabelTree
 from partwise.training.classifying.logistic import AllOf, OneOf, Regression
 from partwise.training.classifying.sets import objective_of, tree_of
@@ -73,7 +73,7 @@ def test_a_feature_that_all_rows_have_does_not_end_the_search_early():
 def test_the_randomized_svd_finds_the_singular_vectors():
     random = np.random.default_rng(0)
     matrix = (random.normal(size=(50, 30)) * 0.7 ** np.arange(30)).astype(np.float32)
-    found = _right_singular_vectors(sparse.csr_array(matrix), 5, 0)
+    found = right_singular_vectors(sparse.csr_array(matrix), 5, 0)
     np.testing.assert_allclose(abs(np.linalg.svd(matrix)[2][:5] @ found), np.eye(5), atol=1e-3)
 
 
