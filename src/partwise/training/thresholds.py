@@ -17,6 +17,8 @@ WORDS_FOR_MANY_ENTITIES = 50_000
 # Self-training: the labelled words up to which it helps, the least and the most raw words, and the
 # passes. A tagger that is only there to be tested takes the least.
 WORDS_FOR_ENTITY_TEACHERS, RAW_WORDS_TO_LABEL, STUDENT_PASSES = 30_000, (20_000, 130_000), 3
+# With fewer raw words than this for each labelled one, self-training gains nothing.
+RAW_RATIO_FOR_TEACHERS = 4
 
 # Calibration: the words to predict, and the most on which the tagger or parser that predicts them
 # is trained. The temperature hardly depends on those.

@@ -160,7 +160,10 @@ def plan_tagger(
         decisions.take("scheme", scheme, "it matches the order of the labels best")
     plan = TaggerPlan(name, trainer, classes, scheme, features, induces, on_raw_text, decisions)
     is_free = _is_default(options) and not options.given("templates", "iterations")
-    is_few = given.offsets[-1] - given.raw_size <= thresholds.WORDS_FOR_ENTITY_TEACHERS
+    most = min(
+        thresholds.WORDS_FOR_ENTITY_TEACHERS, given.raw_size / thresholds.RAW_RATIO_FOR_TEACHERS
+    )
+    is_few = given.offsets[-1] - given.raw_size <= most
     has_text = induces and given.raw_size >= thresholds.RAW_WORDS_TO_LABEL[0]
     has_names = bool(scheme) and _are_entities(given)
     if earlier and earlier.marks_ends:
