@@ -87,7 +87,6 @@ def test_a_summarizer_is_trained_and_scored(partwise):
         ("a,b\nGood.,5\n", "train classifier x.csv -o m", "names no column 'text'"),
         ("\n", "summarize x.txt", "x.txt: the document is empty"),
         ("Three words here.", "summarize x.txt --words 2", "raise --words"),
-        ('[\n {"text": "a"}\n]', "summarize x.json", "write one document a line"),
         ("Fine.", "summarize x.txt reviews.jsonl", "give one kind"),
     ],
 )

@@ -173,7 +173,7 @@ def _in_code_points(texts: list[AnnotatedText]) -> list[AnnotatedText]:
     misfits = Counter[bool]()
     for at, each in other.items():
         misfits.update({True: _misfits(each), False: _misfits(texts[at])})
-    has_comments = any("Comments" in texts[at].document for at in other)
+    has_comments = any("Comments" in each.document for each in texts)
     is_doccano = has_comments and not 2 * misfits[False] < misfits[True]
     if not (is_doccano or 2 * misfits[True] < misfits[False]):
         return texts

@@ -120,4 +120,6 @@ def _plain(value: Any) -> Any:
         return None
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if hasattr(value, "get_params"):  # Searn's base classifier. Its name is all that is kept.
+        return type(value).__name__
     return value.item() if isinstance(value, np.generic) else value

@@ -20,6 +20,7 @@ _MODULES = {
     "DocumentClassifier": "document_classifier",
     "Summarizer": "summarizer",
     "GraphLabeler": "graph_labeler",
+    "Searn": "searn",
     "StructuredModel": "structured_model",
 }
 

@@ -48,13 +48,17 @@ class WordVectors:
         neighbours = self._neighbours(classes[np.minimum(words, len(self._counts))])
         self._vectors = self._reduced(blocks + neighbours)
 
-    def lexicon(self, wanted: Collection[str]) -> Lexicon:
-        """Classes of the sizes that templates name. A word's weight is the root of its count."""
+    def lexicon(self, wanted: Collection[str], least_count: int = 1) -> Lexicon:
+        """Classes of the sizes that templates name. A word's weight is the root of its count.
+
+        A word that is rarer than `least_count` is treated as an unseen one.
+        """
         classes = np.zeros((len(self._counts), len(SIZES)), np.int64)
         for at, size in enumerate(SIZES):
             if f"class{at + 1}" in wanted:
                 classes[:, at] = self._k_means(size, 0.5)[1]
-        return self._lexicon(classes, self._capitals() if "capitals" in wanted else None)
+        capitals = self._capitals() if "capitals" in wanted else None
+        return self._lexicon(classes, capitals, least_count)
 
     def partition(self, size: int) -> Lexicon:
         """The best of several k-means runs with `size` classes. A word's weight is its count."""
@@ -75,7 +79,9 @@ class WordVectors:
         steps = np.digitize(upper / np.maximum(uses, 1), [1e-9, 1 / 3, 2 / 3, 1])
         return np.where(uses < 2, 0, 1 + steps + 5 * (uses > 3))
 
-    def _lexicon(self, classes: Ints, capitals: Ints | None = None) -> Lexicon:
+    def _lexicon(
+        self, classes: Ints, capitals: Ints | None = None, least_count: int = 1
+    ) -> Lexicon:
         """An unseen word gets the commonest classes among words that are spelled like it."""
         known = self._spellings[self._kept][np.unique(self._words, return_index=True)[1]]
         keys, rows = [known[:, 0]], [classes]
@@ -87,7 +93,10 @@ class WordVectors:
         table = np.concatenate(rows)
         if capitals is not None:
             table = np.column_stack([table, np.pad(capitals, (0, len(table) - len(capitals)))])
-        return Lexicon.of(np.concatenate(keys), table)
+        kept = np.pad(
+            self._counts >= least_count, (0, len(table) - len(classes)), constant_values=1
+        )
+        return Lexicon.of(np.concatenate(keys)[kept], table[kept])
 
     def _neighbours(self, values: Ints) -> list[Any]:
         edge = values.max() + 1

@@ -51,6 +51,11 @@ def subroutine(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
+def guarded(function: Function) -> Function:
+    """Like `subroutine`, for a function that handles what users' code allocates."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
 def compiled_methods(cls: Class) -> Class:
     """Let kernels call the methods of a `NamedTuple` class. Each is compiled when first needed."""
     for member in vars(cls).values():
@@ -91,12 +96,10 @@ class CompileError(Exception):
     """Numba cannot compile a user's code. The message says why, in a line."""
 
 
-def compiled_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
-    """A kernel for just these types of arguments. It does not check them again."""
-    if numba.config.DISABLE_JIT:
-        return function
+def compiled_for(dispatcher: Any, signature: Any) -> None:
+    """Compile a user's code for one signature."""
     try:
-        return cast(Any, function).compile(tuple(map(numba.typeof, arguments)))  # type: ignore[no-any-return]
+        dispatcher.compile(signature)
     except Exception as error:  # Numba's failures have no common class.
         text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
         lines = [line for line in text.splitlines() if line.strip() and "pipeline" not in line]
@@ -108,7 +111,7 @@ def compiled_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Ca
 
 def why_not_compiled(method: Callable[..., Any], arguments: tuple[Any, ...]) -> str | None:
     try:
-        compiled_for(numba.njit(method), arguments)
+        compiled_for(numba.njit(method), tuple(map(numba.typeof, arguments)))
     except CompileError as error:
         return str(error)
     return None

@@ -6,14 +6,14 @@ from partwise.runtime import progress
 class Patience:
     """Remembers the best iteration. A tie counts as a gain, so that a plateau is crossed."""
 
-    def __init__(self, iterations: int) -> None:
-        self._allowed = iterations
+    def __init__(self, iterations: int, report: str = "") -> None:
+        self._allowed, self._report = iterations, report or "{:.2%} on dev"
         self.scores: list[float] = []
         self.best_iteration = 0
 
     def is_best(self, score: float) -> bool:
         self.scores.append(score)
-        progress.say(f"  iteration {len(self.scores)}: {score:.2%} on dev")
+        progress.say(f"  iteration {len(self.scores)}: {self._report.format(score)}")
         if score >= max(self.scores):
             self.best_iteration = len(self.scores)
         return self.best_iteration == len(self.scores)

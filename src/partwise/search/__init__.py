@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from partwise.runtime.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from partwise.estimators.searn import Searn
     from partwise.search.custom.keys import key
-    from partwise.search.custom.learner import Searn
 
 __all__ = ["Searn", "key"]
 
 if not TYPE_CHECKING:  # A trained policy runs without the code that trains one.
-    __getattr__ = lazy_names(__name__, {"Searn": "custom.learner", "key": "custom.keys"})
+    __getattr__ = lazy_names("partwise", {"Searn": "estimators.searn", "key": "search.custom.keys"})

@@ -3,44 +3,53 @@
 import numpy as np
 
 from partwise.runtime import progress
-from partwise.runtime.arrays import Ints, batches, offsets_of
-from partwise.runtime.jit import call_exactly
+from partwise.runtime.arrays import Floats, Ints, batches, offsets_of
 from partwise.runtime.threads import ordered_map
 from partwise.search.policy import Policy
-from partwise.search.rollouts import Workspace, decode
-from partwise.search.task import Separate, Task
+from partwise.search.rollouts import Workspace, decode, run, total_loss
+from partwise.search.task import Task
 
-_DECODING_BATCH = 8000
+_DECODING_BATCH, _DRAWS = 8000, 4
 
 
 def predict(
-    task: Task | Separate,
+    task: Task,
     policy: Policy,
     obey_oracle: bool = False,
     seed: int = 0,
     n_jobs: int | None = 1,
+    *,
+    interpreted: bool = False,
+    scores: Floats | None = None,
 ) -> Ints:
     """The outputs of all the task's examples, end to end.
 
-    With `obey_oracle`, whatever labels the task holds constrain the policy's choices.
+    With `obey_oracle`, whatever labels the task holds constrain the policy's choices. A task that
+    has an output for each step can have its actions' `scores` filled in too.
     """
     lengths = task.lengths()
     offsets = offsets_of(lengths)
     labels = np.zeros(offsets[-1], np.int64)
 
-    def run(examples: Ints) -> int:
+    def of_batch(examples: Ints) -> int:
         work = Workspace.for_task(task, int(lengths[examples].max()))
-        rest = (seed, obey_oracle, work, offsets, labels)
-        if isinstance(task, Separate):
-            call = task.bound(decode, policy, *rest)
-            for one in examples[:, None]:
-                call(one, *rest)
-        else:
-            call_exactly(decode, task, examples, policy.packed, *rest)
+        rest = (seed, obey_oracle, work, offsets, labels, scores)
+        run(decode, interpreted, task, examples, policy, *rest)
         return len(examples)
 
     work = batches(np.arange(len(lengths)), lengths, _DECODING_BATCH)
     with progress.bar("Predicting", len(lengths)) as advance:
-        for done in ordered_map(run, work, n_jobs):
+        for done in ordered_map(of_batch, work, n_jobs):
             advance(done)
     return labels
+
+
+def log_loss_of(task: Task, policy: Policy, examples: Ints, interpreted: bool = False) -> float:
+    """The objective of a task that predicts itself, summed over the examples.
+
+    It is the mean of a few roll-outs, whose seeds are fixed so that all policies meet the same.
+    """
+    work = Workspace.for_task(task, int(task.lengths()[examples].max()))
+    seeds = range(_DRAWS if policy.stochastic else 1)
+    totals = [run(total_loss, interpreted, task, examples, policy, s, True, work) for s in seeds]
+    return float(np.mean(totals))

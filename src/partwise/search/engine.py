@@ -11,13 +11,12 @@ import numpy as np
 from partwise.runtime import progress
 from partwise.runtime.arrays import Doubles, Ints, batches
 from partwise.runtime.checkpoints import Memory, checkpointed
-from partwise.runtime.jit import call_exactly
 from partwise.runtime.stopping import Patience
 from partwise.runtime.threads import ordered_map
 from partwise.search.classifier import Classifier, Examples
 from partwise.search.policy import Policy
-from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect
-from partwise.search.task import Separate, Task
+from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect, run
+from partwise.search.task import Task
 
 # In tokens or steps. Small enough that a kernel returns, and Ctrl-C works, many times a second.
 _TRAINING_BATCH = 1000
@@ -50,8 +49,9 @@ class Engine:
     """Each iteration rolls in with the current policy, finds the cost of every action, fits one
     classifier for each kind of decision, and gives those a share `beta` of the policy.
 
-    Costs without an oracle are the mean of `samples` roll-outs; `roll_out` explains `log_loss`.
-    A task that always has an oracle compiles faster with `samples=None`.
+    Costs without an oracle are the mean of `samples` roll-outs; `roll_out` explains `log_loss`
+    and `stochastic`. A task that always has an oracle compiles faster with `samples=None`.
+    With a `report`, the format of a dev score, each iteration gets a line of progress.
     """
 
     iterations: int = 10
@@ -61,33 +61,40 @@ class Engine:
     patience: int = 3
     seed: int = 0
     n_jobs: int | None = 1
+    stochastic: bool = False
+    interpreted: bool = False
+    report: str = ""
 
     def train(
         self,
-        task: Task | Separate,
+        task: Task,
         classifiers: Sequence[Classifier],
         groups: Sequence[Group] | None = None,
         dev_score: Callable[[Policy], float] | None = None,
         description: str = "Training",
+        start: Policy | None = None,
     ) -> TrainedPolicy:
         """With `dev_score`, stop after `patience` iterations without a gain, and keep the best."""
         if groups is None:
             groups = [Group(np.arange(len(task.lengths())), [1.0] * len(classifiers))]
-        return checkpointed(partial(self._loop, task, classifiers, groups, dev_score, description))
+        start = start or Policy(stochastic=self.stochastic)
+        loop = partial(self._loop, task, classifiers, groups, dev_score, description, start)
+        return checkpointed(loop)
 
     def _loop(
         self,
-        task: Task | Separate,
+        task: Task,
         classifiers: Sequence[Classifier],
         groups: Sequence[Group],
         dev_score: Callable[[Policy], float] | None,
         description: str,
+        start: Policy,
         memory: Memory,
     ) -> TrainedPolicy:
         lengths, random = task.lengths(), memory.generator(self.seed)
         classifiers = memory.setdefault("classifiers", classifiers)
-        patience = memory.kept("patience", lambda: Patience(self.patience))
-        policy, best, kept = memory.get("policies", (Policy(), Policy(), 0))
+        patience = memory.kept("patience", lambda: Patience(self.patience, self.report))
+        policy, best, kept = memory.get("policies", (start, Policy(), 0))
         with progress.bar(description, self.iterations) as advance:
             advance(done := memory.get("passes", 0))
             for number in islice(memory.passes(), self.iterations - done):
@@ -102,6 +109,8 @@ class Engine:
                 counts = task.action_counts()
                 learned = [c.finish(count) for c, count in zip(classifiers, counts, strict=True)]
                 policy = policy.mixed_with(learned, self.beta)
+                if self.report and not dev_score:
+                    progress.say(f"  iteration {number + 1} of {self.iterations}")
                 if not dev_score or patience.is_best(dev_score(policy.without_reference())):
                     best, kept = policy.without_reference(), number + 1
                 elif patience.is_over:
@@ -111,7 +120,7 @@ class Engine:
 
     def _explore(
         self,
-        task: Task | Separate,
+        task: Task,
         policy: Policy,
         groups: Sequence[Group],
         random: np.random.Generator,
@@ -125,7 +134,7 @@ class Engine:
                 yield group, batch, found
 
     def cost_sensitive_examples(
-        self, task: Task | Separate, lengths: Ints, policy: Policy, seed: int, examples: Ints
+        self, task: Task, lengths: Ints, policy: Policy, seed: int, examples: Ints
     ) -> Decisions:
         work = Workspace.for_task(task, int(lengths[examples].max()))
         room = 3 * int(lengths[examples].sum()) + 1
@@ -138,14 +147,8 @@ class Engine:
                 np.empty(room * usual + len(work.keys), np.uint64),
                 np.empty((room, len(work.costs)), np.float32),
             )
-            rest, count = (seed, self.samples, self.log_loss, work, found), 0
-            if isinstance(task, Separate):
-                call = task.bound(collect, policy, *rest, count)
-                for one in examples[:, None]:
-                    if (count := call(one, *rest, count)) == OUT_OF_ROOM:
-                        break
-            else:
-                count = call_exactly(collect, task, examples, policy.packed, *rest, count)
+            rest = (seed, self.samples, self.log_loss or None, work, found)
+            count = run(collect, self.interpreted, task, examples, policy, *rest)
             if count != OUT_OF_ROOM:
                 sources, kinds, starts, keys, costs = found
                 starts, keys = starts[: count + 1], keys[: starts[count]]

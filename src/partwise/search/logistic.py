@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from partwise.linear.index import FeatureIndex
+from partwise.linear.index import FeatureIndex, look_up, slots_for
 from partwise.linear.lbfgs import Objective, dot, minimise
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Codes, Doubles, Ints, Keys
@@ -23,12 +23,18 @@ class LogisticRegression(BatchClassifier):
     def __init__(self, l2: float = 1.0, temperature: float = 1.0) -> None:
         super().__init__()
         self.l2, self.temperature = l2, temperature
+        self._last: LinearModel | None = None
 
     def fit(self, examples: Examples) -> LinearModel:
         (keys, objective), actions = self.objective(examples), examples.costs.shape[1]
-        steps = minimise(objective, np.zeros(len(keys) * actions), tolerance=1e-5)
+        start = np.zeros((len(keys), actions))
+        if self._last is not None and len(self._last.keys):  # It is near, so few steps are needed.
+            rows = look_up(slots_for(self._last.keys), keys)
+            start[rows >= 0] = self._last.weights[rows[rows >= 0], :actions]
+        steps = minimise(objective, start.reshape(-1), tolerance=1e-5)
         weights, _ = deque(islice(steps, _MOST_STEPS), maxlen=1)[0]
-        return LinearModel.of(keys, weights.reshape(-1, actions))
+        self._last = LinearModel.of(keys, weights.reshape(-1, actions))
+        return self._last
 
     def objective(self, examples: Examples) -> tuple[Keys, Objective]:
         """The features seen, and the loss and gradient as a function of their weights."""

@@ -33,6 +33,7 @@ class PackedPolicy(NamedTuple):
     slot_starts: Ints
     weights: Floats
     weight_starts: Ints
+    stochastic: bool
 
     def score(self, model: int, actions: int, keys: Keys, rows: Codes, scores: Floats) -> bool:
         """Fill `scores`, or return False if the classifier learned nothing. `rows` is scratch."""
@@ -49,6 +50,7 @@ class InterpretedPolicy(NamedTuple):
 
     thresholds: Doubles
     scorers: Sequence[Callable[[Keys], Array] | None]
+    stochastic: bool
 
     def score(self, model: int, actions: int, keys: Keys, rows: Codes, scores: Floats) -> bool:
         if scorer := self.scorers[model]:
@@ -58,16 +60,20 @@ class InterpretedPolicy(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
-    """Each decision is made by one component, drawn by `shares`, or else by the reference."""
+    """Each decision is made by one component, drawn by `shares`, or else by the reference.
+
+    A component takes its best action, or if the policy is `stochastic`, draws one by its softmax.
+    """
 
     components: tuple[Sequence[ActionModel], ...] = ()
     shares: tuple[float, ...] = ()
     reference_share: float = 1.0
+    stochastic: bool = False
 
     @staticmethod
-    def of(classifiers: Sequence[ActionModel]) -> "Policy":
-        """The deterministic policy of one classifier for each kind of decision."""
-        return Policy((classifiers,), (1.0,), 0.0)
+    def of(classifiers: Sequence[ActionModel], stochastic: bool = False) -> "Policy":
+        """The policy of one classifier for each kind of decision."""
+        return Policy((classifiers,), (1.0,), 0.0, stochastic)
 
     def mixed_with(self, classifiers: Sequence[ActionModel], beta: float) -> "Policy":
         """(1 − β) × this policy + β × the classifiers."""
@@ -76,10 +82,12 @@ class Policy:
             (*(self.components[i] for i in kept), classifiers),
             (*(self.shares[i] * (1 - beta) for i in kept), beta),
             self.reference_share * (1 - beta),
+            self.stochastic,
         )
 
     def without_reference(self) -> "Policy":
-        return Policy(self.components, tuple(s / sum(self.shares) for s in self.shares), 0.0)
+        shares = tuple(share / sum(self.shares) for share in self.shares)
+        return Policy(self.components, shares, 0.0, self.stochastic)
 
     @property
     def latest(self) -> Sequence[LinearModel]:
@@ -93,7 +101,7 @@ class Policy:
     @cached_property
     def interpreted(self) -> InterpretedPolicy:
         scorers = [model.scorer() if len(model.keys) else None for model in self._models]
-        return InterpretedPolicy(self._thresholds, scorers)
+        return InterpretedPolicy(self._thresholds, scorers, self.stochastic)
 
     @cached_property
     def packed(self) -> PackedPolicy:
@@ -106,6 +114,7 @@ class Policy:
             offsets_of([len(table) for table in tables]),
             np.concatenate([*weights, np.zeros(0, np.float32)]),
             offsets_of([len(rows) for rows in weights]),
+            self.stochastic,
         )
 
     @property

@@ -18,7 +18,7 @@ class Context(Protocol):
 
     def feature_room(self, length: int) -> int: ...
 
-    def features(self, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
+    def features(self, example: int, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
         """Write the keys for predicting `symbols[position]`, and return how many."""
 
 
@@ -54,6 +54,12 @@ class PredictSelf(NamedTuple):
         done = state[_POSITION] == self.offsets[example + 1] - self.offsets[example]
         return FINISHED if done else self.guess
 
+    def symbol(self, example: int, state: Ints) -> int:
+        """The symbol that the next decision must guess, or −1 if it is the inner task's."""
+        if not self.is_guessing(example, state):
+            return -1
+        return int(self.symbols[self.offsets[example] + state[_POSITION]])
+
     def restrict(self, example: int, state: Ints, legal: Bools) -> None:
         if not self.is_guessing(example, state):
             self.inner.restrict(example, state, legal)
@@ -62,7 +68,7 @@ class PredictSelf(NamedTuple):
         if not self.is_guessing(example, state):
             return self.inner.features(example, state, keys)
         symbols = self.symbols[self.offsets[example] : self.offsets[example + 1]]
-        return self.context.features(symbols, state, state[_POSITION], keys)
+        return self.context.features(example, symbols, state, state[_POSITION], keys)
 
     def apply(self, example: int, state: Ints, action: int) -> None:
         if self.is_guessing(example, state):

@@ -1,6 +1,7 @@
 """Base classifiers and example groups that several callers of the engine share."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from partwise.search.engine import Group
 from partwise.search.logistic import LogisticRegression
 from partwise.search.naive_bayes import NaiveBayes
 from partwise.search.online_logistic import OnlineLogisticRegression
-from partwise.search.scikit import ScikitClassifier
+from partwise.search.scikit import ScikitClassifier, has_coefficients
 
 CLASSIFIERS = ("logistic", "naive-bayes")
 
@@ -29,6 +30,20 @@ def base_classifiers(choice: Any, predicts_self: bool, seed: int) -> list[Classi
     if predicts_self:
         return [LogisticRegression(), *guesser]
     return [OnlineLogisticRegression(rate=0.2, margin=3.0, tolerance=0.02)]
+
+
+def generative_classifiers(choice: Any, seed: int) -> list[Classifier]:
+    """For a stochastic policy: one for its actions, for the input, and for the actions' prior.
+
+    They stand for exact probabilities, so their penalty is light.
+    """
+    light = partial(LogisticRegression, l2=0.1)
+    own = light() if choice == "logistic" else base_classifiers(choice, True, seed)[0]
+    return [own, light(temperature=0.0), light(temperature=0.0)]
+
+
+def is_linear(choice: Any) -> bool:
+    return isinstance(choice, str) or has_coefficients(choice)
 
 
 def groups_for(labelled: Ints, count: int, raw_weights: Sequence[float]) -> list[Group] | None:

@@ -53,7 +53,7 @@ class ScikitClassifier(BatchClassifier):
         if labels.min() < labels.max():
             matrix = _matrix(self._estimator, rows, samples.starts, index.size)
             fitted = clone(self._estimator).fit(matrix, labels, sample_weight=weights)
-            if not any(kind.__name__ == "LinearClassifierMixin" for kind in type(fitted).__mro__):
+            if not has_coefficients(fitted):
                 return _Opaque(index.keys, fitted, actions)
             # With two classes there is one row of weights, for the second.
             scored = fitted.classes_[-len(coefficients := np.atleast_2d(fitted.coef_)) :]
@@ -83,6 +83,10 @@ class _Opaque:
             return scores
 
         return lambda keys: of_rows((rows := look_up(slots, keys))[rows >= 0].tobytes())
+
+
+def has_coefficients(estimator: Any) -> bool:
+    return any(kind.__name__ == "LinearClassifierMixin" for kind in type(estimator).__mro__)
 
 
 def _is_seed(parameter: str) -> bool:

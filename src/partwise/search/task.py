@@ -1,10 +1,8 @@
 """What the Searn engine needs to know about a problem."""
 
-from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Protocol
 
 from partwise.runtime.arrays import Bools, Floats, Ints, Keys
-from partwise.search.policy import Policy
 
 FINISHED = -1
 
@@ -56,23 +54,3 @@ class Task(Protocol):
 
     def output(self, example: int, state: Ints, labels: Ints) -> None:
         """Write a finished state's output: one integer for each unit of the example's length."""
-
-
-class Separate:
-    """Examples that are each a separate task. Sizes are computed in Python, for all of them."""
-
-    def action_counts(self) -> tuple[int, ...]:
-        raise NotImplementedError
-
-    def lengths(self) -> Ints:
-        raise NotImplementedError
-
-    def state_size(self, length: int) -> int:
-        raise NotImplementedError
-
-    def feature_room(self, length: int) -> int:
-        raise NotImplementedError
-
-    def bound(self, kernel: Callable[..., Any], policy: Policy, *rest: Any) -> Callable[..., Any]:
-        """`kernel` bound to `policy`. It takes a one-example array and arguments like `rest`."""
-        raise NotImplementedError

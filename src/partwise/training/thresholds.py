@@ -57,6 +57,9 @@ PRIOR_COVERAGE = 0.8
 # than the probability, they follow another scheme, such as function words as heads.
 HEADS_TO_JUDGE_PRIOR, UNLIKELY_SHARE, UNLIKELY_PROBABILITY = 25, 0.2, 0.01
 
+# Custom tasks without labels: the steps on which each start trains, and on which it is judged.
+STEPS_FOR_RESTARTS = (10_000, 5000)
+
 # Documents. The different texts from which cross-validation gives a score, the held-out labels from
 # which it chooses settings, and how many of those are enough.
 DOCUMENTS_TO_VALIDATE, DOCUMENTS_TO_TUNE, DOCUMENTS_TO_HOLD_OUT = 10, 20, 3000

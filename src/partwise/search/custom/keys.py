@@ -7,9 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from partwise.runtime.arrays import Keys
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text, mix
-from partwise.runtime.jit import compiled_for_each_name
+from partwise.runtime.jit import compiled_for_each_name, guarded
+from partwise.search.classifier import BIAS
+from partwise.search.custom.task import MOST_FEATURES
+
+_TOO_MANY = f"a task may give at most {MOST_FEATURES} features at a step"
 
 
 @lru_cache(1 << 16)
@@ -42,6 +47,18 @@ def key(name: str, a: int | str = 0, b: int | str = 0, c: int | str = 0, d: int 
         number = _hashed(value) if isinstance(value, str) else _signed(int(value))
         folded = _signed(int(mix(folded, number)))
     return folded
+
+
+@guarded
+def write_keys(features: Any, keys: Keys) -> int:
+    """Write a bias and then the features, and return how many that makes."""
+    if len(features) > MOST_FEATURES:
+        raise PartwiseError(_TOO_MANY)
+    keys[0], signed, count = BIAS, keys.view(np.int64), 1
+    for feature in features:
+        signed[count] = key("", feature)
+        count += 1
+    return count
 
 
 def _signed(number: int) -> int:

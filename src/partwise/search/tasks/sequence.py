@@ -101,6 +101,6 @@ class LabelContext(NamedTuple):
     def feature_room(self, length: int) -> int:
         return 2
 
-    def features(self, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
+    def features(self, example: int, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
         keys[0], keys[1] = BIAS, mix(self.role, state[LABELS + position])
         return 2

@@ -10,21 +10,21 @@ from partwise.runtime.hashing import mix
 from partwise.runtime.jit import compiled_methods, subroutine
 from partwise.search.tasks.arc_eager import FOREST
 
-_BIAS, _PARENT, _GRANDPARENT, _DAUGHTER, _AUNT, _VALENCE = range(1, 7)
+_BIAS, _PARENT, _GRANDPARENT, _DAUGHTER, _AUNT, _VALENCE, _SIDE = range(1, 8)
 
 
 @compiled_methods
 class TreeContext(NamedTuple):
     """With `relatives`, the paper's context: the tags of the parent, grandparent, daughters and
-    aunts. Otherwise the parent's tag with its side, and which sides have children.
+    aunts. Otherwise the parent's side, its tag with that side, and which sides have children.
     """
 
     relatives: bool
 
     def feature_room(self, length: int) -> int:
-        return length + 3
+        return length + 4
 
-    def features(self, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
+    def features(self, example: int, symbols: Ints, state: Ints, position: int, keys: Keys) -> int:
         forest, word = state[FOREST:], position + 1
         record = forest[word * FIELDS :]
         parent = record[HEAD]
@@ -33,7 +33,8 @@ class TreeContext(NamedTuple):
         if not self.relatives:
             keys[1] = mix(keys[1], record[SIDE])
             keys[2] = _key(_VALENCE, 2 * (record[LEFTS] > 0) + (record[RIGHTS] > 0))
-            return 3
+            keys[3] = _key(_SIDE, record[SIDE])
+            return 4
         grandparent = forest[parent * FIELDS + HEAD]
         keys[2] = _key(_GRANDPARENT, symbols[grandparent - 1] + 1 if grandparent else 0)
         count = 3 + _children(symbols, forest, word, word, _DAUGHTER, keys[3:])

@@ -48,7 +48,8 @@ class ChainStates(NamedTuple):
 @lru_cache(64)
 def states_of(classes: tuple[Label, ...], scheme: str | None, marks_ends: bool) -> ChainStates:
     """Saved models depend on the order of the states."""
-    names, labels, chunks = list(classes), list(range(len(classes))), chunks_of(classes)
+    names, labels = list(classes), list(range(len(classes)))
+    chunks = Chunks(classes) if scheme else chunks_of(classes)
     if marks_ends:
         names, labels, scheme = [], [], "BIOES"
         for at, (role, kind) in enumerate(zip(chunks.roles, chunks.span_kinds, strict=True)):

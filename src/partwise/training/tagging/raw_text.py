@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from partwise.features.neighbour_vectors import NeighbourVectors
     from partwise.features.word_classes import WordVectors
 
+_LEAST_COUNT = 3
 # Each roll-out of predict-self scores every symbol.
 _MOST_SYMBOLS = 64
 
@@ -47,7 +48,10 @@ class RawText:
         return NeighbourVectors.of(self._given.text, self._seed)
 
     def lexicon(self, wanted: Collection[str]) -> Lexicon:
-        return self._vectors.lexicon(wanted)
+        """Without raw text, every word to train on would have a class from its own contexts, as no
+        new word has. So rare ones go by their spelling.
+        """
+        return self._vectors.lexicon(wanted, 1 if self._given.raw_size else _LEAST_COUNT)
 
     def classes(self, count: int) -> Ints:
         """Each token's class, among this many."""

@@ -1,0 +1,51 @@
+"""A user's methods, called from Python."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from partwise.runtime.arrays import Bools, Ints, Keys
+from partwise.runtime.errors import PartwiseError
+from partwise.search.custom.keys import write_keys
+
+
+class InterpretedMethods(NamedTuple):
+    examples: Sequence[Any]
+
+    def finished(self, example: int, done: Ints) -> bool:
+        own = self.examples[example]
+        return hasattr(own, "finished") and bool(own.finished(done))
+
+    def restrict(self, example: int, done: Ints, legal: Bools) -> None:
+        if hasattr(own := self.examples[example], "allowed"):
+            legal[:] = [bool(own.allowed(done, action)) for action in range(len(legal))]
+
+    def features(self, example: int, done: Ints, keys: Keys) -> int:
+        return write_keys(_listed(self.examples[example].features(done), "features"), keys)
+
+    def clues(self, example: int, done: Ints, position: int, keys: Keys) -> int:
+        return write_keys(_listed(self.examples[example].clues(done, position), "clues"), keys)
+
+    def reference(self, example: int, done: Ints) -> int:
+        own = self.examples[example]
+        action = own.reference(done) if hasattr(own, "reference") else None
+        if not (action is None or isinstance(action, Integral | np.bool_)):
+            raise PartwiseError(
+                f"reference must give an action's number, or -1; got {action!r:.60}"
+            )
+        return -1 if action is None else int(action)
+
+    def loss(self, example: int, done: Ints) -> float:
+        own = self.examples[example]
+        return float(own.loss(done)) if hasattr(own, "loss") else 0.0
+
+
+def _listed(features: Any, method: str) -> Any:
+    if not isinstance(features, tuple | list | np.ndarray):
+        raise PartwiseError(
+            f"{method} must give a tuple or list of keys, as in (key('word', word),); got "
+            f"{features!r:.60}"
+        )
+    return features

@@ -1,0 +1,199 @@
+"""Training Searn on a task that a user's code defines: from labels, a loss, or its input alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+
+from partwise.linear.model import LinearModel
+from partwise.runtime import progress
+from partwise.runtime.arrays import Array, Ints
+from partwise.runtime.errors import PartwiseError, check_count, warn
+from partwise.search.action_prior import with_action_prior
+from partwise.search.classifier import Classifier
+from partwise.search.custom.examples import ACTING, CustomExamples, predicting_self, vocabulary_of
+from partwise.search.decoding import log_loss_of
+from partwise.search.engine import Engine, Group, TrainedPolicy
+from partwise.search.policy import Policy
+from partwise.search.recipes import base_classifiers, generative_classifiers, groups_for, is_linear
+from partwise.stages.record import Record, Trained
+from partwise.stages.search import NOT_LINEAR, InputModel, SearchStage, softmax
+from partwise.training import thresholds
+from partwise.training.held_out import aside, folds_of, probes, temperature_for
+from partwise.training.options import DecisionLog, Options
+from partwise.training.restarts import best_start, held_out_input
+
+_ITERATIONS, _RAW_WEIGHTS = 10, (0.1, 0.1)
+# Without labels, the objective stays nearly flat for the first iterations, as EM's does.
+_STARTS, _MOST_ITERATIONS, _PATIENCE, _LAST_ITERATIONS = 4, 80, 20, 5
+
+
+@dataclass(frozen=True)
+class SearchOptions(Options):
+    classifier: Any = "logistic"
+    restarts: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        base_classifiers(self.classifier, False, self.seed)
+        if self.restarts is not None:
+            check_count("restarts", self.restarts)
+
+
+def train_search(
+    options: SearchOptions, given: Sequence[Any], unlabeled: Sequence[Any], dev: Sequence[Any]
+) -> tuple[Trained, bool]:
+    """The trained stage, and whether its task ran compiled."""
+    if not (both := [*given, *unlabeled]):
+        raise PartwiseError("there are no examples to train on")
+    predicts_self = bool(unlabeled) or hasattr(both[0], "observed") or hasattr(both[0], "clues")
+    wanted = [*ACTING, *["reference", "loss"] * bool(given), *["clues"] * predicts_self]
+    obstacle = None if is_linear(options.classifier) else NOT_LINEAR
+    names = ("example", len(given)), ("unlabeled example", len(unlabeled))
+    examples = CustomExamples(both, wanted, 0, obstacle, names)
+    labelled = examples.with_references(np.arange(len(given)))
+    run = _Run(options, examples, np.arange(len(given)), dev, obstacle, DecisionLog())
+    fitted: dict[str, Any] = {"learner": "searn", "objective": None, "objectives": None}
+    if predicts_self and not len(labelled):
+        stage, iterations, objectives = run.without_labels()
+        fitted |= {"objective": min(objectives), "objectives": objectives}
+    else:
+        if options.restarts is not None:
+            warn("restarts has no effect where there are labels or a loss")
+        stage, iterations = run.with_labels(labelled if predicts_self else None)
+    if not len(stage.model.keys):
+        raise PartwiseError(
+            "no action was ever better than another, so nothing was learned; give the task a "
+            "reference, a loss, or observed and clues with at least 2 iterations"
+        )
+    data = {"examples": len(both), "examples with a reference": len(labelled)}
+    record = Record(fitted | {"n_iter": iterations}, data, {}, run.decisions)
+    return Trained(stage, record), not examples.is_interpreted
+
+
+@dataclass(frozen=True)
+class _Run:
+    """The reference and the loss count in the `supervised` examples."""
+
+    options: SearchOptions
+    examples: CustomExamples
+    supervised: Ints
+    dev: Sequence[Any]
+    obstacle: str | None
+    decisions: DecisionLog
+
+    def with_labels(self, beside_raw: Ints | None) -> tuple[SearchStage, int]:
+        """If some examples are labelled `beside_raw` ones, the task also predicts itself."""
+        options, examples, predicts_self = self.options, self.examples, beside_raw is not None
+        rolls_out = predicts_self or examples.has_loss
+        searn = self._engine(
+            options.iterations or _ITERATIONS, 0.5 if rolls_out else 1.0, rolls_out
+        )
+        searn = replace(searn, log_loss=predicts_self)
+        classifiers = base_classifiers(options.classifier, predicts_self, options.seed)
+        progress.say(f"Training by Searn on {len(examples.steps):,} examples.")
+        with examples.task(self.supervised) as task:
+            whole, groups = cast(Any, task), None
+            if beside_raw is not None:
+                whole = predicting_self(task, examples.symbols, vocabulary_of(examples.symbols))
+                groups = groups_for(beside_raw, len(examples.steps), _RAW_WEIGHTS)
+            trained = searn.train(whole, classifiers, groups, self._dev_score())
+        temperature = 1.0 if predicts_self else self._temperature(searn, trained.iterations)
+        return replace(self._stage(trained.policy), temperature=temperature), trained.iterations
+
+    def without_labels(self) -> tuple[SearchStage, int, list[float]]:
+        """Each start trains on a sample, and the best then goes on with all the examples."""
+        options, examples, symbols = self.options, self.examples, self.examples.symbols
+        vocabulary, numbers = vocabulary_of(symbols), np.arange(len(symbols))
+        is_held_out = held_out_input((each.tobytes() for each in symbols), options.seed)
+        some, tested = (
+            self._sample(numbers[chosen] if chosen.any() else numbers, steps)
+            for chosen, steps in zip(
+                (~is_held_out, is_held_out), thresholds.STEPS_FOR_RESTARTS, strict=True
+            )
+        )
+        size = max(sum(len(symbols[each]) for each in tested), 1)
+        searn = self._engine(options.iterations or _MOST_ITERATIONS, 1.0, True)
+        searn = replace(searn, log_loss=True, stochastic=True, patience=_PATIENCE)
+
+        def start(seed: int) -> tuple[tuple[TrainedPolicy, Sequence[Classifier]], float]:
+            classifiers = generative_classifiers(options.classifier, seed)
+            with examples.task(self.supervised) as task:
+                whole = with_action_prior(predicting_self(task, symbols, vocabulary))
+
+                def score(policy: Policy) -> float:
+                    latest = Policy.of(policy.latest, True)
+                    return -log_loss_of(whole, latest, tested, examples.is_interpreted) / size
+
+                groups = [Group(some, [1.0] * len(classifiers))]
+                trained = replace(searn, seed=seed).train(whole, classifiers, groups, score)
+                return (trained, classifiers), -score(trained.policy)
+
+        count = self.decisions.choose("restarts", options.restarts, _STARTS, "there are no labels")
+        progress.say(f"Training by Searn without labels, on {len(some):,} examples.")
+        (first, classifiers), objectives = best_start(start, count, options.seed, options.n_jobs)
+        progress.say(f"Going on from the best start, with all {len(numbers):,} examples.")
+        with examples.task(self.supervised) as task:
+            whole = with_action_prior(predicting_self(task, symbols, vocabulary))
+            last = replace(searn, iterations=min(searn.iterations, _LAST_ITERATIONS)).train(
+                whole, classifiers, None, self._dev_score(vocabulary), start=first.policy
+            )
+        return self._stage(last.policy, vocabulary), first.iterations + last.iterations, objectives
+
+    def _engine(self, iterations: int, beta: float, rolls_out: bool) -> Engine:
+        options = self.options
+        return Engine(
+            iterations,
+            options.beta or beta,
+            int(options.samples or 1) if rolls_out else None,
+            seed=options.seed,
+            interpreted=self.examples.is_interpreted,
+            report="{:.4f} on dev",
+        )
+
+    def _stage(self, policy: Policy, vocabulary: Array | None = None) -> SearchStage:
+        """With the last classifier that learned anything."""
+        learned = [each for each in policy.components if len(each[0].keys)] or [policy.latest]
+        models = cast(Sequence[LinearModel], learned[-1])
+        input_model = None if vocabulary is None else InputModel(vocabulary, *models[1:])
+        return SearchStage(models[0], self.examples.actions, 1.0, input_model)
+
+    def _dev_score(self, vocabulary: Array | None = None) -> Callable[[Policy], float] | None:
+        if not self.dev:
+            return None
+        names, actions = [("dev example", len(self.dev))], self.examples.actions
+        dev = CustomExamples(self.dev, ACTING, actions, self.obstacle, names)
+        return lambda policy: self._stage(policy, vocabulary).score(dev)
+
+    def _sample(self, numbers: Ints, most_steps: int) -> Ints:
+        order = np.random.default_rng(self.options.seed).permutation(numbers)
+        steps = self.examples.steps[order]
+        return np.sort(order[steps.cumsum() - steps < most_steps])
+
+    def _temperature(self, searn: Engine, iterations: int) -> float:
+        """At which a smaller policy is as sure of its actions on other examples as it is right."""
+        steps, rows, is_right = self.examples.steps, [], []
+        folds = folds_of(range(len(steps)), steps > 0)
+        sizes = (
+            min(thresholds.WORDS_FOR_TAGGER_PROBES, steps.sum()),
+            min(thresholds.WORDS_TO_HOLD_OUT, steps.sum() // 10 + 1),
+        )
+        with aside(), self.examples.task(self.supervised) as task:
+            for train, test in probes(folds, steps > 0, steps, *sizes):
+                classifiers = base_classifiers(self.options.classifier, False, self.options.seed)
+                probe = replace(searn, iterations=iterations)
+                model = self._stage(
+                    probe.train(task, classifiers, [Group(train, [1.0])]).policy
+                ).model
+                found = searn.cost_sensitive_examples(task, steps, Policy.of([model]), 0, test)
+                score, costs = model.scorer(), found.costs[:, : task.most_actions]
+                for keys, own in zip(np.split(found.keys, found.starts[1:-1]), costs, strict=False):
+                    rows.append(np.where(own < np.inf, score(keys)[: len(own)], -np.inf))
+                    is_right.append(own[rows[-1].argmax()] == 0)
+        temperature = temperature_for(
+            lambda each: softmax(np.array(rows), each).max(axis=1), np.array(is_right)
+        )
+        reason = f"it makes the mean confidence the accuracy, on {len(rows):,} held-out steps"
+        self.decisions.take("temperature", f"{temperature:.2f}", reason)
+        return temperature
