@@ -1,4 +1,4 @@
-"""Factor graphs: python benchmarks/graphs.py snakes|loopy|junction"""
+"""Factor graphs: python benchmarks/graphs.py snakes|loopy|junction|digits"""
 
 import json
 import sys
@@ -131,6 +131,38 @@ def junction():
     print_table(rows)
 
 
+def digit_sequences(images, digits, random):
+    """Sequences of eight, which use each image once. Half the time, the next digit is one more."""
+    pools = [list(random.permutation(np.flatnonzero(digits == each))) for each in range(10)]
+    order, digit = [], 0
+    while any(pools):
+        digit = (digit + 1) % 10 if random.random() < 0.5 else random.integers(10)
+        order += [pools[digit].pop()] if pools[digit] else []
+    return [np.split(each[order], range(8, len(order), 8)) for each in (images, digits)]
+
+
+def digits():
+    """The first 1,200 of scikit-learn's images are for training, and the other 597 for testing."""
+    from sklearn.datasets import load_digits
+    from sklearn.svm import SVC
+
+    images, labels = load_digits(return_X_y=True)
+    train, test = ((images[part] / 16, labels[part]) for part in (np.s_[:1200], np.s_[1200:]))
+    rows = {}
+    for kernel in ("linear", "poly", "rbf"):
+        runs = []
+        for seed in range(5):
+            random = np.random.default_rng(seed)
+            chained = [digit_sequences(*each, random) for each in (train, test)]
+            single = [(each[:, None], own[:, None]) for each, own in (train, test)]
+            tagger = pw.Tagger(kernel=kernel, random_state=seed, n_jobs=1)
+            runs.append([100 * tagger.fit(*a).score(*b) for a, b in (single, chained)])
+        rows[kernel] = {"SVC": 100 * SVC(kernel=kernel).fit(*train).score(*test)}
+        for name, own in zip(("single images", "sequences"), np.transpose(runs), strict=True):
+            rows[kernel] |= {name: own.mean(), f"{name}, sd": own.std()}
+    print_table(rows)
+
+
 if __name__ == "__main__":
     commands = {"snakes": compare_snakes, "train": train_snakes, "loopy": loopy}
-    (commands | {"junction": junction})[sys.argv[1]](*sys.argv[2:])
+    (commands | {"junction": junction, "digits": digits})[sys.argv[1]](*sys.argv[2:])

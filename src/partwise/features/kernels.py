@@ -2,7 +2,8 @@
 
 A row x becomes k(x, L) · k(L, L)^(−½), for landmarks L drawn from the training rows. Inner products
 of such rows equal the kernel wherever one side is a landmark. So if every training row is a
-landmark, a linear learner solves exactly the kernel's dual problem.
+landmark, a linear learner solves exactly the kernel's dual problem. The radial kernel is multiplied
+by a constant.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,9 @@ from partwise.runtime.threads import serial_blas
 _MOST_LANDMARKS, _USUAL_LANDMARKS, _USUAL_DEGREE, _HIGHEST_DEGREE = 5000, 500, 3, 10
 # Directions in which the landmarks hardly differ would only magnify rounding errors.
 _LEAST_EIGENVALUE = 1e-9
+# The radial kernel's rows would have length 1, which the learners underfit at their default rates
+# and regularization. The default polynomial's have about this length by themselves.
+_RADIAL_LENGTH = 3.0
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,8 @@ class Kernel:
         with serial_blas():
             values, vectors = np.linalg.eigh(kernel.between(points))
         kept = values > _LEAST_EIGENVALUE * values[-1]
-        return replace(
-            kernel, whitening=np.ascontiguousarray(vectors[:, kept] / np.sqrt(values[kept]))
-        )
+        scales = (_RADIAL_LENGTH if name == "rbf" else 1.0) / np.sqrt(values[kept])
+        return replace(kernel, whitening=np.ascontiguousarray(vectors[:, kept] * scales))
 
     def between(self, rows: Doubles) -> Doubles:
         """The kernel of each row with each landmark."""
