@@ -27,6 +27,17 @@ def test_the_loss_sets_the_margin():
     assert np.ptp(model._stage.model.weights[:, 0]) == pytest.approx(3)
 
 
+class AnyWords(TwoWords):
+    def best(self, words, scores):
+        return [part for part, score in scores.items() if score > 0]
+
+
+def test_by_default_a_missing_part_loses_as_much_as_an_extra_one():
+    model = pw.StructuredModel(AnyWords(), C=100).fit([list("ab")], [[0]])
+    assert sorted(model._stage.model.weights[:, 0]) == pytest.approx([-0.5, 0.5], abs=0.05)
+    assert model.predict([list("ab")]) == [[0]]
+
+
 def test_the_file_holds_the_weights_and_no_code(tmp_path):
     model = pw.StructuredModel(TwoWords()).fit(X, Y, dev=(X, Y))
     model.save(tmp_path / "own.pw")

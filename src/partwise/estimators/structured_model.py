@@ -20,7 +20,8 @@ class StructuredModel(Estimator[CustomStage]):
     - `parts(x)`: a dict from each part that a structure over `x` may have, as any hashable value,
       to its features, as a list of strings or a dict;
     - `best(x, scores)`: the parts of the structure with the highest sum of `scores[part]`;
-    - `cost(part, gold)`: what a part adds to the loss. By default, 1 unless it is in `gold`;
+    - `cost(part, gold)`: what a part adds to the loss. By default 0.5, and -0.5 if it is in
+      `gold`, so that a missing part counts as much as an extra one;
     - `loss(guess, gold)`: a loss that is no such sum. Costs then only guide the search.
 
     `X` is a list of inputs of any kind, and `y` has the parts of each one's right structure.

@@ -107,7 +107,7 @@ class CustomLabels(NamedTuple):
     @staticmethod
     def of(space: CustomSpace, gold: Ints) -> "CustomLabels":
         right = frozenset(space.named(gold))
-        cost = getattr(space.structure, "cost", lambda part, right: part not in right)
+        cost = getattr(space.structure, "cost", _hamming)
         costs = [_number(cost(part, right), space.place, "cost") for part in space.parts]
         return CustomLabels(gold, space, np.array(costs, np.float32))
 
@@ -119,6 +119,13 @@ class CustomLabels(NamedTuple):
             return total(self.costs, parts) - total(self.costs, self.gold)
         guess, gold = (frozenset(self.space.named(each)) for each in (parts, self.gold))
         return _number(self.space.structure.loss(guess, gold), self.space.place, "loss")
+
+
+def _hamming(part: Hashable, gold: frozenset[Hashable]) -> float:
+    """A missing part loses as much as an extra one, and one in place of another loses 1. If only
+    extra parts lost, a structure that may have any number of parts would learn to have too few.
+    """
+    return -0.5 if part in gold else 0.5
 
 
 def _number(value: Any, place: str, method: str) -> float:
