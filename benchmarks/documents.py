@@ -6,6 +6,7 @@ python benchmarks/documents.py [--encoder Xenova/all-MiniLM-L6-v2] [--seeds 3]
 import argparse
 import json
 from functools import partial
+from statistics import mode
 
 import numpy as np
 from harness import data, print_table, scratch
@@ -71,6 +72,28 @@ def ours(train, test, levels=("sentences", "documents"), hide=None, **options):
     return {level: found[level] for level in levels}
 
 
+def inherited(train, test, **options):
+    """Every sentence gets its document's predicted label."""
+    guessed = ours(train, test, hide=no_sentence_labels, **options)["documents"]
+    return {"sentences": np.repeat(guessed, [len(document["children"]) for document in test])}
+
+
+def in_paragraphs(document, labelled):
+    """Three sentences each. A paragraph's label is their commonest; in a tie, the first one's."""
+    own = document["children"]
+    groups = [own[at : at + 3] for at in range(0, len(own), 3)]
+    made = [{"children": g, "label": mode(labels(g)) if labelled else None} for g in groups]
+    return document | {"children": made}
+
+
+def three_levels(train, test, labelled, **options):
+    import partwise as pw
+
+    train, test = ([in_paragraphs(each, labelled) for each in part] for part in (train, test))
+    predicted = pw.DocumentClassifier(**options).fit(train).predict(test)
+    return {"sentences": labels(sentences(sentences(predicted))), "documents": labels(predicted)}
+
+
 def one_label(document):
     """With one label for all documents, only the links between sentences are left."""
     return document | {"label": "any"}
@@ -103,7 +126,10 @@ def reviews(encoder, seeds):
         "document classifier, and sentence classifier": partial(ours, joint=False),
         "sentence-structured": partial(ours, levels=["sentences"], hide=one_label),
         "joint": ours,
+        "three levels, paragraphs without labels": partial(three_levels, labelled=False),
+        "three levels, paragraphs with labels": partial(three_levels, labelled=True),
         "from document labels alone": partial(ours, hide=no_sentence_labels),
+        "each sentence gets its document's predicted label": inherited,
     }
     peers = {} if encoder else {"scikit-learn": scikit_learn, "CRFsuite": crfsuite}
     rows = {name: cross_validated(peer, documents) for name, peer in peers.items()}

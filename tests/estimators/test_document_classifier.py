@@ -1,5 +1,6 @@
 import copy
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from partwise.data.nodes import Nodes
 from partwise.learners.crf import loss_and_gradient
 from partwise.stages.classifying.hierarchies import Hierarchies
 from partwise.stages.classifying.levels import known_labels
+from partwise.training.classifying import joint
 from partwise.training.classifying.joint import problem_of
 
 TRAIN, TEST = toy_reviews(80, 0), toy_reviews(40, 1)
@@ -61,6 +63,24 @@ def test_a_few_labelled_sentences_bring_their_own_label():
     (predicted,) = model.predict([{"text": "The case is great. It came on Monday."}])
     assert [child["label"] for child in predicted["children"]] == ["pos", "fact"]
     assert model.classes_.tolist() == ["neg", "pos"]
+
+
+def test_a_middle_level_has_small_weights_and_is_scored_as_it_was_trained(monkeypatch):
+    nested = [{"label": each["label"], "children": [each]} for each in TRAIN]
+    seen, scored = [], joint._predicted
+
+    def noted(head, test):
+        seen.append(head.decode(test.nodes, test.matrix, test.no_pins).confidences)
+        return scored(head, test)
+
+    monkeypatch.setattr(joint, "_predicted", noted)
+    model = pw.DocumentClassifier().fit(nested[:60], dev=nested[60:])
+    head, nodes = model._stage.heads[""], Nodes.of(nested[60:], "X", "en")
+    matrix, no_pins = model._stage.features.matrix(nodes, None), [frozenset()] * len(nodes.items)
+    found = replace(head, temperatures={}).decode(nodes, matrix, no_pins).confidences
+    assert found == pytest.approx(seen[0], abs=1e-4)
+    sizes = {level: np.abs(rows).sum() for level, rows in head.feature_weights().items()}
+    assert sizes["depth 1"] < 0.5 * sizes["document"]
 
 
 def test_each_level_has_its_own_labels_and_other_shapes_are_taken():

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from partwise.data.duplicates import texts_of
-from partwise.data.nodes import DOCUMENT, Nodes
+from partwise.data.nodes import DOCUMENT, SENTENCE, Nodes
 from partwise.data.values import Label
 from partwise.learners.problem import Example, Problem
 from partwise.runtime import progress
@@ -17,6 +17,7 @@ from partwise.stages.classifying.head import accuracy, tempered
 from partwise.stages.classifying.hierarchies import Hierarchies, LevelLayout
 from partwise.stages.classifying.joint import JointHead
 from partwise.stages.classifying.levels import Known, allowed_labels
+from partwise.stages.classifying.node_features import PARENT_SCALE
 from partwise.training import thresholds
 from partwise.training.classifying.label_sets import labelled_shares
 from partwise.training.classifying.validation import Score, splits_of
@@ -36,6 +37,17 @@ class Labelled(NamedTuple):
         known = [self.known[node] for node in taken.tolist()]
         return Labelled(self.nodes.take(documents), self.matrix[taken], known)
 
+    def damped(self) -> "Labelled":
+        """With the features of the middle levels on a sentence's scale. On a document's, a
+        paragraph learns its sentences' labels by heart, and they come to rely on it.
+        """
+        is_middle = ~np.isin(self.nodes.levels, (DOCUMENT, SENTENCE))
+        if not is_middle.any():
+            return self
+        matrix = self.matrix.copy()
+        matrix.data[np.repeat(is_middle, np.diff(matrix.indptr))] /= PARENT_SCALE
+        return self._replace(matrix=matrix)
+
     @property
     def no_pins(self) -> Known:
         return [frozenset()] * len(self.known)
@@ -49,7 +61,7 @@ def train_joint(
     plan: LearnerPlan,
     seed: int,
 ) -> tuple[JointHead, int, dict[str, Score]]:
-    nodes = data.nodes
+    nodes, data, dev = data.nodes, data.damped(), dev.damped() if dev else None
     pairs = zip(nodes.levels[nodes.parents].tolist(), nodes.levels.tolist(), strict=True)
     linked = sorted({pair for pair in pairs if joint and pair[1] != DOCUMENT})
     layout = LevelLayout(classes, linked, data.matrix.shape[1])
@@ -79,6 +91,9 @@ def train_joint(
                 )
             advance(1)
     temperatures, scores = _calibrated(held_out) if held_out else ({}, {})
+    for level, rows in head.feature_weights().items():
+        if level not in (DOCUMENT, SENTENCE):
+            rows /= PARENT_SCALE  # In place, so that predicting needs no damping.
     return replace(head, temperatures=temperatures), iterations, scores
 
 
