@@ -51,6 +51,34 @@ def test_a_query_focuses_it():
         summarizer.predict([REVIEWS], query="zebra")
 
 
+FONTS = [*REVIEWS, "The font is easy to read. What do people say about the screen?"]
+
+
+@pytest.mark.parametrize("query", ["font", "fonts", "What about the fonts?"])
+def test_the_budget_is_not_filled_with_what_was_not_asked_for(query):
+    assert pw.Summarizer(words=40).predict([FONTS], query=query) == ["The font is easy to read."]
+
+
+def test_sentences_with_more_of_the_query_go_first():
+    texts = [f"The Kindle is a fine reader for {n} books." for n in range(20)]
+    texts += [f"The Kindle battery lasts for {n} days." for n in range(2, 9)]
+    (summary,) = pw.Summarizer(words=10).predict([texts], query="Kindle battery")
+    assert "battery" in summary
+
+
+@pytest.mark.parametrize("query", ["the zebra", "?", " "])
+def test_a_query_that_matches_nothing_is_reported(query):
+    with pytest.warns(pw.PartwiseWarning, match="no word of the query"):
+        assert pw.Summarizer(words=12).predict([REVIEWS], query=query)[0]
+
+
+@pytest.mark.parametrize("queries", [{}, {"query": "screen"}])
+def test_a_model_narrows_unless_it_learned_from_queries(queries, tmp_path):
+    document = {"text": " ".join(REVIEWS), "references": ["The screen is too dim."], **queries}
+    pw.Summarizer(words=40).fit([document]).save(tmp_path / "own.pw")
+    assert pw.load(tmp_path / "own.pw")._stage.narrows == (not queries)
+
+
 def test_a_transcript_loses_its_fillers_and_pairs_a_question_with_its_answer():
     (document,) = pw.Summarizer(words=45).predict([{"text": MEETING}])
     assert "remote control" in document["summary"]

@@ -60,7 +60,8 @@ def train_summarizer(
     if vocabulary is not None:
         terms = np.intersect1d(terms, vocabulary)
     start = np.append(list(WEIGHTS.values()), np.zeros(len(terms))).astype(np.float32)
-    stage, examples = SummarizerStage(tuple(WEIGHTS), terms, start, words), []
+    narrows = not any(source.passage.query for source in sources)
+    stage, examples = SummarizerStage(tuple(WEIGHTS), terms, start, words, narrows=narrows), []
     for source, texts in zip(sources, references, strict=True):
         space, sites = source.space("greedy", 1), source.sites(stage.names, stage.slots)
         labels = RougeLabels.of(source, space, texts)

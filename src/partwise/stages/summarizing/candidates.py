@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from partwise.data.nodes import Nodes
 from partwise.data.prose import words_of
 from partwise.features.frequencies import language_of
 from partwise.features.summaries.description import Description, describe
+from partwise.features.summaries.query import about
 from partwise.features.summaries.source import SourceText
 from partwise.linear.index import look_up
 from partwise.linear.sites import Sites
@@ -44,8 +46,15 @@ class Candidates:
 
     @staticmethod
     def of(
-        document: Mapping[str, Any], query: str | None, budget: int, tidies: bool = True
+        document: Mapping[str, Any],
+        query: str | None,
+        budget: int,
+        tidies: bool = True,
+        narrows: bool = False,
     ) -> "Candidates":
+        """If it `narrows`, only the sentences about the query are candidates, where there are any.
+        What recurs among those is then what matters, and the query has no further part.
+        """
         nodes = Nodes.of([document], reads_html=True)
         place, texts = nodes.place(0), nodes.texts
         query = document.get("query") or "" if query is None else query
@@ -58,6 +67,10 @@ class Candidates:
         # A few thousand sentences are enough to tell the language.
         language = language_of(words_of(" ".join(texts[:: len(texts) // 2000 + 1])))
         sentences = tidied(texts, speakers, sources, language) if tidies else as_given(texts)
+        if narrows and query:
+            is_about = about(query, [each.text for each in sentences], budget, language)
+            if is_about.any():
+                sentences, query = list(compress(sentences, is_about)), ""
         firsts = [each.leaves[0] for each in sentences]
         passage = SourceText(
             [each.text for each in sentences],
@@ -178,12 +191,13 @@ def usable_sources(
     references: Sequence[list[str]],
     budget: int,
     tidies: bool = True,
+    narrows: bool = False,
 ) -> tuple[list[Candidates], list[list[str]]]:
     """The documents that have a sentence to choose, and their references."""
     sources, kept, failures = [], [], []
     for document, texts in zip(documents, references, strict=True):
         try:
-            sources.append(Candidates.of(document, None, budget, tidies))
+            sources.append(Candidates.of(document, None, budget, tidies, narrows))
             kept.append(texts)
         except NothingToChooseError as failure:
             failures.append(failure)

@@ -48,6 +48,8 @@ class SummarizerStage:
     """`weights` has one for each of the features `names`, and then one for each of the `terms`.
 
     Models from before there was a `quality` have none, and choose leaves as they are given.
+    One that `narrows` chooses only among the sentences about a query. The others, which are older
+    or have learned from queries, weigh a match with the query as a feature.
     """
 
     name: ClassVar[str] = "summarizer"
@@ -58,11 +60,12 @@ class SummarizerStage:
     words: int
     quality: QualityModel | None = QUALITY
     is_trained: bool = True
+    narrows: bool = False
 
     @staticmethod
     def untrained() -> "SummarizerStage":
         weights, terms = np.array(list(WEIGHTS.values()), np.float32), np.zeros(0, np.uint64)
-        return SummarizerStage(tuple(WEIGHTS), terms, weights, 100, is_trained=False)
+        return SummarizerStage(tuple(WEIGHTS), terms, weights, 100, is_trained=False, narrows=True)
 
     @cached_property
     def slots(self) -> Keys:
@@ -95,7 +98,7 @@ class SummarizerStage:
     ) -> Callable[[Floats | None], float]:
         """The mean of ROUGE-1 and ROUGE-2 that some weights get; given None, the stage's own."""
         budget, tidies = search.words or self.words, self.quality is not None
-        sources, references = usable_sources(documents, references, budget, tidies)
+        sources, references = usable_sources(documents, references, budget, tidies, self.narrows)
         each = list(
             zip(sources, (self._solver(s, search) for s in sources), references, strict=True)
         )
@@ -112,6 +115,8 @@ class SummarizerStage:
         values: dict[str, Any] = {"features": self.names, "words": self.words}
         if self.quality:
             values["quality"] = self.quality._asdict()
+        if self.narrows:
+            values["narrows"] = True
         return values, arrays | {"weights": self.weights[used]}
 
     @staticmethod
@@ -123,13 +128,15 @@ class SummarizerStage:
             weights.shape == (len(names) + len(terms),) and np.isfinite(weights).all(), "weights"
         )
         quality = QualityModel.restore(values["quality"]) if "quality" in values else None
-        return SummarizerStage(names, terms, weights, int(values["words"]), quality)
+        words, narrows = int(values["words"]), bool(values.get("narrows"))
+        return SummarizerStage(names, terms, weights, words, quality, narrows=narrows)
 
     def _summarize(self, document: Document, query: str | None, search: Search) -> list[Candidate]:
         budget, tidies = search.words or self.words, self.quality is not None
-        source = Candidates.of(document, query, budget, tidies)
-        if query and not source.description.sentence_features["matches the query"].any():
-            warn(f"{document.place}: no word of the query occurs in the document")
+        source = Candidates.of(document, query, budget, tidies, self.narrows)
+        matches = source.description.sentence_features["matches the query"]
+        if query and source.passage.query and (self.narrows or not matches.any()):
+            warn(f"{document.place}: no word of the query occurs in a sentence within the budget")
         chosen, score, gap = self._solver(source, search)(None)
         bound = {"gap": gap if gap < np.inf else None} if search.inference == "exact" else {}
         sentences = [source.sentences[at] for at in chosen]
