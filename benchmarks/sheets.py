@@ -120,9 +120,18 @@ def sets():
     )
     words, marks = tf_idf().fit(X), MultiLabelBinarizer().fit(y + right)
     peer = OneVsRestClassifier(regression()).fit(words.transform(X), marks.transform(y))
-    ours = pw.DocumentClassifier(multi_label=True).fit(X, y).predict(test)
-    found = {"one against the rest": peer.predict(words.transform(test))}
-    gold, found["partwise"] = marks.transform(right), marks.transform(ours)
+    gold, found = marks.transform(right), {}
+    found["one against the rest"] = peer.predict(words.transform(test))
+    for seed in range(3):
+        ours = pw.DocumentClassifier(multi_label=True, random_state=seed).fit(X, y)
+        found[f"partwise, seed {seed}"] = marks.transform(ours.predict(test))
+    for edges in ("none", "chow-liu"):
+        graphs = [
+            pw.multilabel_graphs(words.transform(texts), marks.transform(y), edges=edges)
+            for texts in (X, test)
+        ]
+        labeler = pw.GraphLabeler().fit(graphs[0], marks.transform(y))
+        found[f"graphs, edges {edges}"] = np.array(labeler.predict(graphs[1]))
     return {
         name: {
             "F1": 100 * f1_score(gold, each, average="micro"),

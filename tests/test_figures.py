@@ -112,3 +112,11 @@ def test_topics_from_fifty_labels_and_from_none(corpora):
     assert model.score(X[test], y[test]) > 0.92
     clusters = pw.Clusterer(n_clusters=5).fit_predict(X)
     assert pw.evaluate([y.tolist()], [list(map(str, clusters))])["many_to_one"] > 0.935
+
+
+def test_sets_of_rare_labels_are_not_regularized_too_much(corpora):
+    rows = pw.read(corpora / "topics/questions-train.jsonl")
+    X, y = [row["text"] for row in rows], [{row["label"], row["fine"]} for row in rows]
+    model = pw.DocumentClassifier(multi_label=True, random_state=3).fit(X[300:400], y[300:400])
+    right = [set(a) == b for a, b in zip(model.predict(X[4500:]), y[4500:], strict=True)]
+    assert np.mean(right) > 0.2

@@ -27,6 +27,9 @@ _LATENT = {1.0: 0.0, 0.2: 2.0, 0.02: 4.0}
 # With a balance of 1 all classes are taken to be equally common, and with 0, as common as in the
 # labels. The sharpness multiplies the scores.
 _BALANCE = {1.0: 0.0, 0.5: 1.0, 0.0: 2.0}
+# A set's labels are rare, and a large C already undoes part of their balancing. Adding the whole
+# prior would then count against that C.
+_OF_SETS = {0.0: 0.0, 0.5: 2.0, 1.0: 4.0}
 _SHARPNESS = {2 ** (step / 2): (step / 6) ** 2 for step in range(-3, 9)}
 _BIAS = 2.0
 
@@ -112,8 +115,7 @@ class Tuning:
 
     def _best(self, splits: Sequence[Fold], values: list[dict[float, float]]) -> Tuned:
         held_out = self._held_out(splits, list(product(*values)))
-        # The balance of a set's labels is their threshold, which is no matter of doubt.
-        every = [*values, _BALANCE if isinstance(self.targets, OneOf) else {0.0: 0.0}, _SHARPNESS]
+        every = [*values, _BALANCE if isinstance(self.targets, OneOf) else _OF_SETS, _SHARPNESS]
         settings = [Settings(*each) for each in product(*every)]
         costs = np.array([sum(each) for each in product(*(costs.values() for costs in every))])
         losses = np.array(
