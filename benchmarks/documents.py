@@ -114,6 +114,20 @@ def cross_validated(system, documents):
     return {level: 100 * np.mean(own) for level, own in right.items()}
 
 
+def gain_over_inheriting(documents, seeds):
+    """From document labels alone, with its standard error over the documents."""
+    import partwise as pw
+
+    gains, size = np.zeros(len(documents)), len(sentences(documents))
+    for seed, fold in np.ndindex(seeds, FOLDS):
+        train = [no_sentence_labels(d) for at, d in enumerate(documents) if at % FOLDS != fold]
+        predicted = pw.DocumentClassifier(random_state=seed).fit(train).predict(documents)
+        for at in range(fold, len(documents), FOLDS):
+            gold, own = (np.array(labels(each[at]["children"])) for each in (documents, predicted))
+            gains[at] += ((gold == own).sum() - (gold == predicted[at]["label"]).sum()) / seeds
+    return 100 * gains.sum() / size, 100 * gains.std() * np.sqrt(len(gains)) / size
+
+
 def reviews(encoder, seeds):
     documents = read(data("sentiment/reviews.jsonl"))
     if encoder:  # Encoded once for all folds. An encoder's vectors count just as a user's do.
@@ -140,6 +154,8 @@ def reviews(encoder, seeds):
             own = [run[level] for run in runs]
             rows[name] |= {level: np.mean(own), f"{level}, sd": np.std(own)}
     print_table(rows)
+    gain, error = gain_over_inheriting(documents, seeds)
+    print(f"From document labels alone, sentences gain {gain:.1f} ± {error:.1f} on their document.")
 
 
 if __name__ == "__main__":

@@ -55,6 +55,17 @@ def test_a_level_without_labels_is_still_predicted(hidden):
     assert min(scores["accuracy"], scores["sentence_accuracy"]) > 0.8
 
 
+@pytest.mark.parametrize("is_joint", [True, False])
+def test_from_document_labels_alone_a_sentence_leans_toward_its_neighbours(is_joint):
+    model = pw.DocumentClassifier(joint=is_joint).fit(without(TRAIN, sentences=True))
+    good, bad, plain = "The case is great.", "The case is awful.", "It is a case."
+    orders = [[good, good, plain, good, bad, bad, bad], [bad, bad, plain, bad, good, good, good]]
+    given = [{"label": "pos", "children": [{"text": text} for text in each]} for each in orders]
+    middles = [each["children"][2] for each in model.predict(given, keep=True, confidence=True)]
+    one, other = (m["confidence"] if m["label"] == "pos" else 1 - m["confidence"] for m in middles)
+    assert one > other + 0.1 if is_joint else one == other
+
+
 def test_a_few_labelled_sentences_bring_their_own_label():
     train = copy.deepcopy(TRAIN[:8]) + without(TRAIN[8:], sentences=True)
     for document in train[:8]:

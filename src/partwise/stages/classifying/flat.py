@@ -12,19 +12,22 @@ from partwise.data.model_file import require, require_labels, require_strings
 from partwise.data.nodes import DOCUMENT, Nodes
 from partwise.data.values import Label
 from partwise.linear.model import rows_from_arrays, rows_to_arrays
-from partwise.runtime.arrays import Array, Bools, Doubles, Floats
+from partwise.runtime.arrays import Array, Bools, Doubles, Floats, Ints
 from partwise.stages.classifying.head import Decoded
 from partwise.stages.classifying.levels import MOST_LABELS, Known, allowed_labels
 from partwise.stages.stage import State
+from partwise.structures.hierarchy import previous_siblings
 
 # This share of a document's sentences is taken to have its label, whatever they say.
-_AGREEMENT = 0.3
+_AGREEMENT = 0.6
+# One sentence has few words to go by, so this share of each neighbour's scores is added to its own.
+_NEIGHBOURS = 0.3
 
 
 @dataclass(frozen=True)
 class FlatHead:
     """Nodes on the other `levels` are scored by the same `weights[feature, label]`. If `joint`,
-    they lean toward their document's label.
+    they lean toward their document's label, and toward what their neighbours say.
     """
 
     kind: ClassVar[str] = "flat"
@@ -44,7 +47,8 @@ class FlatHead:
         of_documents = _pinned(scores[nodes.roots], allowed[nodes.roots])
         prior = _AGREEMENT * self.joint * of_documents + (1 - _AGREEMENT) / len(self.labels)
         inherited = np.repeat(np.log(prior), np.diff(nodes.offsets), axis=0)
-        probabilities = _pinned(scores + inherited, allowed)
+        context = _NEIGHBOURS * self.joint * _of_neighbours(scores, nodes.parents)
+        probabilities = _pinned(scores + context + inherited, allowed)
         probabilities[nodes.roots] = of_documents
         kept = np.flatnonzero(np.isin(nodes.levels, self.levels))
         labels = [self.labels[at] for at in probabilities[kept].argmax(axis=1).tolist()]
@@ -63,6 +67,15 @@ class FlatHead:
         require(DOCUMENT in (levels := require_strings(values["levels"], "levels")), "levels")
         weights = rows_from_arrays(arrays, "weights", columns, len(labels))
         return FlatHead(labels, levels, bool(values["joint"]), weights.reshape(columns, -1))
+
+
+def _of_neighbours(scores: Doubles, parents: Ints) -> Doubles:
+    """For each node, the summed scores of the siblings just before and after it."""
+    previous, sums = previous_siblings(parents), np.zeros_like(scores)
+    later = np.flatnonzero(previous >= 0)
+    sums[later] += scores[previous[later]]
+    sums[previous[later]] += scores[later]
+    return sums
 
 
 def _pinned(scores: Doubles, allowed: Bools) -> Doubles:
