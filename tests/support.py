@@ -6,6 +6,7 @@ import json
 import re
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ import partwise as pw
 from partwise.data.conllu import COLUMNS
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.table import Column
+from partwise.search import Searn, key
 
 RELEASED = Path(__file__).parent / "released" / "models"
 # A transformer of three layers with random weights, and a tokenizer for the toy grammar.
@@ -228,6 +230,24 @@ def running_text(corpus):
     return " ".join(re.findall("^# text = (.*)", to_text(corpus), re.M))
 
 
+class Parity(NamedTuple):
+    """A task for `Searn`: after each bit, whether the number of ones so far is odd."""
+
+    bits: np.ndarray
+
+    def n_actions(self):
+        return 2
+
+    def n_steps(self):
+        return len(self.bits)
+
+    def features(self, done):
+        return (key("both", done[-1] if len(done) else 0, self.bits[len(done)]),)
+
+    def reference(self, done):
+        return self.bits[: len(done) + 1].sum() % 2
+
+
 def predictions_of(model, released):
     """What a model makes of a released model's input, and what that one made of it."""
     (record,) = {*released.parent.glob(f"{released.stem}.*")} - {released}
@@ -238,6 +258,10 @@ def predictions_of(model, released):
         X, expected = json.loads(record.read_text("utf-8"))
         if isinstance(model, pw.StructuredModel):
             model.set_params(structure=TwoWords())
+        if isinstance(model, Searn):
+            X = [Parity(np.array(bits)) for bits in X]
+        if released.stem.endswith("_entities"):
+            return [[list(each[:4]) for each in found] for found in model.predict(X)], expected
         return [list(each) for each in model.predict(X)], expected
     expected = pw.read(record)
     if isinstance(model, pw.Pipeline):

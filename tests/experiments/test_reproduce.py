@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from support import from_text, to_text, with_heads
@@ -47,7 +49,23 @@ def test_table2_has_a_row_for_each_system(treebank, capsys):
 def test_figure3_draws_each_curve(treebank, tmp_path):
     assert run(["reproduce", "figure3", *treebank, "-o", "plot.svg"]) == 0
     picture = (tmp_path / "plot.svg").read_text("utf-8")
-    assert all(name in picture for name in ("semi-supervised", "unsupervised, published"))
+    assert all(name in picture for name in ("semi-supervised", "context, published"))
+
+
+@pytest.mark.parametrize("command", ["table1", "table2", "figure3", "em-equivalence"])
+def test_json_has_an_object_for_each_row(command, treebank, capsys, monkeypatch):
+    monkeypatch.setattr(markov, "_LEARNABLE", markov.Setting(6, 5, 12))
+    monkeypatch.setattr(markov, "_PAPER", markov.Setting(3, 5, 1))
+    arguments = [*treebank * (command[-1] in "23"), "--runs", "1", "--json"]
+    assert run(["reproduce", command, *arguments]) == 0
+    rows = list(map(json.loads, capsys.readouterr().out.splitlines()))
+    count, name = {
+        "table1": (12, "errors"),
+        "table2": (len(SYSTEMS), "system"),
+        "figure3": (12, "curve"),
+        "em-equivalence": (10, "gap_to_searn"),
+    }[command]
+    assert [name in row for row in rows] == [True] * count
 
 
 def test_em_equivalence(capsys):

@@ -5,8 +5,11 @@ the other `models/NAME.*` is what it predicted then. Add files here; never chang
 released format.
 """
 
+import pickle
+
+import numpy as np
 import pytest
-from support import CONFIDENCE, RELEASED, predictions_of, to_text
+from support import CONFIDENCE, RELEASED, Parity, predictions_of, to_text
 
 import partwise as pw
 from partwise.data.model_file import FORMAT_VERSION, read_model
@@ -25,7 +28,7 @@ def split(items):
 def test_every_estimator_and_every_format_has_a_model():
     headers = [read_model(path)[0] for path in MODELS]
     estimators = {name for name in pw.__all__ if hasattr(getattr(pw, name), "save")}
-    assert {each["estimator"] for each in headers} == estimators
+    assert {each["estimator"] for each in headers} == {*estimators, "Searn"}
     assert {each["format"] for each in headers} == set(range(1, FORMAT_VERSION + 1))
 
 
@@ -45,3 +48,11 @@ def test_a_model_that_does_nothing_would_fail(path, monkeypatch):
     monkeypatch.setattr(StageSequence, "predict", lambda _, table, want: (table, None))
     found, expected = predictions_of(model, path)
     assert split(found)[0] != split(expected)[0]
+
+
+def test_a_searn_that_release_90fed59_pickled(tmp_path):
+    searn = pickle.loads((RELEASED.parent / "searn.pickle").read_bytes())
+    searn.save(tmp_path / "searn.pw")
+    for model in (searn, pw.load(tmp_path / "searn.pw")):
+        assert model.predict([Parity(np.array([1, 0, 1, 1]))])[0].tolist() == [1, 1, 0, 1]
+        assert model.iterations == 3

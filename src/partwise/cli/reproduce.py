@@ -1,15 +1,18 @@
 """`partwise reproduce`."""
 
+import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import partwise as pw
 from partwise.cli.options import Encoding, Jobs, Plot, RunCount, Seed, Unlabeled
-from partwise.runtime.printable import printable, printable_lines
+from partwise.runtime import progress
+from partwise.runtime.printable import printable_lines
 
 if TYPE_CHECKING:
+    from partwise.experiments.rows import Line
     from partwise.experiments.short_sentences import Split
 
 app = typer.Typer(
@@ -25,23 +28,26 @@ Test = Annotated[
 MaxWords = Annotated[
     int, typer.Option(metavar="N", min=2, max=20, help="The longest sentences to keep.")
 ]
+JsonRows = Annotated[bool, typer.Option("--json", help="Print each row as a line of JSON.")]
 
 _FIGURE3_PLOT = "figure3.png"
 # What the paper states in words. Its figure has no table.
 _FIGURE3: dict[str, list[tuple[float, float]]] = {
     "supervised": [(5182, 81.6)],
     "semi-supervised": [(5, 70)],
-    "unsupervised": [(5182, 45.4)],
+    "unsupervised, the paper's context": [(5182, 45.4)],
 }
 
 
 @app.command()
-def table1(runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
+def table1(
+    runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None, as_json: JsonRows = False
+) -> None:
     """EM and Searn on synthetic hidden Markov models."""
     from partwise.experiments import markov
     from partwise.tools.runs import Runs
 
-    _print(markov.table1(Runs(runs, seed, jobs)))
+    _print(markov.table1(Runs(runs, seed, jobs)), as_json)
 
 
 @app.command()
@@ -54,13 +60,14 @@ def table2(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    as_json: JsonRows = False,
 ) -> None:
     """Parsers without trees, on a treebank's short sentences."""
     from partwise.experiments import parsing
     from partwise.tools.runs import Runs
 
     split = _split(treebank, test, unlabeled, max_words, encoding)
-    _print(parsing.table2(split, Runs(runs, seed, jobs)))
+    _print(parsing.table2(split, Runs(runs, seed, jobs)), as_json)
 
 
 @app.command()
@@ -74,42 +81,37 @@ def figure3(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
+    as_json: JsonRows = False,
 ) -> None:
     """Searn's accuracy against the number of trees, as a table and a plot."""
     from partwise.experiments import parsing
     from partwise.reports.curves import can_plot, check_can_plot, check_plot_name, plot_curves
-    from partwise.tools.runs import Runs, row, spread
+    from partwise.tools.runs import Runs
 
     check_plot_name(output := str(output))
-    split, widths = _split(treebank, test, unlabeled, max_words, encoding), (18, 11, 14, 10)
-    print(
-        f"{printable(str(split))}\nHeads right, in percent, over {runs} runs. No prior is used.\n"
-    )
-    print(row(("", "sentences", "test", "iterations"), widths))
+    if output != _FIGURE3_PLOT:
+        check_can_plot()
+    split = _split(treebank, test, unlabeled, max_words, encoding)
     curves: dict[str, dict[int, list[float]]] = {}
-    for curve, size, accuracies, iterations in parsing.figure3(split, Runs(runs, seed, jobs)):
-        curves.setdefault(curve, {})[size] = accuracies
-        print(row((curve, size, spread(accuracies), iterations), widths), flush=True)
-    print(
-        "\nPublished: semi-supervised is over 70 with 5 trees, and supervised catches up at about "
-        "250.\nWith all of WSJ10, supervised is 81.6 and unsupervised 45.4."
-    )
-    if output == _FIGURE3_PLOT and not can_plot():
-        print("For a plot too, install the extra plots.")
+    for point in _print(parsing.figure3(split, Runs(runs, seed, jobs)), as_json):
+        curves.setdefault(point["curve"], {})[point["size"]] = point["test"]["runs"]
+    if not can_plot():
+        progress.notice("For a plot too, install the extra plots.")
         return
-    check_can_plot()
     labels = ("trees (for unsupervised: sentences without trees)", "heads right, %")
     plot_curves(curves, _FIGURE3, labels, output)
-    print(f"Wrote {output}.")
+    progress.notice(f"Wrote {output}.")
 
 
 @app.command("em-equivalence")
-def em_equivalence(runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None) -> None:
+def em_equivalence(
+    runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None, as_json: JsonRows = False
+) -> None:
     """Searn's iterates beside EM's, on a mixture of multinomials."""
     from partwise.experiments import equivalence
     from partwise.tools.runs import Runs
 
-    _print(equivalence.em_equivalence(Runs(runs, seed, jobs)))
+    _print(equivalence.em_equivalence(Runs(runs, seed, jobs)), as_json)
 
 
 def _split(
@@ -121,6 +123,13 @@ def _split(
     return Split.of(train, pw.read(test, encoding=encoding) if test else None, raw, longest)
 
 
-def _print(lines: Iterable[str]) -> None:
+def _print(lines: Iterable["Line"], as_json: bool) -> list[dict[str, Any]]:
+    """Print each line as soon as it is known, and return the data of the rows."""
+    rows = []
     for line in lines:
-        print(printable_lines(line), flush=True)
+        if not isinstance(line, str):
+            rows.append(line.data)
+            print(json.dumps(line.data) if as_json else printable_lines(line.text), flush=True)
+        elif not as_json:
+            print(printable_lines(line), flush=True)
+    return rows

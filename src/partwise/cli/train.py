@@ -90,6 +90,10 @@ def parser(
     samples: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="For searn: roll-outs for each action.")
     ] = None,
+    restarts: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Without trees: how many starts to choose from."),
+    ] = None,
     regularization: Regularization = None,
     k: Competitors = None,
     iterations: Iterations = None,
@@ -122,6 +126,7 @@ def parser(
         neighborhood=neighborhood,
         beta=beta,
         samples=samples,
+        restarts=restarts,
         iterations=iterations,
         shards=shards,
         random_state=seed,

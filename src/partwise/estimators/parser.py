@@ -43,6 +43,8 @@ class Parser(Estimator[ParserStage]):
         init: Where "em" and "contrastive" start: "harmonic", "random" or "uniform".
         viterbi: Let "em" count only each sentence's best tree.
         neighborhood: For "contrastive": "trans1" (the default), "delortrans1" or "length".
+        restarts: Without trees, how many starts to choose from, by held-out raw text. The default
+            is 8 for "searn", 3 for "contrastive", and 1 for "em" or with `init`.
         shards: Train "crf", "perceptron" and "mira" on this many parts at once, and mix them.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
@@ -68,6 +70,7 @@ class Parser(Estimator[ParserStage]):
     init: str | None = None
     viterbi: bool | None = None
     neighborhood: str | None = None
+    restarts: int | None = None
     shards: int | None = None
     random_state: int | None = 0
     n_jobs: int | None = None

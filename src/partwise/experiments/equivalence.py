@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from partwise.experiments.rows import Line, Row
 from partwise.features.bags import Bags
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Doubles
@@ -15,14 +16,15 @@ _DOCUMENTS, _LENGTH, _WORDS, _CLUSTERS, _ITERATIONS = 200, 30, 50, 4, 10
 _WIDTHS = (11, 32, 22)
 
 
-def em_equivalence(runs: Runs) -> Iterator[str]:
+def em_equivalence(runs: Runs) -> Iterator[Line]:
     yield (
         f"{runs.times} synthetic corpora of {_DOCUMENTS} documents in {_CLUSTERS} clusters. The "
         "largest change in any probability:\n"
     )
     yield row(("iteration", "from EM's last iterate to this", "from EM's to Searn's"), _WIDTHS)
-    for iteration, changes in enumerate(np.max(runs.of(differences), axis=0), 1):
-        yield row((iteration, *(f"{change:.1e}" for change in changes)), _WIDTHS)
+    for iteration, changes in enumerate(np.max(runs.of(differences), axis=0).tolist(), 1):
+        data = {"iteration": iteration, "em_step": changes[0], "gap_to_searn": changes[1]}
+        yield Row(row((iteration, *(f"{change:.1e}" for change in changes)), _WIDTHS), data)
     yield "\nPublished: no difference. Weights are float32, and iterations magnify their rounding."
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from partwise.estimators.tagger import Tagger
+from partwise.experiments.rows import Line, Row, figures
 from partwise.metrics.clustering import clustering_scores
 from partwise.runtime.arrays import Doubles, Ints, first_items, offsets_of
 from partwise.runtime.hashing import hash_text
@@ -53,7 +54,7 @@ class Sample(NamedTuple):
     emissions: Doubles
 
 
-def table1(runs: Runs) -> Iterator[str]:
+def table1(runs: Runs) -> Iterator[Line]:
     yield f"Error after many-to-one matching, over {runs.times} data sets. Published in brackets."
     titles = ("order", "states", "random labels", "truth", "EM", "Searn-NB", "Searn-LR")
     for setting, title in (
@@ -62,11 +63,18 @@ def table1(runs: Runs) -> Iterator[str]:
     ):
         yield f"\n{title}\n{row(titles, _WIDTHS)}"
         for (order, states), published in _PUBLISHED.items():
-            errors = zip(*runs.of(partial(_errors, setting, order, states)), strict=True)
+            errors = np.transpose(runs.of(partial(_errors, setting, order, states))).tolist()
             cells = [spread(each, 3) for each in errors]
+            data: dict[str, Any] = {
+                "sequences": setting.sequences,
+                "order": order,
+                "states": states,
+            }
+            data["errors"] = dict(zip(titles[2:], map(figures, errors), strict=True))
             if setting == _PAPER:
+                data["published"] = dict(zip(titles[3:], published, strict=True))
                 cells[1:] = [f"{c} ({p:.3f})" for c, p in zip(cells[1:], published, strict=True)]
-            yield row((order, states, *cells), _WIDTHS)
+            yield Row(row((order, states, *cells), _WIDTHS), data)
     yield f"\nSearn runs {_ITERATIONS} iterations with {_SAMPLES} samples, and EM up to 100."
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from partwise.data.table import Table
+from partwise.experiments.rows import Line, Row, figures
 from partwise.experiments.short_sentences import Split
 from partwise.stages.parsing.inputs import Attacher
 from partwise.stages.parsing.valence import Valence
@@ -20,6 +21,7 @@ from partwise.training.parsing.transitions import SearnMethod, as_published
 from partwise.training.parsing.valence import first_weights, valence_parser
 
 _WIDTHS = (40, 14, 14, 12, 14, 10)
+_CURVE_WIDTHS = (36, 11, 14, 10)
 _TREES = (5, 10, 50, 250, 1000)
 
 
@@ -47,11 +49,21 @@ def _as_published(method: Method, data: ParserData) -> tuple[Attacher, int]:
     return replace(cast(SearnMethod, method), without_trees=as_published).train(data)
 
 
-def _contrastive(neighborhood: str) -> dict[str, Any]:
-    return {"learner": "contrastive", "neighborhood": neighborhood}
+def _contrastive(name: str, published: str, iterations: str) -> tuple[System, System]:
+    """The paper's figures are means over single random starts."""
+    options = {"learner": "contrastive", "neighborhood": name.lower()}
+    return (
+        System(f"{name}, a random start", options | {"init": "random"}, published, iterations),
+        System(f"{name}, the best of 3 starts", options, published),
+    )
 
 
 _SEARN = {"learner": "searn", "features": "paper"}
+_ONE_START = {"learner": "searn", "restarts": 1}
+_PUBLISHED_SEARN = System(
+    "Searn, the paper's context and loss", _ONE_START, "45.4 ± 2.2", "27.6", train=_as_published
+)
+_VALENCE_SEARN = System("Searn, valence and log loss", _ONE_START, "45.4 ± 2.2", "27.6")
 SYSTEMS = (
     System("left-branching", {"learner": "left-branching"}),
     System("right-branching", {"learner": "right-branching"}),
@@ -60,21 +72,27 @@ SYSTEMS = (
     System("EM, random start", {"learner": "em", "init": "random"}, "23.6 ± 4.3", "63.3"),
     System("EM, harmonic start", {"learner": "em", "init": "harmonic"}, "35.2 ± 6.0", "64.1"),
     System("Viterbi EM, harmonic start", {"learner": "em", "viterbi": True}),
-    System("contrastive, Length", _contrastive("length"), "33.7 ± 5.9", "173.1"),
-    System("contrastive, DelOrTrans1", _contrastive("delortrans1"), "47.1 ± 5.9", "132.2"),
-    System("contrastive, Trans1", _contrastive("trans1"), "49.0 ± 1.5", "173.4"),
-    System(
-        "Searn, the paper's context and loss", _SEARN, "45.4 ± 2.2", "27.6", train=_as_published
-    ),
-    System("Searn, valence and log loss", {"learner": "searn"}, "45.4 ± 2.2", "27.6"),
-    System("Searn, the same with β = 1 (Viterbi)", {"learner": "searn", "beta": 1.0}),
+    _PUBLISHED_SEARN,
+    _VALENCE_SEARN,
+    System("Searn, the best of 8 such starts", {"learner": "searn"}, "45.4 ± 2.2"),
+    System("Searn, one start with β = 1 (Viterbi)", _ONE_START | {"beta": 1.0}),
     System("supervised valence model", {"learner": "em"}, "78.6 ± 0.8", "350.5", True),
     System("supervised Searn", _SEARN, "81.6 ± 0.4", "24.4", True),
+    *_contrastive("Length", "33.7 ± 5.9", "173.1"),
+    *_contrastive("Trans1", "49.0 ± 1.5", "173.4"),
+    *_contrastive("DelOrTrans1", "47.1 ± 5.9", "132.2"),
 )
+# The system of each curve, and whether it gets trees and raw text.
+_CURVES = {
+    "supervised": (System("", _SEARN), True, False),
+    "semi-supervised": (System("", {"learner": "searn"}), True, True),
+    "unsupervised": (_VALENCE_SEARN, False, True),
+    "unsupervised, the paper's context": (_PUBLISHED_SEARN, False, True),
+}
 
 
-def table2(split: Split, runs: Runs) -> Iterator[str]:
-    yield f"{split}\nHeads right, in percent, over {runs.times} run(s). No prior is used.\n"
+def table2(split: Split, runs: Runs) -> Iterator[Line]:
+    yield _heading(split, runs)
     yield row(("", "train", "test", "iterations", "paper: test", "iterations"), _WIDTHS)
     nothing = split.trees.take(np.arange(0))
 
@@ -85,43 +103,57 @@ def table2(split: Split, runs: Runs) -> Iterator[str]:
         return train, test, fitted[1]
 
     for system in SYSTEMS:
-        seeded = system.options.get("learner") in (None, "random", "searn")
+        seeded = system.options.get("learner") in (None, "random", "searn", "contrastive")
         seeded |= system.options.get("init") == "random"
         repeats = runs if seeded else runs._replace(times=1)
         train, test, iterations = zip(*repeats.of(partial(run, system)), strict=True)
         ours = (spread(train), spread(test), f"{np.mean(iterations):.1f}" * any(iterations))
-        yield row((system.name, *ours, system.published, system.iterations), _WIDTHS)
+        data = {"system": system.name, "train": figures(train), "test": figures(test)}
+        published = float(system.published.split()[0]) if system.published else None
+        yield Row(
+            row((system.name, *ours, system.published, system.iterations), _WIDTHS),
+            data | {"iterations": float(np.mean(iterations)), "published": published},
+        )
+    yield "\nLength, Trans1 and DelOrTrans1 are the neighbourhoods of contrastive estimation."
     if runs.times > 1:
-        yield "\nA figure without ± comes from a system that draws nothing at random."
+        yield "A figure without ± comes from a system that draws nothing at random."
 
 
-class Figure3Point(NamedTuple):
-    """The accuracies of runs with `size` trees, or for the unsupervised curve, sentences."""
-
-    curve: str
-    size: int
-    accuracies: list[float]
-    iterations: int
-
-
-def figure3(split: Split, runs: Runs) -> Iterator[Figure3Point]:
-    system, nothing = System("", {"learner": "searn"}), split.trees.take(np.arange(0))
+def figure3(split: Split, runs: Runs) -> Iterator[Line]:
+    """A point's size is its number of trees, or on an unsupervised curve, of sentences."""
+    yield _heading(split, runs)
+    yield row(("", "sentences", "test", "iterations"), _CURVE_WIDTHS)
+    nothing = split.trees.take(np.arange(0))
 
     def run(curve: str, size: int, seed: int) -> tuple[float, int]:
-        pool = split.raw if curve == "unsupervised" else split.trees
+        system, has_trees, has_raw = _CURVES[curve]
+        pool = split.trees if has_trees else split.raw
         drawn = pool.take(np.random.default_rng(seed).permutation(len(pool))[:size])
-        if curve == "supervised":
-            fitted = _fit(System("", _SEARN), split, drawn, nothing, seed)
-        else:
-            given = (nothing, drawn) if curve == "unsupervised" else (drawn, split.raw)
-            fitted = _fit(system, split, *given, seed)
+        given = (drawn, split.raw if has_raw else nothing) if has_trees else (nothing, drawn)
+        fitted = _fit(system, split, *given, seed)
         return _accuracy(fitted, split, split.test), fitted[1]
 
-    for curve in ("supervised", "semi-supervised", "unsupervised"):
-        most = len(split.raw if curve == "unsupervised" else split.trees)
+    for curve, (_, has_trees, _) in _CURVES.items():
+        most = len(split.trees if has_trees else split.raw)
         for size in (*(size for size in _TREES if 1.2 * size < most), most):
-            accuracies, iterations = zip(*runs.of(partial(run, curve, size)), strict=True)
-            yield Figure3Point(curve, size, list(accuracies), max(iterations))
+            test, iterations = zip(*runs.of(partial(run, curve, size)), strict=True)
+            yield Row(
+                row((curve, size, spread(test), max(iterations)), _CURVE_WIDTHS),
+                {
+                    "curve": curve,
+                    "size": size,
+                    "test": figures(test),
+                    "iterations": max(iterations),
+                },
+            )
+    yield (
+        "\nPublished: semi-supervised is over 70 with 5 trees, and supervised catches up at about "
+        "250.\nWith all of WSJ10, supervised is 81.6 and unsupervised 45.4."
+    )
+
+
+def _heading(split: Split, runs: Runs) -> str:
+    return f"{split}\nHeads right, in percent, over {runs.times} run(s). No prior is used.\n"
 
 
 def _fit(system: System, split: Split, trees: Table, raw: Table, seed: int) -> tuple[Attacher, int]:

@@ -27,7 +27,7 @@ class Contrastive(Learner):
     patience = 10
 
     iterations: int = 60
-    l2: float = 10.0
+    l2: float = 1.0
     tolerance: float = 1e-4
     neighbourhoods: Sequence[Example] = field(kw_only=True)
 

@@ -55,6 +55,7 @@ class Options:
     k: int | None = None
     beta: float | None = None
     samples: int | None = None
+    restarts: int | None = None
     shards: int | None = None
     scheduler: Any = None
     seed: int = 0
@@ -70,7 +71,7 @@ class Options:
 
     def __post_init__(self) -> None:
         check_choice("learner", self.learner, ("auto", *self.learners))
-        for name, value in self.given("iterations", "k", "samples", "shards").items():
+        for name, value in self.given("iterations", "k", "samples", "restarts", "shards").items():
             check_count(name, value)
         for name, value in self.given("C", "beta").items():
             check_number(name, value, 0, 1e6 if name == "C" else 1)

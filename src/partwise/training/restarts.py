@@ -17,19 +17,19 @@ _HELD_OUT = 0.1
 
 
 def best_start(
-    train: Callable[[int], tuple[Model, float]], count: int, seed: int, n_jobs: int | None
+    train: Callable[[int, int], tuple[Model, float]], count: int, seed: int, n_jobs: int | None
 ) -> tuple[Model, list[float]]:
     """The model with the lowest objective, and every start's objective.
 
-    `train` gets a seed for each start. Those of one `seed` are none of another's.
+    `train` gets each start's number and a seed for it.
     """
 
-    def quietly(start: int) -> tuple[Model, float]:
+    def quietly(start: tuple[int, int]) -> tuple[Model, float]:
         with aside():
-            return train(start)
+            return train(*start)
 
     seeds, objectives = np.random.default_rng(seed).integers(2**62, size=count).tolist(), []
-    for model, objective in ordered_map(quietly, seeds, n_jobs if count > 1 else 1):
+    for model, objective in ordered_map(quietly, enumerate(seeds), n_jobs if count > 1 else 1):
         objectives.append(objective)
         progress.say(f"  start {len(objectives)} of {count}: {objective:.4f} on held-out input")
         if len(objectives) == 1 or objective < min(objectives[:-1]):

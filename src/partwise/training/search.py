@@ -9,7 +9,7 @@ import numpy as np
 from partwise.linear.model import LinearModel
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Ints
-from partwise.runtime.errors import PartwiseError, check_count, warn
+from partwise.runtime.errors import PartwiseError, warn
 from partwise.search.action_prior import with_action_prior
 from partwise.search.classifier import Classifier
 from partwise.search.custom.examples import ACTING, CustomExamples, predicting_self, vocabulary_of
@@ -32,13 +32,10 @@ _STARTS, _MOST_ITERATIONS, _PATIENCE, _LAST_ITERATIONS = 4, 80, 20, 5
 @dataclass(frozen=True)
 class SearchOptions(Options):
     classifier: Any = "logistic"
-    restarts: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         base_classifiers(self.classifier, False, self.seed)
-        if self.restarts is not None:
-            check_count("restarts", self.restarts)
 
 
 def train_search(
@@ -117,7 +114,7 @@ class _Run:
         searn = self._engine(options.iterations or _MOST_ITERATIONS, 1.0, True)
         searn = replace(searn, log_loss=True, stochastic=True, patience=_PATIENCE)
 
-        def start(seed: int) -> tuple[tuple[TrainedPolicy, Sequence[Classifier]], float]:
+        def start(_: int, seed: int) -> tuple[tuple[TrainedPolicy, Sequence[Classifier]], float]:
             classifiers = generative_classifiers(options.classifier, seed)
             with examples.task(self.supervised) as task:
                 whole = with_action_prior(predicting_self(task, symbols, vocabulary))

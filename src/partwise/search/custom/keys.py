@@ -45,7 +45,7 @@ def key(name: str, a: int | str = 0, b: int | str = 0, c: int | str = 0, d: int 
                 "b) for several values, and round a real number into a bin"
             )
         number = _hashed(value) if isinstance(value, str) else _signed(int(value))
-        folded = _signed(int(mix(folded, number)))
+        folded = _signed(int(mix(np.int64(folded), np.int64(number))))
     return folded
 
 

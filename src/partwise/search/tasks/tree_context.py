@@ -16,10 +16,12 @@ _BIAS, _PARENT, _GRANDPARENT, _DAUGHTER, _AUNT, _VALENCE, _SIDE = range(1, 8)
 @compiled_methods
 class TreeContext(NamedTuple):
     """With `relatives`, the paper's context: the tags of the parent, grandparent, daughters and
-    aunts. Otherwise the parent's side, its tag with that side, and which sides have children.
+    aunts. Otherwise the parent's tag with its side, and which sides have children; with `side`,
+    also that side alone.
     """
 
     relatives: bool
+    side: bool = False
 
     def feature_room(self, length: int) -> int:
         return length + 4
@@ -34,7 +36,7 @@ class TreeContext(NamedTuple):
             keys[1] = mix(keys[1], record[SIDE])
             keys[2] = _key(_VALENCE, 2 * (record[LEFTS] > 0) + (record[RIGHTS] > 0))
             keys[3] = _key(_SIDE, record[SIDE])
-            return 4
+            return 4 if self.side else 3
         grandparent = forest[parent * FIELDS + HEAD]
         keys[2] = _key(_GRANDPARENT, symbols[grandparent - 1] + 1 if grandparent else 0)
         count = 3 + _children(symbols, forest, word, word, _DAUGHTER, keys[3:])

@@ -88,7 +88,9 @@ class AllSentences(Space):
     def __init__(self, length: int, tags: int) -> None:
         self._length, self._tags = length, tags
 
+    @np.errstate(over="ignore", invalid="ignore")
     def marginals(self, scores: Array) -> tuple[float, Array]:
+        """A line search may try weights that overflow. It then takes a shorter step."""
         length, tags = self._length, self._tags
         table = np.exp(scores.astype(np.float64)).reshape(weight_shape(tags))
         attach, root = table[:-1, :, :tags], table[-1, 1, :tags]

@@ -1,7 +1,7 @@
 """How a parser will be trained, given its options and the labels at hand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from partwise.training.parsing.data import (
 from partwise.training.parsing.graph import GraphMethod
 from partwise.training.parsing.options import GRAPH_LEARNERS, ParserOptions
 from partwise.training.parsing.prior_choice import choose_prior
+from partwise.training.parsing.restarted import Restarted
 from partwise.training.parsing.transitions import SearnMethod
 from partwise.training.parsing.valence import ValenceMethod
 from partwise.training.sampling import short_sample
@@ -31,7 +32,9 @@ from partwise.training.sampling import short_sample
 _GRAPH_OPTIONS = ("iterations", "order", "projective", "C", "k", "shards")
 _SEARN_OPTIONS = ("iterations", "beta", "samples")
 _VALENCE_OPTIONS = {"em": ("viterbi",), "contrastive": ("neighborhood",)}
-_OPTIONS = (*_GRAPH_OPTIONS, "beta", "samples", "init", "viterbi", "neighborhood")
+_OPTIONS = (*_GRAPH_OPTIONS, "beta", "samples", "init", "viterbi", "neighborhood", "restarts")
+# How many starts a parser without trees has by default.
+_STARTS = {"searn": 8, "contrastive": 3, "em": 1}
 
 
 @dataclass(frozen=True)
@@ -109,10 +112,23 @@ def plan_method(
     else:
         method = GraphMethod.plan(options, data, prior, decisions)
         read = _GRAPH_OPTIONS if method.learner not in ("ssvm", "m3n") else _GRAPH_OPTIONS[:-1]
+    if (name in _VALENCE_OPTIONS or _predicts_self(method)) and not len(data.trees):
+        method, read = Restarted.of(_starts(method, options), data, decisions), (*read, "restarts")
     unread = [option for option in options.given(*_OPTIONS) if option not in read]
     unread += ["features"] * (options.features not in ("auto", method.features))
     warn_of_unread(unread + ["dev"] * (data.dev is not None and name in BASELINES), method.learner)
     return method
+
+
+def _predicts_self(method: Method) -> bool:
+    return isinstance(method, SearnMethod) and not method.teacher
+
+
+def _starts(method: Method, options: ParserOptions) -> list[Method]:
+    """After its first start, the model with valence starts at random."""
+    count = options.restarts or (1 if options.init else _STARTS[method.learner])
+    later = replace(method, start="random") if isinstance(method, ValenceMethod) else method
+    return [method, *[later] * (count - 1)]
 
 
 def _plan_searn(

@@ -100,19 +100,19 @@ def semi_supervised(task: ArcEager, tags: Ints) -> Recipe:
     the tags are easy to predict.
     """
     return Recipe(
-        Engine(iterations=20, log_loss=True),
+        Engine(iterations=16, beta=0.15, log_loss=True),
         predict_self(task, TreeContext(relatives=False), tags, task.offsets),
-        [LogisticRegression(l2=1.0), LogisticRegression(l2=1.0, temperature=0.0)],
-        groups_for(np.flatnonzero(task.labelled), len(task.labelled), (0.03, 0.01)),
+        [LogisticRegression(temperature=0.5), LogisticRegression(l2=1.0, temperature=0.0)],
+        groups_for(np.flatnonzero(task.labelled), len(task.labelled), (0.1, 0.01)),
     )
 
 
 def unsupervised(task: ArcEager, tags: Ints) -> Recipe:
-    """Start from random trees. A heavy penalty keeps the parser from learning their noise."""
+    """Start from random trees. Soft targets and a heavy penalty keep out their noise."""
     return Recipe(
-        Engine(iterations=20, log_loss=True),
-        predict_self(task, TreeContext(relatives=False), tags, task.offsets),
-        [LogisticRegression(l2=100.0), LogisticRegression(l2=1.0, temperature=0.0)],
+        Engine(iterations=12, beta=0.2, log_loss=True),
+        predict_self(task, TreeContext(relatives=False, side=True), tags, task.offsets),
+        [LogisticRegression(l2=60.0, temperature=3.0), LogisticRegression(l2=2.0, temperature=0.0)],
     )
 
 

@@ -38,7 +38,7 @@ from partwise.training.parsing.valence_batches import (
 
 # A neighbourhood costs the fourth power of its sentence's length.
 _LONGEST_CONTRASTED, _FEWEST_CONTRASTED = 10, 100
-_MOST_TAGS, _SMOOTHING = 500, 0.1
+MOST_TAGS, _SMOOTHING = 500, 0.1
 # With a prior, EM drifts away from it after the first iterations.
 _ITERATIONS, _ITERATIONS_WITH_PRIOR = 100, 5
 
@@ -65,17 +65,17 @@ class ValenceMethod(Method):
         if name == "contrastive":
             trees, raw = _short(trees, raw, decisions)
         table = Table.concatenate([trees, raw])
-        if column not in TAG_COLUMNS or len(table.columns[column].compact().values) > _MOST_TAGS:
+        if column not in TAG_COLUMNS or len(table.columns[column].compact().values) > MOST_TAGS:
             raise PartwiseError(
-                f"{table.name}: the learner {name} needs part-of-speech tags, at most {_MOST_TAGS}"
+                f"{table.name}: the learner {name} needs part-of-speech tags, at most {MOST_TAGS}"
             )
         start, reason, passes, kind = "uniform", "it is the default", Contrastive.iterations, None
         if name == "contrastive":
             kind = decisions.choose("neighborhood", options.neighborhood, "trans1", reason)
         else:
             passes = _ITERATIONS_WITH_PRIOR if prior else _ITERATIONS
-            if not (prior or len(trees)):
-                start, reason = "harmonic", "neither trees nor a prior guide the first pass"
+        if not (len(trees) or (prior and name == "em")):
+            start, reason = "harmonic", "neither trees nor a prior guide the first pass"
         start, passes = (
             decisions.choose("start", options.init, start, reason),
             options.iterations or passes,
@@ -95,19 +95,38 @@ class ValenceMethod(Method):
         progress.say(
             f"Training the model with valence by {self.learner}, on {len(table):,} sentences."
         )
-        learner: Learner = em_for(model, self.iterations, self.viterbi)
+        learners: list[Learner] = [em_for(model, self.iterations, self.viterbi)]
         if self.neighborhood:
-            contrasts = neighbourhoods(self.neighborhood, codes, table.offsets, model.count)
-            learner = Contrastive(self.iterations, neighbourhoods=contrasts)
+            # From the harmonic start, deletions lead astray until swaps have been learned.
+            is_staged = (self.neighborhood, self.start) == ("delortrans1", "harmonic")
+            learners = [
+                Contrastive(
+                    self.iterations,
+                    neighbourhoods=neighbourhoods(kind, codes, table.offsets, model.count),
+                )
+                for kind in [*["trans1"] * is_staged, self.neighborhood]
+            ]
         offset = None if self.neighborhood else prior_offset(prior, table, column)
-        dev_score = data.dev_score([])
-        result, iterations = learner.train(
-            valence_problem(model, table, codes, offset),
-            first_weights(model, self.start, table, codes, data.seed, not self.neighborhood),
-            data.seed,
-            (lambda trial: dev_score(valence_parser(model, trial, prior))) if dev_score else None,
-        )
-        return valence_parser(model, result.weights, prior), iterations
+        problem, dev_score = valence_problem(model, table, codes, offset), data.dev_score([])
+        weights = first_weights(model, self.start, table, codes, data.seed, not self.neighborhood)
+        for learner in learners:
+            result, iterations = learner.train(
+                problem,
+                weights,
+                data.seed,
+                (lambda new: dev_score(valence_parser(model, new, prior))) if dev_score else None,
+            )
+            weights = result.weights
+        return valence_parser(model, weights, prior), iterations
+
+
+def held_out_loss(trees: Table, raw: Table, column: str) -> float:
+    """The negative log likelihood for each word of raw text, under a model of the trees."""
+    model = Valence.untrained(trees.columns[column])
+    examples = _of_trees(model, trees, model.codes(trees.columns[column]), None)
+    weights = estimate(model, expected_counts(examples, model.weights)[1])
+    problem = valence_problem(model, raw, model.codes(raw.columns[column]), None)
+    return -expected_counts(problem.joined(), weights)[0] / raw.size
 
 
 def estimate(model: Valence, counts: Floats) -> Floats:

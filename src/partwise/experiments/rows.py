@@ -1,0 +1,20 @@
+"""What an experiment yields: lines of text, of which those with results also hold their data."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Row(NamedTuple):
+    text: str
+    data: dict[str, Any]
+
+
+Line = str | Row
+
+
+def figures(runs: Sequence[float]) -> dict[str, Any]:
+    """One run has no standard deviation."""
+    deviation = float(np.std(runs, ddof=1)) if len(runs) > 1 else None
+    return {"mean": float(np.mean(runs)), "sd": deviation, "runs": list(map(float, runs))}
