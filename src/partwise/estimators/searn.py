@@ -38,7 +38,7 @@ class Searn(Estimator[SearchStage]):
     notice that says why; after `fit`, `compiled_` tells which.
 
     Parameters:
-        iterations: Passes over the examples: 10 by default, and without labels up to 80 a start.
+        iterations: Passes over the examples: 10 by default, without labels up to 120 a start.
         beta: The share of the policy that each new classifier takes.
         samples: Roll-outs for each action, where its cost is not known at once.
         restarts: Without labels, how many random starts to choose from; by default 4.

@@ -26,7 +26,7 @@ from partwise.training.restarts import best_start, held_out_input
 
 _ITERATIONS, _RAW_WEIGHTS = 10, (0.1, 0.1)
 # Without labels, the objective stays nearly flat for the first iterations, as EM's does.
-_STARTS, _MOST_ITERATIONS, _PATIENCE, _LAST_ITERATIONS = 4, 80, 20, 5
+_STARTS, _MOST_ITERATIONS, _PATIENCE, _LAST_ITERATIONS = 4, 120, 40, 5
 
 
 @dataclass(frozen=True)
