@@ -86,7 +86,8 @@ class Records:
 
     def reader(self, cls: type) -> Any:
         """A function for compiled code, from a row's address to an instance of `cls`."""
-        kinds, fields = self.kinds, self.rows.dtype.fields or {}
+        kinds, row = self.kinds, self.rows.dtype
+        offsets = [each[1] for each in (row.fields or {}).values()]
         made = types.BaseTuple.from_types(kinds, cls) if kinds else types.NamedTuple((), cls)
 
         def generate(context, builder, signature, values):  # type: ignore[no-untyped-def]
@@ -110,7 +111,7 @@ class Records:
                 populate_array(array, pointer, sizes[: kind.ndim], sizes[kind.ndim :], size, None)
                 return array._getvalue()
 
-            found = [field(kind, fields[str(at)][1]) for at, kind in enumerate(kinds)]
+            found = list(map(field, kinds, offsets))
             return context.make_tuple(builder, made, found)
 
         return intrinsic(lambda _, address: (made(types.int64), generate))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 
@@ -76,7 +76,7 @@ class SearchStage:
 
     def objective(self, examples: CustomExamples) -> float:
         """An upper bound on the input's negative log likelihood, in nats for each symbol."""
-        vocabulary, *models = self.input_model or ()
+        vocabulary, *models = cast(InputModel, self.input_model)
         with examples.task() as task:
             whole = with_action_prior(predicting_self(task, examples.symbols, vocabulary))
             policy, numbers = Policy.of([self.model, *models], True), np.arange(len(task.steps))

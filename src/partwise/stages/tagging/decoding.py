@@ -103,7 +103,7 @@ class ChainDecoder(Decoder):
 
     def best(self) -> Ints:
         path = np.concatenate([np.zeros(0, np.int64), *self._map_batches(self._model.decode)])
-        return self._states.labels[path]
+        return np.asarray(self._states.labels[path])
 
     def marginals(self, temperature: float) -> Iterator[tuple[Ints, Ints, Floats]]:
         def of_batch(space: ChainSpace, scores: Floats) -> tuple[Ints, Ints, Floats]:

@@ -161,7 +161,7 @@ def plan_tagger(
     plan = TaggerPlan(name, trainer, classes, scheme, features, induces, on_raw_text, decisions)
     is_free = _is_default(options) and not options.given("templates", "iterations")
     most = min(
-        thresholds.WORDS_FOR_ENTITY_TEACHERS, given.raw_size / thresholds.RAW_RATIO_FOR_TEACHERS
+        thresholds.WORDS_FOR_ENTITY_TEACHERS, given.raw_size // thresholds.RAW_RATIO_FOR_TEACHERS
     )
     is_few = given.offsets[-1] - given.raw_size <= most
     has_text = induces and given.raw_size >= thresholds.RAW_WORDS_TO_LABEL[0]
