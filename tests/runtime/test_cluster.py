@@ -1,17 +1,20 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import os
+import pickle
 import signal
 import socket
 from pathlib import Path
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
-from support import blanked
+from sklearn.base import clone
+from support import RELEASED, blanked
 
 import partwise as pw
 from partwise.cli.main import run
-from partwise.runtime.cluster import Cluster
+from partwise.runtime.cluster import Cluster, _Resident
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +79,51 @@ def test_an_unreachable_scheduler(toy, monkeypatch):
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(pw.PartwiseError, match="cannot reach a scheduler"):
             pw.Tagger(scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}").fit(toy)
+
+
+def test_an_estimator_with_a_client_is_cloned_and_pickled(client):
+    tagger = pw.Tagger(scheduler=client, l2=1)
+    assert clone(tagger).get_params() == tagger.get_params()
+    assert pickle.loads(pickle.dumps(tagger)).scheduler == client.scheduler.address
+
+
+def test_a_shard_tells_its_true_size():
+    array = np.zeros(1_000_000, np.uint8)
+    assert _Resident(lambda: lambda: array).__sizeof__() == pytest.approx(1e6, rel=0.01)
+
+
+def test_an_adaptive_cluster_that_starts_without_workers(toy):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=0, **options) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=600)
+        there = pw.Tagger(l2=1, iterations=2, scheduler=cluster.scheduler_address).fit(toy)
+    assert there.objective_ == pytest.approx(pw.Tagger(l2=1, iterations=2).fit(toy).objective_)
+
+
+def test_prediction_outlives_a_worker_and_equals_one_machines(client, train, toy, monkeypatch):
+    Path("texts").mkdir()
+    for at in range(12):
+        Path(f"texts/{at}.txt").write_text("\n\n".join(" ".join(s.words) for s in toy[at:]))
+    client.wait_for_workers(2)
+    victim, awaited, calls = min(client.run(os.getpid).values()), Cluster._awaited, []
+
+    def killing(*arguments):
+        calls.append(1)
+        if len(calls) == 2:
+            os.kill(victim, signal.SIGKILL)
+        return awaited(*arguments)
+
+    monkeypatch.setattr(Cluster, "_awaited", killing)
+    command = ["predict", str(RELEASED / "pipeline.pw"), "texts", "-o"]
+    assert run([*command, "there", "--scheduler", client.scheduler.address]) == 0
+    assert run([*command, "here/"]) == 0
+    here, there = (
+        {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.is_file()}
+        for folder in ("here", "there")
+    )
+    assert (len(calls), len(here)) == (12, 12)
+    assert here == there
+    client.wait_for_workers(2)
 
 
 def test_training_outlives_a_worker(client, train, monkeypatch):

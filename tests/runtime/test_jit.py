@@ -111,7 +111,28 @@ def test_it_runs_with_nowhere_to_cache(package):
         (folder / "__pycache__").touch()
     nowhere = str(package / "callee.py" / "cache")
     for _ in range(2):
-        assert python(package, TWICE, HOME=nowhere, XDG_CACHE_HOME=nowhere).stdout == "2 0\n"
+        done = python(package, TWICE, HOME=nowhere, XDG_CACHE_HOME=nowhere)
+        assert (done.stdout, "cannot be kept" in done.stderr) == ("2 0\n", True)
+
+
+@pytest.mark.parametrize("folder", [None, "cache"])
+@pytest.mark.parametrize("writable", [(), ("UserWideCacheLocator",)])
+def test_a_read_only_cache_is_used(package, folder, writable):
+    # An administrator can write anywhere, so Numba's check of a folder is made to fail.
+    refusing = f"""
+from numba.core import caching
+check = caching._CacheLocator.ensure_cache_path
+def refuse(self):
+    if type(self).__name__ not in {writable}:
+        raise PermissionError
+    check(self)
+caching._CacheLocator.ensure_cache_path = refuse
+"""
+    places = {"XDG_CACHE_HOME": str(package.parent / "home")}
+    places |= {"NUMBA_CACHE_DIR": str(package.parent / folder)} if folder else {}
+    python(package, TWICE, **places)
+    again = python(package, refusing + TWICE, **places)
+    assert (again.stdout, again.stderr) == ("2 1\n", "")
 
 
 @kernel

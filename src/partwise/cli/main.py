@@ -15,6 +15,7 @@ import typer
 
 import partwise
 from partwise.cli import (
+    compile,
     convert,
     curve,
     demo,
@@ -59,6 +60,7 @@ app.command()(suggest.suggest)
 app.command()(distill.distill)
 app.command()(curve.curve)
 app.command()(inspect.inspect)
+app.command()(compile.compile)
 app.add_typer(reproduce.app, name="reproduce")
 app.command()(demo.demo)
 

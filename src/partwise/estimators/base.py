@@ -57,6 +57,18 @@ class Estimator(Generic[StageKind]):
         changed = [f"{k}={v!r}" for k, v in self.get_params().items() if v != defaults[k]]
         return f"{type(self).__name__}({', '.join(changed)})"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A Dask client cannot be copied, so a copy connects to its scheduler by address."""
+        address = getattr(getattr(vars(self).get("scheduler"), "scheduler", None), "address", None)
+        return vars(self) | ({"scheduler": address} if address else {})
+
+    def __sklearn_clone__(self) -> Self:
+        """A clone shares any Dask client."""
+        from sklearn.base import clone
+
+        given = self.get_params().items()
+        return type(self)(**{k: v if k == "scheduler" else clone(v, safe=False) for k, v in given})
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "learner_")
 

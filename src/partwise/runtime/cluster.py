@@ -6,7 +6,7 @@ recompute it on another worker. Training therefore survives the loss of a worker
 
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,6 +16,7 @@ from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, missing_extra
 from partwise.runtime.stamp import source_stamp
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS, _ALONE_SECONDS = 5, 60
@@ -36,15 +37,34 @@ class Cluster:
         return replace(self, held=held)
 
     def map(self, function: Callable[..., Result], *common: Any) -> Iterator[Result]:
-        call = self._submit(partial(_bound, function, common))
-        for future in [self._submit(_apply, call, shard) for shard in self.held]:
+        """Each call goes to its shard's worker, although the weights may be the larger to move."""
+        call, homes = (
+            self._submit(partial(_bound, function, common)),
+            self.client.who_has(self.held),
+        )
+        for future in [
+            self._submit(_apply, call, shard, workers=min(homes.get(shard.key, ()), default=None))
+            for shard in self.held
+        ]:
             yield self._awaited(future)
+
+    def each(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Any]:
+        """Like `map`, with None for an item that keeps killing the workers that take it."""
+        from distributed import KilledWorker
+
+        for future in [self._submit(partial(function, item)) for item in items]:
+            try:
+                yield self._awaited(future)
+            except PartwiseError as error:
+                if not isinstance(error.__cause__, KilledWorker):
+                    raise
+                yield None
 
     def _submit(self, *task: Any, workers: str | None = None) -> Any:
         place = {"workers": [workers], "allow_other_workers": True} if workers else {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # Weights are large.
-            return self.client.submit(*task, pure=False, **place)
+            return self.client.submit(_checked, source_stamp(), *task, pure=False, **place)
 
     def _awaited(self, future: Any) -> Any:
         from concurrent.futures import CancelledError
@@ -78,11 +98,11 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
             if isinstance(scheduler, str):
                 opened = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
                 client = stack.enter_context(opened)
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError, RuntimeError) as error:
-            raise PartwiseError(
-                f"cannot reach a scheduler with workers at {scheduler}: {error}"
-            ) from None
+            raise PartwiseError(f"cannot reach a scheduler at {scheduler}: {error}") from None
+        if not client.nthreads():  # An adaptive cluster starts a worker only once it has a task.
+            progress.say("Waiting for a worker.")
+            Cluster(client, 0)._awaited(client.submit(int, pure=False))
         stamps = client.run(_stamp_reader())
         for address, stamp in stamps.items():
             if stamp != source_stamp():
@@ -91,17 +111,28 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
                     "the same source there as here"
                 )
         progress.say(f"Connected to {len(stamps)} workers.")
-        yield Cluster(client, len(stamps))
+        yield Cluster(client, max(len(stamps), 1))
 
 
 class _Resident:
-    """A shard that reports a huge size, so that Dask moves the weights to it, not the reverse."""
+    """A shard that knows its size, which Dask cannot see through its closures."""
 
     def __init__(self, recipe: Callable[[], Any]) -> None:
-        self.shard = recipe()
+        import cloudpickle
+
+        self.shard, arrays = recipe(), list[Any]()
+        rest = cloudpickle.dumps(self.shard, 5, buffer_callback=arrays.append)
+        self._size = len(rest) + sum(memoryview(each).nbytes for each in arrays)
 
     def __sizeof__(self) -> int:
-        return 1 << 28
+        return self._size
+
+
+def _checked(stamp: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """A worker may join after all the others were checked."""
+    if stamp != source_stamp():
+        raise PartwiseError("a new worker has another partwise; install the same source there")
+    return function(*arguments)
 
 
 def _bound(function: Callable[..., Any], common: tuple[Any, ...]) -> Callable[[Any], Any]:

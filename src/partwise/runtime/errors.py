@@ -1,7 +1,9 @@
 """What partwise raises and warns of."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
 
 from partwise.runtime.printable import printable
@@ -18,8 +20,24 @@ class PartwiseWarning(UserWarning):
     """The work goes on, but the result may be worse than expected."""
 
 
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+
+
 def warn(message: str) -> None:
-    warnings.warn(printable(message), PartwiseWarning, stacklevel=3)
+    if (collected := _collected.get()) is None:
+        warnings.warn(printable(message), PartwiseWarning, stacklevel=3)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """This thread's warnings, to be passed on. `warnings.catch_warnings` is not for threads."""
+    token = _collected.set(collected := list[str]())
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
 
 
 def warn_of_items(places: Sequence[str], cause: str, outcome: str) -> None:

@@ -1,7 +1,7 @@
 """The one way partwise compiles a function, and the traps of Numba that it steps around.
 
 - Its cache goes stale and can be damaged; `kernel_cache` replaces it.
-- With no writable cache folder, Numba raises at import. We run uncached.
+- With no writable cache folder, Numba raises at import. We read any cache that is there.
 - Full `fastmath` assumes there are no infinities, and masks are minus infinity.
 - Numba's fast dispatch knows a named tuple by its name alone, so a class redefined in a notebook
   would run old code. `call_exactly` dispatches on the class itself.
@@ -117,6 +117,12 @@ def why_not_compiled(method: Callable[..., Any], arguments: tuple[Any, ...]) -> 
     return None
 
 
+def can_keep() -> bool:
+    """Whether compiled code can be written to a cache."""
+    cache = getattr(_compile(can_keep), "_cache", None)
+    return bool(getattr(cache, "is_writable", False))
+
+
 def as_python(function: Function) -> Function:
     return cast(Function, getattr(function, "py_func", function))
 
@@ -133,7 +139,7 @@ def call_exactly(
 def _compile(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS, **options)
     if not numba.config.DISABLE_JIT:
-        # Numba may find no folder that it can write to, or have changed its private names.
+        # Numba may have changed its private names.
         with suppress(RuntimeError, ImportError, AttributeError, TypeError):
             from partwise.runtime.kernel_cache import PackageCache
 
@@ -186,7 +192,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.given and is_ours(started.data["dispatcher"].py_func):
             self.given = True
-            progress.notice("Compiling for this machine. It takes up to a minute, and is kept.")
+            fate = "is kept" if can_keep() else "cannot be kept until you set NUMBA_CACHE_DIR"
+            progress.notice(f"Compiling for this machine. It takes up to a minute, and {fate}.")
 
     def on_end(self, ended: Any) -> None:
         pass

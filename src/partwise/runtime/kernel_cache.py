@@ -3,20 +3,35 @@
 This builds on Numba's private names. If one of them is gone, `jit` runs without a cache.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from inspect import getfile
 from typing import Any
 
-from numba.core import caching, types
+from numba.core import caching, config, types
 
 from partwise.runtime.stamp import is_ours, source_stamp
+
+
+class _ReadOnly(caching.InTreeCacheLocator):  # type: ignore[misc]
+    """Where no folder is writable, Numba would do without a cache, even one that is filled."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+class _Located(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _ReadOnly)
 
 
 class PackageCache(caching.FunctionCache):  # type: ignore[misc]
     """Numba stamps a function with its own file only, so a caller would keep a stale callee from
     another file. These are stamped with the whole package.
+
+    Numba reads only the first folder that it can write to. This also reads the read-only ones.
     """
 
+    _impl_class = _Located
     _cache_file: Any
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -24,6 +39,14 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
         if not isinstance(self._cache_file, caching.IndexDataCacheFile):
             raise TypeError("Numba keeps its cache in another way")
         self._cache_file = _StampedFiles(self.cache_path, self._impl.filename_base, source_stamp())
+        kinds = [caching.UserProvidedCacheLocator] * bool(config.CACHE_DIR)
+        places = (kind(function, getfile(function)) for kind in (*kinds, _ReadOnly))
+        self._cache_file.others = [
+            _StampedFiles(path, self._impl.filename_base, source_stamp())
+            for place in places
+            if (path := place.get_cache_path()) != self.cache_path
+        ]
+        self.is_writable = not isinstance(self._impl.locator, _ReadOnly)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # A damaged file can fail in any way, and costs a recompile.
@@ -41,6 +64,8 @@ class _StampedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
     overtaken in between leaves the index pointing at other code, so the code carries its key too.
     """
 
+    others: Sequence["_StampedFiles"] = ()
+
     def save(self, key: Any, data: Any) -> None:
         try:
             self.load(key)
@@ -50,7 +75,9 @@ class _StampedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
 
     def load(self, key: Any) -> Any:
         entry = super().load(key)
-        return entry[2] if entry and entry[:2] == (source_stamp(), key) else None
+        if entry and entry[:2] == (source_stamp(), key):
+            return entry[2]
+        return next(filter(None, (other.load(key) for other in self.others)), None)
 
 
 def _mentions_foreign_class(signature: Iterable[Any]) -> bool:

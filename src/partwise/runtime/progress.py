@@ -21,9 +21,9 @@ def shown(wanted: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def hidden() -> Iterator[None]:
+def hidden(wanted: bool = True) -> Iterator[None]:
     """For many small runs, whose messages would only repeat."""
-    token = _shown.set(False)
+    token = _shown.set(_shown.get() and not wanted)
     try:
         yield
     finally:
