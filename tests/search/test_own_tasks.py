@@ -178,6 +178,20 @@ def test_probabilities_are_as_high_as_actions_are_right():
     assert searn.score(test) == pytest.approx(0.7, abs=0.03)
 
 
+def test_a_model_warns_of_a_task_that_it_does_not_know():
+    with pytest.warns(pw.PartwiseWarning, match="is this the right task"):
+        Searn(iterations=1).fit(noisy(20, 0)).predict([Countdown(n) for n in range(9)])
+
+
+def test_an_error_in_dev_names_no_training_example():
+    train, unknown = noisy(20, 0), [Noisy(DIGITS[0], np.full(6, -1))]
+    with pytest.raises(pw.PartwiseError, match=r"^dev examples have no loss"):
+        Searn().fit(train, dev=unknown)
+    with pytest.raises(IndexError) as caught:
+        Searn().fit(train, dev=[train[0], Noisy(DIGITS[0], DIGITS[0][:2])])
+    assert [note.split(" of")[0] for note in caught.value.__notes__] == ["in dev example 1"]
+
+
 def test_progress_shows_when_it_is_redirected(capsys):
     Searn(iterations=2, verbose=True).fit(map(RunningSum, DIGITS))
     assert "iteration 2 of 2" in capsys.readouterr().err
@@ -266,6 +280,8 @@ def test_mistakes_are_explained(options, examples, message):
         ("features", list(range(501)), "example 0: a task may give at most 500"),
         ("reference", "stop", "example 0: reference must give"),
         ("reference", 2, "not below n_actions"),
+        ("reference", -2, "below -1"),
+        ("loss", None, "loss must give a number"),
         ("allowed", False, "no legal action"),
         ("loss", np.nan, "not a finite number"),
     ],

@@ -38,8 +38,9 @@ class Searn(Estimator[SearchStage]):
     notice that says why; after `fit`, `compiled_` tells which.
 
     Parameters:
-        iterations: Passes over the examples: 10 by default, without labels up to 120 a start.
-        beta: The share of the policy that each new classifier takes.
+        iterations: Passes over the examples: 10 to 60 by default, without labels up to 120 a start.
+        beta: The share of the policy that each new classifier takes: by default 0.5 with a loss
+            or with a few labels, and otherwise 1.
         samples: Roll-outs for each action, where its cost is not known at once.
         restarts: Without labels, how many random starts to choose from; by default 4.
         classifier: "logistic", "naive-bayes", or a scikit-learn one that takes sample weights.
@@ -78,7 +79,9 @@ class Searn(Estimator[SearchStage]):
 
         if y is not None:
             raise PartwiseError("Searn takes no y; give each example a method reference, or loss")
-        lists = (list(() if each is None else each) for each in (examples, unlabeled, dev))
+        lists = [list(() if each is None else each) for each in (examples, unlabeled, dev)]
+        if dev is not None and not lists[-1]:
+            raise PartwiseError("dev has no examples; give some, or leave it out")
         with (options := self._options()).running():
             trained, self.compiled_ = train_search(options, *lists)
         return self._adopt(trained)

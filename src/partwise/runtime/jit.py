@@ -132,6 +132,7 @@ def call_exactly(
 
 def _compile(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS, **options)
+    dispatcher.is_our_kernel = is_ours(function)
     if not numba.config.DISABLE_JIT:
         # Numba may find no folder that it can write to, or have changed its private names.
         with suppress(RuntimeError, ImportError, AttributeError, TypeError):
@@ -184,7 +185,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and is_ours(started.data["dispatcher"].py_func):
+        if not self.given and getattr(started.data["dispatcher"], "is_our_kernel", False):
             self.given = True
             progress.notice("Compiling for this machine. It takes up to a minute, and is kept.")
 

@@ -9,7 +9,7 @@ import numpy as np
 from partwise.data.model_file import require, require_temperature
 from partwise.linear.model import LinearModel
 from partwise.runtime.arrays import Array, Doubles, Floats, Ints, Keys, offsets_of
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 from partwise.search.action_prior import with_action_prior
 from partwise.search.classifier import ActionModel
 from partwise.search.custom.examples import ACTING, MOST_ACTIONS, CustomExamples, predicting_self
@@ -19,6 +19,7 @@ from partwise.search.policy import Policy
 from partwise.stages.stage import State
 
 NOT_LINEAR = "its classifier is not linear."
+_FEATURES_TO_JUDGE = 4
 
 
 class InputModel(NamedTuple):
@@ -42,7 +43,11 @@ class SearchStage:
 
     def examples(self, given: Sequence[Any], *more: str) -> CustomExamples:
         obstacle = None if isinstance(self.model, LinearModel) else NOT_LINEAR
-        return CustomExamples(given, (*ACTING, *more), self.actions, obstacle)
+        examples = CustomExamples(given, (*ACTING, *more), self.actions, obstacle)
+        first = examples.first_features()
+        if len(first) >= _FEATURES_TO_JUDGE and not np.isin(first, self.model.keys).any():
+            warn("the model knows none of these examples' first features; is this the right task?")
+        return examples
 
     def predict(self, examples: CustomExamples, scores: Floats | None = None) -> list[Ints]:
         with examples.task() as task:
@@ -56,7 +61,7 @@ class SearchStage:
         rows = softmax(scores, self.temperature)
         return [rows[start : start + len(each)] for start, each in zip(starts, taken, strict=True)]
 
-    def score(self, examples: CustomExamples) -> float:
+    def score(self, examples: CustomExamples, name: str = "these") -> float:
         """Minus the mean loss, or else the accuracy, or else minus the objective."""
         methods, right = InterpretedMethods(examples.examples), []
         with examples.task() as task:
@@ -71,7 +76,7 @@ class SearchStage:
         if right:
             return float(np.mean(right))
         if self.input_model is None:
-            raise PartwiseError("these examples have no loss and no reference to be scored by")
+            raise PartwiseError(f"{name} examples have no loss and no reference to be scored by")
         return -self.objective(self.examples(examples.examples, "clues"))
 
     def objective(self, examples: CustomExamples) -> float:

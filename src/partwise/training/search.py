@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -13,6 +14,7 @@ from partwise.runtime.errors import PartwiseError, warn
 from partwise.search.action_prior import with_action_prior
 from partwise.search.classifier import Classifier
 from partwise.search.custom.examples import ACTING, CustomExamples, predicting_self, vocabulary_of
+from partwise.search.custom.task import CustomTask
 from partwise.search.decoding import log_loss_of
 from partwise.search.engine import Engine, Group, TrainedPolicy
 from partwise.search.policy import Policy
@@ -24,7 +26,7 @@ from partwise.training.held_out import aside, folds_of, probes, temperature_for
 from partwise.training.options import DecisionLog, Options
 from partwise.training.restarts import best_start, held_out_input
 
-_ITERATIONS, _RAW_WEIGHTS = 10, (0.1, 0.1)
+_ITERATIONS, _RAW_WEIGHTS = (10, 60), (0.1, 0.1)
 # Without labels, the objective stays nearly flat for the first iterations, as EM's does.
 _STARTS, _MOST_ITERATIONS, _PATIENCE, _LAST_ITERATIONS = 4, 120, 40, 5
 
@@ -45,6 +47,8 @@ def train_search(
     if not (both := [*given, *unlabeled]):
         raise PartwiseError("there are no examples to train on")
     predicts_self = bool(unlabeled) or hasattr(both[0], "observed") or hasattr(both[0], "clues")
+    if unlabeled and not hasattr(unlabeled[0], "observed"):
+        raise PartwiseError("to learn from unlabeled examples, give the task observed and clues")
     wanted = [*ACTING, *["reference", "loss"] * bool(given), *["clues"] * predicts_self]
     obstacle = None if is_linear(options.classifier) else NOT_LINEAR
     names = ("example", len(given)), ("unlabeled example", len(unlabeled))
@@ -58,7 +62,8 @@ def train_search(
     else:
         if options.restarts is not None:
             warn("restarts has no effect where there are labels or a loss")
-        stage, iterations = run.with_labels(labelled if predicts_self else None)
+        has_raw = predicts_self and len(labelled) < np.count_nonzero(examples.steps)
+        stage, iterations = run.with_labels(labelled if has_raw else None)
     if not len(stage.model.keys):
         raise PartwiseError(
             "no action was ever better than another, so nothing was learned; give the task a "
@@ -84,19 +89,30 @@ class _Run:
         """If some examples are labelled `beside_raw` ones, the task also predicts itself."""
         options, examples, predicts_self = self.options, self.examples, beside_raw is not None
         rolls_out = predicts_self or examples.has_loss
-        searn = self._engine(
-            options.iterations or _ITERATIONS, 0.5 if rolls_out else 1.0, rolls_out
+        least, most = _ITERATIONS
+        passes = min(max(thresholds.STEPS_FOR_SEARN // (examples.steps.sum() + 1), least), most)
+        iterations = self.decisions.choose(
+            "iterations",
+            options.iterations,
+            least if rolls_out else int(passes),
+            "small data gets more, unless each takes roll-outs",
         )
-        searn = replace(searn, log_loss=predicts_self)
-        classifiers = base_classifiers(options.classifier, predicts_self, options.seed)
+        searn = self._engine(iterations, 0.5 if rolls_out else 1.0, rolls_out)
+        classifiers = partial(base_classifiers, options.classifier, predicts_self, options.seed)
         progress.say(f"Training by Searn on {len(examples.steps):,} examples.")
         with examples.task(self.supervised) as task:
             whole, groups = cast(Any, task), None
             if beside_raw is not None:
                 whole = predicting_self(task, examples.symbols, vocabulary_of(examples.symbols))
                 groups = groups_for(beside_raw, len(examples.steps), _RAW_WEIGHTS)
-            trained = searn.train(whole, classifiers, groups, self._dev_score())
-        temperature = 1.0 if predicts_self else self._temperature(searn, trained.iterations)
+            trained = replace(searn, log_loss=predicts_self).train(
+                whole, classifiers(), groups, self._dev_score(task)
+            )
+        temperature = self._temperature(
+            replace(searn, iterations=trained.iterations),
+            classifiers,
+            self.supervised if beside_raw is None else beside_raw,
+        )
         return replace(self._stage(trained.policy), temperature=temperature), trained.iterations
 
     def without_labels(self) -> tuple[SearchStage, int, list[float]]:
@@ -134,7 +150,7 @@ class _Run:
         with examples.task(self.supervised) as task:
             whole = with_action_prior(predicting_self(task, symbols, vocabulary))
             last = replace(searn, iterations=min(searn.iterations, _LAST_ITERATIONS)).train(
-                whole, classifiers, None, self._dev_score(vocabulary), start=first.policy
+                whole, classifiers, None, self._dev_score(task, vocabulary), start=first.policy
             )
         return self._stage(last.policy, vocabulary), first.iterations + last.iterations, objectives
 
@@ -156,33 +172,42 @@ class _Run:
         input_model = None if vocabulary is None else InputModel(vocabulary, *models[1:])
         return SearchStage(models[0], self.examples.actions, 1.0, input_model)
 
-    def _dev_score(self, vocabulary: Array | None = None) -> Callable[[Policy], float] | None:
+    def _dev_score(
+        self, task: CustomTask, vocabulary: Array | None = None
+    ) -> Callable[[Policy], float] | None:
+        """Without labels, actions have no meaning that a reference could judge."""
         if not self.dev:
             return None
         names, actions = [("dev example", len(self.dev))], self.examples.actions
-        dev = CustomExamples(self.dev, ACTING, actions, self.obstacle, names)
-        return lambda policy: self._stage(policy, vocabulary).score(dev)
+        wanted = [*ACTING, *["clues"] * (vocabulary is not None)]
+        dev = CustomExamples(self.dev, wanted, actions, self.obstacle, names)
+
+        def score(policy: Policy) -> float:
+            task.current[0] = -1  # No training example is to blame for an error here.
+            stage = self._stage(policy, vocabulary)
+            return stage.score(dev, "dev") if vocabulary is None else -stage.objective(dev)
+
+        return score
 
     def _sample(self, numbers: Ints, most_steps: int) -> Ints:
         order = np.random.default_rng(self.options.seed).permutation(numbers)
         steps = self.examples.steps[order]
         return np.sort(order[steps.cumsum() - steps < most_steps])
 
-    def _temperature(self, searn: Engine, iterations: int) -> float:
+    def _temperature(
+        self, searn: Engine, classifiers: Callable[[], Sequence[Classifier]], labelled: Ints
+    ) -> float:
         """At which a smaller policy is as sure of its actions on other examples as it is right."""
         steps, rows, is_right = self.examples.steps, [], []
-        folds = folds_of(range(len(steps)), steps > 0)
-        sizes = (
-            min(thresholds.WORDS_FOR_TAGGER_PROBES, steps.sum()),
-            min(thresholds.WORDS_TO_HOLD_OUT, steps.sum() // 10 + 1),
-        )
+        usable = np.isin(np.arange(len(steps)), labelled) & (steps > 0)
+        tested = min(thresholds.WORDS_TO_HOLD_OUT, steps[usable].sum() // 10 + 1)
+        folds = folds_of(range(len(steps)), usable)
         with aside(), self.examples.task(self.supervised) as task:
-            for train, test in probes(folds, steps > 0, steps, *sizes):
-                classifiers = base_classifiers(self.options.classifier, False, self.options.seed)
-                probe = replace(searn, iterations=iterations)
-                model = self._stage(
-                    probe.train(task, classifiers, [Group(train, [1.0])]).policy
-                ).model
+            for train, test in probes(
+                folds, usable, steps, thresholds.WORDS_FOR_TAGGER_PROBES, tested
+            ):
+                probe = searn.train(task, classifiers()[:1], [Group(train, [1.0])])
+                model = self._stage(probe.policy).model
                 found = searn.cost_sensitive_examples(task, steps, Policy.of([model]), 0, test)
                 score, costs = model.scorer(), found.costs[:, : task.most_actions]
                 for keys, own in zip(np.split(found.keys, found.starts[1:-1]), costs, strict=False):

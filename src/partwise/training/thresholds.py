@@ -57,6 +57,8 @@ PRIOR_COVERAGE = 0.8
 # than the probability, they follow another scheme, such as function words as heads.
 HEADS_TO_JUDGE_PRIOR, UNLIKELY_SHARE, UNLIKELY_PROBABILITY = 25, 0.2, 0.01
 
+# Custom tasks: the steps to train on, over all iterations.
+STEPS_FOR_SEARN = 400_000
 # Custom tasks without labels: the steps on which each start trains, and on which it is judged.
 STEPS_FOR_RESTARTS = (10_000, 5000)
 

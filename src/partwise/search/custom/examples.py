@@ -18,7 +18,7 @@ from partwise.search.custom.interpreted import InterpretedMethods
 from partwise.search.custom.task import Clues, CustomTask, Methods
 from partwise.search.predict_self import PredictSelf
 
-MOST_ACTIONS, _MOST_STEPS = 10_000, 1_000_000
+MOST_ACTIONS, _MOST_STEPS, _SAMPLE = 10_000, 1_000_000, 50
 # The methods that predicting calls.
 ACTING = ("finished", "allowed", "features")
 _NOTHING_DONE = np.zeros(0, np.int64)
@@ -48,7 +48,8 @@ class CustomExamples:
             for number, example in enumerate(examples):
                 if not callable(getattr(example, name, None)):
                     raise PartwiseError(
-                        f"{self._name(number)} has no method {name}, which it needs"
+                        f"{self._name(number)} has no method {name}, which it needs; its type is "
+                        f"{type(example).__name__}"
                     )
         self.steps = self._counts("n_steps", 0, _MOST_STEPS)
         self._actions = self._counts("n_actions", 1, MOST_ACTIONS)
@@ -57,6 +58,10 @@ class CustomExamples:
             raise PartwiseError(f"an example has more actions than the {actions} of training")
         self.methods: Methods = InterpretedMethods(examples)
         self.has_loss = any(hasattr(each, "loss") for each in examples)
+        self.is_interpreted = True
+        if "reference" in wanted:  # Python names a wrong result better than the compiler does.
+            self.first_features()
+            self.with_references(np.arange(min(names[0][1], _SAMPLE)))
         try:
             if obstacle is None:
                 self.methods, self._owner = compiled(examples, wanted)
@@ -83,6 +88,16 @@ class CustomExamples:
             hint = "; NUMBA_DISABLE_JIT=1 shows the line" * (not self.is_interpreted)
             error.add_note(f"in {self._name(current[0])} of the task{hint}")
             raise
+
+    def first_features(self) -> Keys:
+        """The different features of some examples' first steps, without the bias."""
+        methods, found = InterpretedMethods(self.examples), set[int]()
+        with self.task() as task:
+            keys = np.zeros(task.feature_room(0), np.uint64)
+            for task.current[0] in np.flatnonzero(self.steps)[:_SAMPLE]:
+                count = methods.features(int(task.current[0]), _NOTHING_DONE, keys)
+                found.update(keys[1:count].tolist())
+        return np.fromiter(found, np.uint64)
 
     def with_references(self, among: Ints) -> Ints:
         """Those of the examples whose first step has a reference."""

@@ -1,7 +1,7 @@
 """A user's methods, called from Python."""
 
 from collections.abc import Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +39,9 @@ class InterpretedMethods(NamedTuple):
 
     def loss(self, example: int, done: Ints) -> float:
         own = self.examples[example]
-        return float(own.loss(done)) if hasattr(own, "loss") else 0.0
+        if not isinstance(loss := own.loss(done) if hasattr(own, "loss") else 0, Real | np.bool_):
+            raise PartwiseError(f"loss must give a number; got {loss!r:.60}")
+        return float(loss)
 
 
 def _listed(features: Any, method: str) -> Any:

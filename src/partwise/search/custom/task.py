@@ -79,6 +79,8 @@ class CustomTask(NamedTuple):
         if not self.supervised[example]:
             return False
         right = self.methods.reference(example, state[1 : 1 + state[0]])
+        if right < -1:
+            raise PartwiseError("reference gave a number below -1, which stands for unknown")
         if right >= self.actions[example]:
             raise PartwiseError("reference gave an action that is not below n_actions")
         for action in range(len(costs) if right >= 0 else 0):
