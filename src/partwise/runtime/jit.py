@@ -138,6 +138,7 @@ def call_exactly(
 
 def _compile(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS, **options)
+    dispatcher.is_our_kernel = is_ours(function)
     if not numba.config.DISABLE_JIT:
         # Numba may have changed its private names.
         with suppress(RuntimeError, ImportError, AttributeError, TypeError):
@@ -190,7 +191,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and is_ours(started.data["dispatcher"].py_func):
+        if not self.given and getattr(started.data["dispatcher"], "is_our_kernel", False):
             self.given = True
             fate = "is kept" if can_keep() else "cannot be kept until you set NUMBA_CACHE_DIR"
             progress.notice(f"Compiling for this machine. It takes up to a minute, and {fate}.")
