@@ -54,7 +54,8 @@ def test_a_repeated_command_does_only_what_is_out_of_date(partwise, texts):
 def test_a_corrected_output_is_kept(partwise, texts):
     partwise(f"predict {PIPELINE} in -o out/")
     Path("out/a.conllu").write_text("# corrected")
-    assert "may hold corrections" in partwise(f"predict {PIPELINE} in -o out/ --confidence", 1)
+    partwise(f"predict {PIPELINE} in -o out/ --confidence", 1)
+    assert "may hold corrections" in "".join(partwise.said)
     assert Path("out/a.conllu").read_text() == "# corrected"
     assert "Confidence" in Path("out/sub/a.conllu").read_text()
     partwise(f"predict {PIPELINE} in -o out/ --force")
@@ -63,7 +64,8 @@ def test_a_corrected_output_is_kept(partwise, texts):
 
 def test_a_faulty_file_costs_no_other(partwise, texts):
     Path("in/0.txt").write_bytes(b"caf\xe9")
-    said = partwise(f"predict {PIPELINE} in missing.txt -o out", 1)
+    assert "2 failed, 3 labelled" in partwise(f"predict {PIPELINE} in missing.txt -o out", 1)
+    said = "".join(partwise.said)
     assert "0.txt, line 1: this is not utf-8" in said
     assert "missing.txt: cannot read it" in said
     assert set(written()) == set(texts.values())

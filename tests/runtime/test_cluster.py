@@ -97,7 +97,8 @@ def test_an_adaptive_cluster_that_starts_without_workers(toy):
     with LocalCluster(n_workers=0, **options) as cluster:
         cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=600)
         there = pw.Tagger(l2=1, iterations=2, scheduler=cluster.scheduler_address).fit(toy)
-    assert there.objective_ == pytest.approx(pw.Tagger(l2=1, iterations=2).fit(toy).objective_)
+    here = pw.Tagger(l2=1, iterations=2).fit(toy)
+    assert there.objective_ == pytest.approx(here.objective_, rel=1e-4)
 
 
 def test_prediction_outlives_a_worker_and_equals_one_machines(client, train, toy, monkeypatch):

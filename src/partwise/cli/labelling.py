@@ -67,7 +67,7 @@ class FileLabeller:
         self._options, self._known = {}, {}
         if self._plain:
             check_label_column(model, request.label_column)
-            keep, confidence, k_best = request.want
+            keep, confidence, k_best = request.want[:3]
             self._options = _offered(model, keep=keep, confidence=confidence, k_best=k_best)
         if request.annotated:
             reading = self._reading("-")._replace(format=None)

@@ -100,10 +100,8 @@ def _pairs(labeller: FileLabeller, files: Sequence[str], folder: str) -> list[tu
         if is_stream(given):
             raise PartwiseError(f"{given}: a folder of outputs needs files as input, not a pipe")
         path = Path(given)
-        if (
-            target.is_relative_to(path.resolve())
-            or (target == path.resolve().parent
-            and path.is_file())
+        if target.is_relative_to(path.resolve()) or (
+            target == path.resolve().parent and path.is_file()
         ):
             raise PartwiseError(f"{folder}: outputs would mix with {given}; name another folder")
         for file in files_in([given]):
@@ -132,15 +130,17 @@ def _bring_up_to_date(job: _Job, file: str, name: Path) -> str:
     output, request = job.folder / name, job.request
     receipt = job.folder / RECEIPTS / hashlib.sha256(os.fsencode(name.as_posix())).hexdigest()
     origin = _hash(job.fingerprint, Path(file).name, digest_of(file))
-    with suppress(OSError, ValueError):
+    made_from = content = ""
+    with suppress(OSError, ValueError):  # There is no receipt, or a kill has cut it short.
         made_from, content = receipt.read_text().split()
-        if output.exists() and digest_of(output) != content and not job.force:
+    if len(content) == len(origin) and output.exists():
+        if (is_intact := digest_of(output) == content) and made_from == origin:
+            return _SKIPPED
+        if not (is_intact or job.force):
             raise PartwiseError(
                 f"{output}: this was changed since it was written, and may hold corrections; move "
                 "it, or say --force to replace it"
             )
-        if output.exists() and made_from == origin and digest_of(output) == content:
-            return _SKIPPED
     check_result_output(str(output), [request.model, request.tagger, *request.annotated], job.force)
     with explained(str(receipt), "write"):
         receipt.unlink(missing_ok=True)
