@@ -14,6 +14,7 @@ one atom about the pair:
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,15 +69,8 @@ class ArcFeatures:
     def __init__(
         self, templates: Sequence[str], table: Table, roles: Mapping[str, str], guides: Ints
     ) -> None:
-        templates = sorted(templates, key=_kind)
-        self._bounds = np.searchsorted(list(map(_kind, templates)), range(_SIBLING + 2))
-        pairs = [(t, place) for place in "hds" for t in templates]
-        pairs = [(t, place) for t, place in pairs if place != "s" or _kind(t) == _SIBLING]
-        shares = [_share(template, place) for template, place in pairs]
-        distinct = list(dict.fromkeys(shares))
+        distinct, self._bounds, self._sources, self._seeds = _compile_arcs(tuple(templates))
         self._features = forest_features(distinct, ("w", "w2"), table, roles)
-        self._sources = np.array(list(map(distinct.index, shares)), np.int64)
-        self._seeds = hash_text(f"{template} as {place}" for template, place in pairs)
         self._guides = guides
 
     def shares(self, offsets: Ints) -> Shares:
@@ -86,6 +80,19 @@ class ArcFeatures:
         values = _hash_shares(self._features, room, self._sources, self._seeds, offsets, guides)
         tags = self._features.values[first : stop + 1, 0].copy()
         return Shares(values, self._bounds, tags, guides)
+
+
+@lru_cache(16)
+def _compile_arcs(given: tuple[str, ...]) -> tuple[list[str], Ints, Ints, Keys]:
+    """The distinct shares, the bounds of the kinds, and each share's source and seed."""
+    templates = sorted(given, key=_kind)
+    bounds = np.searchsorted(list(map(_kind, templates)), range(_SIBLING + 2))
+    pairs = [(t, place) for place in "hds" for t in templates]
+    pairs = [(t, place) for t, place in pairs if place != "s" or _kind(t) == _SIBLING]
+    shares = [_share(template, place) for template, place in pairs]
+    distinct = list(dict.fromkeys(shares))
+    sources = np.array(list(map(distinct.index, shares)), np.int64)
+    return distinct, bounds, sources, hash_text(f"{t} as {place}" for t, place in pairs)
 
 
 def _kind(template: str) -> int:

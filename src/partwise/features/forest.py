@@ -7,6 +7,7 @@ A place is one of two anchors, then steps: `s0.head.left` is the leftmost child 
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +60,15 @@ class ForestFeatures(NamedTuple):
 def forest_features(
     templates: Sequence[str], anchors: tuple[str, str], table: Table, roles: Mapping[str, str]
 ) -> ForestFeatures:
+    names, features = _compile_forest(tuple(templates), anchors)
+    return features._replace(values=hash_properties(table, roles, names))
+
+
+@lru_cache(32)
+def _compile_forest(
+    templates: tuple[str, ...], anchors: tuple[str, str]
+) -> tuple[list[str], ForestFeatures]:
+    """The properties used, and the features without their values."""
     atoms, conjunctions = compile_templates(templates)
     places, steps = list(anchors), []
 
@@ -84,8 +94,8 @@ def forest_features(
         ).reshape(-1, 3)
         for run in meanings
     ]
-    return ForestFeatures(
-        hash_properties(table, roles, names),
+    return names, ForestFeatures(
+        np.zeros((0, 0), np.uint64),
         np.array(steps, np.int64).reshape(-1, 2),
         runs[0],
         runs[1],

@@ -5,6 +5,7 @@ An atom is a property of a token at a place. The code that applies the templates
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,15 +33,16 @@ class Conjunctions(NamedTuple):
     atoms: Ints
 
 
-def atoms_of(template: str) -> list[Atom]:
+@lru_cache(4096)
+def atoms_of(template: str) -> tuple[Atom, ...]:
     if template == BIAS:
-        return []
+        return ()
     matches = [_ATOM.fullmatch(word) for word in template.split()]
     if not matches or not all(matches):
         raise PartwiseError(
             f"cannot read the template {template!r}; write it like 'word[0] tag[1]'"
         )
-    return [Atom(*match.groups()) for match in matches if match]
+    return tuple(Atom(*match.groups()) for match in matches if match)
 
 
 def compile_templates(templates: Sequence[str]) -> tuple[list[Atom], Conjunctions]:

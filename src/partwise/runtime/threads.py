@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import TypeVar, cast
@@ -30,7 +30,7 @@ def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
 ) -> Iterator[Result]:
     """Like `map`, on threads. It runs only a little ahead of its reader, so memory stays flat."""
-    threads = thread_count(n_jobs)
+    threads = 1 if isinstance(items, Sized) and len(items) < 2 else thread_count(n_jobs)
     if threads == 1:
         yield from map(function, items)
         return

@@ -195,7 +195,7 @@ class GraphParser:
 
         work = list(runs(table.offsets, _BATCH))
         with progress.bar("Parsing", len(work)) as advance:
-            for results in ordered_map(of_batch, work, n_jobs if len(work) > 1 else 1):
+            for results in ordered_map(of_batch, work, n_jobs):
                 advance(1)
                 yield from results
 
