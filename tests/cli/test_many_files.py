@@ -94,6 +94,13 @@ def test_mistakes_are_refused_before_any_work(partwise, texts, arguments, messag
     assert not Path("out").exists()
 
 
+def test_compile_trains_and_predicts_with_each_common_kind_of_model(partwise):
+    partwise("compile")
+    steps = [line.split()[2] for line in partwise.said if line.startswith("Compiling to")]
+    assert steps == ["train"] * 5 + ["predict"] * 5
+    assert not partwise.warnings
+
+
 def test_compile_uses_each_model_or_says_that_it_cannot(partwise):
     partwise(f"compile {PIPELINE} {TAGGER} {RELEASED / 'classifier_flags.pw'}")
     assert "reads no files" in partwise(f"compile {RELEASED / 'searn.pw'}", 1)

@@ -38,13 +38,15 @@ def _trained(folder: Path) -> list[str]:
     """A model of each common kind, from toy data and with default options."""
     from partwise.experiments.toy_grammar import toy_treebank
 
-    trees = toy_treebank(400, 0)
+    pw.write(toy_treebank(400, 0), folder / "trees.conllu")
+    trees = pw.read(folder / "trees.conllu")
     texts = [" ".join(each.words) for each in trees]
     spans = [[(0, len(each.words[0]), "FIRST")] for each in trees]
     topics = [str(len(each) % 2) for each in trees]
     fits: dict[str, tuple[Any, ...]] = {
         "a pipeline": (pw.Pipeline(), (trees,), {}),
         "a pipeline from few sentences": (pw.Pipeline(), (trees[:10],), {"unlabeled": texts}),
+        "a parser of crossing arcs": (pw.Parser(projective=False), (trees[:60],), {}),
         "a tagger of entities": (pw.Tagger(), (texts, spans), {}),
         "a classifier": (pw.DocumentClassifier(), (texts[:60], topics[:60]), {"unlabeled": texts}),
     }
