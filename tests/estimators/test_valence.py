@@ -5,9 +5,11 @@ import itertools
 import numpy as np
 import pytest
 from scipy.special import logsumexp
-from support import all_trees, is_projective, with_heads
+from support import all_trees, is_projective, to_text, with_heads
 
+import partwise as pw
 from partwise.data.corpus import as_table
+from partwise.data.table import Column
 from partwise.features.valence import GO_FIRST, GO_LATER, STOP_FIRST, STOP_LATER, weight_shape
 from partwise.learners.contrastive import Contrastive
 from partwise.learners.em import expected_counts
@@ -16,6 +18,7 @@ from partwise.runtime.arrays import offsets_of
 from partwise.runtime.checkpoints import Memory
 from partwise.stages.parsing.valence import Valence
 from partwise.structures.tree.space import tree_space
+from partwise.training.parsing import restarted
 from partwise.training.parsing.neighbourhoods import NEIGHBOURHOODS, neighbourhoods
 from partwise.training.parsing.valence import em_for, estimate, valence_problem
 from partwise.training.parsing.valence_batches import reachable_parts
@@ -97,3 +100,27 @@ def test_em_raises_the_likelihood(model, viterbi):
     ]
     assert values[-1] < values[0]
     assert (np.diff(values) < 1e-4).all()
+
+
+@pytest.mark.parametrize("learner", ["searn", "contrastive", "em"])
+def test_the_start_with_the_likeliest_held_out_text_is_kept(toy, learner, monkeypatch):
+    def parsed(losses):
+        monkeypatch.setattr(restarted, "held_out_loss", lambda *_: losses.pop(0))
+        parser = pw.Parser(learner=learner, restarts=3, iterations=3).fit([], unlabeled=toy[:40])
+        assert not losses
+        return to_text(parser.predict(toy[40:80]))
+
+    assert parsed([2, 1, 3]) == parsed([3, 1, 2]) != parsed([1, 2, 3])
+
+
+def test_the_held_out_loss_is_a_distribution_over_sentences():
+    trees = as_table(with_heads([2, 0], [0], [0, 1, 1]))
+    tags = [*trees.columns["upos"].compact().values, "UNSEEN"]
+    masses = []
+    for length in (1, 2, 3):
+        blank = as_table(with_heads([None] * length))
+        for sequence in itertools.product(tags, repeat=length):
+            raw = blank.with_columns({"upos": Column.of(sequence)})
+            masses.append(np.exp(-length * restarted.held_out_loss(trees, raw, "upos")))
+    # Longer sentences have the rest.
+    assert 0.5 < sum(masses) < 1

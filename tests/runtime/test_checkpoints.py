@@ -64,6 +64,7 @@ def saves_of(line, stop_after=None):
         "parser five.conllu --unlabeled raw.conllu",
         "parser five.conllu --unlabeled raw.conllu --learner searn",
         "parser raw.conllu --learner contrastive",
+        "parser raw.conllu --learner searn --restarts 2",
         "classifier reviews.jsonl",
     ],
 )

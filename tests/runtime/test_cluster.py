@@ -93,7 +93,7 @@ def test_a_shard_tells_its_true_size():
 
 
 def test_an_adaptive_cluster_that_starts_without_workers(toy):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=0, **options) as cluster:
         cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=600)
         there = pw.Tagger(l2=1, iterations=2, scheduler=cluster.scheduler_address).fit(toy)

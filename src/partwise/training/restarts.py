@@ -21,11 +21,11 @@ def best_start(
 ) -> tuple[Model, list[float]]:
     """The model with the lowest objective, and every start's objective.
 
-    `train` gets each start's number and a seed for it.
+    `train` gets each start's number and a seed for it. Starts on one thread keep checkpoints.
     """
 
     def quietly(start: tuple[int, int]) -> tuple[Model, float]:
-        with aside():
+        with progress.hidden() if n_jobs == 1 else aside():
             return train(*start)
 
     seeds, objectives = np.random.default_rng(seed).integers(2**62, size=count).tolist(), []

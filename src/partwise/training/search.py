@@ -54,7 +54,7 @@ def train_search(
     names = ("example", len(given)), ("unlabeled example", len(unlabeled))
     examples = CustomExamples(both, wanted, 0, obstacle, names)
     labelled = examples.with_references(np.arange(len(given)))
-    run = _Run(options, examples, np.arange(len(given)), dev, obstacle, DecisionLog())
+    run = _CustomRun(options, examples, np.arange(len(given)), dev, obstacle, DecisionLog())
     fitted: dict[str, Any] = {"learner": "searn", "objective": None, "objectives": None}
     if predicts_self and not len(labelled):
         stage, iterations, objectives = run.without_labels()
@@ -75,7 +75,7 @@ def train_search(
 
 
 @dataclass(frozen=True)
-class _Run:
+class _CustomRun:
     """The reference and the loss count in the `supervised` examples."""
 
     options: SearchOptions

@@ -51,14 +51,14 @@ class Restarted(Method):
         short: Table = raw.take(np.flatnonzero(raw.lengths <= REACH))
 
         def start(number: int, seed: int) -> tuple[tuple[Attacher, int], float]:
-            own = data._replace(raw=raw, seed=seed, n_jobs=1)
+            own = data._replace(raw=raw, seed=seed)
             trained = replace(self.starts[number], raw=raw).train(own)
-            heads = head_column(trained[0].parse(short, data.roles, False, 1))
+            heads = head_column(trained[0].parse(short, data.roles, False, data.n_jobs))
             trees = short.with_columns({"head": heads})
             return trained, held_out_loss(trees, held_out, data.roles["tag"])
 
         progress.say(f"Training by {self.learner} without trees, on {len(raw):,} sentences.")
-        trained, losses = best_start(start, len(self.starts), data.seed, data.n_jobs)
+        trained, losses = best_start(start, len(self.starts), data.seed, 1)
         reason = (
             f"held-out text costs {min(losses):.3f} nats a word, and {max(losses):.3f} at worst"
         )
