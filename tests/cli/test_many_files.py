@@ -62,6 +62,19 @@ def test_a_corrected_output_is_kept(partwise, texts):
     assert "# text" in Path("out/a.conllu").read_text()
 
 
+def test_a_file_from_elsewhere_is_kept_and_so_is_a_correction_after_a_failure(partwise, texts):
+    Path("out").mkdir()
+    Path("out/a.conllu").write_text("# mine")
+    assert "1 failed, 2 labelled" in partwise(f"predict {PIPELINE} in -o out/", 1)
+    Path("in/sub/a.txt").write_bytes(b"caf\xe9")
+    partwise(f"predict {PIPELINE} in -o out/", 1)
+    Path("in/sub/a.txt").write_text("Mended.")
+    Path("out/sub/a.conllu").write_text("# corrected")
+    assert "2 failed, 1 up to date" in partwise(f"predict {PIPELINE} in -o out/", 1)
+    assert Path("out/a.conllu").read_text() == "# mine"
+    assert Path("out/sub/a.conllu").read_text() == "# corrected"
+
+
 def test_a_faulty_file_costs_no_other(partwise, texts):
     Path("in/0.txt").write_bytes(b"caf\xe9")
     assert "2 failed, 3 labelled" in partwise(f"predict {PIPELINE} in missing.txt -o out", 1)

@@ -8,7 +8,6 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -130,21 +129,29 @@ def _bring_up_to_date(job: _Job, file: str, name: Path) -> str:
     output, request = job.folder / name, job.request
     receipt = job.folder / RECEIPTS / hashlib.sha256(os.fsencode(name.as_posix())).hexdigest()
     origin = _hash(job.fingerprint, Path(file).name, digest_of(file))
-    made_from = content = ""
-    with suppress(OSError, ValueError):  # There is no receipt, or a kill has cut it short.
-        made_from, content = receipt.read_text().split()
-    if len(content) == len(origin) and output.exists():
+    with explained(str(receipt), "read"):
+        before = receipt.read_text() if receipt.exists() else None
+    made_from, _, content = (before or "").strip().partition(" ")
+    # An incomplete receipt shows that a run was killed while it was making this output.
+    if output.is_file() and (before is None or len(content) == len(origin)):
         if (is_intact := digest_of(output) == content) and made_from == origin:
             return _SKIPPED
         if not (is_intact or job.force):
             raise PartwiseError(
-                f"{output}: this was changed since it was written, and may hold corrections; move "
-                "it, or say --force to replace it"
+                f"{output}: this is not as predict left it, and may hold corrections; move it, or "
+                "say --force to replace it"
             )
     check_result_output(str(output), [request.model, request.tagger, *request.annotated], job.force)
     with explained(str(receipt), "write"):
-        receipt.unlink(missing_ok=True)
-        _labeller(job).label(file, str(output))
+        receipt.write_text("")
+        try:
+            _labeller(job).label(file, str(output))
+        except PartwiseError:  # Any earlier output is still there, and needs its receipt back.
+            if before is None:
+                receipt.unlink()
+            else:
+                receipt.write_text(before)
+            raise
         receipt.write_text(f"{origin} {digest_of(output)}\n")
     return _LABELLED
 
