@@ -123,7 +123,7 @@ def test_a_read_only_cache_is_used(package, folder, writable):
 from numba.core import caching
 check = caching._CacheLocator.ensure_cache_path
 def refuse(self):
-    if type(self).__name__ not in {writable}:
+    if type(self).__name__.lstrip("_") not in {writable}:
         raise PermissionError
     check(self)
 caching._CacheLocator.ensure_cache_path = refuse

@@ -12,8 +12,11 @@ from numba.core import caching, config, types
 
 from partwise.runtime.stamp import is_ours, source_stamp
 
+# Numba has renamed these classes, but has kept their order.
+_NAMED_FOLDER, _BESIDE_SOURCE, *_ = caching.CompileResultCacheImpl._locator_classes
 
-class _ReadOnly(caching.InTreeCacheLocator):  # type: ignore[misc]
+
+class _ReadOnly(_BESIDE_SOURCE):  # type: ignore[misc, valid-type]
     """Where no folder is writable, Numba would do without a cache, even one that is filled."""
 
     def ensure_cache_path(self) -> None:
@@ -39,7 +42,7 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
         if not isinstance(self._cache_file, caching.IndexDataCacheFile):
             raise TypeError("Numba keeps its cache in another way")
         self._cache_file = _StampedFiles(self.cache_path, self._impl.filename_base, source_stamp())
-        kinds = [caching.UserProvidedCacheLocator] * bool(config.CACHE_DIR)
+        kinds = [_NAMED_FOLDER] * bool(config.CACHE_DIR)
         places = (kind(function, getfile(function)) for kind in (*kinds, _ReadOnly))
         self._cache_file.others = [
             _StampedFiles(path, self._impl.filename_base, source_stamp())
