@@ -158,7 +158,8 @@ def test_any_documents_round_trip(tmp_path_factory, suffix, pairs):
     ),
 )
 def test_damage_gives_a_clear_error_or_something_to_use(tmp_path_factory, name, format, edits):
-    content, path = bytearray(CLEAN[name].encode()), tmp_path_factory.getbasetemp() / name
+    # A folder of its own, since brat's reader also opens the file beside this one.
+    content, path = bytearray(CLEAN[name].encode()), tmp_path_factory.mktemp("damaged") / name
     for start, size, inserted in edits:
         content[start % (len(content) + 1) : start % (len(content) + 1) + size] = inserted
     path.write_bytes(content)
