@@ -101,20 +101,26 @@ def test_an_adaptive_cluster_that_starts_without_workers(toy):
     assert there.objective_ == pytest.approx(here.objective_, rel=1e-4)
 
 
+def kill_a_worker(client, monkeypatch, method, at_call):
+    """At that call of a method of `Cluster`. Returns a list that gets an item for each call."""
+    victim, original, calls = min(client.run(os.getpid).values()), getattr(Cluster, method), []
+
+    def killing(*arguments):
+        calls.append(1)
+        if len(calls) == at_call:
+            os.kill(victim, signal.SIGKILL)
+        return original(*arguments)
+
+    monkeypatch.setattr(Cluster, method, killing)
+    return calls
+
+
 def test_prediction_outlives_a_worker_and_equals_one_machines(client, train, toy, monkeypatch):
     Path("texts").mkdir()
     for at in range(12):
         Path(f"texts/{at}.txt").write_text("\n\n".join(" ".join(s.words) for s in toy[at:]))
     client.wait_for_workers(2)
-    victim, awaited, calls = min(client.run(os.getpid).values()), Cluster._awaited, []
-
-    def killing(*arguments):
-        calls.append(1)
-        if len(calls) == 2:
-            os.kill(victim, signal.SIGKILL)
-        return awaited(*arguments)
-
-    monkeypatch.setattr(Cluster, "_awaited", killing)
+    calls = kill_a_worker(client, monkeypatch, "_awaited", 2)
     command = ["predict", str(RELEASED / "pipeline.pw"), "texts", "-o"]
     assert run([*command, "there", "--scheduler", client.scheduler.address]) == 0
     assert run([*command, "here/"]) == 0
@@ -129,16 +135,7 @@ def test_prediction_outlives_a_worker_and_equals_one_machines(client, train, toy
 
 def test_training_outlives_a_worker(client, train, monkeypatch):
     train("--l2 1")
-    unbroken, victim, calls = Path("m.pw").read_bytes(), min(client.run(os.getpid).values()), []
-    mapped = Cluster.map
-
-    def killing(*arguments):
-        calls.append(1)
-        if len(calls) == 4:
-            os.kill(victim, signal.SIGKILL)
-        return mapped(*arguments)
-
-    monkeypatch.setattr(Cluster, "map", killing)
+    unbroken, calls = Path("m.pw").read_bytes(), kill_a_worker(client, monkeypatch, "map", 4)
     assert train("--l2 1")
     assert len(calls) > 4
     assert Path("m.pw").read_bytes() == unbroken

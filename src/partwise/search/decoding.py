@@ -50,6 +50,6 @@ def log_loss_of(task: Task, policy: Policy, examples: Ints, interpreted: bool = 
     It is the mean of a few roll-outs, whose seeds are fixed so that all policies meet the same.
     """
     work = Workspace.for_task(task, int(task.lengths()[examples].max()))
-    seeds = range(_DRAWS if policy.stochastic else 1)
+    seeds = range(_DRAWS)
     totals = [run(total_loss, interpreted, task, examples, policy, s, True, work) for s in seeds]
     return float(np.mean(totals))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
+from scipy.special import softmax
 
 from partwise.data.model_file import require, require_temperature
 from partwise.linear.model import LinearModel
@@ -58,7 +59,7 @@ class SearchStage:
     def probabilities(self, examples: CustomExamples) -> list[Doubles]:
         scores = np.zeros((examples.steps.sum(), self.actions), np.float32)
         taken, starts = self.predict(examples, scores), offsets_of(examples.steps)[:-1]
-        rows = softmax(scores, self.temperature)
+        rows = softmax(scores.astype(np.float64) / self.temperature, axis=1)
         return [rows[start : start + len(each)] for start, each in zip(starts, taken, strict=True)]
 
     def score(self, examples: CustomExamples, name: str = "these") -> float:
@@ -119,8 +120,3 @@ class SearchStage:
         model = LinearModel.from_arrays(arrays, "policy", actions)
         require(len(model.keys), "weights")
         return SearchStage(model, actions, require_temperature(values["temperature"]), input_model)
-
-
-def softmax(scores: Array, temperature: float) -> Doubles:
-    odds = np.exp((scores - scores.max(axis=1, keepdims=True)).astype(np.float64) / temperature)
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

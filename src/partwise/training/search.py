@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, cast
 
 import numpy as np
+from scipy.special import softmax
 
 from partwise.linear.model import LinearModel
 from partwise.runtime import progress
@@ -20,7 +21,7 @@ from partwise.search.engine import Engine, Group, TrainedPolicy
 from partwise.search.policy import Policy
 from partwise.search.recipes import base_classifiers, generative_classifiers, groups_for, is_linear
 from partwise.stages.record import Record, Trained
-from partwise.stages.search import NOT_LINEAR, InputModel, SearchStage, softmax
+from partwise.stages.search import NOT_LINEAR, InputModel, SearchStage
 from partwise.training import thresholds
 from partwise.training.held_out import aside, folds_of, probes, temperature_for
 from partwise.training.options import DecisionLog, Options
@@ -213,8 +214,9 @@ class _CustomRun:
                 for keys, own in zip(np.split(found.keys, found.starts[1:-1]), costs, strict=False):
                     rows.append(np.where(own < np.inf, score(keys)[: len(own)], -np.inf))
                     is_right.append(own[rows[-1].argmax()] == 0)
+        scores = np.array(rows, np.float64)
         temperature = temperature_for(
-            lambda each: softmax(np.array(rows), each).max(axis=1), np.array(is_right)
+            lambda each: softmax(scores / each, axis=1).max(axis=1), np.array(is_right)
         )
         reason = f"it makes the mean confidence the accuracy, on {len(rows):,} held-out steps"
         self.decisions.take("temperature", f"{temperature:.2f}", reason)

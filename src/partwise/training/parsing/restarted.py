@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from partwise.data.table import Table
 from partwise.data.trees import head_column
 from partwise.runtime import progress
+from partwise.runtime.arrays import Bools
 from partwise.stages.parsing.inputs import Attacher
 from partwise.training.options import DecisionLog
 from partwise.training.parsing.data import Method, ParserData
@@ -24,31 +24,30 @@ class Restarted(Method):
     """
 
     starts: Sequence[Method]
-    is_held_out: Sequence[bool]
+    is_held_out: Bools
     decisions: DecisionLog
 
     @staticmethod
     def of(starts: Sequence[Method], data: ParserData, decisions: DecisionLog) -> Method:
         """Where starts cannot be judged, the first is taken."""
         first, raw = starts[0], starts[0].raw
+        if len(starts) == 1:
+            return first
         tags = raw.columns[data.roles["tag"]].compact()
         sentences = (each.tobytes() for each in np.split(tags.codes, raw.offsets[1:-1]))
         is_short = raw.lengths <= REACH
         is_held_out = held_out_input(sentences, 0) & is_short
         can_judge = is_held_out.any() and (is_short & ~is_held_out).any()
-        if len(starts) == 1 or len(tags.values) > MOST_TAGS or not can_judge:
+        if len(tags.values) > MOST_TAGS or not can_judge:
             return first
         decisions.take("restarts", len(starts), "there are no trees")
-        return Restarted(
-            first.learner, first.features, raw, starts, is_held_out.tolist(), decisions
-        )
+        return Restarted(first.learner, first.features, raw, starts, is_held_out, decisions)
 
     def train(self, data: ParserData) -> tuple[Attacher, int]:
-        is_held_out = np.array(self.is_held_out)
         raw, held_out = (
-            self.raw.take(np.flatnonzero(each)) for each in (~is_held_out, is_held_out)
+            self.raw.take(np.flatnonzero(each)) for each in (~self.is_held_out, self.is_held_out)
         )
-        short: Table = raw.take(np.flatnonzero(raw.lengths <= REACH))
+        short = raw.take(np.flatnonzero(raw.lengths <= REACH))
 
         def start(number: int, seed: int) -> tuple[tuple[Attacher, int], float]:
             own = data._replace(raw=raw, seed=seed)
