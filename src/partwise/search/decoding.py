@@ -5,8 +5,9 @@ import numpy as np
 from partwise.runtime import progress
 from partwise.runtime.arrays import Floats, Ints, batches, offsets_of
 from partwise.runtime.threads import ordered_map
+from partwise.search.acting import Workspace, decode, run
 from partwise.search.policy import Policy
-from partwise.search.rollouts import Workspace, decode, run, total_loss
+from partwise.search.rollouts import total_loss
 from partwise.search.task import Task
 
 _DECODING_BATCH, _DRAWS = 8000, 4

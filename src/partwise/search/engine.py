@@ -13,9 +13,10 @@ from partwise.runtime.arrays import Doubles, Ints, batches
 from partwise.runtime.checkpoints import Memory, checkpointed
 from partwise.runtime.stopping import Patience
 from partwise.runtime.threads import ordered_map
+from partwise.search.acting import Workspace, run
 from partwise.search.classifier import Classifier, Examples
 from partwise.search.policy import Policy
-from partwise.search.rollouts import OUT_OF_ROOM, Decisions, Workspace, collect, run
+from partwise.search.rollouts import OUT_OF_ROOM, Decisions, collect
 from partwise.search.task import Task
 
 # In tokens or steps. Small enough that a kernel returns, and Ctrl-C works, many times a second.

@@ -1,61 +1,31 @@
-"""The inner loops of Searn, for any task: acting, rolling out, and making examples.
-
-Randomness is tied. Every draw is a function of a stream and the step's number, so the roll-outs
-that compare a state's actions meet the same mixture components at the same steps.
-"""
+"""The inner loops of Searn's training: rolling out, and making cost-sensitive examples."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from partwise.runtime.arrays import Bools, Codes, Doubles, Floats, Ints, Keys
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.arrays import Floats, Ints, Keys
 from partwise.runtime.hashing import mix, uniform
-from partwise.runtime.jit import as_python, call_exactly, kernel, subroutine
-from partwise.runtime.vectors import padded
-from partwise.search.policy import PackedPolicy, Policy
+from partwise.runtime.jit import kernel, subroutine
+from partwise.search.acting import (
+    REMEMBERED,
+    Workspace,
+    begin,
+    choose,
+    consult_oracle,
+    drawn,
+    find_legal,
+    log_normaliser,
+    score_actions,
+    stream_of,
+)
+from partwise.search.policy import PackedPolicy
 from partwise.search.task import FINISHED, Task
 
 OUT_OF_ROOM = -1
-# For `obey_oracle`. Numba would compile `_choose` a second time for a literal False.
+# For `obey_oracle`. Numba would compile `choose` a second time for a literal False.
 _FREELY = cast(bool, np.False_)
-_REMEMBERED = 4096
-
-
-class Workspace(NamedTuple):
-    """One thread's buffers, for one policy. `guesses` has hashes of some symbols with their
-    features, and `surprises` their log losses.
-    """
-
-    action_counts: Ints
-    state: Ints
-    trial: Ints
-    keys: Keys
-    rows: Codes
-    legal: Bools
-    scores: Floats
-    costs: Floats
-    guesses: Keys
-    surprises: Doubles
-
-    @staticmethod
-    def for_task(task: Task, longest: int) -> "Workspace":
-        states, features = task.state_size(longest), task.feature_room(longest)
-        width = padded(max(task.action_counts()))
-        return Workspace(
-            np.array(task.action_counts(), np.int64),
-            np.zeros(states, np.int64),
-            np.zeros(states, np.int64),
-            np.zeros(features, np.uint64),
-            np.zeros(features, np.int32),
-            np.zeros(width, np.bool_),
-            np.zeros(width, np.float32),
-            np.zeros(width, np.float32),
-            np.zeros(_REMEMBERED, np.uint64),
-            np.zeros(_REMEMBERED),
-        )
 
 
 class Decisions(NamedTuple):
@@ -71,143 +41,6 @@ class Decisions(NamedTuple):
     costs: Floats
 
 
-def run(
-    function: Callable[..., Any],
-    interpreted: bool,
-    task: Task,
-    examples: Ints,
-    policy: Policy,
-    *rest: Any,
-) -> Any:
-    """Call one of the kernels below. A task or a classifier in Python needs it `interpreted`."""
-    if interpreted:
-        return as_python(function)(task, examples, policy.interpreted, *rest)
-    return call_exactly(function, task, examples, policy.packed, *rest)
-
-
-@subroutine
-def _stream(seed: int, example: int) -> np.uint64:
-    # Called from Python, `mix` gives a plain integer, which may be too large to pass back.
-    return np.uint64(mix(np.uint64(mix(seed, 1)), example))
-
-
-@subroutine
-def _begin(task: Task, example: int, state: Ints) -> None:
-    for cell in range(len(state)):
-        state[cell] = 0
-    task.start(example, state)
-
-
-@subroutine
-def _find_legal(task: Task, example: int, state: Ints, legal: Bools) -> int:
-    for action in range(len(legal)):
-        legal[action] = True
-    task.restrict(example, state, legal)
-    count = 0
-    for allowed in legal:
-        count += allowed
-    if count == 0:
-        raise PartwiseError("the task left no legal action in a state that is not finished")
-    return count
-
-
-@subroutine
-def _consult_oracle(task: Task, example: int, state: Ints, costs: Floats) -> bool:
-    for action in range(len(costs)):
-        costs[action] = 0
-    return task.oracle(example, state, costs)
-
-
-@subroutine
-def _keep_cheapest(legal: Bools, costs: Floats) -> int:
-    least, count = np.inf, 0
-    for action in range(len(legal)):
-        if legal[action]:
-            least = min(least, costs[action])
-    for action in range(len(legal)):
-        legal[action] &= costs[action] <= least
-        count += legal[action]
-    return count
-
-
-@subroutine
-def _score(policy: PackedPolicy, component: int, kind: int, keys: Keys, work: Workspace) -> bool:
-    """Fill `work.scores`, or return False if there is no such classifier or it learned nothing."""
-    model, actions = component * len(work.action_counts) + kind, work.action_counts[kind]
-    return component >= 0 and policy.score(
-        model, actions, keys, work.rows[: len(keys)], work.scores
-    )
-
-
-@subroutine
-def _log_z(legal: Bools, scores: Floats) -> float:
-    highest, total = -np.inf, 0.0
-    for action in range(len(legal)):
-        if legal[action]:
-            highest = max(highest, scores[action])
-    for action in range(len(legal)):
-        if legal[action]:
-            total += math.exp(np.float32(scores[action] - highest))
-    return math.log(total) + highest
-
-
-@subroutine
-def _drawn(legal: Bools, scores: Floats, draw: float) -> tuple[int, float]:
-    """An action by the softmax of the scores, and its log probability."""
-    log_z, chosen = _log_z(legal, scores), -1
-    for action in range(len(legal)):
-        if legal[action] and draw >= 0:
-            chosen, draw = action, draw - math.exp(np.float32(scores[action] - log_z))
-    return chosen, scores[chosen] - log_z
-
-
-@subroutine
-def _choose(
-    task: Task,
-    example: int,
-    state: Ints,
-    kind: int,
-    policy: PackedPolicy,
-    stream: np.uint64,
-    step: int,
-    obey_oracle: bool,
-    work: Workspace,
-) -> tuple[int, float]:
-    """The policy's action and, if that is stochastic, the action's log probability.
-
-    With `obey_oracle`, it chooses among the oracle's cheapest.
-    """
-    legal = work.legal[: work.action_counts[kind]]
-    choices = _find_legal(task, example, state, legal)
-    component = -1
-    if choices > 1:
-        draw = uniform(stream, 2 * step)
-        while draw >= policy.thresholds[component + 1]:
-            component += 1
-        if component < 0 or obey_oracle:
-            exact = _consult_oracle(task, example, state, work.costs[: len(legal)])
-            choices = _keep_cheapest(legal, work.costs)
-            if exact and component < 0:
-                # Partial labels leave many ties, so the latest classifier breaks them, not a draw.
-                component = len(policy.thresholds) - 2
-    if choices > 1 and component >= 0:
-        keys = work.keys[: task.features(example, state, work.keys)]
-        if _score(policy, component, kind, keys, work):
-            if policy.stochastic:
-                return _drawn(legal, work.scores, uniform(stream, 2 * step + 1))
-            best = -1
-            for action in range(len(legal)):
-                if legal[action] and (best < 0 or work.scores[action] > work.scores[best]):
-                    best = action
-            return best, 0.0
-    skip = int(uniform(stream, 2 * step + 1) * choices)
-    for action in range(len(legal)):
-        skip -= legal[action]
-        if skip < 0:
-            break
-    return action, -math.log(choices) if policy.stochastic else 0.0
-
-
 @subroutine
 def _surprise(
     task: Any, example: int, state: Ints, kind: int, policy: PackedPolicy, work: Workspace
@@ -219,22 +52,22 @@ def _surprise(
     """
     legal, right = work.legal[: work.action_counts[kind]], task.symbol(example, state)
     is_symbol = right >= 0
-    if not (is_symbol or _consult_oracle(task, example, state, work.costs[: len(legal)])):
+    if not (is_symbol or consult_oracle(task, example, state, work.costs[: len(legal)])):
         return -1, 0.0
     keys = work.keys[: task.features(example, state, work.keys)]
     guess = np.uint64(right + 1)
     for key in keys:
         guess = np.uint64(mix(guess, key))
-    place = guess % np.uint64(_REMEMBERED)
+    place = guess % np.uint64(REMEMBERED)
     if is_symbol and work.guesses[place] == guess:
         return right, work.surprises[place]
-    choices = _find_legal(task, example, state, legal)
+    choices = find_legal(task, example, state, legal)
     for action in range(0 if is_symbol else len(legal)):
         if legal[action] and (right < 0 or work.costs[action] < work.costs[right]):
             right = action
     surprise = math.log(choices) if policy.stochastic else 0.0
-    if _score(policy, len(policy.thresholds) - 2, kind, keys, work):
-        surprise = _log_z(legal, work.scores) - work.scores[right]
+    if score_actions(policy, len(policy.thresholds) - 2, kind, keys, work):
+        surprise = log_normaliser(legal, work.scores) - work.scores[right]
     if is_symbol:
         work.guesses[place], work.surprises[place] = guess, surprise
     return right, surprise
@@ -267,7 +100,7 @@ def roll_out(
         if log_loss is not None:
             action, cost = _surprise(task, example, state, kind, policy, work)
         if action < 0:
-            action, cost = _choose(task, example, state, kind, policy, stream, step, _FREELY, work)
+            action, cost = choose(task, example, state, kind, policy, stream, step, _FREELY, work)
         task.apply(example, state, action)
         loss += cost
         step += 1
@@ -289,9 +122,9 @@ def _find_costs(
 ) -> bool:
     """Write the regret of each action in `work.state`. Returns whether any is positive."""
     legal = work.legal[: work.action_counts[kind]]
-    if _find_legal(task, example, work.state, legal) == 1:
+    if find_legal(task, example, work.state, legal) == 1:
         return False
-    exact = _consult_oracle(task, example, work.state, work.costs[: len(legal)])
+    exact = consult_oracle(task, example, work.state, work.costs[: len(legal)])
     for action in range(len(costs)):
         costs[action] = work.costs[action] if action < len(legal) and legal[action] else np.inf
     if samples is not None:  # Numba drops this branch for None, and a third of the compile time.
@@ -332,11 +165,11 @@ def _improved(
     odd and even iterations would settle on different labels.
     """
     legal = work.legal[: work.action_counts[kind]]
-    exact = _consult_oracle(task, example, work.state, work.costs[: len(legal)])
+    exact = consult_oracle(task, example, work.state, work.costs[: len(legal)])
     for action in range(len(legal)):
         legal[action] = costs[action] == 0 if exact else costs[action] < np.inf
         work.scores[action] = -costs[action]
-    return _drawn(legal, work.scores, uniform(stream, -1 - step))[0]
+    return drawn(legal, work.scores, uniform(stream, -1 - step))[0]
 
 
 @kernel
@@ -357,8 +190,8 @@ def collect(
     """
     count = 0
     for example in examples:
-        stream, step = _stream(seed, example), 0
-        _begin(task, example, work.state)
+        stream, step = stream_of(seed, example), 0
+        begin(task, example, work.state)
         while task.decision(example, work.state) != FINISHED:
             kind = task.decision(example, work.state)
             if count == len(found.kinds) or len(found.keys) - found.starts[count] < len(work.keys):
@@ -377,7 +210,7 @@ def collect(
             if matters and policy.stochastic:
                 action = _improved(task, example, kind, costs, stream, step, work)
             else:
-                action, _ = _choose(
+                action, _ = choose(
                     task, example, work.state, kind, policy, stream, step, _FREELY, work
                 )
             task.apply(example, work.state, action)
@@ -397,40 +230,7 @@ def total_loss(
     """The sum over one roll-out of each example, from its start."""
     total = 0.0
     for example in examples:
-        _begin(task, example, work.state)
-        stream, step = _stream(seed, example), np.int64(0)
+        begin(task, example, work.state)
+        stream, step = stream_of(seed, example), np.int64(0)
         total += roll_out(task, example, work.state, policy, stream, step, log_loss, work)  # type: ignore[arg-type]
     return total
-
-
-@kernel
-def decode(
-    task: Task,
-    examples: Ints,
-    policy: PackedPolicy,
-    seed: int,
-    obey_oracle: bool,
-    work: Workspace,
-    offsets: Ints,
-    labels: Ints,
-    scores: Floats | None,
-) -> None:
-    """Follow the policy through each example, and write its output to its span of `labels`.
-
-    Any `scores` get a row for each step, with minus infinity for the illegal actions.
-    """
-    for example in examples:
-        stream, step = _stream(seed, example), 0
-        _begin(task, example, work.state)
-        while task.decision(example, work.state) != FINISHED:
-            kind = task.decision(example, work.state)
-            action, _ = _choose(
-                task, example, work.state, kind, policy, stream, step, obey_oracle, work
-            )
-            if scores is not None:
-                row = scores[offsets[example] + step]
-                for other in range(len(row)):
-                    row[other] = work.scores[other] if work.legal[other] else -np.inf
-            task.apply(example, work.state, action)
-            step += 1
-        task.output(example, work.state, labels[offsets[example] : offsets[example + 1]])
