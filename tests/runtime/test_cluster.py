@@ -15,6 +15,7 @@ from support import RELEASED, blanked
 import partwise as pw
 from partwise.cli.main import run
 from partwise.runtime.cluster import Cluster, _Resident
+from partwise.training.tagging.spread import SpreadCorpus
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +66,50 @@ def test_a_file_that_a_worker_cannot_see_or_that_differs(train, monkeypatch, cap
         monkeypatch.setattr(Cluster, "hold", lambda *own, spoil=spoil: (spoil(), hold(*own))[1])
         assert train("--l2 1") is None
         assert message in capsys.readouterr().err
+
+
+@pytest.fixture
+def parts(client, tmp_path, monkeypatch, toy):
+    """Ten files, of which the driver sees two. Only the last has the label RARE."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("partwise.training.thresholds.WORDS_FOR_DRIVER", sum(map(len, toy)) // 6)
+    Path("parts").mkdir()
+    for at in range(10):
+        rows = ["".join(map("{}\t{}\n".format, s.words, s.column("upos"))) for s in toy[at::10]]
+        Path(f"parts/{at}.tsv").write_text("\n".join(rows) + "\nzork\tRARE\n" * 9 * (at == 9))
+
+    def command(options, on_cluster=True):
+        where = f"--scheduler {client.scheduler.address}" * on_cluster
+        line = f"train tagger parts -o m.pw {options} {where}"
+        return pw.load("m.pw") if run(line.split()) == 0 else None
+
+    return command
+
+
+@pytest.mark.parametrize("options", ["--l2 1 --iterations 5", "--learner em"])
+def test_a_driver_that_sees_a_sample_gets_the_model_of_the_whole(parts, options, monkeypatch):
+    seen, sample = [], SpreadCorpus.sample
+    monkeypatch.setattr(SpreadCorpus, "sample", lambda own: seen.append(sample(own)) or seen[-1])
+    there, here = parts(options), parts(options, False)
+    assert len(seen[0].files.compact().values) == 2
+    assert "RARE" not in seen[0].columns["column2"].values
+    assert list(there.classes_) == list(here.classes_)
+    assert there.objective_ == pytest.approx(here.objective_, rel=1e-4)
+
+
+@pytest.mark.parametrize("options", ["", "--shards 1", "--learner perceptron --shards 7"])
+def test_an_online_learner_learns_from_the_files_that_the_driver_never_saw(parts, options):
+    assert parts(options).predict([["zork"]]) == [["RARE"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a\tDET\nb\tNOUN\tx\n", "7.tsv, line 2"), ("a\tx\tDET\nb\ty\tNOUN\n", "same columns")],
+)
+def test_a_fault_in_a_file_that_only_a_worker_reads(parts, capsys, text, message):
+    Path("parts/7.tsv").write_text(text)
+    assert parts("") is None
+    assert message in capsys.readouterr().err
 
 
 def test_a_worker_with_other_source_and_the_same_version(client, train, capsys, monkeypatch):

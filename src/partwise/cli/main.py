@@ -128,6 +128,7 @@ def main() -> None:
         worker.join(0.1)
     if statuses != [0]:  # Python would try again to write what standard output has refused.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()  # On its way out, Python would search all of Numba's objects for garbage.
     sys.exit(statuses[0] if statuses else 1)
 
 

@@ -1,6 +1,5 @@
 """`partwise train parser` and `partwise train tagger`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +19,7 @@ from partwise.cli.options import (
     Unlabeled,
 )
 from partwise.cli.outputs import Force
-from partwise.cli.sentences import load_tagger, training_input
+from partwise.cli.sentences import load_tagger, reading_for, training_input
 from partwise.cli.training import (
     Beta,
     Competitors,
@@ -210,7 +209,6 @@ def tagger(
     from partwise.data.name_lists import read_names
     from partwise.runtime.files import read_lines
     from partwise.runtime.outputs import check_output
-    from partwise.runtime.shards import sharing_files
 
     check_output(output, [templates, dictionary, *(gazetteer or [])])
     lines = read_lines(templates, encoding) if templates else []
@@ -242,9 +240,12 @@ def tagger(
         [*files, None, *(unlabeled or []), dev, dictionary, *(gazetteer or [])],
         (encoding, file_format, language),
     )
-    # A worker reads a file again only if it needs no more than its encoding for that.
-    sharing = nullcontext() if file_format else sharing_files(encoding)
-    with saving(model, output, inputs, quiet, force, resume, reading), sharing:
-        given, raw = training_input(model, files, unlabeled, None, *reading)
+    with saving(model, output, inputs, quiet, force, resume, reading):
+        if scheduler and not (unlabeled or encoder):
+            from partwise.training.tagging.spread import for_workers
+
+            given, raw = for_workers(files, reading_for(*reading, False)), None
+        else:
+            given, raw = training_input(model, files, unlabeled, None, *reading)
         held_out = pw.read(dev, encoding=encoding) if dev else None
         model.fit(given, unlabeled=raw, dev=held_out, dictionary=entries, gazetteer=names)

@@ -75,6 +75,8 @@ def without_confidences(table: Table, key: str, replaced: Bools) -> Table:
     A sentence from `suggest` in which all are replaced also loses its marks of doubtful labels.
     """
     table = _without_misc(table, key, replaced)
+    if not any("# suggestion = " in text for text in table.before.values):
+        return table
     firsts = table.before.take(table.offsets[:-1]).strings()
     suggested = np.array(["# suggestion = " in text for text in firsts], bool)
     if not (stale := table.per_token(suggested & (table.per_sentence(~replaced) == 0))).any():
@@ -85,6 +87,8 @@ def without_confidences(table: Table, key: str, replaced: Bools) -> Table:
 
 def _without_misc(table: Table, key: str, tokens: Bools) -> Table:
     misc = table.columns["misc"]
+    if f"{key}=" not in "".join(misc.values):
+        return table
     if not (tokens := tokens & (misc.integers(lambda cell: f"{key}=" in cell) > 0)).any():
         return table
     cleared = with_misc(table, key, Column.constant("", table.size)).columns["misc"]

@@ -1,7 +1,7 @@
 """Edit scripts, which make a word into its lemma, or a token into its words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -48,29 +48,42 @@ class EditIndex:
 
     def __init__(self, edits: Sequence[Edit]) -> None:
         self._edits = edits
-        self._by_ends: dict[str, dict[str, list[int]]] = defaultdict(dict)
+        by_ends: dict[str, dict[str, list[int]]] = defaultdict(dict)
         for number, edit in enumerate(edits):
-            self._by_ends[edit.old_suffix].setdefault(edit.old_prefix, []).append(number)
-        self._prefix = max(len(edit.old_prefix) for edit in edits)
-        self._suffix = max(len(edit.old_suffix) for edit in edits)
+            by_ends[edit.old_suffix].setdefault(edit.old_prefix, []).append(number)
+        # With every ending of an old suffix listed, a search stops at the first that is not.
+        self._by_ends: dict[str, tuple[dict[str, list[int]], list[int]]] = {
+            end[at:]: ({}, []) for end in by_ends for at in range(len(end) + 1)
+        }
+        self._by_ends |= {
+            end: (by_prefix, sorted(set(map(len, by_prefix)))) for end, by_prefix in by_ends.items()
+        }
 
     def results(self, word: str) -> dict[str, tuple[int, int]]:
         """All that the word may become, each with the number of its edit and its letter case."""
-        lower, found = word.lower(), dict[str, tuple[int, int]]()
-        for number in sorted(self._fitting(lower)):
+        lower = word.lower()
+        found: dict[str, tuple[int, int]] = {}
+        for number in self.fitting(lower):
             old_prefix, prefix, old_suffix, suffix = self._edits[number]
-            stem = slice(len(old_prefix), -len(old_suffix) or None)
-            if not (result := f"{prefix}{lower[stem]}{suffix}") or result != result.strip():
+            start, stop = len(old_prefix), -len(old_suffix) or None
+            if not (result := f"{prefix}{lower[start:stop]}{suffix}") or result != result.strip():
                 continue
             found.setdefault(result, (number, LOWER))
             if word != lower:
-                found.setdefault(f"{prefix}{word[stem]}{suffix}".strip() or word, (number, KEPT))
-            if word != lower or not (number and lower[stem]):
+                kept = f"{prefix}{word[start:stop]}{suffix}".strip() or word
+                found.setdefault(kept, (number, KEPT))
+            if word != lower or not (number and lower[start:stop]):
                 found.setdefault(result.capitalize(), (number, TITLE))
         return found or {word: (0, KEPT)}
 
-    def _fitting(self, word: str) -> Iterator[int]:
-        for stop in range(max(len(word) - self._suffix, 0), len(word) + 1):
-            if by_prefix := self._by_ends.get(word[stop:]):
-                for start in range(min(self._prefix, stop) + 1):
-                    yield from by_prefix.get(word[:start], ())
+    def fitting(self, word: str) -> list[int]:
+        """The numbers of the edits that fit a word in lower case, in rising order."""
+        numbers: list[int] = []
+        for stop in range(len(word), -1, -1):
+            if not (entry := self._by_ends.get(word[stop:])):
+                break
+            for start in entry[1]:
+                if start <= stop and word[:start] in entry[0]:
+                    numbers += entry[0][word[:start]]
+        numbers.sort()
+        return numbers

@@ -26,8 +26,13 @@ def lookalikes_for(forms: Column) -> dict[str, str]:
 
 
 def respelled(column: Column, lookalikes: Mapping[str, str]) -> Column:
+    """The very same column, if it has none of the marks."""
+    if not any(map("".join(column.values).__contains__, lookalikes)):
+        return column
     table = str.maketrans(dict(lookalikes))
-    return column.map(lambda text: text.translate(table)) if table else column
+    return column.map(
+        lambda text: text if text.isalpha() and text.isascii() else text.translate(table)
+    )
 
 
 def respelled_table(table: Table, lookalikes: Mapping[str, str]) -> Table:

@@ -4,6 +4,7 @@ A saved model holds its treebank's departures from those verdicts, so only a wro
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import regex
 from partwise.data.line_ends import INVISIBLE, visible
 from partwise.data.prose import UNSPACED
 from partwise.data.table import Column
-from partwise.runtime.arrays import Bools, Codes, Ints, first_items, offsets_of, spans
+from partwise.runtime.arrays import Bools, Codes, Ints, first_items, offsets_of, rolled, spans
 
 # What follows a piece: more of its word, another word of its token, another token, or a space.
 # Only a treebank's conventions put a space into a word.
@@ -35,7 +36,7 @@ _WHOLE = regex.compile(
     rf"|([-.!?*=_`'])\1+|(?<![^\p{{L}}.])({_CLITIC})",
     regex.V1,
 )
-_AFTER_LATIN = "\u0250"
+_AFTER_LATIN, _ALONE = "\u0250", (SPACE,)
 _WITH_HIDDEN = regex.compile(f"[{INVISIBLE}\xad]*[^{INVISIBLE}\xad][{INVISIBLE}\xad]*")
 
 
@@ -51,7 +52,7 @@ class Pieces(NamedTuple):
         # What lies between spaces repeats often, so each distinct stretch is cut only once.
         listed = list(map(str.split, sentences))
         codes, stretches = Column.of(chain.from_iterable(listed))
-        each = [([s], [SPACE]) if already_split or _is_plain(s) else _cut(s) for s in stretches]
+        each = [((s,), _ALONE) if already_split or _is_plain(s) else _cut(s) for s in stretches]
         counts = np.array([len(gaps) for _, gaps in each], np.int64)
         at = spans(offsets_of(counts)[codes], counts[codes])
         texts = Column.of(chain.from_iterable(items for items, _ in each)).take(at)
@@ -60,7 +61,7 @@ class Pieces(NamedTuple):
         return Pieces(texts, gaps, offsets)
 
     def lasts(self) -> Bools:
-        return np.roll(first_items(self.offsets), -1)
+        return rolled(first_items(self.offsets), -1)
 
     def as_sentences(self, ends: Bools) -> "Pieces":
         """With a sentence for each of the `ends`. A full stop that is none ends an abbreviation."""
@@ -79,9 +80,12 @@ def _is_plain(stretch: str) -> bool:
     return stretch.isalpha() and (stretch.isascii() or max(stretch) < _AFTER_LATIN)
 
 
-def _cut(stretch: str) -> tuple[list[str], list[int]]:
-    if stretch[-1] in ",.;:)" and _is_plain(stretch[:-1]):
-        return [stretch[:-1], stretch[-1]], [CUT, SPACE]
+@lru_cache(1 << 14)
+def _cut(stretch: str) -> tuple[Sequence[str], Sequence[int]]:
+    if stretch[-1] in ",.;:)!?" and _is_plain(stretch[:-1]):
+        return (stretch[:-1], stretch[-1]), (CUT, SPACE)
+    if stretch.isascii() and stretch.isdigit():
+        return (stretch,), _ALONE
     if (shown := visible(stretch)) != stretch and shown:
         # An invisible character goes with a visible one, so that no model can make it a word.
         found, gaps = _cut(shown)
@@ -94,4 +98,4 @@ def _cut(stretch: str) -> tuple[list[str], list[int]]:
         cuts.difference_update(range(*whole.span()))
         cuts.update(whole.span())
     ends = accumulate(map(len, pieces[:-1]))
-    return pieces, [*(CUT if end in cuts else JOINED for end in ends), SPACE]
+    return tuple(pieces), (*[CUT if end in cuts else JOINED for end in ends], SPACE)

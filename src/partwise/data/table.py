@@ -4,12 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, pairwise, takewhile
+from itertools import chain, count, pairwise, repeat, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Array, Bools, Codes, Ints, offsets_of, spans, sums_within
+from partwise.runtime.arrays import (
+    Array,
+    Bools,
+    Codes,
+    Ints,
+    offsets_of,
+    sizes_of,
+    spans,
+    sums_within,
+)
 from partwise.runtime.errors import PartwiseError
 
 UNKNOWN = "_"
@@ -45,7 +54,7 @@ class Column(NamedTuple):
 
     @staticmethod
     def concatenate(columns: Sequence["Column"]) -> "Column":
-        merged = Column.of(value for column in columns for value in column.values)
+        merged = Column.of(chain.from_iterable(column.values for column in columns))
         starts = offsets_of([len(column.values) for column in columns])
         codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
         return merged.take(np.concatenate(codes))
@@ -61,33 +70,35 @@ class Column(NamedTuple):
 
     def compact(self) -> "Column":
         """The same strings, with `values` sorted and holding only those that occur."""
-        used = np.flatnonzero(np.bincount(self.codes, minlength=len(self.values)))
+        (used,) = np.bincount(self.codes).nonzero()
         order = sorted(used.tolist(), key=self.values.__getitem__)
         recode = np.zeros(len(self.values), np.int32)
         recode[order] = np.arange(len(order))
-        return Column(recode[self.codes], [self.values[code] for code in order])
+        return Column(recode[self.codes], list(map(self.values.__getitem__, order)))
 
     def map(self, function: Callable[[str], str]) -> "Column":
         """Apply a function to every token, at the cost of one call for each distinct string."""
         return Column.of(map(function, self.values)).take(self.codes)
 
     def integers(self, function: Callable[[str], int]) -> Ints:
-        return np.array(list(map(function, self.values)), np.int64)[self.codes]
+        return np.fromiter(map(function, self.values), np.int64)[self.codes]
 
     def indices_in(self, labels: Sequence[str]) -> Ints:
         """Each token's position in `labels`, or -1."""
-        positions = {label: position for position, label in enumerate(labels)}
-        return self.integers(lambda value: positions.get(value, -1))
+        positions = dict(zip(labels, count()))
+        return np.fromiter(map(positions.get, self.values, repeat(-1)), np.int64)[self.codes]
 
     def equal(self, other: "Column") -> Bools:
         return np.asarray(self.indices_in(other.values) == other.indices_in(other.values))
 
     def known(self) -> Bools:
-        return self.integers(UNKNOWN.__ne__).astype(np.bool_)
+        return np.fromiter(map(UNKNOWN.__ne__, self.values), np.bool_)[self.codes]
 
     def where(self, condition: Bools, other: "Column") -> "Column":
         """This column's string where `condition` holds, and the other's elsewhere."""
-        size = len(self.codes)
+        size, chosen = len(self.codes), np.count_nonzero(condition)
+        if chosen in (0, size):
+            return self if chosen else other
         return Column.concatenate([self, other]).take(np.arange(size) + size * ~condition)
 
 
@@ -186,14 +197,14 @@ class Table:
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.offsets)
+        return sizes_of(self.offsets)
 
     def bounds(self) -> Iterator[tuple[int, int]]:
         """Each sentence's first token, and the one after its last."""
         return pairwise(self.offsets.tolist())
 
     def per_token(self, per_sentence: Array) -> Array:
-        return np.repeat(per_sentence, self.lengths)
+        return np.asarray(per_sentence).repeat(self.lengths)
 
     def per_sentence(self, per_token: Array) -> Ints:
         """The sum over each sentence."""
@@ -208,7 +219,9 @@ class Table:
         return name in self.columns and bool(self.columns[name].known().any())
 
     def with_columns(self, columns: Mapping[str, Column]) -> "Table":
-        return replace(self, columns={**self.columns, **columns})
+        table = object.__new__(Table)  # `replace` would take ten times as long.
+        vars(table).update(vars(self), columns={**self.columns, **columns})
+        return table
 
     def without_columns(self, names: Collection[str | None]) -> "Table":
         return replace(self, columns={k: v for k, v in self.columns.items() if k not in names})

@@ -26,7 +26,7 @@ from partwise.linear.sites import ALL_ONES, Sites
 from partwise.runtime.arrays import Codes, Ints, Keys
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text, mix
-from partwise.runtime.jit import allocating_kernel, kernel, subroutine
+from partwise.runtime.jit import allocating_kernel, subroutine
 
 PAIR_ATOMS = ("alike[h]", "alike[d]", "guides[h]", "between[h]")
 PAIR_NAMES = {atom.partition("[")[0] for atom in PAIR_ATOMS}
@@ -51,16 +51,7 @@ class Shares(NamedTuple):
     def sites(self, start: int, parts: tuple[Codes, Ints, Ints, Ints, Ints], size: int) -> Sites:
         """The features of the sentence that starts at a token, in a table of `size` weights."""
         _, firsts, _, dependents, siblings = parts
-        arcs, (between, triple, count) = len(dependents), self.bounds[_BETWEEN:].tolist()
-        triples = int(siblings[-1]) - arcs if len(siblings) else 0
-        of_arc = 2 * between + _MOST_TAGS_BETWEEN * (triple - between)
-        starts = np.empty(arcs + triples + 1, np.int64)
-        cells = np.empty(arcs * of_arc + triples * 2 * (count - triple), np.int32)
-        room = np.empty((2, len(firsts)), np.uint64)
-        _arc_cells(*self, start, firsts, dependents, size - 1, starts, cells, room)
-        if triples:
-            _sibling_cells(*self[:2], start, firsts, dependents, siblings, size - 1, starts, cells)
-        return Sites(1, 0, starts, cells, ALL_ONES)
+        return Sites(1, 0, *part_cells(self, start, firsts, dependents, siblings, size), ALL_ONES)
 
 
 class ArcFeatures:
@@ -133,12 +124,26 @@ def _hash_shares(
     return values
 
 
-@kernel
+@allocating_kernel
+def part_cells(
+    shares: Shares, start: int, firsts: Ints, dependents: Ints, siblings: Ints, size: int
+) -> tuple[Ints, Codes]:
+    """Where each part's features start, and their cells in a table of `size` weights."""
+    arcs, between, triple = len(dependents), shares.bounds[_BETWEEN], shares.bounds[_SIBLING]
+    triples = siblings[-1] - arcs if len(siblings) else 0
+    of_arc = 2 * between + _MOST_TAGS_BETWEEN * (triple - between)
+    starts = np.empty(arcs + triples + 1, np.int64)
+    cells = np.empty(arcs * of_arc + triples * 2 * (shares.bounds[-1] - triple), np.int32)
+    room = np.empty(2 * len(firsts), np.uint64)
+    _arc_cells(shares, start, firsts, dependents, size - 1, starts, cells, room)
+    if triples:
+        _sibling_cells(shares, start, firsts, dependents, siblings, size - 1, starts, cells)
+    return starts, cells
+
+
+@subroutine
 def _arc_cells(
-    values: Codes,
-    bounds: Ints,
-    tags: Keys,
-    guides: Ints,
+    shares: Shares,
     start: int,
     firsts: Ints,
     dependents: Ints,
@@ -147,8 +152,9 @@ def _arc_cells(
     cells: Codes,
     room: Keys,
 ) -> None:
+    values, bounds, tags, guides = shares
     # The distinct tags met on the way out from a head, and how often.
-    seen, times, count, used = room[0], room[1], bounds[-1], 0
+    seen, times, count, used = room, room[len(firsts) :], bounds[-1], 0
     starts[0] = 0
     for group in range(len(firsts) - 1):
         head, side = group // 2, group % 2
@@ -185,10 +191,9 @@ def _arc_cells(
             starts[arc + 1] = used
 
 
-@kernel
+@subroutine
 def _sibling_cells(
-    values: Codes,
-    bounds: Ints,
+    shares: Shares,
     start: int,
     firsts: Ints,
     dependents: Ints,
@@ -197,6 +202,7 @@ def _sibling_cells(
     starts: Ints,
     cells: Codes,
 ) -> None:
+    values, bounds = shares.values, shares.bounds
     count, used = bounds[-1], starts[len(dependents)]
     for group in range(len(firsts) - 1):
         head = group // 2

@@ -1,9 +1,8 @@
 """Features as python-crfsuite and sklearn-crfsuite take them: a dict or a list for each token."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain, compress, repeat
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from partwise.features.attributes import Attributes, FeatureError, valued
 from partwise.runtime.arrays import Array, Ints, offsets_of
-from partwise.runtime.hashing import hash_text
+from partwise.runtime.hashing import hash_joined, hash_text
 
 _SCALARS = frozenset([str, float, int, bool])
 
@@ -53,12 +52,17 @@ def distinct_names(items: Sequence[Any]) -> list[str]:
 
 def _from_pairs(items: Sequence[Any]) -> Attributes:
     starts = offsets_of(np.fromiter(map(len, items), np.int64, len(items)))
-    distinct: dict[tuple[Any, Any], int] = defaultdict(count().__next__)
-    pairs = chain.from_iterable(map(dict.items, items))
-    codes = np.fromiter(map(distinct.__getitem__, pairs), np.int64, starts[-1])
-    names = [name + ":" + value if isinstance(value, str) else name for name, value in distinct]
-    values = [1.0 if isinstance(value, str) else _number(value) for _, value in distinct]
-    return valued(starts, hash_text(names)[codes], np.array(values)[codes])
+    names: list[Any] = list(chain.from_iterable(map(dict.keys, items)))
+    values: list[Any] = list(chain.from_iterable(map(dict.values, items)))
+    numbers, is_text = np.ones(len(values)), np.ones(len(values), np.bool_)
+    if set(map(type, values)) != {str}:
+        is_text = np.frombuffer(bytearray(map(isinstance, values, repeat(str))), np.bool_)
+        others = list(compress(values, (~is_text).tobytes()))
+        for example in dict(zip(map(type, others), others, strict=True)).values():
+            _number(example)
+        numbers[~is_text] = np.fromiter(map(float, others), float, len(others))
+        values = list(compress(values, is_text.tobytes()))
+    return valued(starts, hash_joined(names, ":", values, is_text), numbers)
 
 
 def _from_nested(items: Sequence[Any]) -> Attributes:

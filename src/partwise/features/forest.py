@@ -15,7 +15,7 @@ import numpy as np
 from partwise.data.table import Table
 from partwise.features.properties import hash_properties
 from partwise.features.templates import Conjunctions, compile_templates, conjoin
-from partwise.runtime.arrays import Ints, Keys
+from partwise.runtime.arrays import Array, Ints, Keys
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.jit import subroutine
 
@@ -45,10 +45,10 @@ class ForestFeatures(NamedTuple):
     """
 
     values: Keys
-    steps: Ints
-    properties: Ints
-    facts: Ints
-    distances: Ints
+    steps: Array
+    properties: Array
+    facts: Array
+    distances: Array
     templates: Conjunctions
 
     @property
@@ -90,13 +90,13 @@ def _compile_forest(
     runs = [
         np.array(
             [(i, place(at), run[name]) for i, (name, at) in enumerate(atoms) if name in run],
-            np.int64,
+            np.uint32,
         ).reshape(-1, 3)
         for run in meanings
     ]
     return names, ForestFeatures(
         np.zeros((0, 0), np.uint64),
-        np.array(steps, np.int64).reshape(-1, 2),
+        np.array(steps, np.uint32).reshape(-1, 2),
         runs[0],
         runs[1],
         runs[2],
@@ -153,14 +153,15 @@ def extract(
     words[0], words[1] = first, second
     for step in range(len(features.steps)):
         origin, field = features.steps[step, 0], features.steps[step, 1]
-        words[step + 2] = forest[words[origin] * FIELDS + field]
+        words[step + 2] = forest[np.uint64(words[origin] * FIELDS + field)]
     atoms = features.properties
     for atom in range(len(atoms)):
         word = words[atoms[atom, 1]]
-        values[atoms[atom, 0]] = features.values[offset + word if word else 0, atoms[atom, 2]]
+        row = np.uint64((offset + word) * (word > 0))
+        values[atoms[atom, 0]] = features.values[row, atoms[atom, 2]]
     atoms = features.facts
     for atom in range(len(atoms)):
-        values[atoms[atom, 0]] = forest[words[atoms[atom, 1]] * FIELDS + atoms[atom, 2]]
+        values[atoms[atom, 0]] = forest[np.uint64(words[atoms[atom, 1]] * FIELDS + atoms[atom, 2])]
     atoms = features.distances
     for atom in range(len(atoms)):
         word = words[atoms[atom, 1]]

@@ -8,12 +8,13 @@ import numpy as np
 from partwise.data.line_ends import visible
 from partwise.data.pieces import SPACE, Pieces
 from partwise.data.table import Column, Table
-from partwise.runtime.arrays import Bools, Ints, Keys
+from partwise.runtime.arrays import Bools, Ints, Keys, rolled
 from partwise.runtime.hashing import hash_text
 
 _OPENING, _CLOSING = "([“«„「『\uff08", ")]”»」』\uff09"
 # A bracket that is still open after so many pieces was never closed.
 _LONGEST_QUOTATION = 120
+_LENGTHS = np.array([2, 4, 8, 16, 32])
 
 
 def gap_columns(pieces: Pieces) -> Table:
@@ -21,7 +22,7 @@ def gap_columns(pieces: Pieces) -> Table:
     marks on its two sides, which are empty for letters and digits.
     """
     marks = pieces.texts.map(lambda text: "" if visible(text)[:1].isalnum() else text)
-    pairs = marks.codes * np.int64(len(marks.values)) + np.roll(marks.codes, -1)
+    pairs = marks.codes * np.int64(len(marks.values)) + rolled(marks.codes, -1)
     _, firsts, codes = np.unique(pairs, return_index=True, return_inverse=True)
     sides = [f"{marks.at(at)} {marks.at((at + 1) % len(pairs))}" for at in firsts.tolist()]
     columns = {"form": pieces.texts, "column2": Column(pieces.gaps, "0123")}
@@ -32,9 +33,10 @@ def gap_columns(pieces: Pieces) -> Table:
 
 def sentence_columns(pieces: Pieces, by_rules: Bools, lower: Keys) -> Table:
     """`column3` says whether the rules end a sentence, and `column4` whether a quotation or bracket
-    is open. `column5` has each piece's letter case, and whether it is among the `lower` words.
-    `column6` says how far back the rules' last sentence end lies. `column8` has the short word
-    before a full stop that ends no sentence by the rules, unless lower case or a comma follows.
+    is open. `column5` has each piece's letter case, and whether it is among the `lower` words,
+    whose hashes are sorted. `column6` says how far back the rules' last sentence end lies.
+    `column8` has the short word before a full stop that ends no sentence by the rules, unless lower
+    case or a comma follows.
     """
     texts, table = pieces.texts, gap_columns(pieces)
     places, positions = np.arange(table.size), table.positions()
@@ -46,21 +48,22 @@ def sentence_columns(pieces: Pieces, by_rules: Bools, lower: Keys) -> Table:
 
     # A straight quotation mark opens if a word follows it at once, and none precedes it.
     is_straight, is_glued = texts.indices_in(['"']) == 0, pieces.gaps != SPACE
-    starts = is_straight & is_glued & ~np.roll(is_glued, 1)
+    starts = is_straight & is_glued & ~rolled(is_glued, 1)
     opened = since((texts.indices_in(_OPENING) >= 0) | starts)
     closed = since((texts.indices_in(_CLOSING) >= 0) | (is_straight & ~starts))
-    is_lower = np.isin(hash_text(map(str.lower, texts.values)), lower)[texts.codes]
+    keys = hash_text(map(str.lower, texts.values))
+    is_lower = (lower.searchsorted(keys, "right") > lower.searchsorted(keys))[texts.codes]
     case = 2 * texts.integers(lambda text: text[0].isupper() + 2 * text[0].islower()) + is_lower
-    length = np.minimum(since(np.roll(by_rules, 1)), positions - 1)
+    length = np.minimum(since(rolled(by_rules, 1)), positions - 1)
     more = (
         by_rules,
         opened < np.minimum(closed, _LONGEST_QUOTATION),
         case,
-        np.digitize(length, [2, 4, 8, 16, 32]),
+        _LENGTHS.searchsorted(length, "right"),
     )
     is_word, before = texts.integers(lambda text: text.isalpha() and 1 < len(text) < 6), places - 1
     is_short_form = (texts.indices_in(["."]) == 0) & ~by_rules & (is_word[before] > 0)
-    is_short_form &= np.roll((case < 4) & (texts.indices_in([","]) < 0), -1)
+    is_short_form &= rolled((case < 4) & (texts.indices_in([","]) < 0), -1)
     columns = {f"column{n}": Column(each.astype("i4"), "012345") for n, each in enumerate(more, 3)}
     columns["column8"] = texts.take(before).where(is_short_form, Column.constant("", table.size))
     return table.with_columns(columns)

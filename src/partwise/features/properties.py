@@ -5,23 +5,30 @@ Saved models name these, so a property's meaning never changes. Add a new name i
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from partwise.data.line_ends import visible
-from partwise.data.table import Table
+from partwise.data.table import UNKNOWN, Table
 from partwise.runtime.arrays import Array, Codes, Ints, Keys
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import Texts, hash_points
 from partwise.runtime.jit import allocating_kernel, kernel
+from partwise.runtime.memo import Memo
 
 # What a property takes of a spelling: all, its start, its end, or one character of each run.
 _WHOLE, _PREFIX, _SUFFIX, _RUNS = range(4)
 _AS_WRITTEN = r"tag|finetag|feats|upos|xpos|class[1-9]|column[1-9][0-9]{0,3}|capitals|listed(_as)?"
+# A word's properties are all hashed at once, since each stage of a pipeline reads some of them.
+_OF_WORDS = ("form", "word", "shape", *(f"{e}fix{n}" for e in ("pre", "suf") for n in range(1, 10)))
+_MEMOS = defaultdict[tuple[str, ...], Memo[str, bytes]](Memo)
+# Looking up so many cells that do not occur is quicker than leaving them out.
+_FEW_CELLS = 200
 
 
 class Property(NamedTuple):
@@ -107,34 +114,51 @@ def hash_cells(cells: Sequence[str], names: tuple[str, ...]) -> Keys:
 _hash_fixed_cells = lru_cache(64)(hash_cells)
 
 
+def _remembered_hashes(cells: Sequence[str], names: tuple[str, ...]) -> Keys:
+    def compute(missing: list[str]) -> list[bytes]:
+        return cast(
+            list[bytes], hash_cells(missing, names).view(f"V{8 * len(names)}")[:, 0].tolist()
+        )
+
+    rows = _MEMOS[names].of(cells, compute)
+    return np.frombuffer(bytearray().join(rows), np.uint64).reshape(-1, len(names))
+
+
 def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]) -> Keys:
     """Hashes as `values[1 + token, property]`. Row 0, all zeros, stands for a missing token.
 
     `roles` gives the column of the table that plays each role, such as "upos" for "tag".
     """
     values = np.zeros(((size := table.size) + 1, len(names)), np.uint64)
-    for role, own, positions in _by_role(tuple(names)):
+    for role, hashed, sources, positions in _by_role(tuple(names)):
         column = table.columns[roles[role]]
-        if role == "lemma":  # Most words are their own lemma, so the form is the best guess.
+        if role == "lemma" and UNKNOWN in column.values:
+            # Most words are their own lemma, so the form is the best guess.
             column = column.where(column.known(), table.columns["form"])
         if isinstance(column.values, tuple | str):
-            hashes = _hash_fixed_cells(column.values, own)
+            hashes = _hash_fixed_cells(column.values, hashed)
         else:
-            column = column.compact() if len(column.values) > size else column
-            hashes = hash_cells(column.values, own)
-        _copy_to_tokens(hashes, column.codes, positions, values)
+            column = column.compact() if len(column.values) > size + _FEW_CELLS else column
+            hashes = _remembered_hashes(column.values, hashed)
+        _copy_to_tokens(hashes, column.codes, sources, positions, values)
     return values
 
 
 @cache
-def _by_role(names: tuple[str, ...]) -> list[tuple[str, tuple[str, ...], Ints]]:
-    """Each role, with the names and positions of the properties that read it."""
+def _by_role(names: tuple[str, ...]) -> list[tuple[str, tuple[str, ...], Ints, Ints]]:
+    """Each role, and the properties to hash for it. Of those that are wanted, the positions there
+    and among the `names`.
+    """
     positions: dict[str, list[int]] = {}
     for at, name in enumerate(names):
         positions.setdefault(definition(name).role, []).append(at)
-    return [
-        (role, tuple(names[at] for at in own), np.array(own)) for role, own in positions.items()
-    ]
+    found = []
+    for role, own in positions.items():
+        wanted = [names[at] for at in own]
+        hashed = _OF_WORDS if role in ("word", "lemma") else tuple(sorted(wanted))
+        sources = [hashed.index("word" if name == "lemma" else name) for name in wanted]
+        found.append((role, hashed, np.array(sources), np.array(own)))
+    return found
 
 
 @cache
@@ -170,7 +194,9 @@ def _hash_parts(points: Array, starts: Ints, stops: Ints, parts: Ints, hashes: K
 
 
 @kernel
-def _copy_to_tokens(hashes: Keys, codes: Codes, positions: Ints, values: Keys) -> None:
+def _copy_to_tokens(
+    hashes: Keys, codes: Codes, sources: Ints, positions: Ints, values: Keys
+) -> None:
     for token in range(len(codes)):
         for column in range(len(positions)):
-            values[1 + token, positions[column]] = hashes[codes[token], column]
+            values[1 + token, positions[column]] = hashes[codes[token], sources[column]]

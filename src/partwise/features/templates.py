@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Ints, Keys
+from partwise.runtime.arrays import Array, Keys
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text, mix
 from partwise.runtime.jit import subroutine
@@ -26,11 +26,13 @@ class Atom(NamedTuple):
 
 
 class Conjunctions(NamedTuple):
-    """Template t folds the values of the atoms `atoms[t, : sizes[t]]` into `seeds[t]`."""
+    """A template's key starts as its seed. Step i folds the value of `atoms[i]` into the key of
+    `templates[i]`. All first atoms come first, so that the processor can overlap the steps.
+    """
 
     seeds: Keys
-    sizes: Ints
-    atoms: Ints
+    templates: Array
+    atoms: Array
 
 
 @lru_cache(4096)
@@ -49,11 +51,14 @@ def compile_templates(templates: Sequence[str]) -> tuple[list[Atom], Conjunction
     """The distinct atoms, and how to make each template's key from their values."""
     parsed = [atoms_of(template) for template in templates]
     distinct = list(dict.fromkeys(atom for atoms in parsed for atom in atoms))
-    sizes = np.array([len(atoms) for atoms in parsed], np.int64)
-    table = np.zeros((len(parsed), sizes.max(initial=0)), np.int64)
-    for row, atoms in zip(table, parsed, strict=True):
-        row[: len(atoms)] = [distinct.index(atom) for atom in atoms]
-    return distinct, Conjunctions(hash_text(templates), sizes, table)
+    steps = sorted(
+        (position, template, distinct.index(atom))
+        for template, atoms in enumerate(parsed)
+        for position, atom in enumerate(atoms)
+    )
+    # Unsigned indices spare kernels a check for negative ones.
+    _, owners, atoms = np.array(steps, np.uint32).reshape(-1, 3).T.copy()
+    return distinct, Conjunctions(hash_text(templates), owners, atoms)
 
 
 def split_templates(text: str) -> tuple[str, ...]:
@@ -66,7 +71,7 @@ def split_templates(text: str) -> tuple[str, ...]:
 def conjoin(templates: Conjunctions, values: Keys, keys: Keys) -> None:
     """Write one key a template, given the value of each atom."""
     for template in range(len(templates.seeds)):
-        key = templates.seeds[template]
-        for position in range(templates.sizes[template]):
-            key = mix(key, values[np.uint64(templates.atoms[template, position])])
-        keys[template] = key
+        keys[template] = templates.seeds[template]
+    for step in range(len(templates.atoms)):
+        owner = templates.templates[step]
+        keys[owner] = mix(keys[owner], values[templates.atoms[step]])

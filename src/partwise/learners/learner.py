@@ -65,7 +65,8 @@ class Learner:
     ) -> tuple[Result, int]:
         weights, random = memory.setdefault("weights", weights), memory.generator(seed)
         patience = memory.kept("patience", lambda: Patience(self.patience))
-        if self.is_online and (count := shards.current().mixing) > 1:
+        count = shards.current().mixing
+        if self.is_online and (count > 1 or problem.is_sample):
             passes = mixed_passes(self.alone().passes, problem, count, random, memory)
         else:
             passes = self.passes(problem, weights, random, memory)

@@ -86,12 +86,14 @@ class Shard(NamedTuple):
 class Problem:
     """`join` gives the same data as fewer, larger examples, for learners that only need sums.
 
-    `split(n)` gives at most n functions, each of which builds one piece in another process.
+    `split(n)` gives at most n functions, each of which builds one piece in another process. If
+    the examples are only a sample, those pieces are the whole.
     """
 
     examples: Sequence[Example]
     join: Callable[[], Sequence[Example]] | None = None
     split: Callable[[int], Sequence[Callable[[], "Problem"]]] | None = None
+    is_sample: bool = False
 
     def shards(self, count: int | None = None) -> Shards:
         """`count` shards of single examples; by default, shards of joined examples, for sums."""

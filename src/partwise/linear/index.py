@@ -14,8 +14,8 @@ ABSENT = -1
 
 _LOWER = np.uint64(0xFFFFFFFF)
 _UPPER = ~_LOWER
-_LOOK_AHEAD = 24
-_CHUNK = 1 << 20
+_LOOK_AHEAD, _AT_ONCE = 24, 256
+_CHUNK, _ROOMY = 1 << 20, 1 << 18
 
 
 class FeatureIndex:
@@ -50,19 +50,29 @@ class FeatureIndex:
 
 def slots_for(keys: Keys, capacity: int = 0) -> Keys:
     """A table in which `keys[row]` has the row `row`."""
-    slots = np.zeros(2 << max(len(keys) - 1, capacity - 1, 0).bit_length(), np.uint64)
+    # Look-ups in a half-empty table take twice as long as in an emptier one.
+    capacity = max(len(keys), capacity or min(2 * len(keys), _ROOMY), 1)
+    slots = np.zeros(2 << (capacity - 1).bit_length(), np.uint64)
     _fill(slots, keys)
     return slots
 
 
 @subroutine
-def _slot_of(slots: Keys, key: np.uint64) -> int:
+def _slot_of(slots: Keys, key: np.uint64) -> np.uint64:
     """The slot that holds `key`, or the empty one where it belongs."""
-    mask = len(slots) - 1
-    slot = int(np.int64(key & _LOWER)) & mask
-    while slots[slot] != 0 and (slots[slot] ^ key) & _UPPER != 0:
-        slot = (slot + 1) & mask
+    mask = np.uint64(len(slots) - 1)
+    slot = key & mask
+    # Nearly all searches end within one step, which as arithmetic cannot be mispredicted.
+    slot = (slot + np.uint64(_is_taken(slots[slot], key))) & mask
+    while _is_taken(slots[slot], key):
+        slot = (slot + np.uint64(1)) & mask
     return slot
+
+
+@subroutine
+def _is_taken(content: np.uint64, key: np.uint64) -> bool:
+    """Whether a slot holds another key."""
+    return bool(min(content, (content ^ key) & _UPPER))
 
 
 @subroutine
@@ -80,11 +90,12 @@ def _fill(slots: Keys, keys: Keys) -> None:
 @subroutine
 def find(slots: Keys, keys: Keys, rows: Codes) -> None:
     """Write each key's row, or `ABSENT`, to `rows`."""
-    for position in range(min(_LOOK_AHEAD, len(keys))):
-        _warm(slots, keys[position])
-    for position in range(len(keys)):
-        _warm(slots, keys[min(position + _LOOK_AHEAD, len(keys) - 1)])
-        rows[position] = np.int64(slots[_slot_of(slots, keys[position])] & _LOWER) - 1
+    for first in range(0, len(keys), _AT_ONCE):
+        some, found = keys[first : first + _AT_ONCE], rows[first:]
+        for key in some:
+            _warm(slots, key)
+        for position in range(len(some)):
+            found[position] = np.int64(slots[_slot_of(slots, some[position])] & _LOWER) - 1
 
 
 def look_up(slots: Keys, keys: Keys) -> Codes:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.linear.index import look_up, slots_for
+from partwise.linear.rows import value_at
+from partwise.linear.shrinking import values_from_arrays, values_to_arrays
 from partwise.linear.sites import Sites
-from partwise.runtime.arrays import Array, Floats, Ints, Keys, offsets_of
-from partwise.runtime.jit import kernel
-from partwise.runtime.vectors import padded
+from partwise.runtime.arrays import Array, Bools, Codes, Floats, Ints, Keys, offsets_of
+from partwise.runtime.jit import allocating_kernel, kernel
+from partwise.runtime.vectors import padded, prefetch
 
 SMALLEST_TABLE = 16
 
@@ -61,37 +63,87 @@ class LinearModel(NamedTuple):
         return LinearModel.of(np.zeros(0, np.uint64), np.zeros((0, outputs)))
 
     def to_arrays(self, prefix: str) -> dict[str, Array]:
-        """Each key, how many of its weights are not zero, and those weights with their outputs."""
-        rows, outputs = np.nonzero(self.weights)
-        small = np.min_scalar_type(self.weights.shape[1])
-        return {
-            f"{prefix}.keys": self.keys,
-            f"{prefix}.counts": np.bincount(rows, minlength=len(self.keys)).astype(small),
-            f"{prefix}.outputs": outputs.astype(small),
-            f"{prefix}.values": self.weights[rows, outputs],
-        }
+        return SparseModel.of(self).to_arrays(prefix)
 
     @staticmethod
     def from_arrays(arrays: Mapping[str, Array], prefix: str, size: int) -> "LinearModel":
         """Read and validate a model with `size` outputs."""
-        keys, counts, outputs, values = (
-            arrays[f"{prefix}.{name}"] for name in ("keys", "counts", "outputs", "values")
+        sparse = SparseModel.from_arrays(arrays, prefix, size)
+        return LinearModel(sparse.keys, sparse.weights)
+
+
+class SparseModel(NamedTuple):
+    """A `LinearModel` without its zeros, as files hold it, and as it suits hundreds of outputs.
+
+    The weights of `keys[row]` are `values[starts[row] : starts[row + 1]]`, for those `outputs`.
+    """
+
+    keys: Keys
+    starts: Ints
+    outputs: Array
+    values: Floats
+    width: int
+
+    @staticmethod
+    def of(model: LinearModel) -> "SparseModel":
+        (rows, outputs), width = np.nonzero(model.weights), model.weights.shape[1]
+        starts, values = (
+            rows.searchsorted(np.arange(len(model.keys) + 1)),
+            model.weights[rows, outputs],
         )
+        return SparseModel(model.keys.copy(), starts, outputs.astype(np.uint32), values, width)
+
+    @property
+    def rows(self) -> Ints:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
+
+    @property
+    def weights(self) -> Floats:
+        weights = np.zeros((len(self.keys), self.width), np.float32)
+        weights[self.rows, self.outputs] = self.values
+        return weights
+
+    def only(self, kept: Bools) -> "SparseModel":
+        """With some of its values, and without the features that are left with none."""
+        starts = offsets_of(kept)[self.starts]
+        keys, starts = self.keys[np.diff(starts) > 0], np.unique(starts)
+        return SparseModel(keys, starts, self.outputs[kept], self.values[kept], self.width)
+
+    def item_scorer(self) -> Callable[[Ints, Keys, Floats], Floats]:
+        slots = slots_for(self.keys)
+        return lambda starts, keys, values: _sparse_scores(
+            *self[1:], starts, look_up(slots, keys), values
+        )
+
+    def widened(self, places: Sequence[int], outputs: int) -> "SparseModel":
+        moved = np.array(places, np.uint32)[self.outputs]
+        return self._replace(outputs=moved, width=padded(outputs))
+
+    def to_arrays(self, prefix: str) -> dict[str, Array]:
+        small = np.min_scalar_type(self.width)
+        return values_to_arrays(self.values, prefix) | {
+            f"{prefix}.keys": self.keys,
+            f"{prefix}.counts": np.diff(self.starts).astype(small),
+            f"{prefix}.outputs": self.outputs.astype(small),
+        }
+
+    @staticmethod
+    def from_arrays(arrays: Mapping[str, Array], prefix: str, size: int) -> "SparseModel":
+        keys, counts, outputs = (arrays[f"{prefix}.{n}"] for n in ("keys", "counts", "outputs"))
+        values, starts = values_from_arrays(arrays, prefix), offsets_of(counts)
         if not (
             keys.dtype == np.uint64
-            and values.dtype == np.float32
             and counts.dtype.kind == outputs.dtype.kind == "u"
             and keys.ndim == 1
             and keys.shape == counts.shape
             and (counts <= size).all()
-            and outputs.shape == values.shape == (offsets_of(counts)[-1],)
+            and outputs.shape == values.shape == (starts[-1],)
             and (outputs < size).all()
-            and np.isfinite(values).all()
         ):
             raise ValueError(f"invalid weights in {prefix}")
-        weights = np.zeros((len(keys), padded(size)), np.float32)
-        weights[np.repeat(np.arange(len(keys)), counts.astype(np.int64)), outputs] = values
-        return LinearModel(np.array(keys), weights)
+        outputs, values = outputs.astype(np.uint32), np.array(values)
+        return SparseModel(np.array(keys), starts, outputs, values, padded(size))
 
 
 def rows_to_arrays(weights: Floats, width: int, prefix: str) -> dict[str, Array]:
@@ -116,18 +168,44 @@ def enlarged_table(weights: Floats, size: int) -> Floats:
 
 def table_to_arrays(weights: Floats, prefix: str) -> dict[str, Array]:
     """A table into which features are hashed: which weights are not zero, and those."""
-    return {f"{prefix}.used": np.packbits(weights != 0), f"{prefix}.values": weights[weights != 0]}
+    used = weights != 0
+    return {f"{prefix}.used": np.packbits(used), **values_to_arrays(weights[used], prefix)}
 
 
 def table_from_arrays(arrays: Mapping[str, Array], prefix: str) -> Floats:
-    used = np.unpackbits(arrays[f"{prefix}.used"]).view(np.bool_)
-    values, size = arrays[f"{prefix}.values"], len(used)
-    fits = values.shape == (used.sum(),) and np.isfinite(values).all()
-    if not (fits and size.bit_count() == 1 and SMALLEST_TABLE <= size < 2**31):
+    used = np.flatnonzero(np.unpackbits(bits := arrays[f"{prefix}.used"]).view(np.bool_))
+    values, size = values_from_arrays(arrays, prefix), 8 * bits.size
+    if not (
+        values.shape == used.shape and size.bit_count() == 1 and SMALLEST_TABLE <= size < 2**31
+    ):
         raise ValueError(f"invalid weights in {prefix}")
     weights = np.zeros(size, np.float32)
     weights[used] = values
     return weights
+
+
+@allocating_kernel
+def _sparse_scores(
+    bounds: Ints,
+    outputs: Array,
+    weights: Floats,
+    width: int,
+    starts: Ints,
+    rows: Codes,
+    values: Floats,
+) -> Floats:
+    scores = np.zeros((len(starts) - 1, width), np.float32)
+    for item in range(len(scores)):
+        own = scores[item]
+        for entry in range(starts[item], starts[item + 1]):
+            prefetch(outputs, bounds[max(rows[entry], 0)])
+            prefetch(weights, bounds[max(rows[entry], 0)])
+        for entry in range(starts[item], starts[item + 1]):
+            row, value = rows[entry], value_at(values, entry)
+            if row >= 0:
+                for at in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+                    own[outputs[at]] += value * weights[at]
+    return scores
 
 
 @kernel

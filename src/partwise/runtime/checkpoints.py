@@ -50,7 +50,7 @@ _ALLOWED = {
     "partwise.search.engine": {"TrainedPolicy"},
     "partwise.search.logistic": {"LogisticRegression"},
     "partwise.search.naive_bayes": {"NaiveBayes"},
-    "partwise.search.online_logistic": {"OnlineLogisticRegression"},
+    "partwise.search.online_logistic": {"FeatureLimit", "OnlineLogisticRegression"},
     "partwise.search.policy": {"Policy"},
 }
 

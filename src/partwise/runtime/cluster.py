@@ -6,6 +6,7 @@ recompute it on another worker. Training therefore survives the loss of a worker
 
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -42,19 +43,20 @@ class Cluster:
             self._submit(partial(_bound, function, common)),
             self.client.who_has(self.held),
         )
-        for future in [
+        futures = deque(
             self._submit(_apply, call, shard, workers=min(homes.get(shard.key, ()), default=None))
             for shard in self.held
-        ]:
-            yield self._awaited(future)
+        )
+        while futures:
+            yield self._awaited(futures.popleft())
 
     def each(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Any]:
-        """Like `map`, with None for an item that keeps killing the workers that take it."""
         from distributed import KilledWorker
 
-        for future in [self._submit(partial(function, item)) for item in items]:
+        futures = deque(self._submit(partial(function, item)) for item in items)
+        while futures:  # A worker keeps a result for as long as its future is held here.
             try:
-                yield self._awaited(future)
+                yield self._awaited(futures.popleft())
             except PartwiseError as error:
                 if not isinstance(error.__cause__, KilledWorker):
                     raise

@@ -4,12 +4,11 @@ Saved models hold keys made by `hash_text` and `mix`, so neither may ever change
 """
 
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Array, Ints, Keys
+from partwise.runtime.arrays import Array, Bools, Ints, Keys, offsets_of
 from partwise.runtime.jit import kernel, subroutine
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -25,8 +24,8 @@ class Texts(NamedTuple):
 
     @staticmethod
     def of(texts: Iterable[str]) -> "Texts":
-        texts = list(texts)
-        offsets = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
+        texts = texts if isinstance(texts, list) else list(texts)
+        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
         encoded = "".join(texts).encode("utf-32-le", "surrogatepass")
         return Texts(np.frombuffer(encoded, "<u4").copy(), offsets[:-1], offsets[1:])
 
@@ -38,6 +37,15 @@ class Texts(NamedTuple):
 
 def hash_text(texts: Iterable[str]) -> Keys:
     return Texts.of(texts).hashes()
+
+
+def hash_joined(firsts: list[str], joiner: str, seconds: list[str], has_second: Bools) -> Keys:
+    """`hash_text` of each first string, followed by the one character and the next of the
+    `seconds` if it `has_second`. Making those strings would take longer than hashing them.
+    """
+    keys = np.empty(len(firsts), np.uint64)
+    _hash_joined(Texts.of(firsts), ord(joiner), Texts.of(seconds), has_second, keys)
+    return keys
 
 
 @kernel
@@ -59,9 +67,27 @@ def _hash_spans(points: Array, starts: Ints, stops: Ints, keys: Keys) -> None:
         keys[text] = hash_points(points, starts[text], stops[text])
 
 
+@kernel
+def _hash_joined(firsts: Texts, joiner: int, seconds: Texts, has_second: Bools, keys: Keys) -> None:
+    second = 0
+    for at in range(len(keys)):
+        start, stop = firsts.starts[at], firsts.stops[at]
+        if not has_second[at]:
+            keys[at] = hash_points(firsts.points, start, stop)
+            continue
+        first, last = seconds.starts[second], seconds.stops[second]
+        key = _folded(mix(_MULTIPLIER, stop - start + 1 + last - first), firsts.points, start, stop)
+        keys[at] = mix(_folded(mix(key, joiner), seconds.points, first, last), 0)
+        second += 1
+
+
 @subroutine
 def hash_points(points: Array, start: int, stop: int) -> np.uint64:
-    key = mix(_MULTIPLIER, stop - start)
+    return mix(_folded(mix(_MULTIPLIER, stop - start), points, start, stop), 0)
+
+
+@subroutine
+def _folded(key: np.uint64, points: Array, start: int, stop: int) -> np.uint64:
     for position in range(start, stop):
-        key = mix(key, points[position])
-    return mix(key, 0)
+        key = mix(key, points[np.uint64(position)])
+    return key

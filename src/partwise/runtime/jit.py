@@ -52,7 +52,7 @@ def subroutine(function: Function) -> Function:
 
 
 def guarded(function: Function) -> Function:
-    """Like `subroutine`, for a function that handles what users' code allocates."""
+    """Like `subroutine`, for a function that allocates, or handles what users' code allocates."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
@@ -182,9 +182,12 @@ class _BoundMethods(templates.AttributeTemplate):  # type: ignore[misc]
 
 
 def _holds_foreign_class(values: tuple[Any, ...]) -> bool:
-    return (type(values) is not tuple and not is_ours(type(values))) or any(
-        _holds_foreign_class(value) for value in values if isinstance(value, tuple)
-    )
+    tuples = [values]
+    for each in tuples:
+        if type(each) is not tuple and not is_ours(type(each)):
+            return True
+        tuples += filter(tuple.__instancecheck__, each)
+    return False
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -9,6 +9,7 @@ from inspect import getfile
 from typing import Any
 
 from numba.core import caching, config, types
+from numba.core.runtime import rtsys
 
 from partwise.runtime.stamp import is_ours, source_stamp
 
@@ -52,8 +53,12 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
         self.is_writable = not isinstance(self._impl.locator, _ReadOnly)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, SciPy included, which takes as long as
+        importing Numba did. Compiled code needs only its memory management.
+        """
         with suppress(Exception):  # A damaged file can fail in any way, and costs a recompile.
-            return super().load_overload(signature, context)
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, data: Any) -> None:
         # A user's class in the shared cache would break later processes that lack its module.

@@ -1,11 +1,16 @@
 """Messages and progress bars on standard error, shown only inside `shown()`."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from partwise.runtime.printable import printable
+from partwise.runtime.threads import ordered_map
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _shown = ContextVar("shown", default=False)
 _barred = ContextVar("barred", default=False)
@@ -60,3 +65,16 @@ def bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
             yield lambda amount: display.advance(task, amount)
         finally:
             _barred.reset(token)
+
+
+def mapped(
+    description: str, function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
+) -> Iterator[Result]:
+    """`ordered_map` with a bar. A single item is spared both."""
+    if len(items) == 1:
+        yield function(items[0])
+        return
+    with bar(description, len(items)) as advance:
+        for result in ordered_map(function, items, n_jobs):
+            advance(1)
+            yield result

@@ -4,7 +4,7 @@ Results come in the shards' order, and how a corpus is cut does not depend on th
 So sums are the same on any number of threads.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -26,6 +26,9 @@ class Workers(Protocol):
     def hold(self, recipes: Sequence[Callable[[], Any]]) -> Shards:
         """Make each shard in another process, and keep it there. The recipes must pickle."""
 
+    def each(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """Like `map`, with None for an item that keeps killing the workers that take it."""
+
 
 class Threads(NamedTuple):
     n_jobs: int | None
@@ -45,10 +48,8 @@ class Execution(NamedTuple):
 
 _ONE_THREAD = Execution()
 _setting = ContextVar("setting", default=_ONE_THREAD)
-_encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 current = _setting.get
-encoding_of_shared_files = _encoding.get
 
 
 @contextmanager
@@ -63,13 +64,3 @@ def running(n_jobs: int | None, scheduler: Any = None, mixing: int | None = None
         setting = Execution(n_jobs, cluster, mixing or (cluster.workers if cluster else 1))
         stack.callback(_setting.reset, _setting.set(setting))
         yield
-
-
-@contextmanager
-def sharing_files(encoding: str) -> Iterator[None]:
-    """Declare that corpora are unchanged since they were read, so workers may read the files."""
-    token = _encoding.set(encoding)
-    try:
-        yield
-    finally:
-        _encoding.reset(token)

@@ -1,10 +1,13 @@
 """Work on several cores, with results that do not depend on how many."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from contextvars import copy_context
+from functools import cache
 from typing import TypeVar, cast
 
 Item = TypeVar("Item")
@@ -42,3 +45,24 @@ def ordered_map(
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def meanwhile(function: Callable[[], Result], n_jobs: int | None) -> Callable[[], Result]:
+    """Start work on another thread, and return a function that waits for its result.
+
+    With one job, the work is done when the result is first asked for.
+    """
+    context = copy_context()
+    if thread_count(n_jobs) == 1:
+        return cache(lambda: context.run(function))
+    future: Future[Result] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(context.run(function))
+        except BaseException as error:
+            future.set_exception(error)
+
+    # An executor would make an error or Ctrl-C in the caller wait for this work to end.
+    threading.Thread(target=work, daemon=True).start()
+    return future.result

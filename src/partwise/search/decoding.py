@@ -3,8 +3,7 @@
 import numpy as np
 
 from partwise.runtime import progress
-from partwise.runtime.arrays import Floats, Ints, batches, offsets_of
-from partwise.runtime.threads import ordered_map
+from partwise.runtime.arrays import Floats, Ints, offsets_of, runs
 from partwise.search.acting import Workspace, decode, run
 from partwise.search.policy import Policy
 from partwise.search.rollouts import total_loss
@@ -32,16 +31,13 @@ def predict(
     offsets = offsets_of(lengths)
     labels = np.zeros(offsets[-1], np.int64)
 
-    def of_batch(examples: Ints) -> int:
+    def of_batch(some: slice) -> None:
+        examples = np.arange(some.start, some.stop - 1)
         work = Workspace.for_task(task, int(lengths[examples].max()))
         rest = (seed, obey_oracle, work, offsets, labels, scores)
         run(decode, interpreted, task, examples, policy, *rest)
-        return len(examples)
 
-    work = batches(np.arange(len(lengths)), lengths, _DECODING_BATCH)
-    with progress.bar("Predicting", len(lengths)) as advance:
-        for done in ordered_map(of_batch, work, n_jobs):
-            advance(done)
+    list(progress.mapped("Predicting", of_batch, list(runs(offsets, _DECODING_BATCH)), n_jobs))
     return labels
 
 

@@ -110,9 +110,9 @@ class Policy:
         weights = [model.weights.reshape(-1) for model in models]
         return PackedPolicy(
             self._thresholds,
-            np.concatenate([*tables, np.zeros(0, np.uint64)]),
+            _joined(tables, np.uint64),
             offsets_of([len(table) for table in tables]),
-            np.concatenate([*weights, np.zeros(0, np.float32)]),
+            _joined(weights, np.float32),
             offsets_of([len(rows) for rows in weights]),
             self.stochastic,
         )
@@ -128,3 +128,8 @@ class Policy:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: v for name, v in vars(self).items() if name not in ("packed", "interpreted")}
+
+
+def _joined(arrays: Sequence[Array], dtype: type) -> Array:
+    """A single model's array is not copied."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate([*arrays, np.zeros(0, dtype)])

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from partwise.features.latent import Latent
 from partwise.runtime.arrays import Array
 from partwise.stages.multiword import MultiwordTokens
 
@@ -38,6 +37,8 @@ def migrated(
         if "graph" in old:
             stages[name]["graph"] = old["graph"] | {"temperature": 1.0}
     elif name == "classifier":
+        from partwise.features.latent import Latent  # SciPy is slow to import.
+
         stages[name] |= {"reads_speakers": False, "reads_html": False, "encoder": None}
         stages[name] |= {"unknown_scale": 0.0, "counts_repeats": False}
         head = {key: old[key] for key in ("classes", "pairs", "by_marginals")}

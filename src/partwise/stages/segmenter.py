@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -16,17 +17,19 @@ from partwise.data.tokens import BETWEEN_WORDS
 from partwise.features.attributes import Attributes
 from partwise.features.gaps import gap_columns, sentence_columns
 from partwise.features.window import Window
-from partwise.runtime.arrays import Array, Bools, Ints, Keys, offsets_of, runs
+from partwise.runtime.arrays import Array, Bools, Ints, Keys, offsets_of, rolled, runs
 from partwise.runtime.hashing import hash_text
+from partwise.runtime.memo import Memo
 from partwise.stages.multiword import MultiwordTokens
 from partwise.stages.stage import State, nested, within
 from partwise.stages.tagging.chain_model import ChainModel
 from partwise.stages.tagging.inputs import Sequences
+from partwise.stages.tagging.rewriter import Rewriter
 from partwise.stages.tagging.stage import TaggerStage
 
 # The labels of a gap: as the rules have it, the opposite, or between two words of one token.
 GAP_LABELS = KEPT, FLIPPED, WITHIN_TOKEN = range(3)
-_BATCH = 20_000
+_BATCH, _NO_RULES = 20_000, Chunks(GAP_LABELS).rules(None)
 
 
 class Gaps(NamedTuple):
@@ -52,7 +55,7 @@ class Gaps(NamedTuple):
         table = sentence_columns(pieces, by_rules, lower)
         is_marker = pieces.texts.integers(lambda text: text.isdigit() or len(text) == 1) > 0
         opens = is_marker & (table.positions() == 1)
-        in_marker = opens | (is_marker & np.roll(opens & (pieces.gaps != SPACE), 1))
+        in_marker = opens | (is_marker & rolled(opens & (pieces.gaps != SPACE), 1))
         return Gaps(table, is_open & (by_rules | ~in_marker))
 
     def batches(self, templates: Sequence[str]) -> Iterator[tuple[Attributes, Ints]]:
@@ -63,7 +66,7 @@ class Gaps(NamedTuple):
             offsets = self.table.offsets[run]
             is_open = self.is_open[offsets[0] : offsets[-1]]
             starts, keys, values = window.attributes(offsets)
-            keys = keys[np.repeat(is_open, len(templates))]
+            keys = keys.reshape(len(is_open), -1)[is_open].reshape(-1)
             sequences = np.unique(offsets_of(is_open)[offsets - offsets[0]])
             yield Attributes(starts[: is_open.sum() + 1], keys, values), sequences
 
@@ -74,9 +77,11 @@ class GapModel(NamedTuple):
 
     def labels(self, gaps: Gaps) -> Ints:
         """For every piece."""
-        found, rules = np.full(len(gaps.is_open), KEPT), Chunks(GAP_LABELS).rules(None)
+        found = np.full(len(gaps.is_open), KEPT)
         if gaps.is_open.any():
-            paths = [self.chain.decode(*each, rules, None) for each in gaps.batches(self.templates)]
+            paths = [
+                self.chain.decode(*each, _NO_RULES, None) for each in gaps.batches(self.templates)
+            ]
             found[gaps.is_open] = np.concatenate(paths)
         return found
 
@@ -141,23 +146,36 @@ class Segmenter:
             return tokens
         usual = respelled(tokens, self.lookalikes)
         words = self._split(usual, offsets)
-        return tokens.where(words.equal(usual), words) if self.lookalikes else words
+        return words if usual is tokens else tokens.where(words.equal(usual), words)
 
     def _split(self, tokens: Column, offsets: Ints) -> Column:
-        words = tokens.map(
-            lambda t: t if len(t.split()) > 1 else BETWEEN_WORDS.join(self.splits.words_of(t))
-        )
-        if not (self.splitter and len(tokens.codes)):
+        looked_up = self._memo.of(tokens.values, lambda texts: map(self._look_up, texts))
+        words = Column.of(each for each, _ in looked_up).take(tokens.codes)
+        may_split = np.array([each for _, each in looked_up], np.bool_)[tokens.codes]
+        if not (self.splitter and may_split.any()):
             return words
         spelled = tokens.map(lambda token: token.replace(BETWEEN_WORDS, ""))
         given = Sequences.of_table(Table.of({"form": spelled}, offsets, ""))
-        decoder = self.splitter.decoder(given, None, False, 1)
-        found = self.splitter.cells(decoder)[0].take(decoder.best())
+        # The other tokens are only context. As one empty word, they cost next to nothing.
+        chosen = Column(np.where(may_split, spelled.codes + 1, 0), ["", *spelled.values])
+        some = Sequences.of_table(given.table.with_columns({"form": chosen}))
+        decoder = self.splitter.decoder_of(some, self.splitter.features.extractor(given))
+        found = self.splitter.cells(decoder)[0].take(decoder.best()).compact()
         found = found.map(lambda text: BETWEEN_WORDS.join(text.split()))
-        is_whole = words.integers(lambda text: len(text.split()) == 1) > 0
-        return found.where(
-            is_whole & (found.integers(lambda text: BETWEEN_WORDS in text) > 0), words
-        )
+        is_split = found.integers(lambda text: BETWEEN_WORDS in text) > 0
+        return found.where(is_split, words).compact() if is_split.any() else words
+
+    def _look_up(self, token: str) -> tuple[str, bool]:
+        """Its listed words, and whether it has none and the splitter could find some."""
+        if len(token.split()) > 1:
+            return token, False
+        words, model = self.splits.words_of(token), self.splitter and self.splitter.model
+        is_open = len(words) == 1 and isinstance(model, Rewriter) and model.may_give(token, " ")
+        return BETWEEN_WORDS.join(words), is_open
+
+    @cached_property
+    def _memo(self) -> Memo[str, tuple[str, bool]]:
+        return Memo()
 
     def state(self) -> State:
         states = {

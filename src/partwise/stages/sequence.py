@@ -89,11 +89,10 @@ class StageSequence:
         hidden = self._hidden(number) & table.columns.keys()
         want = want._replace(checks_input=not self.is_one_model)
         stage, given = self.stages[number], table.blanked(hidden)
-        if not (self.segmenter and self.segmenter.lookalikes):
-            return stage.predict(given, want, self.n_jobs)
-        usual = respelled(words := table.columns["form"], self.segmenter.lookalikes)
+        words = table.columns["form"]
+        usual = respelled(words, self.segmenter.lookalikes) if self.segmenter else words
         found = stage.predict(given.with_columns({"form": usual}), want, self.n_jobs)
-        if (lemmas := found.columns.get("lemma")) and not found.alternatives:
+        if usual is not words and (lemmas := found.columns.get("lemma")) and not found.alternatives:
             # A mark that is its own lemma stays the mark that was written.
             is_mark = lemmas.equal(usual) & (words.integers(len) == 1)
             is_mark &= ~(want.keep & table.columns["lemma"].known())

@@ -1,7 +1,9 @@
 """The one place where a prediction is written into a table: labels, confidences and ranks."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain, filterfalse
 
 import numpy as np
 
@@ -17,14 +19,17 @@ from partwise.data.table import UNKNOWN, Column, Table, confidence_column
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.stage import Prediction
 
+_CELL_END = re.compile("[\t\r\n]")
+
 
 def written(table: Table, prediction: Prediction, keep: bool, read: Collection[str]) -> Table:
     """`read` names the columns that the stage took as input."""
     table = _without_stale(table, prediction, keep, read)
     if alternatives := prediction.alternatives:
         table = with_ranks(table.take(alternatives.sentences), *alternatives)
-    for label in (label for column in prediction.columns.values() for label in column.values):
-        if not label or any(end in label for end in "\t\r\n"):
+    labels = chain.from_iterable(column.values for column in prediction.columns.values())
+    for label in filterfalse(str.isalnum, labels):
+        if not label or _CELL_END.search(label):
             raise PartwiseError(f"the label {label!r} cannot be written in a column")
         if " " in label and table.separator == " " and not can_hold_spaced(table, label):
             table = replace(table, separator="\t")
@@ -40,7 +45,7 @@ def _without_stale(
     """Confidences and the enhanced graph describe labels that are about to be replaced."""
     names = [name for name in prediction.columns if name in table.columns]
     replaced = {name: ~(keep & table.columns[name].known()) for name in names}
-    if "head" in replaced:
+    if "head" in replaced and table.has("deps"):
         is_new = table.per_sentence(np.any(list(replaced.values()), axis=0)) > 0
         table = without_enhanced_graphs(table, is_new)
     for name, tokens in replaced.items():

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import numpy as np
 
 from partwise.data.duplicates import first_alike
 from partwise.runtime import checkpoints, progress, shards
 from partwise.runtime.arrays import Array, Bools, Ints
+from partwise.runtime.threads import meanwhile
 from partwise.training import thresholds
+
+Result = TypeVar("Result")
 
 FOLDS, _STRETCHES = 5, 20
 _COLDEST, HOTTEST, _BISECTIONS = 0.25, 100.0, 9
@@ -55,6 +59,16 @@ def aside() -> Iterator[None]:
     """For training a model that is not kept: no checkpoints, shards or messages."""
     with checkpoints.suspended(), shards.running(1), progress.hidden():
         yield
+
+
+def meanwhile_aside(function: Callable[[], Result], n_jobs: int | None) -> Callable[[], Result]:
+    """Like `meanwhile`. Checkpoints and bars follow one training at a time, so this has none."""
+
+    def quietly() -> Result:
+        with aside():
+            return function()
+
+    return meanwhile(quietly, n_jobs)
 
 
 def temperature_for(confidences: Callable[[float], Array], is_right: Bools) -> float:

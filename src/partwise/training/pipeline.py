@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from partwise.features.tagger_templates import TAGGED_LEMMAS
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
+from partwise.runtime.threads import meanwhile
 from partwise.stages.parsing.inputs import TAG_COLUMNS
 from partwise.stages.parsing.long_sentences import MAX_WORDS, within_limit
 from partwise.stages.record import Decision, Record, Trained
@@ -27,6 +29,7 @@ from partwise.training import thresholds
 from partwise.training.adapting.base import STAGES, Base
 from partwise.training.adapting.parser import adapted_parser
 from partwise.training.adapting.tagger import adapted_lemmatizer, adapted_tagger
+from partwise.training.held_out import meanwhile_aside
 from partwise.training.options import DecisionLog, Options
 from partwise.training.parsing.options import ParserOptions
 from partwise.training.parsing.parser import parser_for
@@ -60,6 +63,14 @@ class LinearPipeline(NamedTuple):
     refit: Callable[[Ints], StageSequence]
 
 
+class _Folds:
+    """Starts to jackknife, beside whatever the caller does next. `tagged` waits for the result."""
+
+    def __init__(self, given: Supervision, fit: Fit, n_jobs: int | None) -> None:
+        self.given, self.fit = given, fit
+        self.tagged = meanwhile(partial(jackknifed, given, fit, n_jobs), n_jobs)
+
+
 def linear_pipeline(
     options: PipelineOptions,
     given: Table,
@@ -83,8 +94,9 @@ def linear_pipeline(
     lookalikes = lookalikes_for((given if len(given) else text).columns["form"])
     lookalikes = dict(start.segmenter.lookalikes) if start.segmenter else lookalikes
     given, text = (respelled_table(each, lookalikes) for each in (given, text))
-    segmenter = train_segmenter(given, text.columns["form"], options.language, log, start.segmenter)
-    raw = cut_again(text, segmenter).blanked(COLUMNS[2:])
+    segmenting = (given, text.columns["form"], options.language, log, start.segmenter)
+    segmenter = meanwhile(partial(train_segmenter, *segmenting), options.n_jobs)
+    raw = (cut_again(text, segmenter()) if len(text) else text).blanked(COLUMNS[2:])
     stages = dict(start.stages)
 
     own = retagged = given.blanked(set(_MORPHOLOGY).difference(tags))
@@ -93,15 +105,17 @@ def linear_pipeline(
             stages["tagger"], supervision, fit = adapted_tagger(
                 options, own, tags, stages["tagger"].stage
             )
+            folds = _Folds(supervision, fit, options.n_jobs)
         else:
-            stages["tagger"], supervision, fit = _tagger(options, own, raw, tags)
+            stages["tagger"], folds = _tagger_and_folds(options, own, raw, tags)
         progress.say("Tagging each fifth of the sentences by a tagger trained on the others.")
-        retagged = jackknifed(supervision, fit)
+        retagged = folds.tagged()
         own = _completed(own, retagged, stages["tagger"].stage.label_columns)
     elif "tagger" in stages or not (given.has("head") or "parser" in stages):
-        stages["tagger"] = stages.get("tagger") or _tagger(options, own, raw, tags)[0]
+        stages["tagger"] = stages.get("tagger") or _induced_tagger(options, own, raw)
         if len(own):
             own = retagged = _in_a_row(stages, "tagger").predict(own, Want())[0]
+    lemmatizer = None
     if given.has("lemma"):
         both = interleaved(own, retagged) if tags else own
         if "lemmatizer" in stages:
@@ -109,7 +123,12 @@ def linear_pipeline(
                 options, both, raw, stages["lemmatizer"].stage
             )
         else:
-            stages["lemmatizer"] = _lemmatizer(options, both, raw, [*tags, *start.tags])
+            progress.say("Learning edit scripts for the lemmas.")
+            lemmatizing = partial(_lemmatizer, options, both, raw, [*tags, *start.tags])
+            lemmatizer = meanwhile_aside(lemmatizing, options.n_jobs)
+            # A parser learns from the user's lemmas, so with trees it need not wait for this.
+            if not (tags and given.has("head")):
+                stages["lemmatizer"] = lemmatizer()
     if "lemmatizer" in start.stages:
         own, retagged = (_with_lemmas(each, stages["lemmatizer"]) for each in (own, retagged))
 
@@ -122,18 +141,19 @@ def linear_pipeline(
     if given.has("head") or own.has("upos") or own.has("xpos") or not len(given):
         before = _in_a_row(stages, "tagger", "lemmatizer")
         stages["parser"] = parser_on(np.arange(len(given)), before, False)
+    stages |= {"lemmatizer": lemmatizer()} if lemmatizer else {}
 
     def refit(sentences: Ints) -> StageSequence:
         found = {name: stages[name] for name in ("tagger",) if name in stages}
         if tags:
-            found["tagger"] = Trained(fit(supervision.take(sentences)), Record())
+            found["tagger"] = Trained(folds.fit(folds.given.take(sentences)), Record())
         if own.take(sentences).has("head") or "parser" in start.stages:
             found["parser"] = parser_on(sentences, _in_a_row(found, "tagger"), True)
         return _in_a_row(found, *STAGES)
 
     stages = {name: stages[name] for name in STAGES if name in stages}
-    record = _record(given, raw, log, stages, start)
-    trained = Trained(_in_a_row(stages, *STAGES), record, replace(segmenter, lookalikes=lookalikes))
+    cutting = replace(segmenter(), lookalikes=lookalikes)
+    trained = Trained(_in_a_row(stages, *STAGES), _record(given, raw, log, stages, start), cutting)
     return LinearPipeline(trained, given, raw, refit)
 
 
@@ -154,22 +174,35 @@ def _is_learnable(table: Table, name: str) -> bool:
 
 
 def _trained(
-    options: TaggerOptions, table: Table, raw: Table, labels: TokenLabels, column: str
-) -> tuple[Trained, Supervision, Fit]:
-    """A tagger, and what jackknifing needs: its labels, and a way to train one like it."""
+    options: TaggerOptions,
+    table: Table,
+    raw: Table,
+    labels: TokenLabels,
+    column: str,
+    when_planned: Callable[[Fit], None] | None = None,
+) -> Trained:
     inputs = [Sequences.of_table(each) for each in (table, raw)]
     given = Supervision.of(inputs[: 1 + bool(len(raw))], labels, None)
-    trained, fit = tagger_for(options, given, column)
-    return trained, Supervision.of(inputs[:1], labels, None), fit
+    return tagger_for(options, given, column, when_planned=when_planned)[0]
 
 
-def _tagger(
+def _tagger_and_folds(
     options: Options, given: Table, raw: Table, tags: list[str]
-) -> tuple[Trained, Supervision, Fit]:
-    columns = [training_labels(given, name) for name in tags or ["xpos"]]
+) -> tuple[Trained, _Folds]:
+    columns, folds = [training_labels(given, name) for name in tags], list[_Folds]()
     labels = joint_labels(columns, joint_classes(columns)) if len(tags) > 1 else columns[0]
-    settings = TaggerOptions(seed=options.seed, n_classes=None if tags else _CLASSES)
-    return _trained(settings, given, raw, labels, AND.join(tags) or "xpos")
+    own = Supervision.of([Sequences.of_table(given)], labels, None)
+
+    def start(fit: Fit) -> None:
+        folds.append(_Folds(own, fit, options.n_jobs))
+
+    trained = _trained(TaggerOptions(seed=options.seed), given, raw, labels, AND.join(tags), start)
+    return trained, folds[0]
+
+
+def _induced_tagger(options: Options, given: Table, raw: Table) -> Trained:
+    settings = TaggerOptions(seed=options.seed, n_classes=_CLASSES)
+    return _trained(settings, given, raw, training_labels(given, "xpos"), "xpos")
 
 
 def _completed(given: Table, retagged: Table, tags: list[str]) -> Table:
@@ -195,7 +228,7 @@ def _lemmatizer(options: Options, table: Table, raw: Table, tags: list[str]) -> 
     kept = (" ".join(a for a in each.split() if a not in missing) for each in TAGGED_LEMMAS)
     templates = list(dict.fromkeys(filter(None, kept))) if tags else None
     settings = TaggerOptions(templates=templates, seed=options.seed)
-    return _trained(settings, table, raw, TokenLabels.of_table(table, "lemma"), "lemma")[0]
+    return _trained(settings, table, raw, TokenLabels.of_table(table, "lemma"), "lemma")
 
 
 def _parser(

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,12 +15,12 @@ from partwise.features.arcs import ArcFeatures, Shares
 from partwise.linear.model import SMALLEST_TABLE, table_from_arrays, table_to_arrays
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Bools, Floats, Ints, runs
-from partwise.runtime.threads import ordered_map
+from partwise.stages.parsing.disputes import settle_disputes
 from partwise.stages.parsing.guides import Guides
 from partwise.stages.parsing.inputs import Roles, upos_of
 from partwise.stages.parsing.pins import completed
 from partwise.stages.parsing.prior import Prior
-from partwise.stages.parsing.pruner import FixedScores, all_arcs, arc_costs, nearness, shortlist
+from partwise.stages.parsing.pruner import FixedScores, all_arcs, arc_costs, best_heads, nearness
 from partwise.stages.parsing.valence import Valence
 from partwise.structures.space import total
 from partwise.structures.tree.parts import TreeParts
@@ -30,13 +31,15 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_BATCH = 2000
+_BATCH, _QUICK_BATCH = 2000, 4000
 
 
 @dataclass(frozen=True)
 class Design:
     """All of a graph-based parser but its weights. A word keeps `most_heads` candidates at most,
     whose pruning scores are within `margin` of the best. `min_risk` decodes by marginals.
+
+    With `trusts_guides`, the best tree has every head on which the guides agree.
     """
 
     templates: list[str]
@@ -46,6 +49,7 @@ class Design:
     min_risk: bool
     most_heads: int
     margin: float
+    trusts_guides: bool = False
 
     @property
     def has_marginals(self) -> bool:
@@ -53,10 +57,11 @@ class Design:
 
 
 class Analysis(NamedTuple):
-    """A sentence's trees, and the scores of their parts."""
+    """A sentence's trees, and the scores of their parts. It starts at the token `first`."""
 
     space: TreeSpace
     scores: Floats
+    first: int
 
     def best(self, min_risk: bool) -> Ints:
         if not min_risk:
@@ -96,19 +101,27 @@ class GraphParser:
         return [*self.design.templates, *self.design.pruning_templates, *self.guides.templates]
 
     def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
-        found = self._map(lambda each: each.best(self.design.min_risk), table, roles, keep, n_jobs)
-        return np.concatenate([np.zeros(0, np.int64), *found])
+        guides = self.guides.parse(table, roles, keep, n_jobs)
+        search = self._quick_search if self._is_quick else self._full_search
+        return search(table, roles, keep, n_jobs, guides)
 
     def parse_with_confidences(
         self, table: Table, roles: Roles, keep: bool, n_jobs: int | None
     ) -> tuple[Ints, Floats]:
+        """The same trees. Their probabilities come from a full search, whichever found them."""
+        guides = self.guides.parse(table, roles, keep, n_jobs)
+        found = self._quick_search(table, roles, keep, n_jobs, guides) if self._is_quick else None
+
         def both(analysis: Analysis) -> tuple[Ints, Floats]:
-            heads = analysis.best(self.design.min_risk)
+            if found is None:
+                heads = analysis.best(self.design.min_risk)
+            else:
+                heads = found[analysis.first :][: len(analysis.space.parts.numbers) - 1]
             return heads, analysis.confidences(heads, self.temperature)
 
         nothing = (np.zeros(0, np.int64), np.zeros(0, np.float32))
         heads, probabilities = zip(
-            nothing, *self._map(both, table, roles, keep, n_jobs), strict=True
+            nothing, *self._map(both, table, roles, keep, n_jobs, guides), strict=True
         )
         return np.concatenate(heads), np.concatenate(probabilities)
 
@@ -153,10 +166,44 @@ class GraphParser:
         if fixed:
             scores += fixed(first + start, parts)
         self._mix_in(scores, parts, arcs)
-        allowed = shortlist(parts, scores, self.design.most_heads, self.design.margin)
+        allowed = best_heads(parts.numbers, scores, self.design.most_heads, self.design.margin)
         if len(shares.guides):
             allowed[shares.guides[:, start:stop], np.arange(1, stop - start + 1)] = True
         return allowed
+
+    @property
+    def _is_quick(self) -> bool:
+        """A network knows better than the guides."""
+        return self.design.trusts_guides and not self.mix
+
+    def _full_search(
+        self, table: Table, roles: Roles, keep: bool, n_jobs: int | None, guides: Ints
+    ) -> Ints:
+        best = partial(Analysis.best, min_risk=self.design.min_risk)
+        found = self._map(best, table, roles, keep, n_jobs, guides)
+        return np.concatenate([np.zeros(0, np.int64), *found])
+
+    def _quick_search(
+        self, table: Table, roles: Roles, keep: bool, n_jobs: int | None, guides: Ints
+    ) -> Ints:
+        """Both guides have the pins, so those are never in dispute."""
+        rich = ArcFeatures(self.design.templates, table, roles, guides)
+        plain = ArcFeatures(self.design.pruning_templates, table, roles, guides)
+
+        def of_batch(run: slice) -> tuple[Ints, Bools]:
+            offsets = table.offsets[run]
+            models = plain.shares(offsets), self.pruner, rich.shares(offsets), self.weights
+            return settle_disputes(*models, self.design.order, offsets - offsets[0])
+
+        found = progress.mapped(
+            "Parsing", of_batch, list(runs(table.offsets, _QUICK_BATCH)), n_jobs
+        )
+        nothing = (np.zeros(0, np.int64), np.zeros(0, np.bool_))
+        heads, failed = map(np.concatenate, zip(nothing, *found, strict=True))
+        if failed.any():
+            tokens, again = table.per_token(failed), table.take(np.flatnonzero(failed))
+            heads[tokens] = self._full_search(again, roles, keep, n_jobs, guides[:, tokens])
+        return np.asarray(heads)
 
     def _map(
         self,
@@ -165,9 +212,11 @@ class GraphParser:
         roles: Roles,
         keep: bool,
         n_jobs: int | None,
+        guides: Ints | None = None,
     ) -> Iterator[Result]:
         """Apply a function to each sentence. With `keep`, its trees have the table's heads."""
-        design, guides = self.design, self.guides.parse(table, roles, keep, n_jobs)
+        design = self.design
+        guides = self.guides.parse(table, roles, keep, n_jobs) if guides is None else guides
         rich = ArcFeatures(design.templates, table, roles, guides)
         plain = ArcFeatures(design.pruning_templates, table, roles, guides)
         pins = heads_of(table) if keep else None
@@ -190,14 +239,11 @@ class GraphParser:
                 self._mix_in(scores, space.parts, arcs)
                 if pinned is not None:
                     scores[arc_costs(space.parts, pinned) > 0] = -np.inf
-                results.append(function(Analysis(space, scores)))
+                results.append(function(Analysis(space, scores, first + start)))
             return results
 
         work = list(runs(table.offsets, _BATCH))
-        with progress.bar("Parsing", len(work)) as advance:
-            for results in ordered_map(of_batch, work, n_jobs):
-                advance(1)
-                yield from results
+        return chain.from_iterable(progress.mapped("Parsing", of_batch, work, n_jobs))
 
     def export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         guides, arrays = self.guides.export()
@@ -208,7 +254,7 @@ class GraphParser:
 
     @staticmethod
     def restore(fitted: Mapping[str, Any], arrays: Mapping[str, Array]) -> "GraphParser":
-        design = Design(**{each.name: fitted[each.name] for each in fields(Design)})
+        design = Design(**{f.name: fitted[f.name] for f in fields(Design) if f.name in fitted})
         for templates in (design.templates, design.pruning_templates):
             require_strings(templates, "templates")
         require(design.order in (1, 2) and isinstance(design.margin, float), "order")
@@ -217,6 +263,7 @@ class GraphParser:
         require(isinstance(design.most_heads, int) and 0 < design.most_heads < 10**4, "pruning")
         pruner, weights = (table_from_arrays(arrays, name) for name in ("pruner", "arcs"))
         guides = Guides.restore(fitted["guides"], arrays)
+        require(not design.trusts_guides or len(guides.parsers) == 2, "guides")
         prior = Prior(**fitted["prior"]) if fitted["prior"] else None
         valence = Valence.restore(fitted["valence"], arrays) if fitted["valence"] else None
         require(not valence or (design.order == 2 and design.projective), "order")

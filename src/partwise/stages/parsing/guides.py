@@ -27,7 +27,7 @@ class Guides:
     def parse(self, table: Table, roles: Roles, keep: bool, n_jobs: int | None) -> Ints:
         """`heads[guide, token]`."""
         trees = [
-            parse_one_way(p, at, table, roles, keep, n_jobs) for at, p in enumerate(self.parsers)
+            _parse_one_way(p, at, table, roles, keep, n_jobs) for at, p in enumerate(self.parsers)
         ]
         return np.array(trees, np.int64).reshape(len(trees), table.size)
 
@@ -43,7 +43,7 @@ class Guides:
         return Guides([restore(each, arrays, f"guide{at}") for at, each in enumerate(fitted)])
 
 
-def parse_one_way(
+def _parse_one_way(
     parser: TransitionParser,
     backward: int,
     table: Table,
@@ -60,9 +60,9 @@ def mirrored(table: Table) -> Table:
     """Each sentence with its words in reverse."""
     tokens = _opposites(table)
     columns = {name: column.take(tokens) for name, column in table.columns.items()}
-    return table.with_columns(
-        {**columns, "head": head_column(_mirror_heads(table, heads_of(table)))}
-    )
+    if table.has("head"):
+        columns["head"] = head_column(_mirror_heads(table, heads_of(table)))
+    return table.with_columns(columns)
 
 
 def _mirror_heads(table: Table, heads: Ints) -> Ints:

@@ -155,17 +155,23 @@ class Labeller:
         self, task: RelationLabelling, table: Table, roles: Roles, with_siblings: bool
     ) -> RelationLabelling:
         """A pinned word keeps its kind, and so is free of constraints."""
-        _, words, children, siblings = self._forbidden
-        is_root = np.arange(len(words)) < len(words) // 3
-        usual = self.allowed[is_root.astype(np.int64)]
-        allowed = np.where((usual & ~words).any(axis=1, keepdims=True), usual & ~words, usual)
+        _, _, children, siblings = self._forbidden
         kinds = len(self.allowed) + kinds_of(table, roles.values(), task.heads)
         return task._replace(
             kinds=np.where(task.gold < 0, kinds, task.kinds),
-            allowed=np.vstack([self.allowed, allowed]),
+            allowed=self._allowed_by_kind,
             clashes=np.array([children, siblings & with_siblings]),
         )
 
     @cached_property
     def _forbidden(self) -> TreeConstraint:
         return joined(constraints_on(self.relations), self.constraints)
+
+    @cached_property
+    def _allowed_by_kind(self) -> Bools:
+        """The rows of `allowed`, and then one for each kind of word that the constraints know."""
+        words = self._forbidden.words
+        is_root = np.arange(len(words)) < len(words) // 3
+        usual = self.allowed[is_root.astype(np.int64)]
+        allowed = np.where((usual & ~words).any(axis=1, keepdims=True), usual & ~words, usual)
+        return np.vstack([self.allowed, allowed])

@@ -10,19 +10,11 @@ from partwise.runtime.jit import allocating_kernel
 from partwise.structures.tree.parts import TreeParts
 
 # Saved models predict with this, so it may not change.
-_LONGEST_ARC = 150
+LONGEST_ARC = 150
 
 
 # Scores that no learner changes, for the parts of the sentence that starts at a token.
 FixedScores = Callable[[int, TreeParts], Floats]
-
-
-def shortlist(parts: TreeParts, scores: Floats, most: int, margin: float) -> Bools:
-    """`allowed[head, dependent]`: each word's `most` best heads, within `margin` of its best.
-
-    Each word may also take the word before it, so there is always a projective tree.
-    """
-    return _best_heads(parts.numbers, scores, most, margin)
 
 
 def nearness(parts: TreeParts) -> Floats:
@@ -33,7 +25,7 @@ def nearness(parts: TreeParts) -> Floats:
 
 
 def all_arcs(length: int) -> TreeParts:
-    return _kept_arcs(length) if length < _LONGEST_ARC else _arcs(length)
+    return _kept_arcs(length) if length < LONGEST_ARC else _arcs(length)
 
 
 def arc_costs(parts: TreeParts, known: Ints) -> Floats:
@@ -44,7 +36,7 @@ def arc_costs(parts: TreeParts, known: Ints) -> Floats:
 
 
 def _arcs(length: int) -> TreeParts:
-    allowed = np.tri(length + 1, k=_LONGEST_ARC, dtype=np.bool_)
+    allowed = np.tri(length + 1, k=LONGEST_ARC, dtype=np.bool_)
     allowed = np.ascontiguousarray(allowed & allowed.T)
     allowed[0] = True
     return TreeParts.of(allowed, 1)
@@ -54,7 +46,12 @@ _kept_arcs = lru_cache(None)(_arcs)
 
 
 @allocating_kernel
-def _best_heads(index: Array, scores: Floats, most: int, margin: float) -> Bools:
+def best_heads(index: Array, scores: Floats, most: int, margin: float) -> Bools:
+    """`allowed[head, dependent]`: each word's `most` best heads, within `margin` of its best.
+
+    Each word with any arc in the `index` may also take the word before it, so that there is
+    always a projective tree.
+    """
     allowed = np.zeros(index.shape, np.bool_)
     best, heads = np.empty(most + 1, np.float32), np.empty(most + 1, np.int64)
     for word in range(1, len(index)):
@@ -69,5 +66,5 @@ def _best_heads(index: Array, scores: Floats, most: int, margin: float) -> Bools
                 best[at], heads[at], found = score, head, min(found + 1, most)
         for at in range(found):
             allowed[heads[at], word] = best[at] >= best[0] - margin
-        allowed[word - 1, word] = True
+        allowed[word - 1, word] = found > 0
     return allowed

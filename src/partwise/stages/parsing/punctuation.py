@@ -34,13 +34,23 @@ def reattached(
                 tree[word] = tree[tree[word] - 1]
         moving = np.zeros(len(tree), np.bool_)
         for word in range(len(tree) if projective else 0):
-            if marks[word] and free[word] and tree[word] and not (tree == word + 1).any():
+            if marks[word] and free[word] and tree[word] and _is_leaf(tree, word + 1):
                 moving[word] = _crosses(tree, tree[word], word + 1)
-        tree[moving] = -1
+        for word in range(len(tree)):
+            tree[word] = -1 if moving[word] else tree[word]
         for word in range(len(tree)):
             if moving[word]:
                 tree[word] = _highest_reachable(tree, marks, word + 1)
     return heads
+
+
+@subroutine
+def _is_leaf(tree: Ints, word: int) -> bool:
+    """NumPy's `any` would make loading this code import SciPy."""
+    children = 0
+    for head in tree:
+        children += head == word
+    return not children
 
 
 @subroutine

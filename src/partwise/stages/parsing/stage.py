@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -47,7 +48,7 @@ class ParserStage:
     roles: Roles
     tags: list[str]
 
-    @property
+    @cached_property
     def reads(self) -> frozenset[str]:
         return frozenset(self.roles.values())
 

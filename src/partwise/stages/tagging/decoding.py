@@ -12,7 +12,6 @@ from partwise.features.attributes import Attributes
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Bools, Doubles, Floats, Ints, first_items, runs
 from partwise.runtime.errors import PartwiseError
-from partwise.runtime.threads import ordered_map
 from partwise.stages.tagging.chain_model import Added, ChainModel
 from partwise.stages.tagging.greedy import GreedyModel, drop_dead_ends
 from partwise.stages.tagging.inputs import Extractor, Sequences
@@ -62,13 +61,7 @@ class Decoder:
     def _map(self, function: Callable[[slice], Result]) -> Iterator[Result]:
         """Over runs of sentences, each a slice of the offsets."""
         work = list(runs(self._given.offsets, BATCH))
-        if len(work) == 1:
-            yield function(work[0])
-            return
-        with progress.bar("Tagging", len(work)) as advance:
-            for result in ordered_map(function, work, self._n_jobs):
-                advance(1)
-                yield result
+        return progress.mapped("Tagging", function, work, self._n_jobs)
 
 
 class ChainDecoder(Decoder):
@@ -196,6 +189,6 @@ class ChainDecoder(Decoder):
             )
 
 
-def with_unseen(classes: Sequence[Label], pins: TokenLabels | None) -> list[Label]:
+def with_unseen(classes: Sequence[Label], pins: TokenLabels | None) -> Sequence[Label]:
     """The classes, and after them any pinned labels that are not among them."""
-    return list(dict.fromkeys([*classes, *(pins.classes(classes) if pins else ())]))
+    return list(dict.fromkeys([*classes, *pins.classes(classes)])) if pins else classes

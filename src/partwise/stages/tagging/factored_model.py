@@ -11,7 +11,7 @@ from partwise.data.labels import TokenLabels
 from partwise.data.model_file import require
 from partwise.data.values import Label
 from partwise.features.attributes import Attributes
-from partwise.linear.model import LinearModel
+from partwise.linear.model import LinearModel, SparseModel
 from partwise.runtime.arrays import Array, Floats, Ints, Keys, offsets_of
 from partwise.runtime.hashing import hash_text
 from partwise.runtime.vectors import padded
@@ -20,7 +20,7 @@ from partwise.structures.chain.factored import Beam, FactoredSpace, Known, Label
 from partwise.structures.chain.lattice import Lattice
 
 # Saved models predict with this, so it may not change.
-_BEAM = Beam(12, 14.0)
+_BEAM = Beam(8, 10.0)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class FactoredModel:
     factors: LabelFactors
     names: Keys
     tied: Floats
-    features: LinearModel
+    features: LinearModel | SparseModel
 
     @staticmethod
     def untrained(of_labels: Sequence[Sequence[str]], linked: set[str]) -> "FactoredModel":
@@ -85,12 +85,6 @@ class FactoredModel:
             features = features.widened(range(len(self.names)), len(lanes))
         return FactoredModel(factors, np.array(list(lanes), np.uint64), tied, features)
 
-    def pruned(self, threshold: float) -> "FactoredModel":
-        """The copies let go of the learner's weights, which are several times as large."""
-        keys, weights = self.features.pruned(threshold)
-        features = LinearModel(keys.copy(), weights.copy())
-        return FactoredModel(self.factors, self.names, self.tied.copy(), features)
-
     def export(self) -> dict[str, Array]:
         starts, lanes, linked, _ = self.factors
         arrays: dict[str, Array] = {
@@ -112,7 +106,7 @@ class FactoredModel:
         listed = [sorted(each.tolist()) for each in np.split(lanes, starts[1:-1])]
         factors = _factors(listed, int(linked), len(names))
         require(tied.shape == (factors.tied, factors.width) and np.isfinite(tied).all(), "links")
-        features = LinearModel.from_arrays(arrays, "tokens", len(names))
+        features = SparseModel.from_arrays(arrays, "tokens", len(names))
         return FactoredModel(factors, names.astype(np.uint64), tied.astype(np.float32), features)
 
     @cached_property
@@ -125,7 +119,7 @@ class FactoredModel:
 
 def known_of(labels: TokenLabels, classes: Sequence[Label], free: int) -> Known:
     """A token of which nothing is known may have the first `free` classes."""
-    places = {label: at for at, label in enumerate(classes)}
+    places = dict(zip(classes, range(len(classes)), strict=True)) if any(labels.choices) else {}
     listed = [
         sorted(places[each] for each in choice if each in places) for choice in labels.choices
     ]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from partwise.data.label_checks import check_chunk_labels, check_has_outside
-from partwise.data.labels import TokenLabels, check_same_shape
+from partwise.data.labels import TokenLabels, check_same_shape, training_labels
 from partwise.data.values import Label
 from partwise.metrics.evidence import Evidence
 from partwise.metrics.tagging import label_scores
@@ -27,6 +27,16 @@ def labels_of(given: Sequences, y: Any, column: str | None, alternatives: bool) 
     if given.is_corpus and column and column in given.table.columns:
         return TokenLabels.of_table(given.table, column, alternatives)
     return TokenLabels.unknown(given.size)
+
+
+def labels_to_learn(
+    given: Sequences, y: Any, column: str | None, alternatives: bool
+) -> TokenLabels:
+    labels = labels_of(given, y, column, alternatives)
+    if column == "feats" and given.is_corpus and given.table.is_conllu:
+        labels = training_labels(given.table, column, alternatives)
+    check_chunk_labels(labels, given.place)
+    return labels
 
 
 def gold_of(given: Sequences, y: Any, column: str | None, alternatives: bool) -> TokenLabels:

@@ -96,11 +96,13 @@ def rewriting_decoder(
     """Its classes are all that the words of this input may become."""
     results = model.results(given.table.columns.get("form", tags), tags)
     classes = with_unseen(results.texts.values, pins)
-    pinned = pins.single(classes) if pins else np.full(given.size, -1)
+    pinned = pins.single(classes) if pins else None
 
     def find(run: slice) -> Candidates:
         tokens = slice(*given.offsets[run][[0, -1]])
         lattice, scores, found = model.lattice(results, extract(run), tokens)
+        if pinned is None:
+            return lattice, scores, found
         # A pinned token keeps one candidate, which takes the pin's label.
         pins = np.repeat(pinned[tokens], np.diff(lattice.starts))
         kept = pins < 0

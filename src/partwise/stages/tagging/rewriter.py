@@ -3,10 +3,10 @@
 As in Lemming (Müller and others 2015), it ranks the results, and knows which have been seen.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -17,15 +17,18 @@ from partwise.data.line_ends import visible
 from partwise.data.model_file import require, require_strings
 from partwise.data.table import Column, Table
 from partwise.features.attributes import Attributes
+from partwise.linear.index import look_up, slots_for
 from partwise.linear.model import table_from_arrays, table_to_arrays
 from partwise.linear.sites import ALL_ONES, Sites
 from partwise.runtime.arrays import Array, Codes, Floats, Ints, Keys, offsets_of, spans
 from partwise.runtime.hashing import hash_text, mix
 from partwise.runtime.jit import kernel
+from partwise.runtime.memo import Memo
 from partwise.structures.chain.lattice import Lattice
 
 # The letter case is told by so many of the first templates.
 CASE_TEMPLATES = 6
+_TRAITS = 6
 
 
 class Results(NamedTuple):
@@ -38,11 +41,12 @@ class Results(NamedTuple):
     codes: Ints
     starts: Ints
     texts: Column
-    traits: Ints
+    traits: Codes
 
     def of(self, tokens: slice | Ints) -> tuple[Lattice, Ints]:
         """The choices of some tokens, and each candidate's number among the texts."""
-        firsts, counts = self.starts[self.codes[tokens]], np.diff(self.starts)[self.codes[tokens]]
+        firsts = self.starts[codes := self.codes[tokens]]
+        counts = self.starts[codes + 1] - firsts
         return Lattice(offsets_of(counts)), spans(firsts, counts)
 
     def sites(self, attributes: Attributes, lattice: Lattice, chosen: Ints, size: int) -> Sites:
@@ -68,28 +72,39 @@ class Rewriter:
     weights: Floats
 
     def results(self, words: Column, tags: Column) -> Results:
-        words, tags = (
-            words.compact().map(lambda word: normalize("NFC", visible(word) or word)),
-            tags.compact(),
-        )
-        listed = list(map(self._index.results, words.values))
-        texts, counts = Column.of(chain(*listed)), np.array(list(map(len, listed)), np.int64)
-        edits = np.fromiter(chain(*chain(*map(dict.values, listed))), np.int64).reshape(-1, 2)
-        kinds = words.codes * np.int64(len(tags.values)) + tags.codes
-        _, firsts, codes = np.unique(kinds, return_index=True, return_inverse=True)
-        sizes = counts[words.codes[firsts]]
-        chosen = spans(offsets_of(counts)[words.codes[firsts]], sizes)
-        tokens, texts = np.repeat(firsts, sizes), texts.take(chosen)
-        keys = vocabulary_keys(words.take(tokens), tags.take(tokens), texts)
-        at = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        stem, pair, tagged, tagged_pair, in_text = np.where(
-            self.keys[at] == keys, self.counts[at], 0
-        )
+        pairs, width = words.codes * np.int64(len(tags.values)) + tags.codes, len(tags.values)
+        pairs, codes = np.unique(pairs, return_inverse=True)
+        kinds = [
+            (words.values[each // width], tags.values[each % width]) for each in pairs.tolist()
+        ]
+        found = self._memo.of(kinds, self._candidates)
+        texts = [each for each, _ in found]
+        traits = np.frombuffer(bytearray().join([each for _, each in found]), np.int32)
+        starts = offsets_of(list(map(len, texts)))
+        return Results(codes, starts, Column.of(chain(*texts)), traits.reshape(-1, _TRAITS))
+
+    def may_give(self, word: str, mark: str) -> bool:
+        """Whether an edit that writes this mark fits the word."""
+        edits = (self.edits[number] for number in self._index.fitting(_normal(word).lower()))
+        return any(mark in edit.new_prefix or mark in edit.new_suffix for edit in edits)
+
+    def _candidates(self, kinds: list[tuple[str, str]]) -> Iterator[tuple[tuple[str, ...], bytes]]:
+        """For each word with its tag, the results and their traits."""
+        words, tags = [_normal(word) for word, _ in kinds], [tag for _, tag in kinds]
+        listed = list(map(self._index.results, words))
+        texts, sizes = list(chain(*listed)), list(map(len, listed))
+        stems = list(map(_stem, texts))
+        keys = _keys(words, tags, stems, np.arange(len(words)).repeat(sizes))
+        counts = self._counts[look_up(self._slots, keys.reshape(-1))].reshape(len(keys), -1)
+        traits = np.empty((len(texts), _TRAITS), np.int32)
+        edits = chain.from_iterable(chain(*map(dict.values, listed)))
+        traits[:, :2] = np.fromiter(edits, np.int32).reshape(-1, 2)
         # Only other words count, or in training each right result would be a known one.
-        is_other = (edits[chosen, 0] > 0) * np.minimum(in_text, 1)
-        length = np.minimum(texts.integers(lambda text: max(map(len, text.split(" ")))), 7)
-        known = [np.minimum(stem - pair, 3), np.minimum(tagged - tagged_pair, 3), is_other, length]
-        return Results(codes, offsets_of(sizes), texts, np.column_stack([edits[chosen], *known]))
+        traits[:, 2:4] = np.minimum(counts[0:4:2] - counts[1:4:2], 3).T
+        traits[:, 4] = (traits[:, 0] > 0) & (counts[4] > 0)
+        traits[:, 5] = np.minimum(np.fromiter(map(len, stems), np.int64), 7)
+        rows, bounds = traits.tobytes(), (offsets_of(sizes) * traits.strides[0]).tolist()
+        return zip(map(tuple, listed), (rows[a:b] for a, b in pairwise(bounds)), strict=True)
 
     def lattice(
         self, results: Results, attributes: Attributes, tokens: slice
@@ -116,6 +131,19 @@ class Rewriter:
     def _index(self) -> EditIndex:
         return EditIndex(self.edits)
 
+    @cached_property
+    def _slots(self) -> Keys:
+        return slots_for(self.keys)
+
+    @cached_property
+    def _counts(self) -> Array:
+        """The last is that of an absent key."""
+        return np.append(self.counts, np.int8(0))
+
+    @cached_property
+    def _memo(self) -> Memo[tuple[str, str], tuple[tuple[str, ...], bytes]]:
+        return Memo()
+
 
 def tags_of(table: Table, roles: Mapping[str, str]) -> Column:
     """The parts of speech, if the templates read them."""
@@ -128,22 +156,31 @@ def vocabulary_keys(words: Column, tags: Column, results: Column) -> Keys:
 
     Saved models hold these.
     """
-    stems = results.map(lambda text: max(text.split(" "), key=len))
-    stem, word, exact, form, tag = (
-        hash_text(map(view, column.values))[column.codes]
-        for view, column in (
-            (str.lower, stems),
-            (str.lower, words),
-            (str, stems),
-            (str, words),
-            (str, tags),
-        )
-    )
+    triples = np.stack([words.codes, tags.codes, results.codes], axis=1)
+    _, firsts, codes = np.unique(triples, return_index=True, return_inverse=True, axis=0)
+    forms, labels, texts = (each.take(firsts).strings() for each in (words, tags, results))
+    keys = _keys(forms, labels, list(map(_stem, texts)), np.arange(len(firsts)))
+    return keys[:, codes.reshape(-1)]
+
+
+def _keys(words: list[str], tags: list[str], stems: list[str], owners: Ints) -> Keys:
+    """Each of the `stems` comes from the word and the tag that its owner numbers."""
+    hashes = hash_text(chain(map(str.lower, stems), stems, map(str.lower, words), words, tags))
+    stem, exact = hashes[: 2 * len(stems)].reshape(2, -1)
+    word, form, tag = hashes[2 * len(stems) :].reshape(3, -1)[:, owners]
     return np.array([stem, 3 * stem + word, 5 * exact + tag, 7 * exact + 3 * tag + form, 9 * stem])
 
 
+def _stem(result: str) -> str:
+    return max(result.split(" "), key=len) if " " in result else result
+
+
+def _normal(word: str) -> str:
+    return word if word.isascii() else normalize("NFC", visible(word) or word)
+
+
 @kernel
-def _hash_features(keys: Keys, starts: Ints, traits: Ints, size: int, rows: Codes) -> None:
+def _hash_features(keys: Keys, starts: Ints, traits: Codes, size: int, rows: Codes) -> None:
     mask, count = np.uint64(size - 1), keys.shape[1]
     for token in range(len(keys)):
         for own in range(starts[token], starts[token + 1]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -81,11 +81,11 @@ class TaggerStage:
         weighted = self.model if isinstance(self.model, Rewriter) else self.model.features
         return Target(self.column, self.features, self.classes, weighted.keys)
 
-    @property
+    @cached_property
     def reads(self) -> frozenset[str]:
         return self.features.input_columns
 
-    @property
+    @cached_property
     def writes(self) -> frozenset[str]:
         return frozenset(self.joint_columns or [self.column if self.column in COLUMNS else "upos"])
 
@@ -126,7 +126,11 @@ class TaggerStage:
 
     def cells(self, decoder: Decoder) -> list[Column]:
         """For each column that it writes, the text of each of the decoder's classes."""
-        return self.cells_of(decoder.classes)
+        return self._cells if decoder.classes is self.classes else self.cells_of(decoder.classes)
+
+    @cached_property
+    def _cells(self) -> list[Column]:
+        return self.cells_of(self.classes)
 
     def cells_of(self, classes: Sequence[Label]) -> list[Column]:
         texts = list(map(str, classes))
@@ -143,12 +147,13 @@ class TaggerStage:
         if keep is True and not given.is_corpus:
             raise PartwiseError("keep=True needs a corpus; with lists, pass the labels as keep")
         # Files hold text, whatever the labels were in training.
-        texts, pins = list(map(str, self.classes)), None
+        stage, pins = self, None
+        if keep is True:
+            stage = replace(self, classes=list(texts := list(map(str, self.classes))))
         if keep is True and self.joint_columns:
             pins = joint_labels([pins_of(given, True, n, False) for n in self.joint_columns], texts)
         elif keep is not False and keep is not None:
             pins = pins_of(given, keep, column, self.reads_alternatives)
-        stage = replace(self, classes=list(texts)) if keep is True else self
         return stage.decoder_of(given, self.features.extractor(given), pins, n_jobs)
 
     def decoder_of(

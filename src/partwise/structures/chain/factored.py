@@ -8,15 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partwise.linear.rows import sum_rows
 from partwise.runtime.arrays import Codes, Floats, Ints
 from partwise.runtime.jit import allocating_kernel, kernel, subroutine
-from partwise.runtime.vectors import LANES
+from partwise.runtime.vectors import (
+    LANES,
+    add,
+    broadcast,
+    lane_max,
+    load,
+    maximum,
+    multiply,
+    splat,
+    store,
+)
 from partwise.structures.chain.lattice import Lattice, forward_backward
 from partwise.structures.space import Space
 
-# So many tokens are scored side by side.
-_TOKENS = 32
 _NOTHING = np.zeros((0, 0), np.float32)
 
 
@@ -109,11 +116,11 @@ def _shortlist(
     count, biases = len(codes), scores[linked * width :]
     tokens = scores[len(scores) - count * width :]
     bounds, labels = np.zeros(count + 1, np.int64), np.empty(count * size, np.int64)
-    local, table = np.empty(count * size, np.float32), np.empty(free * _TOKENS, np.float32)
-    turned, row = np.zeros(width * _TOKENS, np.float32), np.empty(free, np.float32)
-    for first in range(0, count, _TOKENS):
-        stop, is_filled = min(first + _TOKENS, count), False
-        side = -((first - stop) // LANES) * LANES
+    local, table = np.empty(count * size, np.float32), np.empty(free * LANES, np.float32)
+    turned, floors = np.zeros(width * LANES, np.float32), np.empty(LANES, np.float32)
+    near = np.empty(free, np.int64)
+    for first in range(0, count, LANES):
+        stop, nearby = min(first + LANES, count), -1
         for token in range(first, stop):
             given = known[known_starts[codes[token]] : known_starts[codes[token] + 1]]
             best, top, kept = labels[bounds[token] :], local[bounds[token] :], 0
@@ -124,30 +131,62 @@ def _shortlist(
                         score += tokens[token * width + lane]
                     kept = _insert(best, top, kept, size, label, score)
             else:
-                if not is_filled:  # With the tokens as lanes, one sum scores a label for them all.
+                if nearby < 0:
+                    _score_labels(
+                        tokens[first * width : stop * width], starts, lanes, turned, biases, table
+                    )
                     for other in range(first, stop):
-                        for lane in range(width):
-                            turned[lane * side + other - first] = tokens[other * width + lane]
-                    for label in range(free):
-                        own = lanes[starts[label] : starts[label + 1]]
-                        sum_rows(turned, side, own, row[:0], table[label * side :])
-                    is_filled = True
+                        for label in range(free if len(added) else 0):
+                            table[label * LANES + other - first] += added[other, label]
+                        code = codes[other]
+                        for at in range(
+                            known_starts[code], known_starts[code + 1] * (cost > -np.inf)
+                        ):
+                            table[known[at] * LANES + other - first] -= np.float32(cost)
+                    nearby = _near_any_best(table, margin, stop - first, floors, near)
                 extra = np.float32(cost if len(given) else 0)
-                for label in range(free):
-                    row[label] = table[np.uint64(label * side + token - first)] + biases[label]
-                for label in range(free if len(added) else 0):
-                    row[label] += added[token, label]
-                for label in given:
-                    row[label] -= extra
-                least = -np.inf
-                for label in range(free):
-                    if row[label] + extra > least:
-                        kept = _insert(best, top, kept, size, label, row[label] + extra)
-                        least = max(top[0] - margin, top[kept - 1] if kept == size else -np.inf)
+                for label in near[:nearby]:
+                    score = table[label * LANES + token - first]
+                    if score >= floors[token - first]:
+                        kept = _insert(best, top, kept, size, label, score + extra)
             while top[kept - 1] < top[0] - margin:
                 kept -= 1
             bounds[token + 1] = bounds[token] + kept
     return bounds, labels[: bounds[-1]], local[: bounds[-1]]
+
+
+@subroutine
+def _score_labels(
+    tokens: Floats, starts: Ints, lanes: Codes, turned: Floats, biases: Floats, table: Floats
+) -> None:
+    """`table[label × LANES + token]`. With the tokens as lanes, one sum scores a label for all."""
+    width = len(turned) // LANES
+    for token in range(len(tokens) // width):
+        for lane in range(width):
+            turned[np.uint64(lane * LANES + token)] = tokens[np.uint64(token * width + lane)]
+    for label in range(len(table) // LANES):
+        total = splat(0.0)
+        for at in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
+            total = add(total, load(turned, lanes[at] * LANES))
+        store(table, label * LANES, add(total, broadcast(biases, label)))
+
+
+@subroutine
+def _near_any_best(table: Floats, margin: float, tokens: int, floors: Floats, near: Ints) -> int:
+    """Write the score that each token's candidates need, and the labels that reach one of those.
+    Returns how many they are.
+    """
+    highest, count = splat(-np.inf), 0
+    for label in range(len(near)):
+        highest = maximum(highest, load(table, label * LANES))
+    store(floors, 0, add(highest, splat(-margin)))
+    for token in range(tokens, LANES):
+        floors[token] = np.inf
+    lowered = multiply(load(floors, 0), splat(-1.0))
+    for label in range(len(near)):
+        near[count] = label
+        count += lane_max(add(load(table, label * LANES), lowered)) >= 0
+    return count
 
 
 @subroutine
@@ -182,7 +221,8 @@ def _linked(
             before = bounds[token] - bounds[token - 1] if token > offsets[sequence] else 0
             links[token + 1] = links[token] + before * (bounds[token + 1] - bounds[token])
     found = np.empty(links[-1], np.float32)
-    found[: len(local)] = local
+    for own in range(len(local)):  # Assigning to a slice would take seconds to compile.
+        found[own] = local[own]
     for token in range(len(bounds) - 1):
         count = bounds[token + 1] - bounds[token]
         for pair in range(links[token + 1] - links[token]):

@@ -21,13 +21,13 @@ from typing import cast
 import numpy as np
 
 from partwise.runtime.arrays import Array, Bools, Doubles, Ints
-from partwise.runtime.jit import allocating_kernel, subroutine
+from partwise.runtime.jit import allocating_kernel, guarded, subroutine
 from partwise.structures.space import NoStructureError
 from partwise.structures.tree.parts import TreeParts, first_arc
 
 _UNFORCED, _NO_DRAWS, _NO_REGRETS = np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 0))
 # Numba would compile the chart a second time for a literal True.
-_YES = cast(bool, np.True_)
+_YES, _NO = cast(bool, np.True_), cast(bool, np.False_)
 
 
 class Chart:
@@ -138,6 +138,16 @@ def _items(parts: TreeParts) -> Ints:
                 needed[_span(parts.dependents[inner], dependent, size)] = True
         else:
             needed[_span(head, dependent, size)] = True
+    # How far each word's descendants can lie from it, on the left and on the right.
+    reach = np.zeros(2 * size, np.int64)
+    for step in range(size):
+        for side in range(2):
+            head = size - 1 - step if side else step
+            for arc in range(parts.firsts[2 * head + side], parts.firsts[2 * head + side + 1]):
+                further = (
+                    abs(parts.dependents[arc] - head) + reach[2 * parts.dependents[arc] + side]
+                )
+                reach[2 * head + side] = max(reach[2 * head + side], further)
     items, found = np.empty(halves + 2 * size * size, np.int64), 0
     for width in range(1, size):
         for left in range(size - width):
@@ -148,14 +158,16 @@ def _items(parts: TreeParts) -> Ints:
                 items[found] = parts.numbers[head, end]
                 found += parts.numbers[head, end] >= 0
                 items[found] = halves + head * size + end
-                found += end > 0
+                found += width <= reach[2 * head + (end > head)]
     return items[:found]
 
 
 @allocating_kernel
 def _fill(parts: TreeParts, scores: Array, single_root: bool, summed: bool) -> tuple[Doubles, Ints]:
     size, items = len(parts.numbers), _items(parts)
-    chart = np.zeros(len(parts.heads) + 2 * size * size)
+    chart = np.full(len(parts.heads) + 2 * size * size, -np.inf)
+    for word in range(size):
+        chart[len(parts.heads) + word * size + word] = 0
     ways, values = np.empty((size, 3), np.int64), np.empty(size)
     for item in items:
         found, highest = _ways(parts, scores, single_root, chart, item, ways, values), -np.inf
@@ -203,6 +215,15 @@ def marginals_of_each(parts: TreeParts, scores: Array, wanted: Bools, marginals:
             for part, probability in enumerate(_outside(parts, scores[row], _YES, chart, items)):
                 marginals[row, part] = probability
     return log_z
+
+
+@guarded
+def best_heads_of(parts: TreeParts, scores: Array) -> Ints:
+    """For kernels: the heads of the best tree, from the root's on, or none if there is no tree."""
+    chart, items = _fill(parts, scores, _YES, _NO)
+    if chart[len(parts.heads) + len(parts.numbers) - 1] == -np.inf:
+        return items[:0]
+    return _derive(parts, scores, _YES, chart, items[:0], chart[:0], np.empty((0, 0)))[0]
 
 
 @allocating_kernel

@@ -25,7 +25,7 @@ class TreeParts(NamedTuple):
     @staticmethod
     def of(allowed: Bools, order: int) -> "TreeParts":
         """The parts over the arcs that `allowed[head, dependent]` marks."""
-        return TreeParts(*_number(allowed, order))
+        return TreeParts(*number_parts(allowed, order))
 
     @property
     def size(self) -> int:
@@ -33,7 +33,8 @@ class TreeParts(NamedTuple):
 
 
 @allocating_kernel
-def _number(allowed: Bools, order: int) -> tuple[Codes, Ints, Ints, Ints, Ints]:
+def number_parts(allowed: Bools, order: int) -> tuple[Codes, Ints, Ints, Ints, Ints]:
+    """The fields of `TreeParts.of`, for kernels."""
     size, count = len(allowed), 0
     index, firsts = np.empty((size, size), np.int32), np.zeros(2 * size + 1, np.int64)
     for head in range(size):

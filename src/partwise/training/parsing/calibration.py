@@ -46,8 +46,9 @@ def temperature_of_trees(tests: Sequence[tuple[GraphParser, Table, Roles]]) -> t
     analyses: list[Analysis] = []
     found, golds = [], [np.zeros(0, np.int64)]
     for parser, table, roles in tests:
-        analyses += (more := parser.analyses(table, roles, 1))
-        found += [each.best(parser.design.min_risk) for each in more]
+        analyses += parser.analyses(table, roles, 1)
+        heads = parser.parse(table, roles, False, 1)
+        found += [heads[start:stop] for start, stop in table.bounds()]
         golds.append(heads_of(table))
     gold = np.concatenate(golds)
     is_right = (np.concatenate([gold[:0], *found]) == gold)[gold != NO_HEAD]

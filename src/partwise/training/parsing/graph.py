@@ -16,6 +16,7 @@ from partwise.learners.mira import Mira
 from partwise.learners.perceptron import Perceptron
 from partwise.learners.problem import Problem
 from partwise.linear.model import enlarged_table
+from partwise.linear.shrinking import are_largest, rounded
 from partwise.runtime import progress
 from partwise.runtime.arrays import Floats
 from partwise.stages.parsing.graph import Design, GraphParser, require_of_trees
@@ -96,6 +97,7 @@ class GraphMethod(Method):
         is_large = table.size > thresholds.WORDS_FOR_SHORT_LISTS
         shortlist = (16, 12.0) if few else (8, 6.0) if is_large else (10, 7.0)
         decisions.take("candidate heads a word", shortlist[0], "with more trees, fewer are needed")
+        prior = prior or (_NEARNESS if few else None)
         design = Design(
             usable(templates, seen),
             usable(PRUNER, seen),
@@ -103,12 +105,13 @@ class GraphMethod(Method):
             projective,
             name == "crf",
             *shortlist,
+            # The guides know nothing of a prior, and make no crossing arcs.
+            trusts_guides=bool(stacked and projective and not prior),
         )
         raw = short_sample(
             data.raw, thresholds.RAW_WORDS_TO_IMITATE if is_exact or not heads else 0
         )
         guides, size = usable(RICH, seen) * stacked, _table_size(table.size + data.raw.size // 4)
-        prior = prior or (_NEARNESS if few else None)
         return GraphMethod(name, features, raw, trainer, design, prior, guides, size)
 
     def train(self, data: ParserData) -> tuple[Attacher, int]:
@@ -138,7 +141,7 @@ class GraphMethod(Method):
             data.seed,
             (lambda trial: dev_score(replace(parser, weights=trial))) if dev_score else None,
         )
-        return replace(parser, weights=_largest(weights)), iterations
+        return replace(parser, weights=rounded(_largest(weights))), iterations
 
 
 def trained_further(parser: GraphParser, data: ParserData, learner: Learner) -> GraphParser:
@@ -178,10 +181,4 @@ def _share_lost_to_projectivity(table: Table) -> float:
 
 def _largest(weights: Floats) -> Floats:
     """Most weights belong to arcs that lost once, and change no parse."""
-    sizes = np.abs(weights)
-    least = (
-        np.partition(sizes, -_MOST_WEIGHTS_KEPT)[-_MOST_WEIGHTS_KEPT]
-        if len(sizes) > _MOST_WEIGHTS_KEPT
-        else 0
-    )
-    return np.where(sizes >= least, weights, np.float32(0))
+    return np.where(are_largest(np.abs(weights), _MOST_WEIGHTS_KEPT), weights, np.float32(0))

@@ -6,13 +6,16 @@ from partwise.data.duplicates import first_alike, texts_of
 from partwise.data.table import Table
 from partwise.runtime import checkpoints
 from partwise.runtime.arrays import Ints
-from partwise.runtime.threads import ordered_map
-from partwise.stages.parsing.guides import Guides, mirrored, parse_one_way
+from partwise.runtime.threads import ordered_map, thread_count
+from partwise.search.online_logistic import FeatureLimit
+from partwise.stages.parsing.guides import Guides, mirrored
 from partwise.stages.parsing.inputs import Roles
 from partwise.stages.parsing.transitions import TransitionParser, arc_eager_task
 from partwise.training.parsing.transitions import supervised
 
-_ITERATIONS = 4
+# Such a guide's weights fit a processor's cache. All features would take ten times the room.
+_ITERATIONS, _LIMIT = 4, FeatureLimit(2, 130_000)
+_MOST_AT_ONCE = 4
 
 
 def train_guides(
@@ -26,18 +29,17 @@ def train_guides(
     first, second = (table.take(np.flatnonzero(half)) for half in (~is_late, is_late))
     back = np.argsort(np.argsort(table.per_token(is_late), kind="stable"))
 
-    def train(backward: int, seen: Table) -> TransitionParser:
-        task = arc_eager_task(mirrored(seen) if backward else seen, roles, templates)
+    def train(task: tuple[int, Table]) -> TransitionParser:
+        backward, seen = task
+        moves = arc_eager_task(mirrored(seen) if backward else seen, roles, templates)
         settings = {"iterations": _ITERATIONS, "seed": seed, "n_jobs": 1}
-        return supervised(task).train(templates, settings, None)[0]
+        return supervised(moves, _LIMIT).train(templates, settings, None)[0]
 
-    def one_way(backward: int) -> tuple[TransitionParser, Ints]:
-        trees = [
-            parse_one_way(train(backward, seen), backward, unseen, roles, False, 1)
-            for seen, unseen in ((second, first), (first, second))
-        ]
-        return train(backward, table), np.concatenate(trees)[back]
-
+    tasks = [(backward, seen) for seen in (table, second, first) for backward in (0, 1)]
     with checkpoints.suspended():
-        parsers, trees = zip(*ordered_map(one_way, (0, 1), n_jobs), strict=True)
-    return Guides(parsers), np.array(trees)
+        parsers = list(ordered_map(train, tasks, min(thread_count(n_jobs), _MOST_AT_ONCE)))
+    halves = [
+        Guides(parsers[at : at + 2]).parse(unseen, roles, False, n_jobs)
+        for at, unseen in ((2, first), (4, second))
+    ]
+    return Guides(parsers[:2]), np.ascontiguousarray(np.hstack(halves)[:, back])

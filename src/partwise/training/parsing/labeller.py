@@ -10,7 +10,7 @@ from partwise.data.trees import heads_of
 from partwise.features.parser_templates import RELATIONS, UNTAGGED_RELATIONS
 from partwise.linear.model import LinearModel
 from partwise.search.engine import Engine
-from partwise.search.online_logistic import OnlineLogisticRegression
+from partwise.search.online_logistic import FeatureLimit, OnlineLogisticRegression
 from partwise.search.policy import Policy
 from partwise.stages.parsing.inputs import Roles
 from partwise.stages.parsing.labeller import Labeller
@@ -20,6 +20,7 @@ from partwise.training.parsing.data import usable
 # What UD asks for when nothing more is known.
 _PLAIN_DEPENDENT, _PLAIN_ROOT = "dep", "root"
 _ITERATIONS, _RATE, _WARM_RATE = 4, 0.3, 0.1
+_LIMIT = FeatureLimit(2, 50_000)
 
 
 def train_labeller(
@@ -47,7 +48,7 @@ def train_labeller(
     searn = Engine(_ITERATIONS, beta=1.0, samples=None, seed=seed, n_jobs=n_jobs)
     trained = searn.train(
         labeller.task(table, roles, heads, column.indices_in(relations)),
-        [OnlineLogisticRegression(rate, margin=2.0, tolerance=0.1, threshold=0.05, earlier=start)],
+        [OnlineLogisticRegression(rate, 2.0, 0.1, 0.05, start, None if earlier else _LIMIT)],
         description="Learning relations",
     )
     return replace(labeller, policy=Policy.of(trained.policy.latest))

@@ -1,6 +1,7 @@
 """Training a parser by its plan."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from partwise.stages.parsing.inputs import TAG_COLUMNS
 from partwise.stages.parsing.stage import ParserStage
 from partwise.stages.record import Record, Trained
 from partwise.stages.sequence import StageSequence
+from partwise.training.held_out import meanwhile_aside
 from partwise.training.options import DecisionLog
 from partwise.training.parsing.calibration import held_out_temperature
 from partwise.training.parsing.constraints import kept_constraints
@@ -58,6 +60,9 @@ def parser_for(
     sizes = {"sentences with heads": len(own), "known heads": known_heads(own)}
     plan = plan_parser(options, trees, raw, dev, decisions, copies)
     (trees, raw, roles), prior, method = plan.data[:3], plan.prior, plan.method
+    labelling = meanwhile_aside(
+        partial(train_labeller, trees, roles, options.seed, 1), options.n_jobs
+    )
     attacher, iterations = method.train(plan.data)
     if (
         isinstance(method, GraphMethod)
@@ -67,7 +72,7 @@ def parser_for(
     ):
         used = replace(method, trainer=replace(method.trainer, iterations=iterations))
         attacher = replace(attacher, temperature=held_out_temperature(used, plan.data, decisions))
-    labeller = train_labeller(trees, roles, options.seed, options.n_jobs)
+    labeller = labelling()
     labeller = with_rules(labeller, prior, trees, roles) if prior else labeller
     tags = []
     if roles["tag"] in TAG_COLUMNS:

@@ -56,7 +56,8 @@ def as_tagged(
             "Tagging each fifth of the trees by a tagger that is trained on the others. "
             "Each tree then counts twice: with its own tags, and with those."
         )
-        trees = interleaved(trees, jackknifed(*fit_like(tagger, trees, column, options.seed)))
+        given_tags, fit = fit_like(tagger, trees, column, options.seed)
+        trees = interleaved(trees, jackknifed(given_tags, fit, options.n_jobs))
     raw = within_limit(cut_again(raw, tagging.segmenter))
     return trees.blanked(others), tagged(raw), None if dev is None else tagged(dev)
 

@@ -7,6 +7,7 @@ import numpy as np
 from partwise.features.arcs import Shares
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.problem import Example, OnDemand, Problem
+from partwise.linear.shrinking import rounded
 from partwise.runtime.arrays import Array, Floats, Ints
 from partwise.runtime.jit import allocating_kernel
 from partwise.stages.parsing.pruner import FixedScores, all_arcs, arc_costs
@@ -34,7 +35,7 @@ def train_pruner(
 
     learner = OnlineCrf(min(max(_TOKENS_TO_SEE // len(known), 1), 3), rate=0.1)
     problem = Problem(OnDemand(len(offsets) - 1, example))
-    return learner.train(problem, np.zeros(_WEIGHTS, np.float32), seed)[0].weights
+    return rounded(learner.train(problem, np.zeros(_WEIGHTS, np.float32), seed)[0].weights)
 
 
 class _HeadChoice(Space):

@@ -14,7 +14,7 @@ from partwise.runtime.arrays import Ints
 from partwise.search.classifier import Classifier
 from partwise.search.engine import Engine, Group
 from partwise.search.logistic import LogisticRegression
-from partwise.search.online_logistic import OnlineLogisticRegression
+from partwise.search.online_logistic import FeatureLimit, OnlineLogisticRegression
 from partwise.search.policy import Policy
 from partwise.search.predict_self import predict_self
 from partwise.search.recipes import groups_for
@@ -90,8 +90,8 @@ class SearnMethod(Method):
         return recipe.train(templates, settings, dev_score)
 
 
-def supervised(task: ArcEager) -> Recipe:
-    classifier = OnlineLogisticRegression(rate=0.2, threshold=0.04)
+def supervised(task: ArcEager, limit: FeatureLimit | None = None) -> Recipe:
+    classifier = OnlineLogisticRegression(rate=0.2, threshold=0.04, limit=limit)
     return Recipe(Engine(iterations=8, beta=1.0, samples=None), task, [classifier])
 
 

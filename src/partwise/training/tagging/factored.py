@@ -9,7 +9,8 @@ import numpy as np
 from partwise.features.label_factors import factors_of
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.problem import Example, OnDemand, Problem
-from partwise.linear.model import LinearModel
+from partwise.linear.model import LinearModel, SparseModel
+from partwise.linear.shrinking import NEGLIGIBLE_WEIGHT, are_largest, rounded, saliences
 from partwise.linear.sites import Sites
 from partwise.runtime.arrays import Floats
 from partwise.stages.tagging.factored_model import FactoredModel, known_of
@@ -17,7 +18,7 @@ from partwise.structures.chain.factored import Beam, FactoredSpace
 from partwise.structures.labels import UNLABELLED
 from partwise.training.tagging.problem import TrainingData
 
-_BEAM = Beam(8, 8.0)
+_BEAM, _MOST_WEIGHTS = Beam(8, 8.0), 1_300_000
 
 
 class _Example(Example):
@@ -41,8 +42,11 @@ class Factored:
         earlier: FactoredModel | None,
         seed: int,
         dev_score: Callable[[Any], float] | None,
+        keeps_all: bool = False,
     ) -> tuple[FactoredModel, int]:
-        """The classes of an `earlier` model are the first of the data's."""
+        """The classes of an `earlier` model are the first of the data's. With `keeps_all`, no
+        weight is dropped.
+        """
         single = data.labels.single(data.classes)
         counts = np.bincount(single[single >= 0], minlength=len(data.classes))
         of_labels, linked = factors_of(list(map(str, data.classes)), counts.tolist())
@@ -73,10 +77,26 @@ class Factored:
             found = flat.reshape(-1, factors.width)
             return replace(start, tied=found[:tied], features=LinearModel(data.keys, found[tied:]))
 
-        result, iterations = OnlineCrf(self.iterations, self.rate).train(
+        squares = np.zeros(len(weights), np.float32)
+        result, iterations = OnlineCrf(self.iterations, self.rate, squares=squares).train(
             Problem(OnDemand(len(sentences), example)),
             weights.reshape(-1),
             seed,
             (lambda trial: dev_score(model(trial))) if dev_score else None,
         )
-        return model(result.weights), iterations
+        if keeps_all:
+            return model(result.weights), iterations
+        # The copies let go of the learner's weights, which are many times as large.
+        rows_found = result.weights.reshape(-1, factors.width)
+        numbered = LinearModel(np.arange(len(data.keys), dtype=np.uint64), rows_found[tied:])
+        features = SparseModel.of(numbered.pruned(0.0 if len(data.values) else NEGLIGIBLE_WEIGHT))
+        if not (earlier or len(data.values)):
+            features = _shrunk(features, squares[tied:][features.keys])
+        features = features._replace(keys=data.keys[features.keys])
+        return replace(start, tied=rows_found[:tied].copy(), features=features), iterations
+
+
+def _shrunk(model: SparseModel, squares: Floats) -> SparseModel:
+    values = rounded(model.values)
+    matters = are_largest(saliences(abs(values), squares[model.rows]), _MOST_WEIGHTS)
+    return model._replace(values=values).only(matters & (values != 0))

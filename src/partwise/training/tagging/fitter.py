@@ -12,9 +12,9 @@ from partwise.data.table import Column, Table
 from partwise.features.tagger_templates import CAPITAL_COUNTS, WORD_CLASSES
 from partwise.learners.crf import BatchCrf, OnlineCrf
 from partwise.learners.result import Result
+from partwise.linear.shrinking import NEGLIGIBLE_WEIGHT
 from partwise.runtime import progress
 from partwise.stages.tagging.chain_model import ChainModel
-from partwise.stages.tagging.factored_model import FactoredModel
 from partwise.stages.tagging.inputs import Sequences, TokenFeatures
 from partwise.stages.tagging.joint_labels import AND
 from partwise.stages.tagging.stage import Model, TaggerStage
@@ -38,9 +38,6 @@ from partwise.training.tagging.problem import TrainingData
 from partwise.training.tagging.raw_text import RawText
 from partwise.training.tagging.rewriter import Rewriting
 from partwise.training.tagging.supervision import Supervision
-
-# AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
-_NEGLIGIBLE_WEIGHT = 0.02
 
 # Given what the tagger will write, a function that scores one on dev data.
 DevScorer = Callable[[Target], Callable[[TaggerStage], float]]
@@ -85,13 +82,12 @@ class Fitter:
         one_pass: bool = False,
     ) -> tuple[TaggerStage, Result | None, int]:
         """The tagger, what its learner reported, and its iterations."""
-        plan, trainer, sentences = self.plan, self.plan.trainer, len(given.offsets) - 1
+        plan, trainer, whole = self.plan, self.plan.trainer, given.whole
+        sentences = whole.sentences if whole else len(given.offsets) - 1
         staged = partial(self._staged, earlier)
         if self.raw_words:
             given = self._with_raw_text_labelled(given)
             trainer = replace(trainer, iterations=thresholds.STUDENT_PASSES)
-        elif plan.features.optional and not isinstance(trainer, Greedy | Generative):
-            given = given.with_optional_hidden_too()
 
         def dev_score(keys: Any) -> Callable[[Model], float] | None:
             score = dev_scorer and dev_scorer(
@@ -116,22 +112,19 @@ class Fitter:
                 cast(Any, earlier and earlier.model),
             )
             return staged(rewriter), None, iterations
-        classes = plan.classes
-        if plan.marks_ends:
-            states = states_of(tuple(classes), plan.scheme, True)
-            given = replace(given, labels=states.known(given.labels, classes, given.offsets))
-            classes = states.names
-        data = TrainingData.of(given, plan.features, classes, isinstance(trainer, BatchCrf))
+        make = partial(_training_data, plan, not self.raw_words)
+        data = make(given)
+        data = whole.training_data(data, make, plan.trains_on_raw_text) if whole else data
         score = dev_score(data.keys)
         progress.say(
             f"Training by {plan.learner} on {sentences:,} sentences, with "
             f"{len(plan.classes):,} labels{f' in {plan.scheme}' if plan.scheme else ''} and "
             f"{len(data.keys):,} features."
         )
-        model, result, iterations = self._train(trainer, data, earlier, score)
-        if isinstance(model, ChainModel | FactoredModel) and not one_pass:
-            online = isinstance(trainer, OnlineCrf | Factored) and not len(data.values)
-            model = model.pruned(_NEGLIGIBLE_WEIGHT if online else 0.0)
+        model, result, iterations = self._train(trainer, data, earlier, score, one_pass)
+        if isinstance(model, ChainModel) and not one_pass:
+            online = isinstance(trainer, OnlineCrf) and not len(data.values)
+            model = model.pruned(NEGLIGIBLE_WEIGHT if online else 0.0)
         return staged(model), result, iterations
 
     def _staged(self, earlier: TaggerStage | None, model: Model) -> TaggerStage:
@@ -160,6 +153,7 @@ class Fitter:
         data: TrainingData,
         earlier: TaggerStage | None,
         score: Callable[[Model], float] | None,
+        one_pass: bool,
     ) -> tuple[Model, Result | None, int]:
         raw, seed = self.raw if self.raw.exists else None, self.seed
         if isinstance(trainer, Greedy):
@@ -173,10 +167,25 @@ class Fitter:
             return train_hmm(data, iterations, start, seed, score)
         model: Any = earlier and earlier.model
         if isinstance(trainer, Factored):
-            model, iterations = trainer.train(data, model, seed, score)
+            model, iterations = trainer.train(data, model, seed, score, one_pass)
             return model, None, iterations
         model = earlier and model.relabelled(earlier.states.names, data.classes)
         return train_chain(data, cast(Any, trainer), model, seed, score)
+
+
+def _training_data(plan: TaggerPlan, hides_optional: bool, given: Supervision) -> TrainingData:
+    classes = plan.classes
+    if (
+        hides_optional
+        and plan.features.optional
+        and not isinstance(plan.trainer, Greedy | Generative)
+    ):
+        given = given.with_optional_hidden_too()
+    if plan.marks_ends:
+        states = states_of(tuple(classes), plan.scheme, True)
+        given = replace(given, labels=states.known(given.labels, classes, given.offsets))
+        classes = states.names
+    return TrainingData.of(given, plan.features, classes, isinstance(plan.trainer, BatchCrf))
 
 
 def with_classes_if_they_help(

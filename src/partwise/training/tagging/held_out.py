@@ -13,6 +13,7 @@ from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
 from partwise.data.values import Label
 from partwise.runtime.arrays import Array, Bools, Ints, first_items
+from partwise.runtime.threads import ordered_map, thread_count
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.decoding import ChainDecoder, Decoder
@@ -25,6 +26,8 @@ from partwise.training.tagging.supervision import Supervision
 Fit = Callable[[Supervision], TaggerStage]
 
 _LEAST_SPANS = 10
+# Each fold's tagger takes nearly as much memory as the whole one.
+_MOST_FOLDS_AT_ONCE = 2
 
 
 class Tested(NamedTuple):
@@ -108,15 +111,19 @@ def _judged_spans(fold: Tested) -> tuple[Bools, Bools]:
     return known, np.array([span in right for span in spans], np.bool_)[known]
 
 
-def jackknifed(given: Supervision, fit: Fit) -> Table:
+def jackknifed(given: Supervision, fit: Fit, n_jobs: int | None = 1) -> Table:
     """The corpus as a tagger would get it wrong: each fold by a model that has not seen it."""
-    table, folds, tagged = given.inputs[0].table, _folds(given), []
+    table, folds = given.inputs[0].table, _folds(given)
     if len(np.unique(folds[given.labelled])) < 2:
         return table
+
+    def tag(fold: int) -> Table:
+        stages = StageSequence([fit(given.take(np.flatnonzero(folds != fold)))])
+        return stages.predict(table.take(np.flatnonzero(folds == fold)), Want())[0]
+
     with aside():
-        for fold in np.unique(folds):
-            stages = StageSequence([fit(given.take(np.flatnonzero(folds != fold)))])
-            tagged.append(stages.predict(table.take(np.flatnonzero(folds == fold)), Want())[0])
+        threads = min(thread_count(n_jobs), _MOST_FOLDS_AT_ONCE)
+        tagged = list(ordered_map(tag, np.unique(folds).tolist(), threads))
     return Table.concatenate(tagged).take(np.argsort(np.argsort(folds, kind="stable")))
 
 

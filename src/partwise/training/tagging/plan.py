@@ -128,7 +128,7 @@ def plan_tagger(
     if earlier:
         classes, features = given.labels.classes(earlier.classes), earlier.features
         if is_factored := isinstance(earlier.model, FactoredModel):
-            classes = with_unseen(earlier.classes, given.labels)
+            classes = list(with_unseen(earlier.classes, given.labels))
     else:
         features = _features(options, given, column, name == "em", decisions)
         is_factored = has_labels and _suits_factors(options, classes, column)

@@ -1,6 +1,5 @@
 """A tagger's training data, and its form as a problem for the learners."""
 
-import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -12,7 +11,7 @@ from partwise.data.labels import TokenLabels
 from partwise.data.values import Label
 from partwise.features.attributes import Attributes
 from partwise.learners.problem import Example, OnDemand, Problem
-from partwise.linear.index import FeatureIndex, look_up, slots_for
+from partwise.linear.index import FeatureIndex
 from partwise.linear.sites import ALL_ONES, Sites
 from partwise.runtime.arrays import (
     Codes,
@@ -26,13 +25,11 @@ from partwise.runtime.arrays import (
     spans,
     sums_within,
 )
-from partwise.runtime.errors import PartwiseError
 from partwise.runtime.vectors import padded
 from partwise.stages.tagging.decoding import BATCH
 from partwise.stages.tagging.inputs import TokenFeatures
 from partwise.structures.chain.chain import ChainSpace
 from partwise.structures.labels import SlotLabels
-from partwise.training.tagging.source import Reader, SharedFiles
 from partwise.training.tagging.supervision import Supervision
 
 # Tokens in a joined example: enough to hide Python's cost, and few enough to stay in the cache.
@@ -48,7 +45,9 @@ class TrainingData:
     """Token t has the features `rows[starts[t] : starts[t + 1]]`, with those `values`.
 
     Weights have a row for the transitions from each label, then one for the start if `has_start`,
-    and then one for each of `keys`. `source` lets another process make the features again.
+    and then one for each of `keys`.
+
+    The sample of a `SpreadCorpus` has `recipes`, which give so many shards of the whole.
     """
 
     classes: Sequence[Label]
@@ -59,7 +58,7 @@ class TrainingData:
     starts: Ints
     rows: Codes
     values: Floats
-    source: SharedFiles | None = None
+    recipes: Callable[[int, bool], Sequence[Callable[[], Problem]]] | None = None
     has_start: bool = False
 
     @staticmethod
@@ -74,10 +73,7 @@ class TrainingData:
             for extract, offsets in features.extractors(each, keep_zeros, _PIECE):
                 for run in runs(offsets, 5 * BATCH):
                     indexer.add(extract(run))
-        source = SharedFiles.of(given.inputs, features)
-        return TrainingData(
-            classes, given.labels, given.offsets, given.weights, *indexer.finish(), source
-        )
+        return TrainingData(classes, given.labels, given.offsets, given.weights, *indexer.finish())
 
     @property
     def columns(self) -> Codes:
@@ -147,15 +143,18 @@ class TrainingData:
             groups = pairwise([*cuts, len(sentences)])
             return [example(sentences[first], sentences[stop - 1] + 1) for first, stop in groups]
 
-        def split(pieces: int) -> list[Callable[[], Problem]]:
+        def split(pieces: int) -> Sequence[Callable[[], Problem]]:
+            if self.recipes:
+                return self.recipes(pieces, self.has_start)
             return list(map(self._recipe, np.array_split(sentences, min(pieces, len(sentences)))))
 
         numbers = sentences.tolist()
         examples = OnDemand(len(numbers), lambda at: example(numbers[at], numbers[at] + 1))
-        return Problem(list(examples) if len(numbers) <= _MOST_KEPT else examples, join, split)
+        kept = list(examples) if len(numbers) <= _MOST_KEPT else examples
+        return Problem(kept, join, split, is_sample=bool(self.recipes))
 
     def _recipe(self, sentences: Ints) -> Callable[[], Problem]:
-        """Some sentences as a problem of their own, with their features or a way to read them."""
+        """Some sentences as a problem of their own, with their features."""
         lengths = np.diff(self.offsets)[sentences]
         tokens = spans(self.offsets[sentences], lengths)
         sizes = np.diff(self.starts)[tokens]
@@ -168,23 +167,9 @@ class TrainingData:
             starts=offsets_of(sizes),
             rows=self.rows[entries],
             values=self.values[entries] if len(self.values) else self.values,
-            source=None,
+            keys=self.keys[:0],
         )
-        if read := self.source and self.source.reader(sentences):
-            bare = replace(piece, starts=piece.starts[:0], rows=piece.rows[:0], has_start=False)
-            return partial(_read_again, bare, read, self.has_start, zlib.crc32(piece.rows.data))
-        return partial(replace(piece, keys=self.keys[:0]).problem, np.arange(len(sentences)))
-
-
-def _read_again(bare: TrainingData, read: Reader, has_start: bool, checksum: int) -> Problem:
-    starts, keys, _ = read()
-    rows = look_up(slots_for(bare.keys), keys) + np.int32(len(bare.classes))
-    data = replace(bare, starts=starts, rows=rows)
-    fits = len(starts) == data.offsets[-1] + 1
-    data = data.with_start() if has_start and fits else data
-    if not fits or zlib.crc32(data.rows.data) != checksum:
-        raise PartwiseError(f"{read.name}: a worker's copy of this file differs; copy it again")
-    return data.problem(np.arange(len(data.offsets) - 1))
+        return partial(piece.problem, np.arange(len(sentences)))
 
 
 class Indexer:

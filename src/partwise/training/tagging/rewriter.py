@@ -17,6 +17,7 @@ from partwise.features.naming import are_common
 from partwise.learners.crf import OnlineCrf
 from partwise.learners.problem import Example, OnDemand, Problem
 from partwise.linear.model import enlarged_table
+from partwise.linear.shrinking import rounded
 from partwise.runtime.arrays import Array, Ints, Keys, offsets_of, sums_within
 from partwise.stages.tagging.inputs import Sequences, TokenFeatures
 from partwise.stages.tagging.rewriter import Rewriter, tags_of, vocabulary_keys
@@ -108,7 +109,7 @@ class Rewriting:
             (lambda trial: dev_score(replace(model, weights=trial))) if dev_score else None,
         )
         weights = np.where(abs(result.weights) > 0.01, result.weights, np.float32(0))
-        return replace(model, weights=weights), iterations
+        return replace(model, weights=weights if earlier else rounded(weights)), iterations
 
 
 def _edits(

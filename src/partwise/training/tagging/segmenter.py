@@ -16,6 +16,7 @@ from partwise.data.written import Written, spacing_of
 from partwise.features.naming import are_common
 from partwise.features.tagger_templates import GAPS, SENTENCE_ENDS, SPACES, SPLITS
 from partwise.learners.crf import OnlineCrf
+from partwise.linear.shrinking import NEGLIGIBLE_WEIGHT, rounded
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints, Keys, offsets_of
 from partwise.runtime.hashing import hash_text
@@ -187,7 +188,8 @@ def _trained(
     bias = start.links[-1, KEPT] if start else np.clip(4 * (np.mean(labels == KEPT) - 0.6), 0, 1)
     start = start and replace(start, links=start.links - start.links[-1])
     with aside():
-        model = train_chain(data, learner, start, 0, None)[0].pruned(0.02)
+        model = train_chain(data, learner, start, 0, None)[0].pruned(NEGLIGIBLE_WEIGHT)
+    model.features.weights[:] = model.features.weights if start else rounded(model.features.weights)
     model.links[:, KEPT] += bias
     return {name: GapModel(templates, model)}
 

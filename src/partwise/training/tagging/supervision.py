@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of, spans
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.tagging.inputs import WORDS, Sequences
 
+if TYPE_CHECKING:
+    from partwise.training.tagging.spread import SpreadCorpus
+
 _MANY_SENTENCES = 3000
 
 
@@ -23,6 +26,7 @@ class Supervision:
     """`labels` and `weights` cover all the `inputs`, end to end.
 
     `raw_size` counts the words of sentences that came without labels, whatever a dictionary adds.
+    On a cluster, the one input may be a sample of a `whole`.
     """
 
     inputs: Sequence[Sequences]
@@ -30,6 +34,7 @@ class Supervision:
     weights: Doubles
     raw_size: int = 0
     gazetteer: Gazetteer | None = None
+    whole: "SpreadCorpus | None" = None
 
     @staticmethod
     def of(inputs: Sequence[Sequences], labels: TokenLabels, sample_weight: Any) -> "Supervision":
@@ -54,6 +59,12 @@ class Supervision:
             np.concatenate([each.weights for each in parts]),
         )
 
+    def as_sample_of(self, whole: "SpreadCorpus") -> "Supervision":
+        """It knows of the labels that only the rest has."""
+        more = [frozenset([label]) for label in sorted(whole.labels - {*self.labels.classes()})]
+        labels = self.labels._replace(choices=[*self.labels.choices, *more])
+        return replace(self, labels=labels, whole=whole)
+
     def with_optional_hidden_too(self) -> "Supervision":
         """The sentences a second time, without the columns that new text may lack. The words must
         then carry the labels by themselves, so names that are in no gazetteer are still found.
@@ -77,10 +88,13 @@ class Supervision:
     def telling_size(self) -> int:
         """The words of labelled sentences. Outside every span they teach little, and count less."""
         size = int(np.diff(self.offsets)[self.labelled].sum())
-        return max(size - int((self.labels.single(["O"]) == 0).sum()), size // 3)
+        size = max(size - int((self.labels.single(["O"]) == 0).sum()), size // 3)
+        return size * self.whole.words // int(self.offsets[-1]) if self.whole else size
 
     @property
     def sizes(self) -> dict[str, int]:
+        if self.whole:
+            return self.whole.sizes
         known = int(self.labels.known().sum())
         return {"sentences with labels": int(self.labelled.sum()), "labelled tokens": known}
 
@@ -112,7 +126,7 @@ class Supervision:
         if self.labelled[sentences:].any():
             return self
         labels = self.labels._replace(codes=self.labels.codes[: first.size])
-        return Supervision([first], labels, self.weights[:sentences])
+        return Supervision([first], labels, self.weights[:sentences], whole=self.whole)
 
     def with_dictionary(self, dictionary: Any) -> "Supervision":
         """Where nothing is known of a token, its word's entry says which labels it may have."""

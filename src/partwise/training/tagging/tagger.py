@@ -13,12 +13,11 @@ from partwise.data.corpus import Corpus, as_corpus, is_corpus, listed
 from partwise.data.duplicates import texts_of, usable_as_dev
 from partwise.data.label_checks import (
     NothingToLearnError,
-    check_chunk_labels,
     check_has_outside,
     check_something_to_learn,
     check_usual_column,
 )
-from partwise.data.labels import label_column, training_labels
+from partwise.data.labels import label_column
 from partwise.data.name_lists import names_in
 from partwise.data.running_text import cut_again
 from partwise.data.table import Table
@@ -31,7 +30,7 @@ from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.record import Record, Trained
 from partwise.stages.segmenter import Segmenter
 from partwise.stages.tagging.inputs import WORDS, Sequences, TokenFeatures
-from partwise.stages.tagging.labels import gold_of, labels_of, score_of
+from partwise.stages.tagging.labels import gold_of, labels_to_learn, score_of
 from partwise.stages.tagging.stage import TaggerStage
 from partwise.stages.tagging.target import Target
 from partwise.training import thresholds
@@ -45,6 +44,7 @@ from partwise.training.tagging.segmenter import (
     train_span_segmenter,
     train_word_segmenter,
 )
+from partwise.training.tagging.spread import CorpusFiles, SpreadCorpus
 from partwise.training.tagging.strongest import strongest_of
 from partwise.training.tagging.supervision import Supervision, checked_weights
 from partwise.training.tagging.texts import labelled_texts, raw_sentences
@@ -66,7 +66,12 @@ def train_tagger(
     options: TaggerOptions, data: TaggerData, earlier: Trained | None = None, one_pass: bool = False
 ) -> Trained:
     """Training goes on from any `earlier` weights, and keeps their features and segmenter."""
+    whole = None
+    if isinstance(data.X, CorpusFiles):
+        whole = SpreadCorpus.of(data.X, options.column, options.alternatives, data.dictionary)
+        data = data._replace(X=as_corpus(whole.sample()))
     given, column, segmenter = gathered(options, data, earlier)
+    given = given.as_sample_of(whole) if whole else given
     return tagger_for(options, given, column, data.dev, earlier, one_pass)[0]._replace(
         segmenter=segmenter
     )
@@ -79,8 +84,12 @@ def tagger_for(
     dev: Any = None,
     earlier: Trained | None = None,
     one_pass: bool = False,
+    when_planned: Callable[[Fit], None] | None = None,
 ) -> tuple[Trained, Fit]:
-    """The tagger, and a function that trains one like it on other sentences, in half the time."""
+    """The tagger, and a function that trains one like it on other sentences, in half the time.
+
+    Without dev data that function is known before training, when `when_planned` gets it.
+    """
     stage: TaggerStage | None = earlier.stage if earlier else None
     plan = plan_tagger(options, given, column, stage, dev is not None)
     if not (earlier or one_pass):
@@ -105,6 +114,12 @@ def tagger_for(
     least, most = thresholds.RAW_WORDS_TO_LABEL if fitter.plan.self_trains else (0, 0)
     if most:
         plan.decisions.take("self-training", True, "there are few entities, and much raw text")
+
+    def quick(passes: int | None) -> Fit:
+        return fitter.fit if most or not passes else fitter.with_iterations(-(-passes // 2)).fit
+
+    if when_planned:
+        when_planned(quick(plan.trainer.iterations))
 
     dev_score = dev is not None and partial(_dev_scorer, dev, given, options)
     stage, result, iterations = replace(fitter, raw_words=most).train(
@@ -132,8 +147,7 @@ def tagger_for(
     # Naming features would cost a small batch of `partial_fit` more than its training does.
     named = {} if one_pass else strongest_of(stage, given.sample)
     sizes = given.sizes | {"words of raw text": raw_size * fitter.uses_raw_text}
-    quick = fitter if most else fitter.with_iterations(-(-iterations // 2))
-    return Trained(stage, Record(fitted, sizes, named, plan.decisions)), quick.fit
+    return Trained(stage, Record(fitted, sizes, named, plan.decisions)), quick(iterations)
 
 
 def _lists_every_name(given: Supervision, features: TokenFeatures) -> bool:
@@ -172,10 +186,7 @@ def gathered(
         column = stage.target.checked(first.table, True) if first.is_corpus else stage.column
     elif column and options.column is options.n_classes is data.dictionary is None:
         check_usual_column(first.table, column)
-    labels = labels_of(first, y, column, options.alternatives)
-    if column == "feats" and first.is_corpus and first.table.is_conllu:
-        labels = training_labels(first.table, column, options.alternatives)
-    check_chunk_labels(labels, first.place)
+    labels = labels_to_learn(first, y, column, options.alternatives)
     if first.is_corpus and column in first.table.columns and not (texts or first.table.is_conllu):
         _tell_columns(first.table, str(column), options.templates is None)
     if not (first.size or earlier):
