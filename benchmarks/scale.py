@@ -1,8 +1,9 @@
-"""Cores, growth and clusters: python benchmarks/scale.py cores|growth|large|cluster
+"""Cores, growth and clusters: python benchmarks/scale.py cores|growth|large|cluster|driver
 
 Repeating a corpus stands in for a larger one, so the vocabulary does not grow with it.
 """
 
+import shutil
 import sys
 import time
 from functools import partial
@@ -144,5 +145,26 @@ def cluster():
     print_table(rows)
 
 
+def driver():
+    """The peak memory of the command that trains on a cluster, and of one that trains alone."""
+    from distributed import LocalCluster
+
+    rows, folder = {}, scratch("parts")
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as workers:
+        for copies in (2, 20):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            for number in range(copies):
+                shutil.copy(data("conll2000/train.txt"), folder / f"{number}.txt")
+            train = (*PARTWISE, "train", "tagger", folder, "-o", scratch("driver.pw"))
+            train += ("--iterations", 1)
+            there = measure(*train, "--scheduler", workers.scheduler_address)
+            rows[f"{copies} × 212,000 words"] = {
+                "driver, MB": there.megabytes,
+                "one machine, MB": measure(*train).megabytes,
+            }
+    print_table(rows)
+
+
 if __name__ == "__main__":
-    {"cores": cores, "growth": growth, "large": large, "cluster": cluster}[sys.argv[1]]()
+    {each.__name__: each for each in (cores, growth, large, cluster, driver)}[sys.argv[1]]()

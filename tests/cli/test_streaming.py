@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import toy_reviews
+from support import RELEASED, blanked, from_text, to_text, toy_reviews
 
 import partwise as pw
 from partwise.cli.main import run
-from partwise.data.formats import blocks
+from partwise.data.formats import batches, blocks
 from partwise.runtime import files
 
 
@@ -70,3 +70,36 @@ def test_chunks_may_end_anywhere(monkeypatch):
         assert files.read_lines(io.BytesIO(text.encode(encoding)), encoding) == lines
 
     check()
+
+
+@pytest.mark.parametrize("options", ["", "--confidence", "--format lines"])
+def test_small_files_in_one_batch_give_what_each_does_alone(toy, options, capsys):
+    texts = [
+        "\n  The dog ran. It didn't stop",
+        "a cat\n\nsat (there).  ",
+        " \n",
+        "Well-\nknown e\u0301.\n",
+    ]
+    Path("in").mkdir()
+    for at, text in enumerate(texts * 2):
+        Path(f"in/{at}.txt").write_text(text, "utf-8")
+    pw.write(toy[:2], "in/2a.conllu"), pw.write(toy[2:4], "in/2b.conllu")
+    Path("in/5a.md").write_text("# A title\n\nSome *text*.")
+    command = f"predict {RELEASED / 'pipeline.pw'} in {options} -o".split()
+    assert run([*command, "together.conllu"]) == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batches, "_gathered", lambda blocks: ([each] for each in blocks))
+        assert run([*command, "apart.conllu"]) == 0
+    together = Path("together.conllu").read_text("utf-8")
+    assert together == Path("apart.conllu").read_text("utf-8")
+    assert together.count("# newdoc") == 7
+
+
+def test_a_small_file_without_a_column_is_not_hidden_among_others(toy, capsys):
+    Path("in").mkdir()
+    pw.write(toy[:2], "in/a.conllu"), pw.write(blanked(toy[:2], "upos"), "in/b.conllu")
+    pw.Tagger(column="xpos", templates="upos[0]").fit(
+        from_text(to_text(toy).replace("\t_\t_\t", "\tX\t_\t"))
+    ).save("m.pw")
+    assert run(["predict", "m.pw", "in"]) == 1
+    assert "b.conllu: the tagger's templates read upos" in capsys.readouterr().err

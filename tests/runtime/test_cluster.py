@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from sklearn.base import clone
-from support import RELEASED, blanked
+from support import RELEASED, blanked, running_text
 
 import partwise as pw
 from partwise.cli.main import run
@@ -160,13 +160,23 @@ def kill_a_worker(client, monkeypatch, method, at_call):
     return calls
 
 
-def test_prediction_outlives_a_worker_and_equals_one_machines(client, train, toy, monkeypatch):
+@pytest.mark.parametrize("is_real", [False, True])
+def test_prediction_outlives_a_worker_and_equals_one_machines(
+    client, train, toy, monkeypatch, request, is_real
+):
+    model, sentences = RELEASED / "pipeline.pw", toy
+    if is_real:
+        danish = request.getfixturevalue("corpora") / "ud/da"
+        pw.Pipeline(language="da").fit(pw.read(danish / "train.conllu")[:150]).save(
+            model := "da.pw"
+        )
+        sentences = pw.read(danish / "test.conllu")
     Path("texts").mkdir()
     for at in range(12):
-        Path(f"texts/{at}.txt").write_text("\n\n".join(" ".join(s.words) for s in toy[at:]))
+        Path(f"texts/{at}.txt").write_text(running_text(sentences[at::3]), "utf-8")
     client.wait_for_workers(2)
     calls = kill_a_worker(client, monkeypatch, "_awaited", 2)
-    command = ["predict", str(RELEASED / "pipeline.pw"), "texts", "-o"]
+    command = ["predict", str(model), "texts", "-o"]
     assert run([*command, "there", "--scheduler", client.scheduler.address]) == 0
     assert run([*command, "here/"]) == 0
     here, there = (

@@ -28,9 +28,10 @@ def convert(
 ) -> None:
     """Write a file in another format, unless something would be lost."""
     from partwise.data.converting.convert import check_target, converted, target_for
+    from partwise.data.formats.batches import read_batches
     from partwise.data.formats.brat import write_brat
     from partwise.data.formats.format import ReadOptions, Titles
-    from partwise.data.formats.reading import read_all, read_blocks
+    from partwise.data.formats.reading import read_all
     from partwise.runtime.files import suffix_of
     from partwise.runtime.outputs import write_text
 
@@ -43,8 +44,8 @@ def convert(
     titles = Titles(text_column, label_column)
     reading = ReadOptions(encoding, file_format, titles, language=code, refuses_prose=True)
     if file_format in ("text", "lines") and for_texts.holds_texts:
-        parts = read_blocks(file, reading._replace(plain=file_format), output)
-        items = [document for parse in parts for document in parse(None)]
+        batches = read_batches(file, reading._replace(plain=file_format), output)
+        items = [each for batch in batches for documents in batch(None) for each in documents]
     else:
         items = read_all([file], reading)
     found, format = converted(items, target_for(to, output, items), file, code, force)

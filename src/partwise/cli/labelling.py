@@ -13,8 +13,9 @@ from partwise.cli.documents import check_label_column, labels_by_text, with_labe
 from partwise.cli.options import given
 from partwise.cli.sentences import checked_pipeline, load_tagger, reading_for, reading_of_model
 from partwise.data.corpus import as_corpus, as_table
+from partwise.data.formats.batches import Batch, read_batches
 from partwise.data.formats.format import Titles
-from partwise.data.formats.reading import read_all, read_blocks
+from partwise.data.formats.reading import read_all
 from partwise.data.formats.registry import is_plain_text, marked_up_format_of
 from partwise.data.formats.workbook import is_workbook
 from partwise.data.formats.writing import check_name, is_name_for_data, rendered
@@ -100,7 +101,7 @@ class FileLabeller:
             pipeline = checked_pipeline(model, self._tagger, request.format, output)
         if is_brat and kind_of(model) != "tagger":
             raise PartwiseError(f"{output}: brat's files hold entities; name the output .jsonl")
-        blocks = read_blocks(file, self._reading(output), output)
+        blocks = read_batches(file, self._reading(output), output)
         opening = list(islice(blocks, 3))
         # A long input is shared out by whole blocks, their reading and writing included.
         # A helper would load an encoder of its own, and one encoder keeps all cores busy anyway.
@@ -114,14 +115,15 @@ class FileLabeller:
             is_alone = kind_of(model) == "tagger" and not self._tagger
             finder = finder_of(model)._replace(n_jobs=threads) if is_alone else None
             label = partial(_sentences, replace(pipeline, n_jobs=threads), finder, request.want)
-        work = chain(opening, blocks)
+        work, conventions = chain(opening, blocks), None if self._plain else pipeline.segmenter
         if is_brat:
-            pw.write([each for parse in work for each in label(parse)], output, encoding=encoding)
+            pieces = (label(piece) for batch in work for piece in batch(conventions))
+            pw.write(list(chain(*pieces)), output, encoding=encoding)
             return
-        render = partial(_rendered, label, output, encoding)
+        render = partial(_rendered, label, conventions, output, encoding)
         with progress.hidden(len(opening) > 1 and not self.has_network):
-            pieces = helped_map(render, work, self._jobs) if is_long else map(render, work)
-            write_text(output, chain.from_iterable(pieces), encoding)
+            texts = helped_map(render, work, self._jobs) if is_long else map(render, work)
+            write_text(output, chain.from_iterable(texts), encoding)
 
     def _reading(self, output: str) -> Any:
         options = self._request.encoding, self._request.format, self._request.language
@@ -132,13 +134,16 @@ class FileLabeller:
         return reading._replace(titles=self._titles)
 
 
-def _rendered(label: Callable[[Any], Any], output: str, encoding: str, parse: Any) -> list[str]:
-    return list(rendered(label(parse), output, encoding))
+def _rendered(
+    label: Callable[[Any], Any], conventions: Any, output: str, encoding: str, batch: Batch
+) -> list[str]:
+    pieces = batch(conventions)
+    return [text for piece in pieces for text in rendered(label(piece), output, encoding)]
 
 
-def _sentences(pipeline: Any, finder: Any, want: Want, parse: Any) -> Any:
+def _sentences(pipeline: Any, finder: Any, want: Want, found: Any) -> Any:
     """A lone tagger has a `finder`, for input that turns out to be documents."""
-    if isinstance(found := parse(pipeline.segmenter), list) and finder:
+    if isinstance(found, list) and finder:
         if want.alternatives:
             raise PartwiseError(
                 "--k-best needs sentences; entities in texts have a confidence each"
@@ -149,8 +154,8 @@ def _sentences(pipeline: Any, finder: Any, want: Want, parse: Any) -> Any:
     return as_corpus(pipeline.predict(table, want)[0])
 
 
-def _documents(estimator: Any, options: dict[str, Any], known: Any, parse: Any) -> Any:
-    return estimator.predict(with_labels(parse(None), known), **options)
+def _documents(estimator: Any, options: dict[str, Any], known: Any, found: Any) -> Any:
+    return estimator.predict(with_labels(found, known), **options)
 
 
 def _offered(estimator: Any, **options: Any) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A text as it was given, beside the clean one that is cut into words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -61,6 +61,15 @@ class GivenText(NamedTuple):
         )
         return GivenText(normal, starts, stops, lined, clean)
 
+    @staticmethod
+    def joined(several: Sequence["GivenText"]) -> "GivenText":
+        """End to end. Each character keeps its span of its own text."""
+        if len(several) == 1:
+            return several[0]
+        normal, starts, stops, lined, clean = zip(*several, strict=True)
+        spans = np.concatenate(starts), np.concatenate(stops)
+        return GivenText("".join(normal), *spans, "".join(lined), "".join(clean))
+
     def units(self) -> list[str]:
         """The paragraphs, headings and list items, which no sentence runs across."""
         paragraphs = [
@@ -99,18 +108,21 @@ class GivenText(NamedTuple):
     def lines_before(self, positions: Ints) -> Ints:
         return np.searchsorted(np.flatnonzero(_points(self.lined) == ord("\n")), positions)
 
-    def layout(self, tokens: Column, places: Ints, is_followed: bool) -> tuple[Column, Bools]:
+    def layout(
+        self, tokens: Column, places: Ints, edges: Ints, is_followed: Bools
+    ) -> tuple[Column, Bools]:
         """The MISC of each token that gives the text back, and whether a blank line precedes it.
 
-        With `is_followed` another text comes next, from which the last token must stand apart.
+        Text t runs from `edges[t]` to the next edge. If it `is_followed`, another text comes next,
+        from which its last token must stand apart.
         """
         starts, stops = places.T
-        following = np.append(starts[1:], len(self.normal))[: len(starts)]
+        owners = edges.searchsorted(starts, "right") - 1
+        following = np.minimum(np.append(starts[1:], edges[-1]), ends := edges[owners + 1])
         is_plain = (following == stops + 1) & (
             np.append(_points(self.normal), 0)[stops] == ord(" ")
         )
-        is_glued = following == stops
-        is_glued[-1:] &= not is_followed
+        is_glued = (following == stops) & ~((stops == ends) & is_followed[owners])
         cells = np.where(is_glued, NO_SPACE, UNKNOWN).astype(object)
         opens = np.zeros(len(starts) + 1, np.bool_)
 
@@ -121,9 +133,10 @@ class GivenText(NamedTuple):
         for token in np.flatnonzero(~is_plain & (following > stops)).tolist():
             add(token, "SpacesAfter", stops[token], following[token])
             opens[token + 1] = self.lined.count("\n", stops[token], following[token]) > 1
-        if len(starts) and starts[0]:
-            add(0, "SpacesBefore", 0, starts[0])
-            opens[0] = "\n" in self.lined[: starts[0]]
+        for token in np.flatnonzero(np.append(-1, owners[:-1]) != owners).tolist():
+            if (edge := edges[owners[token]]) < starts[token]:
+                add(token, "SpacesBefore", edge, starts[token])
+            opens[token] = "\n" in self.lined[edge : starts[token]]
         may_differ = stops - starts != tokens.integers(lambda t: -1 if " " in t else len(t))
         for token in np.flatnonzero(may_differ).tolist():
             if self.normal[starts[token] : stops[token]] != tokens.at(token):

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, repeat
+from itertools import chain, groupby, pairwise, repeat
+from operator import itemgetter
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -15,7 +16,7 @@ from partwise.data.extracted import ExtractedText
 from partwise.data.given_text import GivenText
 from partwise.data.pieces import Pieces
 from partwise.data.sentence_rules import sentence_starts
-from partwise.data.table import Origin, Table
+from partwise.data.table import Column, Origin, Table, name_of_all
 from partwise.data.tokens import Conventions, Tokens
 from partwise.runtime.arrays import Bools, Ints, offsets_of
 
@@ -37,37 +38,74 @@ class Place(NamedTuple):
     is_followed: bool = False
 
 
-def table_of_text(
-    text: str, place: Place, shape: str, language: str, conventions: Conventions | None
+def table_of_texts(
+    texts: Sequence[tuple[str, Place]], shape: str, language: str, conventions: Conventions | None
 ) -> Table:
     """The `shape` is "text", or "lines" for a sentence a line, or "tokens" if spaces also stand
-    between all words.
+    between all words. Many short texts take far less time together than one by one.
     """
-    given = GivenText.of(text, shape == "text", conventions.knows if conventions else None)
-    units = given.units() if shape == "text" else list(filter(str.strip, given.clean.split("\n")))
-    tokens = tokens_of(units, shape, language, conventions)
+    knows, where = conventions.knows if conventions else None, [place for _, place in texts]
+    each = [GivenText.of(text, shape == "text", knows) for text, _ in texts]
+    units = (own.units() if shape == "text" else own.clean.split("\n") for own in each)
+    tokens = tokens_of(list(filter(str.strip, chain(*units))), shape, language, conventions)
     if (is_pipeline := bool(conventions and conventions.language)) and shape == "text":
         tokens = tokens.cut_at(LONGEST_SENTENCE, SENTENCE_PIECE)
+    given, edges = GivenText.joined(each), offsets_of([len(own.normal) for own in each])
     count, firsts = len(tokens.is_spaced), tokens.offsets[:-1]
     places = given.places(np.concatenate([tokens.bounds(), tokens.word_bounds()]))
-    lines, misc = place.first_line + given.lines_before(places[firsts, 0]), tokens.spacing()
-    if isinstance(text, ExtractedText):
-        starts = given.starts[places[firsts, 0]].tolist()
-        lines = np.array([text.position_at(start).line for start in starts], np.int64)
-    name = normalize("NFC", re.sub(r"[\s/\\]", "-", place.title))
-    comments = list(_identifiers(name, lines))
+    owners = edges.searchsorted(starts := places[firsts, 0], "right") - 1
+    lines = _lines(texts, given, edges, starts, owners)
+    misc, opens = tokens.spacing(), None
     if is_pipeline and count:
-        misc, opens = given.layout(tokens.texts, places[:count], place.is_followed)
-        opens[0] |= place.opens_paragraph
-        comments = [
-            "# newpar\n" * is_new + c
-            for is_new, c in zip(opens[firsts].tolist(), comments, strict=True)
-        ]
-        comments[0] = f"# newdoc id = {name}\n" * (place.first_line == 1) + comments[0]
-    table = tokens.table(place.source, misc, comments)
-    by_rules = np.full(table.size, not conventions and shape != "tokens")
-    origin = Origin(given.given(places[count:]) + place.first_offset, by_rules)
-    return replace(table, lines=table.per_token(lines.astype(np.int32)), origin=origin)
+        is_followed = np.array([place.is_followed for place in where])
+        misc, opens = given.layout(tokens.texts, places[:count], edges, is_followed)
+    comments = _comments(where, owners, lines, None if opens is None else opens[firsts])
+    table = tokens.table(name_of_all([place.source for place in where]), misc, comments)
+    owners = table.per_token(owners)
+    spans = given.given(places[count:]) + np.array([[each.first_offset] for each in where])[owners]
+    return replace(
+        table,
+        files=Column.of(place.source for place in where).take(owners),
+        lines=table.per_token(lines.astype(np.int32)),
+        origin=Origin(spans, np.full(table.size, not conventions and shape != "tokens")),
+    )
+
+
+def _lines(
+    texts: Sequence[tuple[str, Place]], given: GivenText, edges: Ints, starts: Ints, owners: Ints
+) -> Ints:
+    """The line of its own file on which each sentence starts."""
+    before = given.lines_before(np.concatenate([edges[:-1], starts]))
+    firsts = np.array([place.first_line for _, place in texts]) - before[: len(texts)]
+    lines: Ints = firsts[owners] + before[len(texts) :]
+    for number, (text, _) in enumerate(texts):
+        if isinstance(text, ExtractedText):
+            own = given.starts[starts[owners == number]].tolist()
+            lines[owners == number] = [text.position_at(start).line for start in own]
+    return lines
+
+
+def _comments(
+    places: Sequence[Place], owners: Ints, lines: Ints, opens: Bools | None
+) -> Iterator[str]:
+    """An ID names the file, the line, and the sentence's place among those that start there.
+
+    Paragraphs and documents are marked if it is known which sentence `opens` a paragraph.
+    """
+    number = 0
+    for owner, own in groupby(zip(owners.tolist(), lines.tolist(), strict=True), itemgetter(0)):
+        place, started = places[owner], Counter[int]()
+        name = normalize("NFC", re.sub(r"[\s/\\]", "-", place.title))
+        for _, line in own:
+            marks = ""
+            if opens is not None:
+                marks = f"# newdoc id = {name}\n" * (not started and place.first_line == 1)
+                marks += "# newpar\n" * bool(
+                    opens[number] or (not started and place.opens_paragraph)
+                )
+            started[line] += 1
+            number += 1
+            yield f"{marks}# sent_id = {name}:{line}.{started[line]}\n"
 
 
 def tokens_of(
@@ -113,11 +151,3 @@ def cut_again(table: Table, conventions: Conventions | None) -> Table:
     again = replace(again, files=text.files.take(places), lines=text.lines[places])
     both = Table.concatenate([again, others])
     return both.take(np.argsort(np.argsort(~by_rules, kind="stable")))
-
-
-def _identifiers(name: str, lines: Ints) -> Iterator[str]:
-    """An ID names the file, the line, and the sentence's place among those that start there."""
-    started = Counter[int]()
-    for line in lines.tolist():
-        started[line] += 1
-        yield f"# sent_id = {name}:{line}.{started[line]}\n"

@@ -31,6 +31,12 @@ def column_name(number: int) -> str:
     return "form" if number == 1 else f"column{number}"
 
 
+def name_of_all(names: Sequence[str]) -> str:
+    """For messages about a table that came from these files."""
+    names = list(dict.fromkeys(names))
+    return ", ".join(names) if len(names) < 5 else f"{names[0]} and {len(names) - 1:,} more"
+
+
 class Column(NamedTuple):
     """A string for each token, stored as a code into the list of distinct strings."""
 
@@ -274,7 +280,7 @@ class Table:
             Column.concatenate([table.after for table in tables]),
             Column.concatenate([table.files for table in tables]),
             np.concatenate([table.lines for table in tables]),
-            ", ".join(dict.fromkeys(table.name for table in tables)),
+            name_of_all([table.name for table in tables]),
             first.separator if len({table.separator for table in tables}) == 1 else "\t",
             first.titles,
             Origin(*map(np.concatenate, zip(*map(Origin.of, tables), strict=True)))

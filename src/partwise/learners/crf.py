@@ -123,10 +123,8 @@ class BatchCrf(_Crf):
         observed = partial(shards.map, _observed, len(weights))
         free = reduce(np.union1d, observed()) if self.free is None else self.free
         # Shards are sent only the free weights, and the fixed ones that are not 0.
-        fixed = weights.copy()
-        fixed[free] = 0
-        stay = Sparse(cells := np.flatnonzero(fixed), fixed[cells])
-        del fixed
+        fixed = np.setdiff1d(np.flatnonzero(weights), free, assume_unique=True)
+        stay = Sparse(fixed, weights[fixed])
 
         def result(point: Floats, value: float) -> Result:
             weights[free] = point

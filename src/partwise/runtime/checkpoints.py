@@ -15,7 +15,8 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from types import SimpleNamespace
+from typing import IO, Any, TypeVar, cast
 
 import numpy as np
 
@@ -118,16 +119,29 @@ class _Run:
             self.folder.mkdir(0o700, exist_ok=True)
             with output(self.folder / _MARKER) as stream:
                 stream.write(self.fingerprint.encode())
-            content = [self.fingerprint.encode(), pickle.dumps(state, 5)]
-            (digest := hashlib.sha256(content[0])).update(content[1])
             with output(self.folder / f"loop-{number}") as stream:
-                stream.writelines([digest.digest(), *content])
+                _write_with_digest(stream, self.fingerprint, state)
         except (OSError, PartwiseError) as error:
             warn(f"{error}; training goes on, without further checkpoints")
             self._failed = True
             return
         now = time.monotonic()
         self._due = now + max(LEAST_SECONDS, _WAIT_PER_SECOND_SAVING * (now - started))
+
+
+def _write_with_digest(stream: IO[bytes], fingerprint: str, state: dict[str, Any]) -> None:
+    """The weights go straight to the file, since a copy would add to the peak of memory."""
+    digest = hashlib.sha256()
+
+    def write(content: bytes) -> None:
+        digest.update(content)
+        stream.write(content)
+
+    stream.write(bytes(digest.digest_size))
+    write(fingerprint.encode())
+    pickle.dump(state, SimpleNamespace(write=write), 5)
+    stream.seek(0)
+    stream.write(digest.digest())
 
 
 class _Unpickler(pickle.Unpickler):

@@ -1,5 +1,6 @@
 """Splits of the training data, and what the predictions for its held-out parts tell."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -15,7 +16,8 @@ from partwise.training import thresholds
 Result = TypeVar("Result")
 
 FOLDS, _STRETCHES = 5, 20
-_COLDEST, HOTTEST, _BISECTIONS = 0.25, 100.0, 9
+_COLDEST, HOTTEST = 0.25, 100.0
+_FIRST_GUESS, _USUAL_SLOPE, _TOLERANCE, _MOST_STEPS = 2.0, 2.0, 0.01, 20
 
 
 def folds_of(texts: Iterable[Hashable], is_labelled: Bools) -> Ints:
@@ -78,8 +80,23 @@ def temperature_for(confidences: Callable[[float], Array], is_right: Bools) -> f
     """
     if not len(is_right):
         return 1.0
-    accuracy, low, high = is_right.sum() / (len(is_right) + 1), _COLDEST, HOTTEST
-    for _ in range(_BISECTIONS):
-        middle = (low * high) ** 0.5
-        low, high = (middle, high) if confidences(middle).mean() > accuracy else (low, middle)
-    return round(float((low * high) ** 0.5), 3)
+    accuracy = is_right.sum() / (len(is_right) + 1)
+
+    def excess(log_temperature: float) -> float:
+        """In log odds, which fall almost in a straight line."""
+        mean = np.clip(confidences(math.exp(log_temperature)).mean(dtype=float), 1e-9, 1 - 1e-9)
+        return math.log(mean / (1 - mean)) - math.log(max(accuracy, 1e-9) / (1 - accuracy))
+
+    # The secant method, which falls back on bisection wherever it would leave the bracket.
+    low, high, tried = math.log(_COLDEST), math.log(HOTTEST), list[tuple[float, float]]()
+    guess = math.log(_FIRST_GUESS)
+    for _ in range(_MOST_STEPS):
+        tried.append((guess, found := excess(guess)))
+        low, high = (guess, high) if found > 0 else (low, guess)
+        before, earlier = tried[-2] if len(tried) > 1 else (guess + 1, found - _USUAL_SLOPE)
+        slope = (earlier - found) / (before - guess)
+        step = guess - found / slope if slope < 0 else math.inf
+        last, guess = guess, step if low <= step <= high else (low + high) / 2
+        if abs(guess - last) < _TOLERANCE:
+            break
+    return round(math.exp(guess), 3)

@@ -108,6 +108,7 @@ def linear_pipeline(
             folds = _Folds(supervision, fit, options.n_jobs)
         else:
             stages["tagger"], folds = _tagger_and_folds(options, own, raw, tags)
+        segmenter()  # Any message or error of its own should not wait until the end.
         progress.say("Tagging each fifth of the sentences by a tagger trained on the others.")
         retagged = folds.tagged()
         own = _completed(own, retagged, stages["tagger"].stage.label_columns)

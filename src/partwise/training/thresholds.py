@@ -45,8 +45,9 @@ HEADS_TO_JACKKNIFE = 5000
 # Forbidding crossing arcs gains accuracy until it costs about this share of the heads, or with
 # few trees and a prior, the second.
 HEADS_LOST_TO_PROJECTIVITY = (0.015, 0.1)
-# With this many words the pruner is good enough for a shorter list of heads.
-WORDS_FOR_SHORT_LISTS = 100_000
+# With this many words the pruner is good enough for a shorter list of heads, and the guides for
+# the fewer of their passes.
+WORDS_FOR_SHORT_LISTS, GUIDE_PASSES = 100_000, (4, 7)
 # The raw words that any parser takes, and those on which a CRF imitates the prior.
 RAW_WORDS_FOR_PARSER, RAW_WORDS_TO_IMITATE = 16_000, 8000
 # UD's constraints apply if this share of the relations are UD's. One is dropped if the trees break

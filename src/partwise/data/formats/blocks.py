@@ -19,16 +19,23 @@ class LineBlock(NamedTuple):
     follows_blank_line: bool = True
     is_last: bool = True
 
+    @property
+    def size(self) -> int:
+        """For a block whose lines are a list."""
+        return sum(len(line) + _LINE_COST for line in self.lines)
 
-def cut(lines: Iterator[str], may_end: Callable[[str, int], bool]) -> Iterator[LineBlock]:
-    """There is always one block. Each ends on a line on which one `may_end`, given its size.
+
+def cut(
+    lines: Iterator[str], may_end: Callable[[str, int], bool], usual: int
+) -> Iterator[LineBlock]:
+    """There is always one block. Each has at least the `usual` size, and ends where it `may_end`.
 
     A short last block joins the one before, since it may hold comments and no sentence.
     """
-    first, offset, (held, size) = 1, 0, _block(lines, may_end)
+    first, offset, (held, size) = 1, 0, _block(lines, may_end, usual)
     is_new = True
-    while (following := _block(lines, may_end))[0]:
-        if 2 * following[1] < BLOCK_SIZE:
+    while (following := _block(lines, may_end, usual))[0]:
+        if 2 * following[1] < usual:
             held, size = held + following[0], size + following[1]
         else:
             yield LineBlock(held, first, offset, is_new, False)
@@ -38,11 +45,13 @@ def cut(lines: Iterator[str], may_end: Callable[[str, int], bool]) -> Iterator[L
     yield LineBlock(held, first, offset, is_new)
 
 
-def _block(lines: Iterator[str], may_end: Callable[[str, int], bool]) -> tuple[list[str], int]:
+def _block(
+    lines: Iterator[str], may_end: Callable[[str, int], bool], usual: int
+) -> tuple[list[str], int]:
     block, size = [], 0
     for line in lines:
         block.append(line)
         size += len(line) + _LINE_COST
-        if size >= BLOCK_SIZE and may_end(line, size):
+        if size >= usual and may_end(line, size):
             break
     return block, size

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from partwise.data.documents import Document
+from partwise.data.formats import blocks
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.workbook import is_workbook
 from partwise.data.table import Table
@@ -96,6 +97,10 @@ class Format:
     @staticmethod
     def detect(head: Head) -> bool:
         return False
+
+    @property
+    def block_size(self) -> int:
+        return blocks.BLOCK_SIZE
 
     def may_end(self, line: str, size: int) -> bool:
         """Whether a block that has reached this size may end with this line."""

@@ -12,7 +12,7 @@ from partwise.data.formats.format import Format, Head
 from partwise.data.formats.token_rows import check_lengths
 from partwise.data.markup import is_page
 from partwise.data.prose import leaves, within_line_limit
-from partwise.data.running_text import Place, table_of_text
+from partwise.data.running_text import Place, table_of_texts
 from partwise.data.subtitles import text_of_subtitles
 from partwise.data.table import Origin, Table
 from partwise.data.tokens import Conventions
@@ -41,7 +41,7 @@ class MarkedUp(Format):
         if not text:
             warn(f"{self.source}: there is no text, so it is passed over")
         place = Place(self.source, self.title, is_followed=self.options.has_several_files)
-        table = table_of_text(text, place, self.shape, self.options.language, conventions)
+        table = table_of_texts([(text, place)], self.shape, self.options.language, conventions)
         check_lengths(table)
         # Offsets into the extracted text would point at the wrong characters of the file.
         origin = Origin.of(table)

@@ -1,7 +1,6 @@
 """Reading files, in whichever format they have."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -21,12 +20,10 @@ from partwise.data.formats.registry import (
     marked_up_format_of,
     marked_up_formats,
 )
-from partwise.data.formats.sheet import Spreadsheet
 from partwise.data.formats.sheet_header import header_of
 from partwise.data.formats.text import Text
 from partwise.data.formats.workbook import is_workbook, workbook_lines
 from partwise.data.formats.writing import is_name_for_data
-from partwise.data.results import name_files
 from partwise.data.table import UNKNOWN, Table, confidence_column
 from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError, warn_of_items
@@ -62,33 +59,10 @@ def _differ(tables: Sequence[Table]) -> bool:
     return len({table.format for table in tables if len(table)}) > 1
 
 
-def read_blocks(file: File, options: ReadOptions, output: str) -> Iterator[Callable[..., Any]]:
-    """A file or folder in pieces, each as a function that parses it, given any conventions.
-
-    A sheet's columns depend on all its documents, so an `output` of that kind gets one piece.
-    """
-    is_folder = files_in([file]) != [file]
-    if options.plain and is_folder:
-        return iter([partial(_read_folder, file, options)])
-    suffixes = {suffix_of(name_of(each)) for each in files_in([file])}
-    has_documents = options.plain or suffixes & {".json", ".jsonl", ".ann"}
-    is_one_array = ".json" in suffixes and is_folder
-    if is_one_array or (has_documents and suffix_of(output) in Spreadsheet.suffixes):
-        return iter([partial(read_all, [file], options)])
-    return chain.from_iterable(source.blocks() for source in open_all([file], options))
-
-
 def origin_of(files: Sequence[File]) -> str:
     """The name of the format that is more than one file, if these have it."""
     is_brat = any(suffix_of(name_of(each)) in Brat.suffixes for each in files_in(files))
     return Brat.name * is_brat
-
-
-def _read_folder(folder: File, options: ReadOptions, conventions: Conventions | None) -> Any:
-    documents = read_all([folder], options)
-    if not all(each.format == Brat.name for each in documents):
-        name_files(documents)
-    return documents
 
 
 def open_all(files: Sequence[File], options: ReadOptions) -> Iterator["OpenFile"]:
@@ -121,6 +95,17 @@ def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
     return dictionary
 
 
+class Unparsed(NamedTuple):
+    """A block that is parsed when it is called, with any conventions. It can be pickled."""
+
+    format: Format
+    block: LineBlock
+
+    def __call__(self, conventions: Conventions | None) -> Any:
+        found = self.format.parse(self.block, conventions)
+        return as_corpus(found) if isinstance(found, Table) else found
+
+
 class OpenFile(NamedTuple):
     format: Format
     lines: Iterator[str]
@@ -144,15 +129,13 @@ class OpenFile(NamedTuple):
         """The whole file, in one piece unless cutting it into words takes much memory."""
         if is_plain_text(self.format.name) or isinstance(self.format, MarkedUp):
             return [parse(conventions) for parse in self.blocks()]
-        return [_parsed(self.format, LineBlock(self.lines), None)]
+        return [Unparsed(self.format, LineBlock(self.lines))(None)]
 
-    def blocks(self) -> Iterator[Callable[..., Any]]:
-        """Functions that each parse a block, given any conventions. They can be pickled."""
-        if self.format.is_whole:
-            return iter([partial(_parsed, self.format, LineBlock(list(self.lines)))])
-        return (
-            partial(_parsed, self.format, each) for each in cut(self.lines, self.format.may_end)
-        )
+    def blocks(self) -> Iterator[Unparsed]:
+        own = self.format
+        if own.is_whole:
+            return iter([Unparsed(own, LineBlock(list(self.lines)))])
+        return (Unparsed(own, each) for each in cut(self.lines, own.may_end, own.block_size))
 
 
 def _lines(file: File, options: ReadOptions) -> Iterator[str]:
@@ -180,11 +163,6 @@ def _format_of(head: Head, named: type[Format] | None) -> type[Format]:
         return Conllu if has_ten_columns(head) else Text
     usable = (each for each in formats(bool(options.plain)).values() if each not in marked_up)
     return next((each for each in usable if each.detect(head)), None) or format_named(options.plain)
-
-
-def _parsed(format: Format, block: LineBlock, conventions: Conventions | None) -> Any:
-    found = format.parse(block, conventions)
-    return as_corpus(found) if isinstance(found, Table) else found
 
 
 def _head(lines: Iterator[str]) -> list[str]:

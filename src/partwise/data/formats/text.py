@@ -1,36 +1,43 @@
 """Plain text: running, a sentence a line, or a sentence a line with spaces between all words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from partwise.data.documents import Document
-from partwise.data.formats import blocks
 from partwise.data.formats.blocks import LineBlock
 from partwise.data.formats.format import Format, Head
 from partwise.data.formats.token_rows import check_lengths
 from partwise.data.prose import ends_sentence, within_line_limit
-from partwise.data.running_text import Place, table_of_text
+from partwise.data.running_text import Place, table_of_texts
 from partwise.data.table import Table
 from partwise.data.tokens import Conventions
 from partwise.data.transcripts import spoken_lines
+from partwise.runtime.arrays import offsets_of, runs
 from partwise.runtime.errors import PartwiseError
 
 # Text that runs on for this many characters past a block is a list, which is cut at line ends.
 _RUN_ON = 200_000
+_CHARACTERS_AT_ONCE = 1_000_000
 
 
 class Lines(Format):
     name, content, suffixes = "lines", "plain text", (".txt",)
     gives_documents = True
 
+    @property
+    def block_size(self) -> int:
+        """A word that takes six characters here becomes a whole row of a table."""
+        return super().block_size // (1 if self.options.plain else 8)
+
     def parse(self, block: LineBlock, conventions: Conventions | None) -> Table | list[Document]:
-        lines = list(within_line_limit(block.lines, self.source, block.first_line))
         if self.options.plain:
-            return self._documents(lines, block.first_line)
-        text = "\n".join(lines) + "\n" * (not block.is_last)
+            lines = within_line_limit(block.lines, self.source, block.first_line)
+            return self._documents(list(lines), block.first_line)
+        return table_of_blocks([(self, block)], conventions)
+
+    def text_of(self, block: LineBlock) -> tuple[str, Place]:
+        lines = within_line_limit(block.lines, self.source, block.first_line)
         place = Place(self.source, self.title, *block[1:4], self.options.has_several_files)
-        table = table_of_text(text, place, self.name, self.options.language, conventions)
-        check_lengths(table)
-        return table
+        return "\n".join(lines) + "\n" * (not block.is_last), place
 
     def _documents(self, lines: list[str], first_line: int) -> list[Document]:
         texts = [line.strip().removeprefix("\ufeff") for line in lines]
@@ -38,6 +45,16 @@ class Lines(Format):
             Document.at(f"{self.source}, line {at.line}", {"text": text, **at.as_keys()})
             for text, at in spoken_lines(texts, first_line)
         ]
+
+
+def table_of_blocks(
+    blocks: Sequence[tuple[Lines, LineBlock]], conventions: Conventions | None
+) -> Table:
+    """They all have the same format and options."""
+    first, texts = blocks[0][0], [format.text_of(block) for format, block in blocks]
+    table = table_of_texts(texts, first.name, first.options.language, conventions)
+    check_lengths(table)
+    return table
 
 
 def table_of_strings(
@@ -49,14 +66,15 @@ def table_of_strings(
         if isinstance(texts, Iterable) and not isinstance(texts, str | bytes)
         else [texts]
     )
-    tables = []
+    placed = []
     for number, text in enumerate(listed or [""], 1):
         if not isinstance(text, str):
             raise PartwiseError(f"expected a text as a string, or several; got {text!r:.60}")
         name = f"text{number}" if len(listed) > 1 else "text"
-        place = Place(name, name, is_followed=number < len(listed))
-        tables.append(table_of_text(text, place, "text", language, conventions))
-    return Table.concatenate(tables)
+        placed.append((text, Place(name, name, is_followed=number < len(listed))))
+    lengths = offsets_of([len(text) for text, _ in placed])
+    batches = (placed[run.start : run.stop - 1] for run in runs(lengths, _CHARACTERS_AT_ONCE))
+    return Table.concatenate([table_of_texts(b, "text", language, conventions) for b in batches])
 
 
 class SplitLines(Lines):
@@ -71,7 +89,7 @@ class Text(Lines):
         self.is_whole = bool(head.options.plain)
 
     def may_end(self, line: str, size: int) -> bool:
-        is_list = size > blocks.BLOCK_SIZE + _RUN_ON
+        is_list = size > self.block_size + _RUN_ON
         return not line.strip() or is_list or ends_sentence(line, self.options.language)
 
     def _documents(self, lines: list[str], first_line: int) -> list[Document]:

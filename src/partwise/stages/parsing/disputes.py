@@ -1,6 +1,6 @@
 """The quick search of a stacked parser: only the heads on which its two guides differ are sought.
 
-The guides agree on about four words in five, and a full search is no more often right on those.
+The guides agree on about four words in five, and a full search seldom does better on those.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from partwise.linear.rows import sum_cells
 from partwise.runtime.arrays import Bools, Floats, Ints
 from partwise.runtime.jit import allocating_kernel, guarded
 from partwise.stages.parsing.pruner import LONGEST_ARC, best_heads
-from partwise.structures.tree.eisner import best_heads_of
+from partwise.structures.tree.eisner import min_risk_heads
 from partwise.structures.tree.parts import TreeParts, number_parts
 
 # Saved models predict with these, so they may not change.
@@ -46,7 +46,7 @@ def settle_disputes(
             for guide in range(len(guides)):
                 allowed[guides[guide, start + word - 1], word] = True
         parts = TreeParts(*number_parts(allowed, order))
-        tree = best_heads_of(parts, _scores(rich, start, parts, weights))
+        tree = min_risk_heads(parts, _scores(rich, start, parts, weights))
         failed[sentence] = not len(tree)
         for word in range(1, len(tree)):
             heads[start + word - 1] = tree[word]

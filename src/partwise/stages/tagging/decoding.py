@@ -26,7 +26,7 @@ Rankings = list[list[tuple[Ints, float]]]
 Adder = Callable[[Sequence[Label]], Callable[[slice], Added]]
 
 # Tokens that are turned into attributes at once.
-BATCH = 10_000
+_BATCH = 4000
 
 
 class Decoder:
@@ -60,7 +60,7 @@ class Decoder:
 
     def _map(self, function: Callable[[slice], Result]) -> Iterator[Result]:
         """Over runs of sentences, each a slice of the offsets."""
-        work = list(runs(self._given.offsets, BATCH))
+        work = list(runs(self._given.offsets, _BATCH))
         return progress.mapped("Tagging", function, work, self._n_jobs)
 
 

@@ -19,8 +19,9 @@ from partwise.stages.tagging.chain_model import Added, ChainModel
 from partwise.structures.chain.factored import Beam, FactoredSpace, Known, LabelFactors
 from partwise.structures.chain.lattice import Lattice
 
-# Saved models predict with this, so it may not change.
-_BEAM = Beam(8, 10.0)
+# Saved models predict with these, so they may not change. Probabilities need the unlikely labels
+# too, but the best path is as accurate without them.
+_BEAM, _NARROW_BEAM = Beam(12, 14.0), Beam(8, 8.0)
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,16 @@ class FactoredModel:
         return FactoredModel(factors, hash_text(names), tied, model.features)
 
     def lattice(
-        self, attributes: Attributes, offsets: Ints, known: Known, added: Added | None
+        self,
+        attributes: Attributes,
+        offsets: Ints,
+        known: Known,
+        added: Added | None,
+        for_best: bool,
     ) -> tuple[Lattice, Floats, Ints]:
         scores = np.concatenate([self.tied, self._scorer(*attributes)]).reshape(-1)
-        space = FactoredSpace(self.factors, _BEAM, offsets, known, -np.inf)
+        beam = _NARROW_BEAM if for_best and not added else _BEAM
+        space = FactoredSpace(self.factors, beam, offsets, known, -np.inf)
         return (
             space.lattice(added.linear * scores, added.scores) if added else space.lattice(scores)
         )

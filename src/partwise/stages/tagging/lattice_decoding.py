@@ -21,12 +21,12 @@ Candidates = tuple[Lattice, Floats, Ints]
 
 
 class LatticeDecoder(Decoder):
-    """`find` gives the candidates of a run of sentences."""
+    """`find` gives the candidates of a run of sentences. It is told if only the best counts."""
 
     def __init__(
         self,
         classes: Sequence[Label],
-        find: Callable[[slice], Candidates],
+        find: Callable[[slice, bool], Candidates],
         given: Sequences,
         n_jobs: int | None,
     ) -> None:
@@ -35,14 +35,14 @@ class LatticeDecoder(Decoder):
 
     def best(self) -> Ints:
         def of_run(run: slice) -> Ints:
-            lattice, scores, classes = self._find(run)
+            lattice, scores, classes = self._find(run, True)
             return classes[lattice.best_path(scores)]
 
         return np.concatenate([np.zeros(0, np.int64), *self._map(of_run)])
 
     def marginals(self, temperature: float) -> Iterator[tuple[Ints, Ints, Floats]]:
         def of_run(run: slice) -> tuple[Ints, Ints, Floats]:
-            lattice, scores, classes = self._find(run)
+            lattice, scores, classes = self._find(run, False)
             found = lattice.marginals(scores / np.float32(temperature))[1]
             return lattice.starts, classes, found[: len(classes)]
 
@@ -50,7 +50,7 @@ class LatticeDecoder(Decoder):
 
     def k_best(self, k: int, temperature: float) -> Rankings:
         def of_run(run: slice) -> Rankings:
-            (lattice, scores, classes), offsets = self._find(run), self._given.offsets[run]
+            (lattice, scores, classes), offsets = self._find(run, False), self._given.offsets[run]
             most = int(np.diff(lattice.starts).max(initial=0))
             check_k_best(k, most * most, int(np.diff(offsets).max()), "pairs of labels")
             scores = scores / np.float32(temperature)
@@ -76,11 +76,13 @@ def factored_decoder(
     model = model.extended([[]] * (len(everything) - len(classes)))
     known = known_of(pins or TokenLabels.unknown(given.size), everything, len(classes))
 
-    def find(run: slice) -> Candidates:
+    def find(run: slice, for_best: bool) -> Candidates:
         offsets = given.offsets[run]
         tokens = slice(offsets[0], offsets[-1])
         of_run = known._replace(codes=known.codes[tokens])
-        return model.lattice(extract(run), offsets - offsets[0], of_run, added and added(tokens))
+        return model.lattice(
+            extract(run), offsets - offsets[0], of_run, added and added(tokens), for_best
+        )
 
     return LatticeDecoder(everything, find, given, n_jobs)
 
@@ -98,7 +100,7 @@ def rewriting_decoder(
     classes = with_unseen(results.texts.values, pins)
     pinned = pins.single(classes) if pins else None
 
-    def find(run: slice) -> Candidates:
+    def find(run: slice, for_best: bool) -> Candidates:
         tokens = slice(*given.offsets[run][[0, -1]])
         lattice, scores, found = model.lattice(results, extract(run), tokens)
         if pinned is None:

@@ -218,12 +218,20 @@ def marginals_of_each(parts: TreeParts, scores: Array, wanted: Bools, marginals:
 
 
 @guarded
-def best_heads_of(parts: TreeParts, scores: Array) -> Ints:
-    """For kernels: the heads of the best tree, from the root's on, or none if there is no tree."""
-    chart, items = _fill(parts, scores, _YES, _NO)
+def min_risk_heads(parts: TreeParts, scores: Array) -> Ints:
+    """`TreeSpace.min_risk` for kernels, with the root's head first. Empty if there is no tree."""
+    chart, items = _fill(parts, scores, _YES, _YES)
     if chart[len(parts.heads) + len(parts.numbers) - 1] == -np.inf:
         return items[:0]
-    return _derive(parts, scores, _YES, chart, items[:0], chart[:0], np.empty((0, 0)))[0]
+    marginals, gains = (
+        _outside(parts, scores, _YES, chart, items),
+        np.empty(len(parts.heads), np.float32),
+    )
+    for arc in range(len(gains)):
+        gains[arc] = marginals[arc]
+    arcs = TreeParts(parts.numbers, parts.firsts, parts.heads, parts.dependents, items[:0])
+    chart, items = _fill(arcs, gains, _YES, _NO)
+    return _derive(arcs, gains, _YES, chart, items[:0], chart[:0], np.empty((0, 0)))[0]
 
 
 @allocating_kernel

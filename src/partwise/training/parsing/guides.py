@@ -11,10 +11,11 @@ from partwise.search.online_logistic import FeatureLimit
 from partwise.stages.parsing.guides import Guides, mirrored
 from partwise.stages.parsing.inputs import Roles
 from partwise.stages.parsing.transitions import TransitionParser, arc_eager_task
+from partwise.training import thresholds
 from partwise.training.parsing.transitions import supervised
 
 # Such a guide's weights fit a processor's cache. All features would take ten times the room.
-_ITERATIONS, _LIMIT = 4, FeatureLimit(2, 130_000)
+_LIMIT = FeatureLimit(2, 130_000)
 _MOST_AT_ONCE = 4
 
 
@@ -29,10 +30,13 @@ def train_guides(
     first, second = (table.take(np.flatnonzero(half)) for half in (~is_late, is_late))
     back = np.argsort(np.argsort(table.per_token(is_late), kind="stable"))
 
+    few, many = thresholds.GUIDE_PASSES
+    iterations = few if table.size > thresholds.WORDS_FOR_SHORT_LISTS else many
+
     def train(task: tuple[int, Table]) -> TransitionParser:
         backward, seen = task
         moves = arc_eager_task(mirrored(seen) if backward else seen, roles, templates)
-        settings = {"iterations": _ITERATIONS, "seed": seed, "n_jobs": 1}
+        settings = {"iterations": iterations, "seed": seed, "n_jobs": 1}
         return supervised(moves, _LIMIT).train(templates, settings, None)[0]
 
     tasks = [(backward, seen) for seen in (table, second, first) for backward in (0, 1)]

@@ -165,7 +165,7 @@ def plan_tagger(
     )
     is_few = given.offsets[-1] - given.raw_size <= most
     has_text = induces and given.raw_size >= thresholds.RAW_WORDS_TO_LABEL[0]
-    has_names = bool(scheme) and _are_entities(given)
+    has_names = bool(scheme) and given.are_entities
     if earlier and earlier.marks_ends:
         return replace(plan, scheme=earlier.scheme, marks_ends=True)
     is_large = given.labels.known().sum() >= thresholds.WORDS_FOR_MANY_ENTITIES and not earlier
@@ -200,10 +200,6 @@ def _with_gazetteer(
         gazetteer=gazetteer,
         optional=list(dict.fromkeys([*features.optional, *GAZETTEER_COLUMNS])),
     )
-
-
-def _are_entities(given: Supervision) -> bool:
-    return bool(2 * (given.labels.single(["O"]) == 0).sum() > given.labels.known().sum())
 
 
 def _is_default(options: TaggerOptions) -> bool:
@@ -314,7 +310,7 @@ def _features(
             raise PartwiseError(f"a template reads {column}, which holds the labels to predict")
         return features
     columns = input_columns(sample.table, column)
-    entities = _are_entities(given)
+    entities = given.are_entities
     templates = default_templates(columns, generative, entities)
     if not generative:
         kind, share = ("for entities", "most") if entities else ("general", "at most half of the")

@@ -26,7 +26,6 @@ from partwise.runtime.arrays import (
     sums_within,
 )
 from partwise.runtime.vectors import padded
-from partwise.stages.tagging.decoding import BATCH
 from partwise.stages.tagging.inputs import TokenFeatures
 from partwise.structures.chain.chain import ChainSpace
 from partwise.structures.labels import SlotLabels
@@ -37,7 +36,7 @@ _JOINED = 1000
 # An example takes about a kilobyte. Beyond this many, each is made when it is needed.
 _MOST_KEPT = 100_000
 # Templates keep about 100 bytes for each token that they read, so they read this many at a time.
-_PIECE = 500_000
+_PIECE, _AT_ONCE = 500_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class TrainingData:
         indexer = Indexer(len(classes))
         for each in given.inputs:
             for extract, offsets in features.extractors(each, keep_zeros, _PIECE):
-                for run in runs(offsets, 5 * BATCH):
+                for run in runs(offsets, _AT_ONCE):
                     indexer.add(extract(run))
         return TrainingData(classes, given.labels, given.offsets, given.weights, *indexer.finish())
 

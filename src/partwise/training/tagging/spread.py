@@ -16,7 +16,7 @@ import numpy as np
 
 from partwise.data.corpus import Corpus, as_table
 from partwise.data.formats.format import ReadOptions
-from partwise.data.formats.reading import OpenFile, read_all
+from partwise.data.formats.reading import OpenFile, Unparsed, read_all
 from partwise.data.labels import label_column
 from partwise.data.table import Table
 from partwise.data.values import Label
@@ -54,7 +54,7 @@ def for_workers(files: Sequence[str], options: ReadOptions) -> Any:
     return CorpusFiles([str(Path(path).absolute()) for path in paths], options, as_table(first))
 
 
-class Block(NamedTuple):
+class BlockSummary(NamedTuple):
     """What a worker found in a block of a file. `sizes` are those of `Supervision`."""
 
     path: str
@@ -69,7 +69,7 @@ class Block(NamedTuple):
 class Piece(NamedTuple):
     """The sentences from `first` to `stop` of some blocks: of all, or of the labelled ones."""
 
-    blocks: Sequence[Block]
+    blocks: Sequence[BlockSummary]
     first: int
     stop: int
     has_all: bool
@@ -85,7 +85,7 @@ class Reader:
     dictionary: Any
     example: Table
 
-    def survey(self, path: str) -> tuple[list[Block], set[Label], list[str]]:
+    def survey(self, path: str) -> tuple[list[BlockSummary], set[Label], list[str]]:
         """The file's blocks, its labels, and any warnings."""
         blocks, labels = [], set[Label]()
         with collected_warnings() as warnings:
@@ -96,11 +96,13 @@ class Reader:
                     )  # It checks columns.
                     given = self.supervision(table)
                     counts = len(table), int(given.labelled.sum()), table.size
-                    blocks.append(Block(path, number, _checksum(table), *counts, given.sizes))
+                    blocks.append(
+                        BlockSummary(path, number, _checksum(table), *counts, given.sizes)
+                    )
                     labels.update(given.labels.classes())
         return blocks, labels, warnings
 
-    def table(self, blocks: Sequence[Block]) -> Table:
+    def table(self, blocks: Sequence[BlockSummary]) -> Table:
         tables = []
         for path, own in groupby(blocks, lambda block: block.path):
             parsers, done = self._blocks(path), 0
@@ -126,7 +128,7 @@ class Reader:
             given = self.supervision(self.table(piece.blocks))
         return given.take(np.flatnonzero(given.labelled | piece.has_all)[piece.first : piece.stop])
 
-    def _blocks(self, path: str) -> Iterator[Callable[..., Any]]:
+    def _blocks(self, path: str) -> Iterator[Unparsed]:
         if not Path(path).is_file():
             raise PartwiseError(f"{path}: every worker must see the file at this path")
         return OpenFile.of(path, self.options).blocks()
@@ -137,7 +139,7 @@ class SpreadCorpus:
     """`labels` are all that occur in it."""
 
     reader: Reader
-    blocks: Sequence[Block]
+    blocks: Sequence[BlockSummary]
     labels: set[Label]
 
     @staticmethod
@@ -148,7 +150,7 @@ class SpreadCorpus:
         reader = Reader(
             files.options, label_column(first, column), alternatives, dictionary, example
         )
-        blocks, labels = list[Block](), set[Label]()
+        blocks, labels = list[BlockSummary](), set[Label]()
         for more, found, warnings in _on_workers(reader.survey, files.paths):
             blocks += more
             labels |= found

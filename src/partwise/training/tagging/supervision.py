@@ -4,21 +4,37 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
+from partwise.data.values import Label
 from partwise.features.gazetteer import Gazetteer
 from partwise.runtime.arrays import Bools, Doubles, Ints, offsets_of, spans
 from partwise.runtime.errors import PartwiseError, warn
 from partwise.stages.tagging.inputs import WORDS, Sequences
 
-if TYPE_CHECKING:
-    from partwise.training.tagging.spread import SpreadCorpus
-
 _MANY_SENTENCES = 3000
+
+
+class Whole(Protocol):
+    """A corpus that is too large to hold. `spread.py` has the one kind, and explains these."""
+
+    @property
+    def labels(self) -> set[Label]: ...
+
+    @property
+    def words(self) -> int: ...
+
+    @property
+    def sentences(self) -> int: ...
+
+    @property
+    def sizes(self) -> dict[str, int]: ...
+
+    def training_data(self, sample: Any, make: Any, has_all: bool) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -34,7 +50,7 @@ class Supervision:
     weights: Doubles
     raw_size: int = 0
     gazetteer: Gazetteer | None = None
-    whole: "SpreadCorpus | None" = None
+    whole: Whole | None = None
 
     @staticmethod
     def of(inputs: Sequence[Sequences], labels: TokenLabels, sample_weight: Any) -> "Supervision":
@@ -59,7 +75,7 @@ class Supervision:
             np.concatenate([each.weights for each in parts]),
         )
 
-    def as_sample_of(self, whole: "SpreadCorpus") -> "Supervision":
+    def as_sample_of(self, whole: Whole) -> "Supervision":
         """It knows of the labels that only the rest has."""
         more = [frozenset([label]) for label in sorted(whole.labels - {*self.labels.classes()})]
         labels = self.labels._replace(choices=[*self.labels.choices, *more])
@@ -90,6 +106,11 @@ class Supervision:
         size = int(np.diff(self.offsets)[self.labelled].sum())
         size = max(size - int((self.labels.single(["O"]) == 0).sum()), size // 3)
         return size * self.whole.words // int(self.offsets[-1]) if self.whole else size
+
+    @property
+    def are_entities(self) -> bool:
+        """Whether most labels are O."""
+        return bool(2 * (self.labels.single(["O"]) == 0).sum() > self.labels.known().sum())
 
     @property
     def sizes(self) -> dict[str, int]:

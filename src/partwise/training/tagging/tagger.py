@@ -130,8 +130,8 @@ def tagger_for(
     if can_hold_out:
         has_spans = chunks_of(tuple(plan.classes)).are_chunks
         if not held_out or dev is not None or has_spans:
-            fit = replace(fitter, raw_words=least).fit
-            held_out = HeldOut.of(given, fit, has_spans, _lists_every_name(given, features))
+            fit, are_few = replace(fitter, raw_words=least).fit, has_spans and given.are_entities
+            held_out = HeldOut.of(given, fit, are_few, _lists_every_name(given, features))
         stage = replace(stage, temperatures=held_out.temperatures() or stage.temperatures)
         stage = replace(stage, span_temperature=held_out.span_temperature() if has_spans else None)
         plan.decisions.take_temperatures(stage.temperatures, len(held_out.is_right))
