@@ -55,13 +55,14 @@ def _from_pairs(items: Sequence[Any]) -> Attributes:
     names: list[Any] = list(chain.from_iterable(map(dict.keys, items)))
     values: list[Any] = list(chain.from_iterable(map(dict.values, items)))
     numbers, is_text = np.ones(len(values)), np.ones(len(values), np.bool_)
-    if set(map(type, values)) != {str}:
-        is_text = np.frombuffer(bytearray(map(isinstance, values, repeat(str))), np.bool_)
-        others = list(compress(values, (~is_text).tobytes()))
-        for example in dict(zip(map(type, others), others, strict=True)).values():
-            _number(example)
-        numbers[~is_text] = np.fromiter(map(float, others), float, len(others))
-        values = list(compress(values, is_text.tobytes()))
+    with suppress(TypeError):  # It is quickest if all values are strings.
+        return valued(starts, hash_joined(names, ":", values, is_text), numbers)
+    is_text = np.frombuffer(bytearray(map(isinstance, values, repeat(str))), np.bool_)
+    others = list(compress(values, (~is_text).tobytes()))
+    for example in dict(zip(map(type, others), others, strict=True)).values():
+        _number(example)
+    numbers[~is_text] = np.fromiter(map(float, others), float, len(others))
+    values = list(compress(values, is_text.tobytes()))
     return valued(starts, hash_joined(names, ":", values, is_text), numbers)
 
 

@@ -25,9 +25,12 @@ class Texts(NamedTuple):
     @staticmethod
     def of(texts: Iterable[str]) -> "Texts":
         texts = texts if isinstance(texts, list) else list(texts)
-        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-        encoded = "".join(texts).encode("utf-32-le", "surrogatepass")
-        return Texts(np.frombuffer(encoded, "<u4").copy(), offsets[:-1], offsets[1:])
+        encoded = ("\0".join(texts) + "\0").encode("utf-32-le", "surrogatepass")
+        points = np.frombuffer(encoded, "<u4").copy()
+        # Finding the separators is quicker than asking for each length, unless a text holds one.
+        if len(stops := (points == 0).nonzero()[0]) != len(texts):
+            stops = offsets_of([len(text) + 1 for text in texts])[1:] - 1
+        return Texts(points, np.concatenate(([0], stops + 1))[:-1], stops)
 
     def hashes(self) -> Keys:
         keys = np.empty(len(self.starts), np.uint64)
@@ -44,7 +47,8 @@ def hash_joined(firsts: list[str], joiner: str, seconds: list[str], has_second: 
     `seconds` if it `has_second`. Making those strings would take longer than hashing them.
     """
     keys = np.empty(len(firsts), np.uint64)
-    _hash_joined(Texts.of(firsts), ord(joiner), Texts.of(seconds), has_second, keys)
+    later = Texts.of(seconds)
+    _hash_joined(Texts.of(firsts), ord(joiner), later, has_second, keys)
     return keys
 
 
