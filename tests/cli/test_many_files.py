@@ -29,7 +29,7 @@ def test_each_file_gets_the_output_that_it_would_get_alone(partwise, texts):
     assert set(written()) == set(texts.values())
     for name, output in texts.items():
         alone = f"alone{''.join(Path(output).suffixes)}"
-        partwise(f"predict {PIPELINE} {Path('in', name).absolute()} -o {alone} --confidence")
+        partwise(f"predict {PIPELINE} in/{name} -o {alone} --confidence")
         assert Path("out", output).read_bytes() == Path(alone).read_bytes()
 
 
@@ -118,3 +118,20 @@ def test_compile_uses_each_model_or_says_that_it_cannot(partwise):
     partwise(f"compile {PIPELINE} {TAGGER} {RELEASED / 'classifier_flags.pw'}")
     assert "reads no files" in partwise(f"compile {RELEASED / 'searn.pw'}", 1)
     assert not list(Path().iterdir())
+
+
+def test_a_folder_of_outputs_has_the_ids_of_one_file_and_may_be_named_without_a_slash(partwise):
+    for name in ("texts/a.txt", "texts/sub/a.txt"):
+        Path(name).parent.mkdir(exist_ok=True, parents=True)
+        Path(name).write_text("The dog ran.\n")
+    Path("out").mkdir()
+    command = f"predict {RELEASED / 'pipeline.pw'} texts"
+    partwise(f"{command} -o out")
+    apart = "".join(Path(name).read_text() for name in ("out/a.conllu", "out/sub/a.conllu"))
+    assert apart == partwise(command)
+    assert "name a folder" in partwise(f"{command} --scheduler tcp://127.0.0.1:1 -o all.conllu", 1)
+
+
+def test_a_sentence_tells_which_string_it_came_from():
+    found = pw.load(RELEASED / "pipeline.pw").annotate(["A dog ran.\n\nIt sat.", "", "A cat."])
+    assert [each.source for each in found] == ["text1", "text1", "text3"]

@@ -72,3 +72,12 @@ def test_any_pins_are_kept_even_if_they_cross(danish, seed):
     assert all(map(is_tree, found))
     assert not all(map(is_projective, found))
     assert ((np.concatenate(found) == pins) | (pins == NO_HEAD)).all()
+
+
+@pytest.mark.parametrize("confidence", [False, True])
+def test_a_tree_does_not_depend_on_the_sentences_before_it(danish, monkeypatch, confidence):
+    parser, trees = danish[0], blanked(danish[1][:150], "head", "deprel")
+    together = to_text(parser.predict(trees, confidence=confidence))
+    for name in ("_BATCH", "_QUICK_BATCH"):
+        monkeypatch.setattr(f"partwise.stages.parsing.graph.{name}", 1)
+    assert to_text(parser.predict(trees, confidence=confidence)) == together

@@ -1,5 +1,6 @@
 """`partwise compile`."""
 
+import os
 import tempfile
 import warnings
 from pathlib import Path
@@ -32,6 +33,8 @@ def compile(
         for model in models or _trained(Path(folder)):
             progress.notice(f"Compiling to predict with {Path(model).stem}.")
             _predict(model, Path(folder))
+    place = os.environ.get("NUMBA_CACHE_DIR")
+    progress.notice(f"Done. The compiled code is kept{f' in {place}' * bool(place)}.")
 
 
 def _trained(folder: Path) -> list[str]:

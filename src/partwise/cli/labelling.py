@@ -93,7 +93,7 @@ class FileLabeller:
             suffix = bare.suffix
         return bare.with_suffix(suffix + ".gz" * is_gzip(file))
 
-    def label(self, file: str, output: str, is_brat: bool = False) -> None:
+    def label(self, file: str, output: str, is_brat: bool = False, title: str = "") -> None:
         request, model, encoding = self._request, self._model, self._request.encoding
         if self._plain:
             check_name(output, "documents")
@@ -101,7 +101,7 @@ class FileLabeller:
             pipeline = checked_pipeline(model, self._tagger, request.format, output)
         if is_brat and kind_of(model) != "tagger":
             raise PartwiseError(f"{output}: brat's files hold entities; name the output .jsonl")
-        blocks = read_batches(file, self._reading(output), output)
+        blocks = read_batches(file, self._reading(output)._replace(title=title), output)
         opening = list(islice(blocks, 3))
         # A long input is shared out by whole blocks, their reading and writing included.
         # A helper would load an encoder of its own, and one encoder keeps all cores busy anyway.

@@ -36,6 +36,14 @@ class _Job(NamedTuple):
     force: bool
 
 
+class _Pair(NamedTuple):
+    """An input, the name of its output within the folder, and its name in sentence IDs."""
+
+    file: str
+    name: Path
+    title: str
+
+
 class _Outcome(NamedTuple):
     kind: str
     warnings: list[str]
@@ -57,7 +65,7 @@ def label_files(
         job, jobs = job._replace(jobs=jobs), 1  # One encoder keeps all cores busy.
     pairs, counts = _pairs(labeller, files, folder), Counter[str]()
     with explained(folder, "write"):
-        for each in {target / RECEIPTS, *(target / name.parent for _, name in pairs)}:
+        for each in {target / RECEIPTS, *(target / each.name.parent for each in pairs)}:
             each.mkdir(parents=True, exist_ok=True)
     with progress.bar("Predicting", len(pairs)) as advance:
         for outcome in _outcomes(job, pairs, scheduler, jobs):
@@ -67,7 +75,7 @@ def label_files(
                 progress.notice(f"partwise: error: {outcome.error}")
             counts[outcome.kind] += 1
             advance(1)
-    for parent in {target / name.parent for _, name in pairs}:
+    for parent in {target / each.name.parent for each in pairs}:
         for path in filter(lambda path: TEMPORARY.fullmatch(path.name), parent.iterdir()):
             path.unlink(missing_ok=True)  # A killed worker left it.
     summary = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
@@ -77,7 +85,7 @@ def label_files(
 
 
 def _outcomes(
-    job: _Job, pairs: Sequence[tuple[str, Path]], scheduler: str | None, jobs: int | None
+    job: _Job, pairs: Sequence[_Pair], scheduler: str | None, jobs: int | None
 ) -> Iterator[_Outcome]:
     if scheduler is None:
         yield from helped_map(partial(_label, job), pairs, jobs)
@@ -85,14 +93,14 @@ def _outcomes(
     from partwise.runtime.cluster import connected
 
     with connected(scheduler) as cluster:
-        for (file, _), found in zip(pairs, cluster.each(partial(_label, job), pairs), strict=True):
+        for (file, *_), found in zip(pairs, cluster.each(partial(_label, job), pairs), strict=True):
             cause = "each worker that took it died, perhaps for lack of memory"
             yield found or _Outcome(_FAILED, [], f"{file}: {cause}")
 
 
-def _pairs(labeller: FileLabeller, files: Sequence[str], folder: str) -> list[tuple[str, Path]]:
-    """Each input, and the name of its output within the folder."""
+def _pairs(labeller: FileLabeller, files: Sequence[str], folder: str) -> list[_Pair]:
     target, sources = Path(folder).resolve(), dict[Path, str]()
+    titles = {}
     if target.exists() and not target.is_dir():
         raise PartwiseError(f"{folder}: this is a file, and several outputs need a folder")
     for given in files:
@@ -106,6 +114,7 @@ def _pairs(labeller: FileLabeller, files: Sequence[str], folder: str) -> list[tu
         for file in files_in([given]):
             inner = Path(file).relative_to(path) if path.is_dir() else Path(path.name)
             name, absolute = Path(labeller.name_for(inner)), os.path.abspath(file)  # noqa: PTH100
+            titles[name] = (Path(path.name) / inner if path.is_dir() else inner).as_posix()
             if sources.setdefault(name, absolute) != absolute:
                 raise PartwiseError(
                     f"{sources[name]} and {file} would both be written to {folder}/{name}; give "
@@ -114,10 +123,10 @@ def _pairs(labeller: FileLabeller, files: Sequence[str], folder: str) -> list[tu
     inputs = {Path(file).resolve() for file in sources.values()}
     for name in (name for name in sources if (target / name).resolve() in inputs):
         raise PartwiseError(f"{folder}/{name}: this is also an input; name another folder")
-    return [(file, name) for name, file in sources.items()]
+    return [_Pair(file, name, titles[name]) for name, file in sources.items()]
 
 
-def _label(job: _Job, pair: tuple[str, Path]) -> _Outcome:
+def _label(job: _Job, pair: _Pair) -> _Outcome:
     with collected_warnings() as warnings, progress.hidden():
         try:
             return _Outcome(_bring_up_to_date(job, *pair), warnings)
@@ -125,10 +134,10 @@ def _label(job: _Job, pair: tuple[str, Path]) -> _Outcome:
             return _Outcome(_FAILED, warnings, str(error))
 
 
-def _bring_up_to_date(job: _Job, file: str, name: Path) -> str:
+def _bring_up_to_date(job: _Job, file: str, name: Path, title: str) -> str:
     output, request = job.folder / name, job.request
     receipt = job.folder / RECEIPTS / hashlib.sha256(os.fsencode(name.as_posix())).hexdigest()
-    origin = _hash(job.fingerprint, Path(file).name, digest_of(file))
+    origin = _hash(job.fingerprint, title, digest_of(file))
     with explained(str(receipt), "read"):
         before = receipt.read_text() if receipt.exists() else None
     made_from, _, content = (before or "").strip().partition(" ")
@@ -145,7 +154,7 @@ def _bring_up_to_date(job: _Job, file: str, name: Path) -> str:
     with explained(str(receipt), "write"):
         receipt.write_text("")
         try:
-            _labeller(job).label(file, str(output))
+            _labeller(job).label(file, str(output), title=title)
         except PartwiseError:  # Any earlier output is still there, and needs its receipt back.
             if before is None:
                 receipt.unlink()

@@ -1,6 +1,7 @@
 """`partwise predict`."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -72,6 +73,7 @@ def predict(
 ) -> None:
     """Label files with a model, changing only what the model predicts."""
     from partwise.cli.labelling import FileLabeller, Request
+    from partwise.data.formats.writing import is_name_for_data
     from partwise.stages.stage import Want
 
     if k_best and confidence:
@@ -86,10 +88,13 @@ def predict(
             if is_brat
             else "with several files or --scheduler, name a folder for the outputs with -o"
         )
+    is_folder = output.endswith(os.sep) or Path(output).is_dir()
+    if scheduler is not None and is_name_for_data(output) and not is_folder:
+        raise PartwiseError(f"{output}: with --scheduler each input gets a file, so name a folder")
     with progress.shown(not quiet):
         if is_brat:
             check_new_folder(output, force)
-        elif is_many or output.endswith(os.sep):
+        elif is_many or is_folder:
             from partwise.cli.many_files import label_files
 
             label_files(request, files, output, scheduler, jobs, force)

@@ -42,6 +42,11 @@ class Sentence:
         return [None if relation == UNKNOWN else relation for relation in self.column("deprel")]
 
     @property
+    def source(self) -> str:
+        """Its file's name. `annotate` calls a string "text", and several "text1" and so on."""
+        return self._table.files.at(self._span[0])
+
+    @property
     def offsets(self) -> list[tuple[int, int] | None]:
         """Each word's start and stop in the plain text that it came from, as that was given.
 

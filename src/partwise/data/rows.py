@@ -11,8 +11,8 @@ from partwise.data.table import Column, ColumnBuilder, Table
 from partwise.runtime.arrays import batches
 from partwise.runtime.errors import PartwiseError
 
-# Strings are turned into codes, and back, this many tokens at a time, to bound memory.
-_BLOCK = 20_000
+# Strings are turned into codes, and back, this many tokens at a time, while they are in the cache.
+_BLOCK = 1000
 
 
 class RowCollector:

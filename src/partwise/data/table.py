@@ -98,6 +98,8 @@ class Column(NamedTuple):
         return np.asarray(self.indices_in(other.values) == other.indices_in(other.values))
 
     def known(self) -> Bools:
+        if self.values.count(UNKNOWN) == 1:
+            return np.asarray(self.codes != self.values.index(UNKNOWN))
         return np.fromiter(map(UNKNOWN.__ne__, self.values), np.bool_)[self.codes]
 
     def where(self, condition: Bools, other: "Column") -> "Column":

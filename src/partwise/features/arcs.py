@@ -70,6 +70,7 @@ class ArcFeatures:
         guides, room = np.ascontiguousarray(self._guides[:, first:stop]), self._features.room
         values = _hash_shares(self._features, room, self._sources, self._seeds, offsets, guides)
         tags = self._features.values[first : stop + 1, 0].copy()
+        tags[0] = 0  # The root has no tag, and must not get that of the token before the run.
         return Shares(values, self._bounds, tags, guides)
 
 

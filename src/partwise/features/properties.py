@@ -5,7 +5,7 @@ Saved models name these, so a property's meaning never changes. Add a new name i
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
@@ -27,6 +27,8 @@ _AS_WRITTEN = r"tag|finetag|feats|upos|xpos|class[1-9]|column[1-9][0-9]{0,3}|cap
 # A word's properties are all hashed at once, since each stage of a pipeline reads some of them.
 _OF_WORDS = ("form", "word", "shape", *(f"{e}fix{n}" for e in ("pre", "suf") for n in range(1, 10)))
 _MEMOS = defaultdict[tuple[str, ...], Memo[str, bytes]](Memo)
+_RECENT = deque[tuple[Sequence[str], tuple[str, ...], Keys]](maxlen=16)
+_MOST_RECENT_CELLS = 20_000
 # Looking up so many cells that do not occur is quicker than leaving them out.
 _FEW_CELLS = 200
 
@@ -114,14 +116,23 @@ def hash_cells(cells: Sequence[str], names: tuple[str, ...]) -> Keys:
 _hash_fixed_cells = lru_cache(64)(hash_cells)
 
 
-def _remembered_hashes(cells: Sequence[str], names: tuple[str, ...]) -> Keys:
+def _hashes_of(cells: Sequence[str], names: tuple[str, ...]) -> Keys:
+    """Like `hash_cells`. A pipeline asks about the very same column many times in a row."""
+    if isinstance(cells, tuple | str):
+        return _hash_fixed_cells(cells, names)
+    for earlier, its_names, hashes in _RECENT.copy():
+        if earlier is cells and its_names == names:
+            return hashes
+
     def compute(missing: list[str]) -> list[bytes]:
-        return cast(
-            list[bytes], hash_cells(missing, names).view(f"V{8 * len(names)}")[:, 0].tolist()
-        )
+        rows = hash_cells(missing, names).view(f"V{8 * len(names)}")
+        return cast(list[bytes], rows[:, 0].tolist())
 
     rows = _MEMOS[names].of(cells, compute)
-    return np.frombuffer(bytearray().join(rows), np.uint64).reshape(-1, len(names))
+    hashes = np.frombuffer(bytearray().join(rows), np.uint64).reshape(-1, len(names))
+    if len(cells) <= _MOST_RECENT_CELLS:
+        _RECENT.appendleft((cells, names, hashes))
+    return hashes
 
 
 def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]) -> Keys:
@@ -130,17 +141,21 @@ def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]
     `roles` gives the column of the table that plays each role, such as "upos" for "tag".
     """
     values = np.zeros(((size := table.size) + 1, len(names)), np.uint64)
-    for role, hashed, sources, positions in _by_role(tuple(names)):
-        column = table.columns[roles[role]]
-        if role == "lemma" and UNKNOWN in column.values:
+
+    def hashed(name: str, properties: tuple[str, ...]) -> tuple[Keys, Codes]:
+        column = table.columns[name]
+        if len(column.values) > size + _FEW_CELLS and isinstance(column.values, list):
+            column = column.compact()
+        return _hashes_of(column.values, properties), column.codes
+
+    for role, properties, sources, positions in _by_role(tuple(names)):
+        hashes, codes = hashed(roles[role], properties)
+        if role == "lemma" and UNKNOWN in (lemmas := table.columns[roles[role]]).values:
             # Most words are their own lemma, so the form is the best guess.
-            column = column.where(column.known(), table.columns["form"])
-        if isinstance(column.values, tuple | str):
-            hashes = _hash_fixed_cells(column.values, hashed)
-        else:
-            column = column.compact() if len(column.values) > size + _FEW_CELLS else column
-            hashes = _remembered_hashes(column.values, hashed)
-        _copy_to_tokens(hashes, column.codes, sources, positions, values)
+            of_forms, forms = hashed("form", properties)
+            codes = np.where(lemmas.known(), codes, forms + np.int32(len(hashes)))
+            hashes = np.concatenate([hashes, of_forms])
+        _copy_to_tokens(hashes, codes, sources, positions, values)
     return values
 
 

@@ -197,7 +197,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if not self.given and getattr(started.data["dispatcher"], "is_our_kernel", False):
             self.given = True
             fate = "is kept" if can_keep() else "cannot be kept until you set NUMBA_CACHE_DIR"
-            progress.notice(f"Compiling for this machine. It takes up to a minute, and {fate}.")
+            progress.notice(
+                f"Compiling for this machine. It takes up to a minute, and the result {fate}."
+            )
 
     def on_end(self, ended: Any) -> None:
         pass

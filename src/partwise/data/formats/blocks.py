@@ -22,7 +22,8 @@ class LineBlock(NamedTuple):
     @property
     def size(self) -> int:
         """For a block whose lines are a list."""
-        return sum(len(line) + _LINE_COST for line in self.lines)
+        lines = list(self.lines)
+        return sum(map(len, lines)) + _LINE_COST * len(lines)
 
 
 def cut(

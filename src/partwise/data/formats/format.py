@@ -45,6 +45,7 @@ class ReadOptions(NamedTuple):
     With `refuses_prose`, columns that look like running text are an error and no mere warning.
     With `expects_text`, a file that is not CoNLL-U is running text unless its name says otherwise.
     With `shows_sentences`, marked-up text gives a document that has its sentences as children.
+    A `title` is the file's name in sentence IDs.
     """
 
     encoding: str = "utf-8"
@@ -57,6 +58,7 @@ class ReadOptions(NamedTuple):
     has_several_files: bool = False
     expects_text: bool = False
     shows_sentences: bool = False
+    title: str = ""
 
 
 class Head(NamedTuple):

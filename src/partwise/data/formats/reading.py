@@ -120,7 +120,9 @@ class OpenFile(NamedTuple):
         if not kind or is_plain_text(kind.name):
             kind = marked_up_format_of(name) or kind
         rest = _lines(file, options)
-        head = Head(name, _title(name, name_of(given or file)), _head(rest), options)
+        head = Head(
+            name, options.title or _title(name, name_of(given or file)), _head(rest), options
+        )
         check_head_is_read(name, head.lines)
         is_empty = not "".join(head.lines).strip("\ufeff \t")
         return OpenFile(_format_of(head, kind)(head), chain(head.lines, rest), is_empty)
