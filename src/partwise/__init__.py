@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from partwise.reports.picture import show
     from partwise.runtime.errors import PartwiseError, PartwiseWarning
     from partwise.stages.graphs.shapes import grid_graph, multilabel_graphs
+    from partwise.tools.auditing.audit import audit
     from partwise.tools.distillation import distill
     from partwise.tools.suggesting.suggest import suggest
 
@@ -42,6 +43,7 @@ __all__ = [
     "StructuredModel",
     "Summarizer",
     "Tagger",
+    "audit",
     "distill",
     "evaluate",
     "grid_graph",
@@ -69,6 +71,7 @@ _HOMES = {
     "StructuredModel": "estimators.structured_model",
     "Summarizer": "estimators.summarizer",
     "Tagger": "estimators.tagger",
+    "audit": "tools.auditing.audit",
     "distill": "tools.distillation",
     "evaluate": "metrics.evaluation",
     "grid_graph": "stages.graphs.shapes",

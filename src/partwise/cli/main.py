@@ -15,6 +15,8 @@ import typer
 
 import partwise
 from partwise.cli import (
+    annotate,
+    audit,
     compile,
     convert,
     curve,
@@ -57,6 +59,8 @@ app.command()(summarize.summarize)
 app.command()(show.show)
 app.command()(convert.convert)
 app.command()(suggest.suggest)
+app.command()(annotate.annotate)
+app.command()(audit.audit)
 app.command()(distill.distill)
 app.command()(curve.curve)
 app.command()(inspect.inspect)

@@ -69,13 +69,13 @@ class ParserStage:
             check_pins(table, heads_of(table))
         cut, alternatives, probabilities = CutSentences(table, keep), None, {}
         if k := want.alternatives:
-            searcher = self._searcher("k_best", "listing the k best")
+            searcher = self.searcher("k_best", "listing the k best")
             check_k_best_trees(k, int(cut.pieces.lengths.max(initial=0)))
             found = cut.alternatives(searcher.k_best(cut.pieces, self.roles, keep, k, n_jobs))
             alternatives, heads = Ranking.flattened(found)
             table = table.take(alternatives.sentences)
         elif want.probabilities:
-            searcher = self._searcher("marginals", "giving confidences")
+            searcher = self.searcher("marginals", "giving confidences")
             heads, marginals = searcher.parse_with_confidences(cut.pieces, self.roles, keep, n_jobs)
             heads, probabilities["head"] = cut.joined(heads), cut.confidences(heads, marginals)
         else:
@@ -117,7 +117,8 @@ class ParserStage:
         stage.predict(as_table([]), Want(), 1)  # This compiles the templates, and so checks them.
         return stage
 
-    def _searcher(self, method: str, user: str) -> GraphParser:
+    def searcher(self, method: str, user: str) -> GraphParser:
+        """Its model of heads, which must offer this method for the `user`."""
         if not isinstance(self.attacher, GraphParser):
             raise PartwiseError(
                 f"this parser considers one tree only, so {user} is not possible; train with auto "

@@ -1,0 +1,1 @@
+"""What can be annotated. Each task reads, guesses, trains and exports in its own way."""

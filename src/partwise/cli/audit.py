@@ -1,0 +1,64 @@
+"""`partwise audit`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+import partwise as pw
+from partwise.cli.options import (
+    Encoding,
+    Format,
+    Jobs,
+    LabelColumn,
+    Language,
+    Quiet,
+    Seed,
+    TextColumn,
+)
+from partwise.runtime import progress
+from partwise.runtime.printable import printable
+
+
+def audit(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Trees, tags, entities or labelled documents.")
+    ],
+    count: Annotated[
+        int | None, typer.Option("-n", metavar="N", min=1, help="How many to list (default: all).")
+    ] = None,
+    column: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Check only this column, such as xpos, head or 3."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    file_format: Format = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    language: Language = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """List the likeliest errors in annotation, by cross-validation."""
+    items = pw.read(
+        file,
+        encoding=encoding,
+        format=file_format,
+        text_column=text_column,
+        label_column=label_column,
+    )
+    with progress.shown(not quiet):
+        found = pw.audit(
+            items, column=column, language=language or "en", random_state=seed, n_jobs=jobs
+        )[:count]
+        if not found:
+            progress.say("The models agree with every label.")
+    if as_json:
+        print(json.dumps([each._asdict() for each in found], indent=1))
+    elif found:
+        rows = [found[0]._fields, *(["" if c is None else str(c) for c in each] for each in found)]
+        widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        for row in rows:
+            print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
