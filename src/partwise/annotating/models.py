@@ -36,8 +36,8 @@ class Models:
 
     @property
     def is_training(self) -> bool:
-        """Whether the trainer has not yet seen all that was accepted."""
-        seen = self.rounds[-1].gold if self.rounds else 0
+        """Whether a full round has yet to see all that was accepted."""
+        seen = self.rounds[-1].gold if self.rounds and not self.rounds[-1].is_quick else 0
         return not self.failure and seen < self._project.setting("gold", 0)
 
     def refresh(self) -> None:
