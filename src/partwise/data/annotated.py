@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from partwise.data.documents import Document, are_documents, file_of
+from partwise.data.documents import Document, are_documents, file_of, place_of
 from partwise.data.entities import Entities, Entity
 from partwise.data.entity_shapes import EntityShape, is_done, shape_of, shapes_of, text_of
 from partwise.data.label_studio import is_task
@@ -109,7 +109,7 @@ def _document(item: Any, place: str) -> Document:
     if isinstance(item, Entities):
         item = item.as_document()
     if not isinstance(item, Mapping) or not (is_task(item) or text_of(item) is not None):
-        place = getattr(item, "place", "") or place
+        place = place_of(item, place)
         raise PartwiseError(f'{place}: entities need a document that has a string as "text"')
     return Document.copy_of(item, place)
 

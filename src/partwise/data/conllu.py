@@ -85,11 +85,14 @@ def multiword_tokens(table: Table) -> Iterator[tuple[int, int, str, str]]:
             yield word, stop, match[3], match[4]
 
 
+def without_spaces(text: str) -> str:
+    """The text in Unicode's form NFC, with all whitespace removed."""
+    return "".join(normalize("NFC", text).split())
+
+
 def spelled(table: Table) -> Iterator[str]:
     """Each sentence as it was written, but for its spaces."""
-    forms = (
-        table.columns["form"].map(lambda form: "".join(normalize("NFC", form).split())).strings()
-    )
+    forms = table.columns["form"].map(without_spaces).strings()
     for first, stop, token, _ in multiword_tokens(table):
         forms[first:stop] = [normalize("NFC", token)] + [""] * (stop - first - 1)
     return ("".join(forms[start:stop]) for start, stop in table.bounds())

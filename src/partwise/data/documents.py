@@ -46,11 +46,15 @@ class Document(dict[str, Any]):
 
     @staticmethod
     def copy_of(content: Mapping[str, Any], place: str) -> "Document":
-        earlier = getattr(content, "place", "")
-        copy = Document.at(earlier or place, content, getattr(content, "sheet", None))
+        copy = Document.at(place_of(content, place), content, getattr(content, "sheet", None))
         copy.format = getattr(content, "format", "")
         copy.text_key = getattr(content, "text_key", None)
         return copy
+
+
+def place_of(document: Any, default: str) -> str:
+    """Where a document was read, or the `default` if it came from no file."""
+    return getattr(document, "place", "") or default
 
 
 def file_of(document: Document) -> str:
@@ -63,7 +67,7 @@ def as_json(value: Any) -> str:
     try:
         return _as_json(value)
     except RecursionError:
-        place = getattr(value, "place", "") or "a document"
+        place = place_of(value, "a document")
         raise PartwiseError(f"{place}: this is nested too deeply to be written") from None
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
-from partwise.data.conllu import spelled
+from partwise.data.conllu import spelled, without_spaces
 from partwise.data.documents import leaf_texts
 from partwise.data.table import Table
 from partwise.runtime import progress
@@ -22,7 +21,7 @@ def texts_of(items: Table | Iterable[Mapping[str, Any]]) -> list[str]:
         text if isinstance(text := each.get("text"), str) else "".join(leaf_texts(each, ""))
         for each in items
     )
-    return ["".join(normalize("NFC", text).casefold().split()) for text in whole]
+    return [without_spaces(text).casefold() for text in whole]
 
 
 def first_alike(texts: Iterable[Hashable]) -> Ints:

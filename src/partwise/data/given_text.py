@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import is_normalized, normalize
 
@@ -11,7 +11,7 @@ import numpy as np
 import regex
 
 from partwise.data.conllu import NO_SPACE
-from partwise.data.line_ends import INVISIBLE, layout_starts, wrapped_hyphens
+from partwise.data.line_ends import INVISIBLE, layout_starts, masked, wrapped_hyphens
 from partwise.data.table import UNKNOWN, Column
 from partwise.runtime.arrays import Array, Bools, Ints, offsets_of
 
@@ -50,15 +50,7 @@ class GivenText(NamedTuple):
         lined = _LINE_END.sub("\n", normal)
         if not lined.isascii():
             lined = _BLANK.sub(lambda found: " " * len(found[0]), lined)
-        edges = [
-            0,
-            *chain.from_iterable(wrapped_hyphens(lined, knows) if unwraps else ()),
-            len(lined),
-        ]
-        clean = "".join(
-            _GONE * (stop - start) if number % 2 else lined[start:stop]
-            for number, (start, stop) in enumerate(pairwise(edges))
-        )
+        clean = masked(lined, wrapped_hyphens(lined, knows)) if unwraps else lined
         return GivenText(normal, starts, stops, lined, clean)
 
     @staticmethod

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-import regex
 from lxml import etree
 
 from partwise.data.extracted import ExtractedText, Position
+from partwise.data.line_ends import SENTENCE_END
 from partwise.runtime.errors import PartwiseError
 
 Element = etree._Element
@@ -37,7 +37,6 @@ _FURNITURE_NAMES = _names(
     sidebar site-footer site-header skip-link sr-only toc visually-hidden
     """
 )
-_SENTENCE_END = regex.compile(r"\p{STerm}(?![\p{Latin}\d])")
 # A table's cell or a link of fewer characters is a value or a menu item, unless it is a sentence.
 _SHORTEST_PHRASE = 60
 _SPACES = re.compile(r"[ \t\r\f]{2,}|[\t\r\f]")
@@ -165,7 +164,7 @@ class _Paragraph:
         if self.block in _HEADINGS or (self.has_unlinked_words and self.block not in _CELLS):
             return True
         text = "".join(part for part, _ in self.parts)
-        return len(text) >= _SHORTEST_PHRASE or bool(_SENTENCE_END.search(text))
+        return len(text) >= _SHORTEST_PHRASE or bool(SENTENCE_END.search(text))
 
 
 def _paragraphs(

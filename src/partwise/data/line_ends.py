@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain, pairwise
 
 import regex
 
@@ -11,6 +11,7 @@ import regex
 INVISIBLE = (
     "\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 )
+SENTENCE_END = regex.compile(r"\p{STerm}(?![\p{Latin}\d])")
 _HIDDEN = re.compile(f"[{INVISIBLE}]")
 # A dash or a number may also start a line of wrapped prose. A bullet does not.
 _MARKER = regex.compile(
@@ -162,6 +163,15 @@ def wrapped_hyphens(text: str, knows: Callable[[str], bool] | None = None) -> li
         elif hyphenated or not _is_suspended(left, wrap["right"], wrap["after"]):
             spans.append(wrap.span("gap" if hyphenated or _is_real(wrap, seen, knows) else 0))
     return spans
+
+
+def masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Overwrite the spans with byte-order marks, which marks them as deleted and keeps offsets."""
+    edges = [0, *chain.from_iterable(spans), len(text)]
+    return "".join(
+        "\ufeff" * (stop - start) if number % 2 else text[start:stop]
+        for number, (start, stop) in enumerate(pairwise(edges))
+    )
 
 
 def _is_suspended(left: str, right: str, after: str) -> bool:

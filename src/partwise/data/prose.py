@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import regex
 
 from partwise.data.cues import is_subtitles
 from partwise.data.extracted import ExtractedText, Position
-from partwise.data.line_ends import INVISIBLE, layout_starts, wrapped_hyphens
+from partwise.data.line_ends import INVISIBLE, layout_starts, masked, wrapped_hyphens
 from partwise.data.sentence_rules import sentence_starts
 from partwise.data.subtitles import text_of_subtitles
 from partwise.data.transcripts import Turn, turns_of
@@ -117,14 +117,9 @@ def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
 
 def _unwrapped_sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
     """Each with its start. Wrapped words are joined, and invisible characters around words go."""
-    # What must go is overwritten first, so that the offsets in `text` still hold.
-    edges = [0, *chain.from_iterable(wrapped_hyphens(text)), len(text)]
-    masked = "".join(
-        "\ufeff" * (stop - start) if number % 2 else text[start:stop]
-        for number, (start, stop) in enumerate(pairwise(edges))
-    )
+    unwrapped = masked(text, wrapped_hyphens(text))
     for start, stop in _sentence_spans(text, language):
-        sentence = " ".join(masked[start:stop].replace("\ufeff", "").split())
+        sentence = " ".join(unwrapped[start:stop].replace("\ufeff", "").split())
         if not sentence.isprintable():
             sentence = " ".join(filter(None, (word.strip(INVISIBLE) for word in sentence.split())))
         yield start, sentence

@@ -17,7 +17,7 @@ from partwise.data.given_text import GivenText
 from partwise.data.pieces import Pieces
 from partwise.data.sentence_rules import sentence_starts
 from partwise.data.table import Column, Origin, Table, name_of_all
-from partwise.data.tokens import Conventions, Tokens
+from partwise.data.tokens import Conventions, Tokens, sentence_texts
 from partwise.runtime.arrays import Bools, Ints, offsets_of
 
 # A parser's time grows with the cube of a sentence's length. So a pipeline takes a stretch of more
@@ -142,9 +142,8 @@ def cut_again(table: Table, conventions: Conventions | None) -> Table:
         return table
     by_rules = table.origin.by_rules[table.offsets[:-1]]
     text, others = (table.take(np.flatnonzero(each)) for each in (by_rules, ~by_rules))
-    spaces = text.columns["misc"].map(lambda misc: "" if NO_SPACE in misc else " ").strings()
-    words = list(map(str.__add__, text.columns["form"].strings(), spaces))
-    pieces = Pieces.of(["".join(words[start:stop]) for start, stop in text.bounds()])
+    is_spaced = text.columns["misc"].integers(lambda misc: NO_SPACE not in misc) > 0
+    pieces = Pieces.of(sentence_texts(text.columns["form"], is_spaced, text.offsets))
     tokens = Tokens.of(pieces, pieces.lasts(), conventions)
     again = tokens.table(table.name, tokens.spacing(), repeat(""))
     places = again.per_token(text.offsets[:-1])

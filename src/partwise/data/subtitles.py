@@ -9,6 +9,7 @@ import regex
 
 from partwise.data.cues import Cue, CueLine, cues_of
 from partwise.data.extracted import ExtractedText, Position
+from partwise.data.line_ends import SENTENCE_END
 from partwise.data.transcripts import speaker_and_words
 
 # A dash or `>>` marks a new speaker. Before a digit it is a minus, and before a small letter the
@@ -18,7 +19,6 @@ _SECOND_SPEAKER = regex.compile(r"(?<=[\p{STerm}\u2026])\s+(?=- ?\p{Lu})|\s+(?=>
 _DASH = re.compile(r"^[-\u2013] ?(?=[^\W\d])")
 # Zoom puts the account's name before every cue, and that can be anything.
 _ACCOUNT = re.compile(r"([^:]{1,80}): (.*)")
-_SENTENCE_END = regex.compile(r"\p{STerm}(?![\p{Latin}\d])")
 _FINISHED = regex.compile(r"(?r)\p{STerm}[\p{Pe}\p{Pf}\"']*")
 _SOUND = re.compile(r"\[[^][]*\]|[\u266a\u266b].*")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001\u3002\uff0c]{2}")
@@ -32,7 +32,7 @@ def text_of_subtitles(text: str, source: str, joins_cues: bool = True) -> Extrac
     """A paragraph for each turn. Where there is no punctuation, a paragraph for each cue."""
     cues = [cue for cue in _without_carried_lines(cues_of(text, source)) if cue.lines]
     said = " ".join(line.text for cue in cues for line in cue.lines)
-    joins_cues &= _UNPUNCTUATED * len(_SENTENCE_END.findall(said)) >= len(said)
+    joins_cues &= _UNPUNCTUATED * len(SENTENCE_END.findall(said)) >= len(said)
     parts: list[tuple[str, Position]] = []
     for words, position, is_new in _spoken(cues, joins_cues):
         if parts:

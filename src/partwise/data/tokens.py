@@ -103,9 +103,7 @@ class Tokens(NamedTuple):
         """Each sentence gets its `comments`, and then `# text`."""
         firsts = offsets_of(counts := self._counts())
         table = conllu_of(self.forms(), firsts[self.offsets], source)
-        spaces = Column(self.is_spaced.astype(np.int32), ["", " "]).strings()
-        spaced = list(map(str.__add__, self.texts.strings(), spaces))
-        texts = ("".join(spaced[a:b]).rstrip(" ") for a, b in pairwise(self.offsets.tolist()))
+        texts = (t.rstrip(" ") for t in sentence_texts(self.texts, self.is_spaced, self.offsets))
         before = {
             first: f"{comment}# text = {text}\n"
             for first, comment, text in zip(table.offsets.tolist(), comments, texts, strict=False)
@@ -125,6 +123,13 @@ class Tokens(NamedTuple):
 
     def _counts(self) -> Ints:
         return 1 + self.words.integers(lambda words: words.count(BETWEEN_WORDS))
+
+
+def sentence_texts(tokens: Column, is_spaced: Bools, offsets: Ints) -> list[str]:
+    """Each sentence's tokens joined, with a space after each one that `is_spaced`."""
+    spaces = Column(is_spaced.astype(np.int32), ["", " "]).strings()
+    spaced = list(map(str.__add__, tokens.strings(), spaces))
+    return ["".join(spaced[start:stop]) for start, stop in pairwise(offsets.tolist())]
 
 
 def _spelled(words: str) -> str:

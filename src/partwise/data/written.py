@@ -3,16 +3,15 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
-from partwise.data.conllu import NO_SPACE, multiword_tokens
+from partwise.data.conllu import NO_SPACE, multiword_tokens, without_spaces
 from partwise.data.pieces import CUT, INNER, JOINED, SPACE, SPACE_IN_WORD, Pieces
 from partwise.data.table import Column, Table
-from partwise.data.tokens import BETWEEN_WORDS, Tokens
+from partwise.data.tokens import BETWEEN_WORDS, Tokens, sentence_texts
 from partwise.runtime.arrays import Bools, Ints, offsets_of
 
 _TEXT = re.compile(r"^#\s*text\s*=(.*)", re.MULTILINE)
@@ -37,7 +36,8 @@ def spacing_of(table: Table) -> Spacing:
     for sentence in np.flatnonzero(~is_known).tolist():
         start, stop = table.offsets[sentence : sentence + 2].tolist()
         if text := _TEXT.search(table.before.at(start)):
-            stretches, words = _normal(text[1]).split(), [_bare(f) for f in forms[start:stop]]
+            stretches = normalize("NFC", text[1]).split()
+            words = list(map(without_spaces, forms[start:stop]))
             if "".join(stretches) == "".join(words):
                 ends, spaces = (np.cumsum(list(map(len, each))) for each in (words, stretches))
                 is_spaced[start:stop], is_known[sentence] = np.isin(ends, spaces), True
@@ -57,11 +57,13 @@ class Written:
 
     @staticmethod
     def of(table: Table) -> "Written":
-        forms = table.columns["form"].map(lambda form: " ".join(_normal(form).split()) or "_")
+        forms = table.columns["form"].map(
+            lambda form: " ".join(normalize("NFC", form).split()) or "_"
+        )
         tokens, words, closes = forms.strings(), forms.strings(), np.ones(table.size, np.bool_)
         for first, stop, token, _ in multiword_tokens(table):
             closes[first : stop - 1] = False
-            tokens[stop - 1] = _bare(token) or "_"
+            tokens[stop - 1] = without_spaces(token) or "_"
             words[stop - 1] = BETWEEN_WORDS.join(forms.strings(first, stop))
         kept = (Column.of(each).take(closes).compact() for each in (tokens, words))
         is_spaced, offsets = spacing_of(table).is_spaced[closes], offsets_of(closes)[table.offsets]
@@ -125,9 +127,7 @@ class Written:
 
     @cached_property
     def _texts(self) -> list[str]:
-        spaces = Column(self.is_spaced.astype(np.int32), ["", " "]).strings()
-        spaced = list(map(str.__add__, self.tokens.strings(), spaces))
-        return ["".join(spaced[start:stop]) for start, stop in pairwise(self.offsets.tolist())]
+        return sentence_texts(self.tokens, self.is_spaced, self.offsets)
 
     @cached_property
     def _ends(self) -> Ints:
@@ -145,11 +145,3 @@ class Written:
             if "".join(words := self.words.at(token).split(BETWEEN_WORDS)) == self.tokens.at(token):
                 found[token] = self._ends[token] - np.cumsum(list(map(len, words[:0:-1])))
         return found
-
-
-def _normal(text: str) -> str:
-    return normalize("NFC", text)
-
-
-def _bare(text: str) -> str:
-    return "".join(_normal(text).split())

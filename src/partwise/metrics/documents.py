@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from partwise.data.documents import Document, are_documents, has_label, has_labels, references_of
+from partwise.data.documents import (
+    Document,
+    are_documents,
+    has_label,
+    has_labels,
+    place_of,
+    references_of,
+)
 from partwise.data.duplicates import texts_of
 from partwise.data.label_columns import filled_columns, title_of_key, title_of_label
 from partwise.data.labels import TokenLabels
@@ -102,7 +109,7 @@ def aligned(gold: Any, predicted: Any) -> Documents:
     for number, (key, document) in enumerate(zip(keys, gold, strict=False)):
         if not waiting[key]:
             raise PartwiseError(
-                f"{Document.copy_of(document, f'gold[{number}]').place}: no predicted document has "
+                f"{place_of(document, f'gold[{number}]')}: no predicted document has "
                 f"this one's {'text' if has_texts else 'id'}; both must hold the same documents"
             )
         found.append(waiting[key].pop())
@@ -159,7 +166,7 @@ def paired_labels(
     if not found or set(map(label_text, tops[0])) & set(map(label_text, tops[1])):
         for number, pair in enumerate(zip(gold, predicted, strict=True)):
             if has_labels({"children": pair[0].get("children")}):
-                place = Document.copy_of(pair[1], f"predicted[{number}]").place
+                place = place_of(pair[1], f"predicted[{number}]")
                 right, guessed = (Nodes.of([Document.at(place, d)]) for d in pair)
                 if not np.array_equal(right.parents, guessed.parents):
                     raise PartwiseError(f"{place}: the gold document has other sentences")
@@ -182,9 +189,9 @@ def summary_scores(
 ) -> dict[str, float]:
     each = []
     for number, (right, guessed) in enumerate(zip(gold, predicted, strict=True)):
-        if references := references_of(right, Document.copy_of(right, f"gold[{number}]").place):
+        if references := references_of(right, place_of(right, f"gold[{number}]")):
             if not isinstance(guessed.get("summary"), str):
-                place = Document.copy_of(guessed, f"predicted[{number}]").place
+                place = place_of(guessed, f"predicted[{number}]")
                 raise PartwiseError(f'{place}: there is no "summary" to score')
             each.append(rouge(guessed["summary"], references, stem))
     if not each:

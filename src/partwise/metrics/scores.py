@@ -52,13 +52,8 @@ class Scores(dict[str, Any]):
         tables = [_table([[_title(name), value] for name, value in _in_order(plain)])]
         for name, content in shown.items():
             if content and isinstance(content, dict | list):
-                rows: Any = (
-                    _comparison
-                    if name == "against"
-                    else _by_label
-                    if isinstance(content, dict)
-                    else _confusions
-                )
+                rows: Any = _by_label if isinstance(content, dict) else _confusions
+                rows = _comparison if name == "against" else rows
                 tables.append(_table(list(rows(name, content))))
         return "\n\n".join(tables)
 

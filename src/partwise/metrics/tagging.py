@@ -26,11 +26,9 @@ def aligned_label_scores(
     gold: TokenLabels, predicted: TokenLabels, alignment: Alignment, evidence: Evidence
 ) -> dict[str, Any]:
     if len({type(label) for each in (gold, predicted) for label in each.classes()}) > 1:
-        predicted = predicted._replace(
-            choices=[frozenset(map(label_text, c)) for c in predicted.choices]
-        )
-        gold = gold._replace(
-            choices=[frozenset(map(label_text, choice)) for choice in gold.choices]
+        gold, predicted = (
+            each._replace(choices=[frozenset(map(label_text, choice)) for choice in each.choices])
+            for each in (gold, predicted)
         )
     classes = gold.classes(predicted.classes())
     right = gold.single(classes)

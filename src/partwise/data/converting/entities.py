@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from partwise.data import label_studio
 from partwise.data.annotated import AnnotatedText
 from partwise.data.chunks import Chunks
 from partwise.data.column_contents import is_filler
+from partwise.data.conllu import without_spaces
 from partwise.data.converting.losses import Losses
 from partwise.data.converting.sentences import described, is_numbering, without_lines
 from partwise.data.documents import Document
@@ -184,9 +184,7 @@ def _spelled_by(table: Table, sentence: int, text: str) -> tuple[Ints, int] | No
     letters = "".join("".join(read.units()).split())
     while done < len(letters) and sentence < len(table):
         for word in table.columns["form"].strings(*table.offsets[sentence : sentence + 2]):
-            if not (
-                (bare := "".join(normalize("NFC", word).split())) and letters.startswith(bare, done)
-            ):
+            if not ((bare := without_spaces(word)) and letters.startswith(bare, done)):
                 return None
             lengths.append(len(bare))
             done += len(bare)

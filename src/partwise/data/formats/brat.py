@@ -15,7 +15,7 @@ from partwise.data.formats.format import Format, Head
 from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import File, explained, name_of, read_text, suffix_of
-from partwise.runtime.outputs import check_output, write_text
+from partwise.runtime.outputs import write_text
 
 _ENTITY = re.compile(
     r"(T\S+)\s+(\S+) (-?[0-9]{1,18} -?[0-9]{1,18}(?:;[0-9]{1,18} [0-9]{1,18})*)(?:\s(.*))?"
@@ -129,7 +129,6 @@ def write_brat(documents: Sequence[Mapping[str, Any]], name: str, encoding: str)
     for path, content in files.items():
         with explained(str(path), "write"):
             path.parent.mkdir(parents=True, exist_ok=True)
-        check_output(path)
         write_text(path, [content], encoding)
 
 

@@ -36,7 +36,8 @@ class Lines(Format):
 
     def text_of(self, block: LineBlock) -> tuple[str, Place]:
         lines = within_line_limit(block.lines, self.source, block.first_line)
-        place = Place(self.source, self.title, *block[1:4], self.options.has_several_files)
+        start = block.first_line, block.first_offset, block.follows_blank_line
+        place = Place(self.source, self.title, *start, self.options.has_several_files)
         return "\n".join(lines) + "\n" * (not block.is_last), place
 
     def _documents(self, lines: list[str], first_line: int) -> list[Document]:
