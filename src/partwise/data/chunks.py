@@ -15,7 +15,7 @@ _ROLE_FIRST = re.compile(r"(?P<role>[BIESLUM])(?:[-_](?P<kind>.+))?")
 _ROLE_LAST = re.compile(r"(?P<kind>.+)[-_](?P<role>[BIESLUM])")
 _SYNONYMS = {"L": "E", "U": "S", "M": "I"}
 # Labels that break every scheme in more than this share of their pairs only look like chunks.
-_MOST_SLIPS = 0.1
+_MOST_VIOLATIONS = 0.1
 
 
 class Rules(NamedTuple):
@@ -78,19 +78,19 @@ class Chunks:
         """The scheme that these labels break least. A code of −1 is an unknown label."""
         if not self.are_chunks:
             return None
-        known, slips = codes >= 0, {}
+        known, violations = codes >= 0, {}
         pairs = known[:-1] & known[1:] & ~opens_sentence[1:]
         has_ends = self._is("ES").any()
         for scheme in SCHEMES[2:] if has_ends else SCHEMES[:2]:
             first, follows, last = self.rules(scheme)
             if (first & last & follows.diagonal()).any():  # Then any length has a labelling.
-                slips[scheme] = (
+                violations[scheme] = (
                     (~follows[codes[:-1], codes[1:]] & pairs).sum()
                     + (~first[codes] & known & opens_sentence).sum()
                     + (~last[codes] & known & np.roll(opens_sentence, -1)).sum()
                 )
-        best = min(slips, key=slips.__getitem__, default=None)
-        return best if best and slips[best] <= _MOST_SLIPS * known.sum() else None
+        best = min(violations, key=violations.__getitem__, default=None)
+        return best if best and violations[best] <= _MOST_VIOLATIONS * known.sum() else None
 
     def _is(self, roles: str) -> Bools:
         return np.isin(self.roles, list(roles))

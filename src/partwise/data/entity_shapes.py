@@ -94,8 +94,8 @@ class EntityShape(NamedTuple):
 
 def shapes_of(documents: Sequence[Mapping[str, Any]]) -> list[EntityShape]:
     """A document without entities takes the shape of the others, or else what its keys suggest."""
-    own = list(map(shape_of, documents))
-    shown = {each.key: each for each in reversed(own) if each}
+    detected = list(map(shape_of, documents))
+    shown = {each.key: each for each in reversed(detected) if each}
     # An empty list under a key that holds a document's labels elsewhere is no list of entities.
     taken = {key for each in documents for key in _KEYS if _value(each, key)} - shown.keys()
 
@@ -105,12 +105,12 @@ def shapes_of(documents: Sequence[Mapping[str, Any]]) -> list[EntityShape]:
         usable = [k for k, v in shown.items() if v.style != "task" and not document.get(k)]
         empty = [key for key in _KEYS[:4] if _value(document, key) == [] and key not in taken]
         if key := next((k for k in (*shown, *empty) if k in empty), None) or next(iter(usable), ""):
-            style = "offsets" if "relations" in document else "own"
+            style = "offsets" if "relations" in document else "detected"
             return shown.get(key) or EntityShape(key, _STYLES.get(key, style))
         return EntityShape("spans", "prodigy") if "_input_hash" in document else EntityShape()
 
     key = label_studio.text_key_of(documents)
-    pairs = zip(own, documents, strict=True)
+    pairs = zip(detected, documents, strict=True)
     return [(shape or likeliest(document))._replace(text_key=key) for shape, document in pairs]
 
 

@@ -23,7 +23,7 @@ def gold_texts(texts: Sequence[AnnotatedText]) -> list[AnnotatedText]:
     found: list[AnnotatedText] = []
     for file, group in groupby(texts, lambda each: collection_of(each.document)):
         listed = list(group)
-        dropped = {*_superseded(listed), *_untouched(listed, file)}
+        dropped = {*_superseded(listed), *_unannotated(listed, file)}
         found += [t._replace(entities=None) if at in dropped else t for at, t in enumerate(listed)]
     return found
 
@@ -39,7 +39,7 @@ def _superseded(texts: Sequence[AnnotatedText]) -> list[int]:
     return [at for at, task in tasks.items() if lasts[task] != at]
 
 
-def _untouched(texts: Sequence[AnnotatedText], file: str) -> list[int]:
+def _unannotated(texts: Sequence[AnnotatedText], file: str) -> list[int]:
     runs: list[list[int]] = [[]]
     for at, each in enumerate(texts):
         if each.is_annotated:
@@ -50,23 +50,23 @@ def _untouched(texts: Sequence[AnnotatedText], file: str) -> list[int]:
         return []
     limit = max(_SHORTEST, 5 * median(map(len, runs)))
     usual = [len(run) for run in runs if len(run) < limit]
-    chance, least = (sum(usual) + 1) / (sum(usual) + len(usual) + 2), _LEAST_SHARE * len(texts)
-    untouched = [
+    probability, least = (sum(usual) + 1) / (sum(usual) + len(usual) + 2), _LEAST_SHARE * len(texts)
+    unannotated = [
         at
         for run in runs
-        if len(run) >= max(_SHORTEST, least) and len(runs) * chance ** len(run) < _UNLIKELY
+        if len(run) >= max(_SHORTEST, least) and len(runs) * probability ** len(run) < _UNLIKELY
         for at in run
     ]
     remedy = 'give those that were annotated "answer": "accept"'
-    if untouched:
+    if unannotated:
         warn(
-            f"{texts[untouched[0]].document.place}: from here on, {len(untouched):,} texts in long "
+            f"{texts[unannotated[0]].document.place}: from here on, {len(unannotated):,} texts in long "
             f"runs have no entities, so they count as not yet annotated; if that is wrong, {remedy}"
         )
-    empty = sum(map(len, runs)) - len(untouched)
+    empty = sum(map(len, runs)) - len(unannotated)
     if empty >= 3 * _SHORTEST and empty > _MOST_EMPTY * (empty + len(runs)):
         warn(
             f"{file}: {empty:,} texts have no entities, and count as annotated; if some were never "
             f"looked at, export only the finished ones, or else {remedy}"
         )
-    return untouched
+    return unannotated

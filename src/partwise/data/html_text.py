@@ -29,8 +29,8 @@ _BLOCKS = (_HEADINGS | _CELLS) | _names(
 _UNSEEN = _names("iframe noembed noframes noscript rp rt script style svg template title xml")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # What stands around a page's prose, by its tag, and by its role, class or ID.
-_FURNITURE = _names("aside audio button del dialog footer label menu nav select textarea video")
-_FURNITURE_NAMES = _names(
+_BOILERPLATE = _names("aside audio button del dialog footer label menu nav select textarea video")
+_BOILERPLATE_NAMES = _names(
     """
     banner breadcrumb breadcrumbs complementary contentinfo cookie-banner cookie-notice footer
     footnote-backref footnote-ref headerlink menu mw-editsection nav navbar navigation search
@@ -109,9 +109,9 @@ def _around_prose(root: Element, unseen: set[Element]) -> Iterator[Element]:
     }
     most = _size_of_paragraphs(root) / 2
     for element in root.iter(etree.Element):
-        if _is_furniture(element) and element not in holders:
+        if _is_boilerplate(element) and element not in holders:
             # A class such as `sidebar` may also mean that the content has one.
-            is_content = element.tag not in _FURNITURE and _size_of_paragraphs(element) > most
+            is_content = element.tag not in _BOILERPLATE and _size_of_paragraphs(element) > most
             if not is_content:
                 yield element
     # Preformatted text is code, unless it is most of the page, as in an archive of mail.
@@ -121,7 +121,7 @@ def _around_prose(root: Element, unseen: set[Element]) -> Iterator[Element]:
     yield from set(blocks).difference(bare if is_text else ())
 
 
-def _is_furniture(element: Element) -> bool:
+def _is_boilerplate(element: Element) -> bool:
     if element.tag in _HEADINGS or element.tag in ("html", "body", "main", "article"):
         return False
     if element.tag == "header":
@@ -129,7 +129,7 @@ def _is_furniture(element: Element) -> bool:
     # The ID of a section is made from its heading, which may well be "Search" or "Menu".
     keys = ("role", "class") if element.tag == "section" else ("role", "class", "id")
     names = " ".join(element.get(key, "") for key in keys).lower().split()
-    return element.tag in _FURNITURE or not _FURNITURE_NAMES.isdisjoint(names)
+    return element.tag in _BOILERPLATE or not _BOILERPLATE_NAMES.isdisjoint(names)
 
 
 def _size(element: Element) -> int:

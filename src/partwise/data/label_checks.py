@@ -73,13 +73,13 @@ def check_usual_column(table: Table, name: str) -> None:
             f"{table.place(0)}: the last column holds only {content}, so there is nothing to "
             f"learn; label some words, or name the labels' column, as with {numbers[earlier[-1]]}"
         )
-    for rival in [] if is_titled_as_labels(table, name) else earlier:
+    for competitor in [] if is_titled_as_labels(table, name) else earlier:
         # Entities are input only to labels that are like them, as a gazetteer's are.
-        is_like = holds_entities(cells) and not is_sparser(cells, table.columns[rival])
-        if holds_entities(table.columns[rival]) and not is_like:
+        is_like = holds_entities(cells) and not is_sparser(cells, table.columns[competitor])
+        if holds_entities(table.columns[competitor]) and not is_like:
             raise PartwiseError(
-                f"{table.place(0)}: the labels may be in {table.title_of(rival)} or in "
-                f"{table.title_of(name)}; say {numbers[rival]} to learn the first, or "
+                f"{table.place(0)}: the labels may be in {table.title_of(competitor)} or in "
+                f"{table.title_of(name)}; say {numbers[competitor]} to learn the first, or "
                 f"{numbers[name]} to learn the second with the first as input"
             )
 

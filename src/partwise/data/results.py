@@ -84,9 +84,9 @@ def _warn_of_dropped(results: Iterable[NodeLabel], column: str) -> None:
     """Where `given_label` is taken, a replaced label has nowhere to go, and may be a correction."""
     dropped = 0
     for node, label, _, is_kept in results:
-        own = node.get(key_of(node, column))
-        if not is_kept and is_label(own) and (given := _given_key(node, column)) in node:
-            dropped += label_text(own) not in (label_text(label), label_text(node[given]))
+        current = node.get(key_of(node, column))
+        if not is_kept and is_label(current) and (given := _given_key(node, column)) in node:
+            dropped += label_text(current) not in (label_text(label), label_text(node[given]))
     if dropped:
         warn(
             f"labels of an earlier output are replaced by other ones ({dropped:,}); if they are "
@@ -98,11 +98,13 @@ def _write(result: NodeLabel, keys: tuple[str, str, str], stale: Sequence[str]) 
     """The keys are those for the label, the replaced one and the confidence. `stale` are those of
     earlier confidences.
     """
-    (node, label, confidence, is_kept), (own, given, key) = result, keys
+    (node, label, confidence, is_kept), (label_key, given, key) = result, keys
     if not is_kept:
-        replaced = {given: node[own]} if is_label(node.get(own)) and given not in node else {}
-        if label is not None or own in node:
-            node[own] = label
+        replaced = (
+            {given: node[label_key]} if is_label(node.get(label_key)) and given not in node else {}
+        )
+        if label is not None or label_key in node:
+            node[label_key] = label
         node.update(replaced)
         for each in stale:
             node.pop(each, None)
@@ -112,21 +114,21 @@ def _write(result: NodeLabel, keys: tuple[str, str, str], stale: Sequence[str]) 
 
 def _write_together(results: Sequence[NodeLabel], column: str) -> None:
     nodes = [result.node for result in results]
-    own, given = key_of(nodes[0], column), _given_key(nodes[0], column)
+    label_key, given = key_of(nodes[0], column), _given_key(nodes[0], column)
     keys = list(_confidence_keys(nodes, column))
     earlier = [key for key in keys if _is_ours(key, nodes, column)]
     key = earlier[0] if earlier else next(k for k in keys if not any(k in n for n in nodes))
     for result in results:
-        _write(result, (own, given, key), earlier)
+        _write(result, (label_key, given, key), earlier)
     if sheet := sheet_of(nodes[0]):
-        used = {name for name in (own, given, key, *earlier) if any(name in n for n in nodes)}
+        used = {name for name in (label_key, given, key, *earlier) if any(name in n for n in nodes)}
         titles = {k: v for k, v in sheet.titles.items() if k in used or k not in earlier}
-        added = {own: title_of_label(nodes[0], column), given: given}
+        added = {label_key: title_of_label(nodes[0], column), given: given}
         titles |= {name: title for name, title in added.items() if name in used - titles.keys()}
         order = [name for name in titles if name != key]
         if key == "confidence" and key in used:
             # A column that is just called `confidence` belongs to the labels that it follows.
-            order.insert(order.index(given if given in order else own) + 1, key)
+            order.insert(order.index(given if given in order else label_key) + 1, key)
         elif key in used:
             order.append(key)
         sheet = sheet._replace(titles={name: titles.get(name, name) for name in order})

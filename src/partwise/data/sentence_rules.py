@@ -36,7 +36,7 @@ _MARK = re.compile(
 )
 _LAST_WORD = regex.compile(r"(?r)[\w.:'\u2019-]{0,30}")
 _NEXT_WORD = regex.compile(r"[^\w.]{0,6}+(\w{1,12}\.?)")
-_GOES_ON = frozenset([*".,;:)]}、。\uff0c\u060c", ""])
+_CONTINUATIONS = frozenset([*".,;:)]}、。\uff0c\u060c", ""])
 _ITEM_NUMBER = re.compile(r"[\s#*(-]{0,12}(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})")
 # Abbreviations in any language. After an Armenian word, a dot is a semicolon.
 _SHORT_FORM = regex.compile(
@@ -110,7 +110,7 @@ def _is_end(stop: regex.Match[str], start: int, language: str) -> bool:
     """Whether the sentence that begins at `start` ends with this stop."""
     mark, closers, space, following = stop.groups()
     text, at = stop.string, stop.start()
-    if following in _GOES_ON or (closers and following.islower()) or at == start:
+    if following in _CONTINUATIONS or (closers and following.islower()) or at == start:
         return False
     if mark[-1] not in ".!?…":
         return _is_end_in_script(stop)

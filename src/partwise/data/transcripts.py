@@ -16,7 +16,7 @@ _TURN = re.compile(
     rf"(?: {_TIME}| \([^()]{{1,40}}\))?\** ?(?::(?!//|[0-9])|\uff1a)\**(.*)"
 )
 # Otter, Teams and Zoom put the name and the time on a line of their own, above the words.
-_CAPTION = re.compile(
+_SPEAKER_HEADER = re.compile(
     rf"\s*\[?(?P<name>[^\W\d][^:\[\]]{{0,59}}?)(?P<gap>\]\s+|\s+(?:[-|] )?)(?P<time>{_TIME})\s*"
 )
 _FIRST_MINUTE = re.compile(r"\W?(?:0+:)+[0-9]{2}(?!:)")
@@ -58,10 +58,10 @@ def turns_of(text: str) -> list[Turn]:
     if ":" not in text and "\uff1a" not in text:
         return [Turn(0, len(text))]
     lines = text.split("\n")
-    captions = _captions(lines)
+    headers = _speaker_headers(lines)
     # A page that is a transcript is little else, unlike a manual with `Default:` here and there.
-    named = captions or _names_with_colons(lines, 0.4 if isinstance(text, ExtractedText) else 0.1)
-    openings = _with_bare_times(named, lines, bool(captions))
+    named = headers or _names_with_colons(lines, 0.4 if isinstance(text, ExtractedText) else 0.1)
+    openings = _with_bare_times(named, lines, bool(headers))
     if not openings:
         return [Turn(0, len(text))]
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
@@ -76,11 +76,11 @@ def turns_of(text: str) -> list[Turn]:
 
 def spoken_lines(lines: Sequence[str], first_line: int) -> Iterator[tuple[str, Position]]:
     """A name and a time on a line of their own become the position of the lines below them."""
-    captions = {each.line: each for each in _captions(lines)}
+    headers = {each.line: each for each in _speaker_headers(lines)}
     speaker = time = ""
     for at, line in enumerate(lines):
-        if at in captions:
-            speaker, time = captions[at].speaker, captions[at].time.strip("[]()")
+        if at in headers:
+            speaker, time = headers[at].speaker, headers[at].time.strip("[]()")
         elif line:
             yield line, Position(first_line + at, speaker, time)
 
@@ -91,14 +91,14 @@ def speaker_and_words(line: str) -> tuple[str, str]:
     return (found[1], found[2].strip()) if found else ("", line)
 
 
-def _captions(lines: Sequence[str]) -> list[_Opening]:
+def _speaker_headers(lines: Sequence[str]) -> list[_Opening]:
     """An agenda has `Lunch 12:30` too, but starts later in the day, and its items do not return."""
     found = {
         at: match
         for at, line in enumerate(lines)
         if len(line) < 100
         and ":" in line
-        and (match := _CAPTION.fullmatch(line))
+        and (match := _SPEAKER_HEADER.fullmatch(line))
         and _may_be_name(match["name"])
     }
     # In a list of chapters or tracks, no words follow.
@@ -111,20 +111,20 @@ def _captions(lines: Sequence[str]) -> list[_Opening]:
     if are_few or spoken < 0.8 * len(found):
         return []
     speakers = Counter(match["name"] for match in found.values())
-    do_return = 2 * sum(count for count in speakers.values() if count > 1) >= len(found)
+    speakers_recur = 2 * sum(count for count in speakers.values() if count > 1) >= len(found)
     are_apart = all(m["gap"] != " " or m["time"][0] in "[(" for m in found.values())
     starts_at_zero = bool(_FIRST_MINUTE.match(next(iter(found.values()))["time"]))
-    if do_return + are_apart + starts_at_zero < 2:
+    if speakers_recur + are_apart + starts_at_zero < 2:
         return []
     return [_Opening(at, len(lines[at]), m["name"], m["time"]) for at, m in found.items()]
 
 
 def _with_bare_times(
-    named: Sequence[_Opening], lines: Sequence[str], has_captions: bool
+    named: Sequence[_Opening], lines: Sequence[str], has_headers: bool
 ) -> list[_Opening]:
     """After a time on a line of its own, the same speaker goes on. A timetable starts later."""
     times = {at: line.strip() for at, line in enumerate(lines) if _TIMED.fullmatch(line.strip())}
-    if not (has_captions or (len(times) > 1 and _FIRST_MINUTE.match(times[min(times)]))):
+    if not (has_headers or (len(times) > 1 and _FIRST_MINUTE.match(times[min(times)]))):
         return list(named)
     by_line, speaker = {each.line: each for each in named}, ""
     for at in sorted({*by_line, *times}):
@@ -168,6 +168,6 @@ def _is_conversation(turns: Sequence[re.Match[str]], lines: int, share: float) -
     if not take_turns or 2 * headings >= len(turns):
         return False
     # After a heading the sentence goes on in lower case, and after a name a new one starts.
-    going_on = sum(turn[1][0].isupper() and turn[2].lstrip()[:1].islower() for turn in turns)
+    continuing = sum(turn[1][0].isupper() and turn[2].lstrip()[:1].islower() for turn in turns)
     has_question = any(turn[2].rstrip().endswith("?") for turn in turns)
-    return 2 * going_on < len(turns) or has_question or len(turns) >= _MANY_TURNS
+    return 2 * continuing < len(turns) or has_question or len(turns) >= _MANY_TURNS

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.data.table import Table
-from partwise.metrics.characters import Layout, layouts_in_text, visible
+from partwise.metrics.characters import WordRanges, layouts_in_text, visible
 from partwise.metrics.pairing import paired_words
 from partwise.runtime.arrays import Array, Bools, Ints, sums_within
 from partwise.runtime.errors import PartwiseError
@@ -21,15 +21,15 @@ class Alignment(NamedTuple):
     gold_words: Ints
     words: Ints
     anchors: Ints
-    gold_layout: Layout
-    layout: Layout
+    gold_layout: WordRanges
+    layout: WordRanges
     gold_offsets: Ints
     offsets: Ints
 
     @staticmethod
     def identity(offsets: Ints) -> "Alignment":
         words, none = np.arange(offsets[-1]), np.zeros(offsets[-1], np.bool_)
-        layout = Layout(words, words + 1, none, ~none)
+        layout = WordRanges(words, words + 1, none, ~none)
         return Alignment(words, words, words, layout, layout, offsets, offsets)
 
     @property
@@ -76,7 +76,7 @@ def align(gold: Table, predicted: Table) -> Alignment:
     if _same_words(gold, predicted):
         # Words serve as the characters, so a file that lacks its multi-word tokens still fits.
         words, ones = np.arange(gold.size), np.ones(gold.size, np.int64)
-        gold_layout, layout = Layout.of(gold, ones), Layout.of(predicted, ones)
+        gold_layout, layout = WordRanges.of(gold, ones), WordRanges.of(predicted, ones)
         return Alignment(words, words, words, gold_layout, layout, gold.offsets, predicted.offsets)
     gold_layout, layout = layouts_in_text(gold, predicted)
     if not (gold.size and predicted.size):

@@ -15,7 +15,7 @@ _SECOND_BEST = re.compile(r"^# rank = 2$", re.MULTILINE)
 _QUOTED_TOKENS, _QUOTED_CHARACTERS = 3, 60
 
 
-class Layout(NamedTuple):
+class WordRanges(NamedTuple):
     """Each word's range in the text. The words of a multi-word token all have the token's range,
     since their forms need not occur in it.
     """
@@ -26,13 +26,13 @@ class Layout(NamedTuple):
     opens_token: Bools
 
     @staticmethod
-    def of(table: Table, lengths: Ints) -> "Layout":
+    def of(table: Table, lengths: Ints) -> "WordRanges":
         """`lengths` add up to a token's length over its words."""
         in_multiword, opens = np.zeros(table.size, np.bool_), np.ones(table.size, np.bool_)
         for first, stop, _, _ in multiword_tokens(table):
             in_multiword[first:stop], opens[first + 1 : stop] = True, False
         edges, token = offsets_of(lengths)[np.append(opens, True)], np.cumsum(opens)
-        return Layout(edges[token - 1], edges[token], in_multiword, opens)
+        return WordRanges(edges[token - 1], edges[token], in_multiword, opens)
 
     def ranges(self, firsts: Ints, lasts: Ints) -> Ints:
         """For runs of words, a number that two runs share if they cover the same characters."""
@@ -54,14 +54,14 @@ def visible(text: str) -> str:
     return "".join(text.split())
 
 
-def layouts_in_text(gold: Table, predicted: Table) -> tuple[Layout, Layout]:
+def layouts_in_text(gold: Table, predicted: Table) -> tuple[WordRanges, WordRanges]:
     """Refuses two corpora whose texts differ."""
     pieces = [_tokens(table).map(visible) for table in (gold, predicted)]
     # Normalization also sorts the marks on a letter, and a cut may fall between those.
     texts = [unicodedata.normalize("NFD", "".join(each.strings())) for each in pieces]
     layouts = (
-        Layout.of(gold, pieces[0].integers(len)),
-        Layout.of(predicted, pieces[1].integers(len)),
+        WordRanges.of(gold, pieces[0].integers(len)),
+        WordRanges.of(predicted, pieces[1].integers(len)),
     )
     if texts[0] == texts[1]:
         return layouts
@@ -90,7 +90,7 @@ def _tokens(table: Table) -> Column:
     return Column.of(forms)
 
 
-def _quoted(table: Table, layout: Layout, at: int) -> tuple[str, str]:
+def _quoted(table: Table, layout: WordRanges, at: int) -> tuple[str, str]:
     """The line of a place in the text, and what stands there."""
     if not table.size:
         return table.name, "is empty"

@@ -13,11 +13,11 @@ def clustering_scores(gold: Ints, predicted: Ints) -> dict[str, float]:
     pairs, counts = np.unique(predicted * width + gold, return_counts=True)
     best = np.zeros(predicted.max() + 1, np.int64)
     np.maximum.at(best, pairs // width, counts)
-    apart = _entropy(np.bincount(gold)) + _entropy(np.bincount(predicted))
-    shared = max(apart - _entropy(counts), 0.0)
+    entropy_sum = _entropy(np.bincount(gold)) + _entropy(np.bincount(predicted))
+    mutual_information = max(entropy_sum - _entropy(counts), 0.0)
     return {
         "many_to_one": float(best.sum() / len(gold)),
-        "v_measure": 2 * shared / apart if apart else 1.0,
+        "v_measure": 2 * mutual_information / entropy_sum if entropy_sum else 1.0,
     }
 
 

@@ -21,7 +21,12 @@ from partwise.metrics.tagging import aligned_label_scores
 from partwise.runtime.errors import PartwiseError
 
 _TAG_SCORES = ("accuracy", "many_to_one", "v_measure", "precision", "recall", "f1")
-_COUNTS_TOO = (("alltags", "xpos"), ("alltags", "ufeats"), ("mlas", "ufeats"), ("blex", "lemmas"))
+_ROW_DEPENDENCIES = (
+    ("alltags", "xpos"),
+    ("alltags", "ufeats"),
+    ("mlas", "ufeats"),
+    ("blex", "lemmas"),
+)
 
 
 def corpus_scores(
@@ -55,7 +60,7 @@ def corpus_scores(
         rows = [*SEGMENTATION_ROWS, *available_rows(gold, predicted)]
         scores["columns"] = scores["columns"] or ["form"]
     else:
-        rows = _telling_rows(gold, predicted)
+        rows = _informative_rows(gold, predicted)
     scores |= shared_task_scores(gold, predicted, rows, alignment, evidence)
     if scores["columns"]:
         return scores
@@ -83,7 +88,7 @@ def with_labels_as_in(gold: Table, predicted: Table, column: str | int | None) -
     )
 
 
-def _telling_rows(gold: Table, predicted: Table) -> list[str]:
+def _informative_rows(gold: Table, predicted: Table) -> list[str]:
     """The shared task's rows that add to UAS, LAS and accuracy when the words are gold."""
     rows = available_rows(gold, predicted)
     parts = {ROWS[row] for row in rows if row != "alltags"}
@@ -124,7 +129,7 @@ def withhold_copied(
     rows = [row for row in ROWS if row in scores]
     unchanged = [row for row in rows if not _contradicts(ROWS[row], gold, predicted)]
     # A row that also counts a copied column would flatter the model that does not write it.
-    unchanged += [row for row, part in _COUNTS_TOO if part in unchanged]
+    unchanged += [row for row, part in _ROW_DEPENDENCIES if part in unchanged]
     evidence.withhold(scores, unchanged, None)
     scored = {*scores["columns"], *(name for row in rows for name in ROWS[row])}
     if copied and (unscored := [name for name in differing if name not in scored]):

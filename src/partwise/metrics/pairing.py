@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.data.table import Table
-from partwise.metrics.characters import Layout, visible
+from partwise.metrics.characters import WordRanges, visible
 from partwise.runtime.arrays import Ints
 
 
 def paired_words(
-    gold: Table, gold_layout: Layout, predicted: Table, layout: Layout
+    gold: Table, gold_layout: WordRanges, predicted: Table, layout: WordRanges
 ) -> tuple[Ints, Ints]:
     """Gold words, and the predicted word of each."""
     pairs = [*_pairs(_visible_words(gold, gold_layout), _visible_words(predicted, layout))]
@@ -33,7 +33,7 @@ class _PlacedWord(NamedTuple):
     form: str
 
 
-def _visible_words(table: Table, layout: Layout) -> list[_PlacedWord]:
+def _visible_words(table: Table, layout: WordRanges) -> list[_PlacedWord]:
     forms = table.columns["form"].map(lambda form: visible(form).lower()).strings()
     fields = (each.tolist() for each in (layout.starts, layout.stops, layout.in_multiword))
     return [
@@ -43,7 +43,7 @@ def _visible_words(table: Table, layout: Layout) -> list[_PlacedWord]:
     ]
 
 
-def _invisible_pairs(gold: Layout, predicted: Layout) -> Iterator[tuple[int, int]]:
+def _invisible_pairs(gold: WordRanges, predicted: WordRanges) -> Iterator[tuple[int, int]]:
     """Words without a visible character are the same if they stand in the same place."""
     ours, theirs = (np.flatnonzero(each.starts == each.stops) for each in (gold, predicted))
     found = matches(gold.starts[ours], predicted.starts[theirs])

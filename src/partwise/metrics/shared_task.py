@@ -10,7 +10,7 @@ from partwise.data.labels import TokenLabels
 from partwise.data.table import Table
 from partwise.metrics.alignment import Alignment, marked
 from partwise.metrics.attachment import head_words, main_relation, rightly_attached
-from partwise.metrics.characters import Layout
+from partwise.metrics.characters import WordRanges
 from partwise.metrics.evidence import Evidence
 from partwise.metrics.pairing import matches
 from partwise.runtime.arrays import Bools, Ints
@@ -88,7 +88,7 @@ def _segmentation(row: str, alignment: Alignment) -> _Tally:
             ~alignment.missed(), np.ones(gold_size, np.bool_), np.ones(size, np.bool_)
         )
 
-    def units(layout: Layout, offsets: Ints) -> tuple[Ints, Ints]:
+    def units(layout: WordRanges, offsets: Ints) -> tuple[Ints, Ints]:
         """The first word of each token or sentence, and its range."""
         edges = (
             np.flatnonzero(np.append(layout.opens_token, True)) if row == "tokens_f1" else offsets

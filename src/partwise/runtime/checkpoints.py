@@ -59,7 +59,7 @@ _ALLOWED = {
 class Memory(dict[str, Any]):
     """A training loop's state. After a resume it holds what was last saved."""
 
-    when_whole: Callable[[], None] | None = None
+    save_state: Callable[[], None] | None = None
     _random: np.random.Generator | None = None
 
     def generator(self, seed: int) -> np.random.Generator:
@@ -74,10 +74,10 @@ class Memory(dict[str, Any]):
         return cast(Value, self[name])
 
     def is_whole(self) -> None:
-        if self.when_whole:
+        if self.save_state:
             if self._random:
                 self["random"] = self._random.bit_generator.state
-            self.when_whole()
+            self.save_state()
 
     def passes(self) -> Iterator[int]:
         """Yield pass numbers without end. The state may be saved at the start of each pass."""
@@ -169,7 +169,7 @@ def kept_in(folder: Path, fingerprint: str, must_resume: bool) -> Iterator[None]
         )
     elif last:
         progress.say(f"Starting anew: {folder} is from other data, settings or another partwise.")
-    elif os.path.lexists(folder) and not (folder.is_dir() and _holds_only_litter(folder)):
+    elif os.path.lexists(folder) and not (folder.is_dir() and _holds_only_temporaries(folder)):
         raise PartwiseError(f"{folder}: this is in the way of checkpoints; move it")
     elif must_resume:
         progress.say(f"There is no checkpoint in {folder}, so training starts from the beginning.")
@@ -187,7 +187,7 @@ def _last_run(folder: Path) -> str | None:
     return None
 
 
-def _holds_only_litter(folder: Path) -> bool:
+def _holds_only_temporaries(folder: Path) -> bool:
     """Whether the folder has only temporary files, as after a kill during the first save."""
     return all(TEMPORARY.fullmatch(path.name) for path in folder.iterdir())
 
@@ -211,10 +211,10 @@ def checkpointed(loop: Callable[[Memory], Value]) -> Value:
     memory = Memory(run.load(number))
     if "result" in memory:
         return cast(Value, memory["result"])
-    memory.when_whole = lambda: run.save(number, dict(memory))
+    memory.save_state = lambda: run.save(number, dict(memory))
     with suspended():
         result = loop(memory)
-    memory.when_whole = None  # That circle would keep the loop's arrays alive.
+    memory.save_state = None  # That circle would keep the loop's arrays alive.
     run.save(number, {"result": result}, at_once=time.monotonic() - started > LEAST_SECONDS)
     return result
 

@@ -20,7 +20,7 @@ from partwise.runtime.stamp import source_stamp
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CONNECT_SECONDS, _ALONE_SECONDS = 5, 60
+_CONNECT_SECONDS, _NO_WORKER_SECONDS = 5, 60
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,16 @@ class Cluster:
 
         from distributed import KilledWorker
 
-        attended = time.monotonic()
-        while time.monotonic() - attended < _ALONE_SECONDS:
+        worker_seen_at = time.monotonic()
+        while time.monotonic() - worker_seen_at < _NO_WORKER_SECONDS:
             try:
                 try:
                     return future.result(timeout=_CONNECT_SECONDS)
                 except TimeoutError:
-                    attended = time.monotonic() if self.client.nthreads() else attended
+                    worker_seen_at = time.monotonic() if self.client.nthreads() else worker_seen_at
             except (CancelledError, KilledWorker, OSError) as error:
                 raise PartwiseError(f"the cluster failed: {error}") from error
-        raise PartwiseError(f"the cluster has had no worker for {_ALONE_SECONDS} s; start one")
+        raise PartwiseError(f"the cluster has had no worker for {_NO_WORKER_SECONDS} s; start one")
 
 
 @contextmanager

@@ -196,9 +196,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.given and getattr(started.data["dispatcher"], "is_our_kernel", False):
             self.given = True
-            fate = "is kept" if can_keep() else "cannot be kept until you set NUMBA_CACHE_DIR"
+            outcome = "is kept" if can_keep() else "cannot be kept until you set NUMBA_CACHE_DIR"
             progress.notice(
-                f"Compiling for this machine. It takes up to a minute, and the result {fate}."
+                f"Compiling for this machine. It takes up to a minute, and the result {outcome}."
             )
 
     def on_end(self, ended: Any) -> None:

@@ -130,17 +130,17 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
         # Start private, so that the new content is never readable by more users than the old.
         temporary.touch(0o600 if earlier else 0o666, exist_ok=False)
         with temporary.open("wb") as stream:
-            is_alike = earlier is None or _take_over(temporary, earlier)
+            has_same_owner = earlier is None or _copy_ownership(temporary, earlier)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        if is_alike:
+        if has_same_owner:
             temporary.replace(target)
         else:  # Only an administrator can change a file's owner, so overwrite it in place.
             shutil.copyfile(temporary, target)
 
 
-def _take_over(path: Path, earlier: os.stat_result) -> bool:
+def _copy_ownership(path: Path, earlier: os.stat_result) -> bool:
     """Give a file an earlier one's owner and permissions. False if that is not allowed."""
     current = path.stat()
     try:

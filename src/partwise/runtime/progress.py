@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _shown = ContextVar("shown", default=False)
-_barred = ContextVar("barred", default=False)
+_has_bar = ContextVar("barred", default=False)
 
 
 @contextmanager
@@ -52,7 +52,7 @@ def say(message: str) -> None:
 @contextmanager
 def bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar. Only a terminal gets one, and only the outermost."""
-    if _barred.get() or not (_shown.get() and sys.stderr.isatty()):
+    if _has_bar.get() or not (_shown.get() and sys.stderr.isatty()):
         yield lambda amount: None
         return
     from rich.console import Console
@@ -60,11 +60,11 @@ def bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
         task = display.add_task(description, total=total)
-        token = _barred.set(True)
+        token = _has_bar.set(True)
         try:
             yield lambda amount: display.advance(task, amount)
         finally:
-            _barred.reset(token)
+            _has_bar.reset(token)
 
 
 def mapped(

@@ -52,7 +52,7 @@ def _instruction(
 ) -> Callable[[Function], Function]:
     """`result` gives the type of the result from that of the first argument."""
 
-    def register(twin: Function) -> Function:
+    def register(python_version: Function) -> Function:
         def typer(first: Any, second: Any = None, third: Any = None) -> Any:
             return result(first)
 
@@ -60,9 +60,9 @@ def _instruction(
             value = emit(context, builder, signature.args, args)
             return context.get_dummy_value() if value is None else value
 
-        type_callable(twin)(lambda context: typer)
-        lower_builtin(twin, types.VarArg(types.Any))(lower)
-        return twin
+        type_callable(python_version)(lambda context: typer)
+        lower_builtin(python_version, types.VarArg(types.Any))(lower)
+        return python_version
 
     return register
 

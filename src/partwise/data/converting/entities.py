@@ -152,11 +152,14 @@ def texts_of_table(table: Table, losses: Losses) -> Iterator[AnnotatedText]:
         text, places, sentence = _placed(table, sentence, keys.pop("text", None), losses)
         stop, entities = start + len(places), None
         if known[start:stop].any():
-            own = slice(*firsts.searchsorted([start, stop]))
-            ends = places[firsts[own] - start, 0].tolist(), places[lasts[own] - start, 1].tolist()
+            in_text = slice(*firsts.searchsorted([start, stop]))
+            ends = (
+                places[firsts[in_text] - start, 0].tolist(),
+                places[lasts[in_text] - start, 1].tolist(),
+            )
             entities = [
                 Entity(a, b, text[a:b], chunks.kinds[kind] or "span")
-                for a, b, kind in zip(*ends, kinds[own], strict=True)
+                for a, b, kind in zip(*ends, kinds[in_text], strict=True)
             ]
             if not known[start:stop].all():
                 losses.add("unknown labels beside known ones", place)

@@ -39,11 +39,11 @@ def as_treebank(table: Table, losses: Losses) -> Table:
         if name == "form" or not table.has(name) or is_numbering(table, name):
             continue
         values, title = set(cells.compact().values), table.title_of(name)
-        own = next((each for each in COLUMNS[2:] if title.lower() in (each, f"{each}s")), None)
+        target = next((each for each in COLUMNS[2:] if title.lower() in (each, f"{each}s")), None)
         are_tags = name in table.fields and not Chunks(sorted(values - {UNKNOWN})).are_chunks
-        own = own or (("upos" if values <= _UPOS else "xpos") if are_tags else None)
-        if own and own not in filled:
-            filled[own] = cells
+        target = target or (("upos" if values <= _UPOS else "xpos") if are_tags else None)
+        if target and target not in filled:
+            filled[target] = cells
         else:
             losses.add(described(table, name), table.name)
     table = without_lines(table, losses, ("#",))

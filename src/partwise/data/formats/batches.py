@@ -58,14 +58,18 @@ def _parsed(blocks: Sequence[Unparsed], conventions: Conventions | None) -> list
         else:
             pieces += [each(conventions) for each in alike]
     for shape, run in groupby(pieces, _shape):
-        own = list(run)
-        found += [as_corpus(Table.concatenate(list(map(as_table, own))))] if shape else own
+        parsed = list(run)
+        found += [as_corpus(Table.concatenate(list(map(as_table, parsed))))] if shape else parsed
     return found
 
 
 def _text_format(block: Unparsed) -> str | None:
-    own = block.format
-    return own.name if isinstance(own, Lines) and not own.options.plain else None
+    file_format = block.format
+    return (
+        file_format.name
+        if isinstance(file_format, Lines) and not file_format.options.plain
+        else None
+    )
 
 
 def _shape(piece: Any) -> tuple[Any, ...] | None:

@@ -134,10 +134,13 @@ class OpenFile(NamedTuple):
         return [Unparsed(self.format, LineBlock(self.lines))(None)]
 
     def blocks(self) -> Iterator[Unparsed]:
-        own = self.format
-        if own.is_whole:
-            return iter([Unparsed(own, LineBlock(list(self.lines)))])
-        return (Unparsed(own, each) for each in cut(self.lines, own.may_end, own.block_size))
+        file_format = self.format
+        if file_format.is_whole:
+            return iter([Unparsed(file_format, LineBlock(list(self.lines)))])
+        return (
+            Unparsed(file_format, each)
+            for each in cut(self.lines, file_format.may_end, file_format.block_size)
+        )
 
 
 def _lines(file: File, options: ReadOptions) -> Iterator[str]:
