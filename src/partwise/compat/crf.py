@@ -195,5 +195,5 @@ class CRF:
 
 
 def _array_of(sentences: list[Any]) -> Array:
-    """One dimension even if all lengths are equal, so that `cross_val_predict` can join folds."""
+    """An object array, 1-D even if all lengths are equal, so `cross_val_predict` can join folds."""
     return np.fromiter(sentences, object, len(sentences))

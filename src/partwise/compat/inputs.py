@@ -8,7 +8,7 @@ from partwise.runtime.errors import PartwiseError
 
 
 def feature_lists(X: Any, name: str) -> list[list[Any]]:
-    """Every token as a dict or a list. A tagger would take a tuple for a word and its columns."""
+    """Every token as a dict or a list, since `Tagger` reads a tuple as a word and its columns."""
     sentences = []
     for number, given in enumerate(as_lists(X, name, "feature dicts")):
         tokens = given.items() if type(given).__name__ == "ItemSequence" else given

@@ -99,7 +99,7 @@ def _warn_of_differences(given: Mapping[str, Any], algorithm: str) -> None:
 
 
 def _learner(given: Mapping[str, Any], algorithm: str) -> Learner:
-    """With CRFsuite's defaults. Its lbfgs and l2sgd have one objective, and so one optimum."""
+    """The learner, with CRFsuite's defaults. lbfgs and l2sgd share an objective and its optimum."""
     iterations = int(given.get("max_iterations", 0))
     if algorithm == "ap":
         return Perceptron(iterations or 100)

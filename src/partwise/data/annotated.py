@@ -27,7 +27,7 @@ class AnnotatedText(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        """Prodigy's yes-or-no view confirms one entity, and says nothing of the other words."""
+        """Whether all words are annotated. Prodigy's yes-or-no view confirms just one entity."""
         return not (self.document.get("_view_id") == "ner" and is_done(self.document))
 
     @property
@@ -39,7 +39,7 @@ class AnnotatedText(NamedTuple):
 
     @property
     def is_annotated(self) -> bool:
-        """An empty list alone does not show it, since doccano gives one to every text."""
+        """Whether it has entities or is marked as done. doccano gives any text an empty list."""
         return bool(self.entities) or is_done(self.document)
 
 
@@ -115,7 +115,7 @@ def _document(item: Any, place: str) -> Document:
 
 
 def collection_of(document: Document) -> str:
-    """A brat collection counts as one file."""
+    """The file that a document came from, or for brat, its folder."""
     if document.format == "brat":
         return re.sub(r"[/\\]?[^/\\]*$", "", document.place) or "."
     return file_of(document)
@@ -130,7 +130,7 @@ def _unchecked(document: Document, shape: EntityShape, guesses: bool) -> Annotat
 
 
 def _entities_in(item: Any, place: str) -> Iterator[Entity]:
-    """Their `text` is what the file quotes, or empty."""
+    """The entities in one item of a file. Their `text` is the file's quote, or empty."""
     given = item._asdict() if isinstance(item, Entity) else item
     if isinstance(given, list | tuple) and len(given) == 3:
         given = dict(zip(("start", "end", "label"), given, strict=True))
@@ -162,8 +162,10 @@ def _is_probability(value: Any) -> bool:
 
 
 def _in_code_points(texts: list[AnnotatedText]) -> list[AnnotatedText]:
-    """doccano counts as JavaScript does, in which an emoji is two characters. Its own exports have
-    "Comments". Where entities fit the words far better in one of the two readings, that decides.
+    """Convert offsets from UTF-16 units to code points, if the file seems to count in those.
+
+    doccano counts as JavaScript does, where an emoji has length 2, and its exports have the key
+    "Comments". If the entities fit the words far better in one of the two readings, that one wins.
     """
     other = {
         at: each._replace(entities=_from_utf16(each.text, each.entities))
@@ -232,5 +234,5 @@ def _fault(text: str, entity: Entity) -> str:
 
 
 def _bare(text: str) -> str:
-    """Tools quote a line end as a space, or as a backslash and an n."""
+    """Without whitespace, since tools quote a line end as a space, or as a backslash and an n."""
     return re.sub(r"\s|\\[nr]", "", normalize("NFC", text))

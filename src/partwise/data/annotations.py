@@ -64,7 +64,7 @@ def with_misc(table: Table, key: str, values: Column) -> Table:
 
 
 def with_suggestion(text: str, rank: int, doubtful: str) -> str:
-    """What stands before a sentence that `suggest` has taken out of its document."""
+    """The comments of a sentence chosen by `suggest`: its rank is added, and document marks go."""
     kept = _SUGGESTION_COMMENTS.sub("", without_document_marks(text))
     return with_comments(kept, f"# suggestion = {rank}\n# doubtful = {doubtful}\n")
 

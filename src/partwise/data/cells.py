@@ -27,14 +27,16 @@ def guarded(cell: str) -> str:
 
 
 def unguarded(cell: str) -> str:
-    """A harmless cell, such as a phone number, will be written back just as it is."""
+    """Undo `guarded`. A harmless cell, such as a phone number, is later written back unchanged."""
     if not (_FORMULA.match(cell) and _HARMLESS.fullmatch(cell)):
         return cell
     return Cell.of(cell[1:] if cell[0] == "'" and _FORMULA.match(cell[1:]) else cell, cell)
 
 
 def csv_row(cells: Iterable[str], delimiter: str) -> str:
-    """Without a line end. The `csv` module quotes line breaks only if they are in its own."""
+    """One CSV row without a line end. It is written with CRLF first, since the `csv` module quotes
+    only the line breaks that are in its line terminator.
+    """
     row = io.StringIO()
     csv.writer(row, delimiter=delimiter, lineterminator="\r\n").writerow(cells)
     return row.getvalue().removesuffix("\r\n")

@@ -101,8 +101,9 @@ class Chunks:
 
 @lru_cache(64)
 def chunks_of(labels: tuple[object, ...]) -> Chunks:
-    """For a model's labels, which are asked about at every call. Beside O, labels without a role,
-    such as PER, make a span of each run.
+    """`Chunks` for a model's labels, cached since every prediction needs them.
+
+    If the labels are O and plain types such as PER, each run of one type is a span.
     """
     chunks = Chunks(labels)
     if chunks.are_chunks or "O" not in labels:

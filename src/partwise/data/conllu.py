@@ -28,7 +28,7 @@ def conllu_of(forms: Column, offsets: Ints, name: str) -> Table:
 
 
 def as_conllu(table: Table) -> Table:
-    """Of a column file, the words alone."""
+    """The table as CoNLL-U. Only the words of a column file are kept."""
     if table.is_conllu:
         return table
     words = conllu_of(table.columns["form"], table.offsets, table.name)
@@ -68,7 +68,7 @@ def without_enhanced_graphs(table: Table, sentences: Bools) -> Table:
 
 
 def with_comments(text: str, comments: str) -> str:
-    """What stands before a sentence's first word, with more comments after those that it has."""
+    """Add comments to the text before a sentence's first word, after any that it has."""
     # A multi-word token's line may stand in this text, and comments must come before it.
     leading = re.match(r"(?:[^0-9\n].*\n|\n)*", text)
     cut = leading.end() if leading else 0
@@ -91,7 +91,7 @@ def without_spaces(text: str) -> str:
 
 
 def spelled(table: Table) -> Iterator[str]:
-    """Each sentence as it was written, but for its spaces."""
+    """Each sentence's surface text, without spaces."""
     forms = table.columns["form"].map(without_spaces).strings()
     for first, stop, token, _ in multiword_tokens(table):
         forms[first:stop] = [normalize("NFC", token)] + [""] * (stop - first - 1)

@@ -1,4 +1,4 @@
-"""The sentences that users hold: a sequence-like face on a `Table`."""
+"""`Corpus` and `Sentence`: the public, sequence-like view of a `Table`."""
 
 import operator
 import os
@@ -120,7 +120,7 @@ def _as_html(sentences: Sentence | Corpus) -> str:
 
 
 def listed(items: Any) -> Any:
-    """The same items, safe to read twice."""
+    """An iterator as a list, so that it can be read twice. Other input is returned as it is."""
     return list(items) if isinstance(items, Iterator) else items
 
 

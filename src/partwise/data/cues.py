@@ -51,9 +51,10 @@ def is_subtitles(text: str) -> bool:
 
 
 def cues_of(text: str, source: str) -> list[Cue]:
-    """The library tells no line numbers, and skips a damaged cue in silence.
+    """Parse subtitles into cues.
 
-    So the lines that it gives back are held against those of the file.
+    webvtt-py gives no line numbers and silently skips a damaged cue, so the lines that it returns
+    are compared with those of the file.
     """
     lines = [_regular(line.strip()) for line in text.split("\n")]
     first = next((at for at, line in enumerate(lines) if line), None)
@@ -84,7 +85,10 @@ def cues_of(text: str, source: str) -> list[Cue]:
 
 
 def _regular(line: str) -> str:
-    """Converters leave SubRip's commas in WebVTT, and an arrow among words would start a cue."""
+    """Turn commas in a line of times into dots, and escape any `-->` in the spoken text.
+
+    Converters leave SubRip's commas in WebVTT, and an arrow among the words would start a cue.
+    """
     return line.replace(",", ".") if _TIMES.match(line) else line.replace("-->", "--&gt;")
 
 

@@ -15,8 +15,8 @@ _PLAIN = frozenset([str, int, float, bool, type(None)])
 
 
 class Sheet(NamedTuple):
-    """`titles` has, in order, each column's title under its key in a document. `above` has any rows
-    that stood above the header.
+    """The layout of a CSV or TSV file. `titles` maps each document key to its column's title, in
+    the file's order. `above` has any rows that stood above the header.
     """
 
     delimiter: str
@@ -58,7 +58,7 @@ def place_of(document: Any, default: str) -> str:
 
 
 def file_of(document: Document) -> str:
-    """Its place, without the line or the position in a list."""
+    """A document's `place`, without the line number or the list index."""
     return re.sub(r"(, (line|item) [0-9]+)+$|\[[0-9]+\]$", "", document.place)
 
 
@@ -113,7 +113,7 @@ def is_empty(document: Mapping[str, Any], place: str) -> bool:
 
 
 def has_labels(node: Mapping[str, Any]) -> bool:
-    """On the node itself, or on any below it."""
+    """Whether the node or any of its descendants has a label."""
     children = node["children"] if isinstance(node.get("children"), list) else []
     return has_label(node) or any(map(has_labels, children))
 

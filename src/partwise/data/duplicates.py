@@ -1,4 +1,4 @@
-"""Repeated texts. With a copy on each side of a split, a score measures memory and not skill."""
+"""Duplicate texts. A copy on each side of a train/test split inflates the score."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
@@ -36,7 +36,9 @@ def are_new(texts: Iterable[str], seen: Iterable[str]) -> Bools:
 
 
 def usable_as_dev(dev: Iterable[str], training: Iterable[str], is_labelled: Bools) -> Bools:
-    """The dev items that are not trained on; or all, with a warning, if that leaves no label."""
+    """Mark the dev items that are not in the training data. If none of those has a label, warn and
+    mark them all.
+    """
     new = are_new(dev, training)
     if not (new & is_labelled).any():
         warn("all of the dev data is trained on too, so it cannot tell when to stop")

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 # The letter case of a result: lower, that of the word, or a capital first.
 LOWER, KEPT, TITLE = range(3)
-# From here on, as in Korean and Japanese, one character says as much as several letters.
+# From this code point on, as in Korean and Japanese, a character counts as several letters.
 _SYLLABLES = "\u3040"
 
 
 class Edit(NamedTuple):
-    """It replaces the beginning and the end of a word in lower case."""
+    """Replaces a prefix and a suffix of a lowercased word."""
 
     old_prefix: str = ""
     new_prefix: str = ""
@@ -21,7 +21,7 @@ class Edit(NamedTuple):
 
     @staticmethod
     def between(word: str, result: str) -> "Edit":
-        """The edit that keeps their longest common stretch."""
+        """The edit from `word` to `result` that keeps their longest common substring."""
         word, result = word.lower(), result.lower()
         if word == result:
             return Edit()
@@ -29,7 +29,7 @@ class Edit(NamedTuple):
         return Edit(word[:start], result[:first], word[start + size :], result[first + size :])
 
     def anchored(self, word: str, letters: int) -> "Edit":
-        """The same change to this word, made so that it needs so many of its letters to fit."""
+        """The same edit with context from this word, so that it must match `letters` letters."""
         letters = 1 if max(word, default="") >= _SYLLABLES else letters
         stem = word.lower()[len(self.old_prefix) : -len(self.old_suffix) or None]
         if (more := letters - len(self.old_prefix + self.old_suffix)) <= 0 or not any(self):

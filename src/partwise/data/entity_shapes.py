@@ -115,7 +115,7 @@ def shapes_of(documents: Sequence[Mapping[str, Any]]) -> list[EntityShape]:
 
 
 def shape_of(document: Mapping[str, Any]) -> EntityShape | None:
-    """None unless it has an entity."""
+    """How a document stores its entities, or None if it has none."""
     if label_studio.is_task(document):
         names = label_studio.names_in(document)
         return EntityShape("annotations", "task", names) if names else None

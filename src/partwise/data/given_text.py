@@ -103,10 +103,11 @@ class GivenText(NamedTuple):
     def layout(
         self, tokens: Column, places: Ints, edges: Ints, is_followed: Bools
     ) -> tuple[Column, Bools]:
-        """The MISC of each token that gives the text back, and whether a blank line precedes it.
+        """Each token's MISC, from which the text can be restored, and whether a blank line precedes
+        it.
 
-        Text t runs from `edges[t]` to the next edge. If it `is_followed`, another text comes next,
-        from which its last token must stand apart.
+        Text t runs from `edges[t]` to the next edge. If it `is_followed` by another text, its last
+        token does not get SpaceAfter=No.
         """
         starts, stops = places.T
         owners = edges.searchsorted(starts, "right") - 1

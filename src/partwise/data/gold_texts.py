@@ -11,10 +11,10 @@ from statistics import median
 from partwise.data.annotated import AnnotatedText, collection_of
 from partwise.runtime.errors import warn
 
-# A run of texts without entities was passed over if it has at least so many and this share of the
-# file, and if the file's other runs make it less likely than the third number.
+# A run of texts without entities counts as unannotated if it has `_SHORTEST` texts, `_LEAST_SHARE`
+# of the file, and a probability below `_UNLIKELY` given the lengths of the file's other runs.
 _SHORTEST, _LEAST_SHARE, _UNLIKELY = 10, 0.02, 0.001
-# If more than this share of the texts that remain have no entities, that is told.
+# A warning is given if more than this share of the remaining texts have no entities.
 _MOST_EMPTY = 0.75
 
 
@@ -60,8 +60,9 @@ def _unannotated(texts: Sequence[AnnotatedText], file: str) -> list[int]:
     remedy = 'give those that were annotated "answer": "accept"'
     if unannotated:
         warn(
-            f"{texts[unannotated[0]].document.place}: from here on, {len(unannotated):,} texts in long "
-            f"runs have no entities, so they count as not yet annotated; if that is wrong, {remedy}"
+            f"{texts[unannotated[0]].document.place}: from here on, {len(unannotated):,} texts in "
+            "long runs have no entities, so they count as not yet annotated; if that is wrong, "
+            + remedy
         )
     empty = sum(map(len, runs)) - len(unannotated)
     if empty >= 3 * _SHORTEST and empty > _MOST_EMPTY * (empty + len(runs)):

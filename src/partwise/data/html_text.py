@@ -103,7 +103,7 @@ def _around_prose(root: Element, unseen: set[Element]) -> Iterator[Element]:
     if len(mains) == 1 and _size(mains[0]):
         for inner in (mains[0], *mains[0].iterancestors()):
             yield from chain(inner.itersiblings(), inner.itersiblings(preceding=True))
-    # An element that holds the content is no furniture, whatever its name: it may be unclosed.
+    # An element that holds the content is kept whatever its name, since it may be unclosed.
     holders = {
         above for each in root.iter("main", "article", "h1") for above in each.iterancestors()
     }

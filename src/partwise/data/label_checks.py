@@ -1,4 +1,4 @@
-"""Slips in given labels which would change what is learned or scored, and show nowhere."""
+"""Checks for mistakes in given labels that would silently change what is learned or scored."""
 
 import re
 from collections.abc import Callable, Collection
@@ -42,7 +42,7 @@ def check_chunk_labels(labels: TokenLabels, place: Callable[[int], str]) -> None
 
 
 def check_has_outside(labels: TokenLabels, table: Table, earlier: Collection[Label] = ()) -> None:
-    """In a file of chunks that has no O, `_` may mean "unknown" or "outside"."""
+    """Refuse chunk labels that have `_` and no O, since `_` may mean "unknown" or "outside"."""
     classes = labels.classes(earlier)
     if "O" in classes or not (chunks := Chunks(classes)).are_chunks:
         return
@@ -60,7 +60,7 @@ def check_has_outside(labels: TokenLabels, table: Table, earlier: Collection[Lab
 
 
 def check_usual_column(table: Table, name: str) -> None:
-    """The last column is taken for the labels, unless an earlier one may as well hold them."""
+    """Refuse the default label column if it is constant or offsets, or if another is as likely."""
     if table.is_conllu or name not in table.columns:
         return
     earlier, cells = input_columns(table, name), table.columns[name]
@@ -74,7 +74,8 @@ def check_usual_column(table: Table, name: str) -> None:
             f"learn; label some words, or name the labels' column, as with {numbers[earlier[-1]]}"
         )
     for competitor in [] if is_titled_as_labels(table, name) else earlier:
-        # Entities are input only to labels that are like them, as a gazetteer's are.
+        # Earlier entities, such as a gazetteer's, are input only if the labels are entities too,
+        # and not far sparser.
         is_like = holds_entities(cells) and not is_sparser(cells, table.columns[competitor])
         if holds_entities(table.columns[competitor]) and not is_like:
             raise PartwiseError(
@@ -93,4 +94,4 @@ def check_something_to_learn(classes: Collection[Label], source: str) -> None:
 
 
 class NothingToLearnError(PartwiseError):
-    """A learning curve can meet this in a small sample, and scores it as 0."""
+    """The labels carry no information. A learning curve scores such a small sample as 0."""

@@ -27,7 +27,7 @@ def title_of_label(node: Mapping[str, Any], column: str = OWN) -> str:
 
 
 def label_in(node: Mapping[str, Any], column: str) -> Any:
-    """A sheet's cell is read as one in its label column is: ` 1.0` is `1`."""
+    """A node's value in a column. A sheet's cell is normalised as labels are: ` 1.0` is `1`."""
     if column == OWN:
         return node.get("label")
     value = node.get(key_of(node, column))
@@ -40,7 +40,7 @@ def check_column(documents: Sequence[Mapping[str, Any]], column: str) -> None:
 
 
 def has_key(documents: Any, column: str) -> bool:
-    """Whether it names a key of JSON Lines. A sheet's reader finds the label's column by itself."""
+    """Whether `column` is a key in JSON Lines. For sheets, the reader finds the column."""
     return (
         column != "label"
         and are_documents(documents)
@@ -49,7 +49,7 @@ def has_key(documents: Any, column: str) -> bool:
 
 
 def labelled_by(documents: Any, column: str | None) -> Any:
-    """If they have that key, copies whose only "label" is its value."""
+    """If the documents have the key `column`, copies with its value as their only "label"."""
     if not (column and has_key(documents, column)):
         return documents
     check_column(documents, column)

@@ -15,15 +15,17 @@ def is_task(document: Mapping[str, Any]) -> bool:
 
 
 def data_of(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
-    """JSON-MIN has a task's data beside its regions. None for another tool's document."""
+    """A task's data, or None for another tool's document. In JSON-MIN it is the document itself."""
     if is_task(document):
         return cast(Mapping[str, Any], document["data"])
     return document if "annotation_id" in document else None
 
 
 def text_key_of(documents: Sequence[Mapping[str, Any]]) -> str | None:
-    """The project's settings say which key is annotated, and an export does not have them. So it is
-    the one that the user names, or that most regions quote, or "text", or the one with most words.
+    """Guess which key of the tasks' data was annotated, since an export does not say.
+
+    In order of preference: the key that the user names, the one whose text most regions quote,
+    "text", or the one with the most words.
     """
     quoted, words = Counter[str](), Counter[str]()
     for document in (each for each in documents if data_of(each) is not None):
@@ -44,7 +46,7 @@ def _is_quoted(text: str, value: Mapping[str, Any]) -> bool:
 
 
 def annotations_of(task: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """Those that were not skipped. The one that counts is last: the ground truth, or the latest."""
+    """The annotations that were not skipped. The last is used: the ground truth, or the latest."""
     found = _mappings(task.get("annotations") or task.get("completions"))
     kept = [each for each in found if not (each.get("was_cancelled") or each.get("skipped"))]
     return sorted(kept, key=lambda each: bool(each.get("ground_truth")))
@@ -85,5 +87,5 @@ def value_of(entity: Entity) -> dict[str, Any]:
 
 
 def _mappings(items: Any) -> list[Mapping[str, Any]]:
-    """An export may list predictions by their numbers alone."""
+    """The dicts in a list. An export may list predictions by their IDs alone."""
     return [each for each in items if isinstance(each, Mapping)] if isinstance(items, list) else []

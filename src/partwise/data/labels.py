@@ -101,8 +101,8 @@ def _lacks_features(table: Table) -> Bools:
 
 
 def training_labels(table: Table, name: str, alternatives: bool = False) -> TokenLabels:
-    """In FEATS, a sentence without any is taken to wait for them if it has a word whose part of
-    speech nearly always has some.
+    """The labels to train on. In FEATS, a sentence without any features counts as unannotated if it
+    has a word whose part of speech nearly always has some.
     """
     labels = TokenLabels.of_table(table, name, alternatives)
     if name != "feats":

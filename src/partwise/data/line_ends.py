@@ -32,7 +32,8 @@ _SURE_STOP = regex.compile(
     r"(?:[\p{STerm}:](?<=\p{Armenian}.|[^\0-~]|[!?])|\.(?<!\b(?:\p{Lu}\p{Ll}{0,2}|\p{L}|\d\d?)\.))"
     r"(?![a-z\d])"
 )
-# A stretch of more words is a list, and is cut at its line ends. A full stop earns it more.
+# Text of more words without a sentence end is taken for a list, and is cut at its line ends.
+# The second limit applies if a full stop does follow.
 _RUN_ON, _RUN_ON_WITH_STOP = 100, 300
 
 _WRAP = regex.compile(
@@ -53,7 +54,7 @@ _LINKS = re.compile("a|and|by|de|en|for|in|of|on|the|to|year")  # As in "state-o
 # These are words too, but seldom stand before a real hyphen.
 _JOINING_PARTS = re.compile("some|every|with|over|under|there|where|what|when|them|your|through")
 _PREFIXES = re.compile("pre|post|pro|anti|sub|inter|intra|over|under|micro|macro|short|long|in")
-# The second kind are also the last syllables of many words.
+# The short conjunctions are also the last syllables of many words, so they need more evidence.
 _CONJUNCTIONS = re.compile("and|und|oder|bzw|sowie|och|eller|og|sekä")
 _SHORT_CONJUNCTIONS = re.compile("or|to|bis|en|of|ja|tai|et|ou|[eiouyи]")
 
@@ -118,7 +119,10 @@ def _may_count(marker: regex.Match[str]) -> bool:
 
 
 def _is_short(lines: list[str], at: int, item: int | None = None) -> bool:
-    """Whether the line before `at` ends although the next word had room. `item` starts its item."""
+    """Whether the line before `at` ends although the next word would have fitted on it.
+
+    `item` is the first line of the current list item, if there is one.
+    """
     above, word = lines[at - 1], _WORD.search(lines[at])
     width = max(map(len, lines[max(0, at - 2) : at + 2]))
     if item == at - 1:
@@ -175,6 +179,7 @@ def masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def _is_suspended(left: str, right: str, after: str) -> bool:
+    """Whether this is a suspended hyphen, as in "pre- and post-war"."""
     if not after[-1:].isspace() and not after.endswith("-"):
         return False
     if _SHORT_CONJUNCTIONS.fullmatch(right):
@@ -185,6 +190,7 @@ def _is_suspended(left: str, right: str, after: str) -> bool:
 def _is_real(
     wrap: regex.Match[str], seen: Counter[str], knows: Callable[[str], bool] | None
 ) -> bool:
+    """Whether a hyphen at a line end belongs to the word, as in "well-known"."""
     left, right, start = wrap["left"], wrap["right"], wrap.start("left")
     # Digits, a change of case, and scripts without case, in which words are seldom divided.
     if not ((left[-1].islower() and right[0].islower()) or (left + right).isupper()):

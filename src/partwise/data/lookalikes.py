@@ -1,4 +1,4 @@
-"""Marks that stand for each other, such as straight and curly apostrophes."""
+"""Interchangeable punctuation marks, such as straight and curly apostrophes."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ import numpy as np
 from partwise.data.table import Column, Table
 
 _GROUPS = ("'\u2019\u02bc\u2018", '"“„«', '"”»', "-\u2010\u2011", "\u2013—\u2015")
-# A mark that is so many times rarer than its like has taught a model nothing of its own.
+# A mark is replaced if its lookalike is this many times more frequent in the training data.
 _RARER = 10
 
 
@@ -26,7 +26,7 @@ def lookalikes_for(forms: Column) -> dict[str, str]:
 
 
 def respelled(column: Column, lookalikes: Mapping[str, str]) -> Column:
-    """The very same column, if it has none of the marks."""
+    """Replace marks by their lookalikes. If none occurs, the same column object is returned."""
     if not any(map("".join(column.values).__contains__, lookalikes)):
         return column
     table = str.maketrans(dict(lookalikes))
@@ -36,7 +36,7 @@ def respelled(column: Column, lookalikes: Mapping[str, str]) -> Column:
 
 
 def respelled_table(table: Table, lookalikes: Mapping[str, str]) -> Table:
-    """CoNLL-U, with its multi-word tokens and `# text` too."""
+    """Apply `respelled` to forms, lemmas, multi-word tokens and comments such as `# text`."""
     table = replace(table, before=respelled(table.before, lookalikes))
     names = ("form", "lemma")
     return table.with_columns({n: respelled(table.columns[n], lookalikes) for n in names})

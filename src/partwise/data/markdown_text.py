@@ -52,7 +52,7 @@ def _parser() -> MarkdownIt:
 
 
 def _keep_false_tags(token: Token) -> None:
-    """To Markdown, `<laughs>` and the end of `List<int>` are HTML."""
+    """Escape text such as `<laughs>` and `List<int>`, which the Markdown parser takes for HTML."""
     if token.type == "html_block" and starts_with_false_tag(token.content):
         token.content = with_false_tags_escaped(token.content)
     # A paragraph's tags are judged together. The parser has left no NUL in them.

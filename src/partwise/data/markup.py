@@ -56,7 +56,9 @@ def is_page(text: str) -> bool:
 
 
 def with_false_tags_escaped(text: str) -> str:
-    """A parser would take any `<` before a letter for the start of a tag."""
+    """Escape each `<` that starts no real tag, since a parser takes any `<` before a letter for
+    one.
+    """
     closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["end"]}
 
     def escaped(found: re.Match[str]) -> str:
@@ -67,7 +69,7 @@ def with_false_tags_escaped(text: str) -> str:
 
 
 def starts_with_false_tag(text: str) -> bool:
-    """Such as `<laughs>`, which HTML does not have."""
+    """Whether the text starts with a tag that HTML does not have, such as `<laughs>`."""
     tag = _TAG.match(text.lstrip())
     return tag is not None and not _is_known(tag["name"])
 
@@ -84,7 +86,7 @@ def _is_html(tag: re.Match[str], closed: set[str]) -> bool:
 
 
 def _is_known(name: str) -> bool:
-    """Word's tags, such as <o:p>, have a colon, and those that a site defines have a hyphen."""
+    """Whether it is an HTML tag, one of Word's (with a colon) or a custom one (with a hyphen)."""
     return not name.isalnum() or name.lower() in _tag_names()
 
 

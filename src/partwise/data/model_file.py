@@ -72,7 +72,7 @@ def damaged(name: str) -> PartwiseError:
 
 
 def require(condition: object, what: str) -> None:
-    """Check something that a model file claims. Kernels trust their inputs, so loading must not."""
+    """Validate something in a model file. Kernels do not check their inputs, so loading has to."""
     if not condition:
         raise ValueError(f"invalid {what}")
 

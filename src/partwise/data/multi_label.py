@@ -12,7 +12,7 @@ SEPARATORS = "#|;,"
 
 
 class LabelSet(list[str]):
-    """Labels that all apply, by their file's format. A plain list may mean that any one does."""
+    """Labels that all apply, according to the file format. A plain list may mean alternatives."""
 
 
 def separator_in(cells: Iterable[Any]) -> str:

@@ -22,9 +22,9 @@ DOCUMENT, SENTENCE = "document", "sentence"
 
 @dataclass(frozen=True)
 class Nodes:
-    """Copies of the nodes, free to be written to. Document d starts with its root, `offsets[d]`.
+    """Writable copies of the documents' nodes. The root of document d is node `offsets[d]`.
 
-    A document without text gets one empty sentence. `empty` has it by its number, as it was given.
+    A document without text gets one empty sentence, and `empty` maps its number to the original.
     """
 
     items: list[dict[str, Any]]
@@ -94,7 +94,7 @@ class Nodes:
 
     @cached_property
     def levels(self) -> Array:
-        """A leaf is a sentence however deep it lies. Nodes in between go by their depth."""
+        """Each node's level: "sentence" for any leaf, "document" for a root, else "depth N"."""
         names = [DOCUMENT, *(f"depth {n + 1}" for n in range(self.depths.max(initial=0)))]
         return np.where(self.is_leaf, SENTENCE, np.array(names)[self.depths])
 
@@ -108,7 +108,7 @@ class Nodes:
 
     @property
     def titles(self) -> dict[str, str]:
-        """Those of the text and label columns, if the documents came from a sheet."""
+        """The titles of the text and label columns, if the documents came from a sheet."""
         sheet = self.documents[0].sheet if self.documents else None
         return (
             {k: str(v) for k, v in sheet.titles.items() if k in ("text", "label")} if sheet else {}
@@ -129,7 +129,7 @@ class Nodes:
         return spans(self.offsets[documents], np.diff(self.offsets)[documents])
 
     def take(self, documents: Ints) -> "Nodes":
-        """Some documents, in this order. They share their nodes with these."""
+        """The chosen documents, in the given order. Their nodes are shared and not copied."""
         taken, counts = self.nodes_of(documents), np.diff(self.offsets)[documents]
         parents, numbers = self.parents[taken], documents.tolist()
         return Nodes(

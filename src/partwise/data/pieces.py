@@ -1,6 +1,7 @@
-"""Sentences cut at every place where a word might end, with Unicode's verdict on each place.
+"""Sentences cut at every possible word boundary, with the default decision for each gap.
 
-A saved model holds its treebank's departures from those verdicts, so only a wrong one may change.
+The defaults follow Unicode's rules. A saved model stores where its treebank differs from them, so a
+default may be changed only if it is wrong.
 """
 
 from collections.abc import Sequence
@@ -64,7 +65,7 @@ class Pieces(NamedTuple):
         return rolled(first_items(self.offsets), -1)
 
     def as_sentences(self, ends: Bools) -> "Pieces":
-        """With a sentence for each of the `ends`. A full stop that is none ends an abbreviation."""
+        """Split into sentences at `ends`. A full stop inside a sentence joins its abbreviation."""
         gaps, (lasts,), (codes, texts) = self.gaps.copy(), ends.nonzero(), self.texts
         gaps[lasts] = SPACE
         stops = (codes[1:] == texts.index(".")).nonzero()[0].tolist() if "." in texts else ()

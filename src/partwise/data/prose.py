@@ -49,7 +49,7 @@ def breakable(text: str) -> list[str]:
 
 
 def within_line_limit(lines: Iterable[str], source: str, first_line: int) -> Iterator[str]:
-    """A line is cut into words all at once, so memory limits their number."""
+    """Yield the lines, and refuse one with too many words to tokenize at once in memory."""
     for number, line in enumerate(lines, first_line):
         is_long = len(line) > _MOST_WORDS
         if is_long and next(islice(_WORDS_AND_MARKS.finditer(line), _MOST_WORDS, None), None):
@@ -116,7 +116,7 @@ def leaves(text: str, language: str, source: str = "") -> list[dict[str, Any]]:
 
 
 def _unwrapped_sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
-    """Each with its start. Wrapped words are joined, and invisible characters around words go."""
+    """Each sentence with its offset, with wrapped words joined and invisible characters trimmed."""
     unwrapped = masked(text, wrapped_hyphens(text))
     for start, stop in _sentence_spans(text, language):
         sentence = " ".join(unwrapped[start:stop].replace("\ufeff", "").split())

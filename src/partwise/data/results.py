@@ -19,7 +19,7 @@ _SELECTED = re.compile(r"\[[0-9, ]*\]")
 
 
 class NodeLabel(NamedTuple):
-    """A `label` of None leaves the node without one. A label that `is_kept` is the node's own."""
+    """A result for one node. None is no label. With `is_kept`, the node's label stays as it is."""
 
     node: Node
     label: Label | list[Label] | None
@@ -48,7 +48,7 @@ def write_labels(results: Iterable[NodeLabel], column: str = OWN) -> None:
 def write_summary(
     document: Node, summary: str, selected: list[int], details: Mapping[str, Any]
 ) -> None:
-    """The details of an earlier run's summary go, and anything else of their names is moved."""
+    """Replace an earlier run's "selected" and "gap". Other old values move to `given_<key>`."""
     earlier = document.get("selected")
     if "summary" in document and _SELECTED.fullmatch(str(earlier)):
         document["selected"] = None
@@ -81,7 +81,7 @@ def name_files(documents: Sequence[Document]) -> None:
 
 
 def _warn_of_dropped(results: Iterable[NodeLabel], column: str) -> None:
-    """Where `given_label` is taken, a replaced label has nowhere to go, and may be a correction."""
+    """Warn of labels that are lost because `given_label` is taken. They may be corrections."""
     dropped = 0
     for node, label, _, is_kept in results:
         current = node.get(key_of(node, column))
@@ -153,9 +153,9 @@ def _confidence_keys(nodes: Sequence[Mapping[str, Any]], column: str) -> Iterato
 
 
 def _is_ours(key: str, nodes: Sequence[Mapping[str, Any]], column: str) -> bool:
-    """Whether an earlier run wrote this key for these labels.
+    """Whether `key` holds confidences that an earlier run wrote for these labels.
 
-    A spreadsheet may have dropped the zeros. Then it must stand after the labels' `given_` column.
+    If a spreadsheet has dropped the trailing zeros, the key must come after the `given_` column.
     """
     values = (node[key] for node in nodes if key in node)
     texts = [text for value in values if (text := str(getattr(value, "written", value)))]

@@ -20,8 +20,8 @@ from partwise.data.table import Column, Origin, Table, name_of_all
 from partwise.data.tokens import Conventions, Tokens, sentence_texts
 from partwise.runtime.arrays import Bools, Ints, offsets_of
 
-# A parser's time grows with the cube of a sentence's length. So a pipeline takes a stretch of more
-# tokens than the first number to be no sentence, and cuts it into pieces of the second.
+# A parser's time grows with the cube of a sentence's length. So a pipeline cuts a sentence of
+# more than `LONGEST_SENTENCE` tokens into pieces of `SENTENCE_PIECE` tokens.
 LONGEST_SENTENCE, SENTENCE_PIECE = 400, 100
 
 
@@ -114,7 +114,7 @@ def tokens_of(
     """No sentence runs from one of the `units` into the next."""
     pieces = Pieces.of(units, already_split=shape == "tokens")
     ends = ends_by_rules(pieces, units, language) if shape == "text" else pieces.lasts()
-    # What was learned of sentences corrects the rules of one language, and fits no other's.
+    # The learned sentence boundaries correct one language's rules, so they apply to no other.
     if conventions and shape == "text" and conventions.language == language:
         ends = conventions.sentence_ends(pieces, ends)
     return Tokens.of(pieces, ends, None if shape == "tokens" else conventions)
@@ -134,9 +134,9 @@ def ends_by_rules(pieces: Pieces, units: Sequence[str], language: str) -> Bools:
 
 
 def cut_again(table: Table, conventions: Conventions | None) -> Table:
-    """The sentences that only the general rules have cut, cut by a treebank's conventions.
+    """Tokenize again, by a treebank's conventions, the sentences that only the rules have split.
 
-    It is for raw text to learn from: those sentences keep their words, and nothing else.
+    This is for unlabelled training text, so those sentences keep no columns but their words.
     """
     if not (conventions and table.is_conllu and table.origin and table.origin.by_rules.any()):
         return table

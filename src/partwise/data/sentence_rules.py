@@ -12,7 +12,7 @@ from partwise.data.line_ends import INVISIBLE
 _HIDDEN = re.compile(f"[{INVISIBLE}\xad]")
 # Unicode's terminals, less the Burmese comma and the Armenian semicolon, with some that it lacks.
 _TERMINAL = r"[[\p{STerm}…\u037e\u0f0d\u0f0e\u104f\u17d4\u17d5\u0e5a\u0e5b]--[\u104a\u2024]]"
-# Marks that end a sentence only in one script, in most cases for want of a key for the right one.
+# Marks that end a sentence only in one script, mostly typed since the right mark has no key.
 _LOOKALIKE = (
     r"(?<=\p{Greek}{2}[\p{Pf}\p{Pe}]?;)|(?<=\p{Armenian}[^\p{L}]{0,8}:)(?!\d)"
     r"|(?=\s\p{Lu})(?s:(?=.\p{Greek})(?<=\p{Greek}{2}.{0,30};)"
@@ -52,7 +52,7 @@ _BEFORE_ORDINAL = regex.compile(
     r"(?ri)\b(?:[aiu]m|beim|vom|zu[mr]|[ai]ns|d(?:e[mnrs]|ie|as)|ab"
     r"|(?:[dkms]?ein|ihr|unser|jed|dies)(?:e[mnrs]?)?|\d\d?\.\s(?:und|oder|bis))\s+"
 )
-# Without a space, a stop needs a plain word on each side, and no sign of an address or of code.
+# A stop with no space after it ends a sentence only between plain words, not in a URL or code.
 _BEFORE_GLUED = regex.compile(
     r"""(?r)(?:^|\s|\p{Ll}{2}[.?!](?=\p{Lu}))["'\p{Pi}\p{Ps}]?"""
     r"""(?!www)(?:\p{L}[\p{Ll}\p{M}'\u2019-]{1,30}|\d{1,9}%?)["'\p{Pf}\p{Pe}]?"""
@@ -154,13 +154,14 @@ def _is_short_form(text: str, start: int, at: int, word: str, after: str, langua
             return True
     if word == "al":
         return not after[:1].isupper()
-    # Only English has a good list. A writer who began with a capital would have used one again.
+    # Only English has a good list of abbreviations. In other languages, a short word is one if
+    # lower case follows, provided that the writer does capitalize the starts of sentences.
     is_lower = text[at + 1 : at + 3].lstrip().islower()
     return language != "en" and 0 < len(word) <= 4 and is_lower and text[start].isupper()
 
 
 def _is_end_in_script(stop: regex.Match[str]) -> bool:
-    """For marks that no abbreviation ends with."""
+    """Whether a mark other than `.!?…` ends the sentence. No abbreviation ends with these."""
     mark, closers, space, following = stop.groups()
     text, at = stop.string, stop.start()
     if mark == "\u104f":  # Also the Burmese possessive, which is most common after these.
@@ -195,7 +196,9 @@ def _matched(match: regex.Match[str] | None, group: int = 0) -> str:
 
 
 def _sentencex_cuts(before: str, after: str, language: str) -> bool:
-    """sentencex sees two words only: it would keep all that follows a stray quote in one piece."""
+    """Whether sentencex puts a boundary between two words. It gets no more context, since it would
+    keep all that follows an unmatched quote in one sentence.
+    """
     import sentencex
 
     # It cannot take the half characters that JSON can hold.

@@ -1,4 +1,4 @@
-"""What is said in subtitles: each word once, in turns that run on from cue to cue."""
+"""The spoken text of subtitles, without repeated lines, in turns that may span several cues."""
 
 import re
 from collections import Counter
@@ -44,9 +44,9 @@ def text_of_subtitles(text: str, source: str, joins_cues: bool = True) -> Extrac
 
 
 def _without_carried_lines(cues: Sequence[Cue]) -> Sequence[Cue]:
-    """Rolling captions, such as YouTube's, start each cue with the last lines of the one before.
+    """Drop the lines that rolling captions, such as YouTube's, repeat from the previous cue.
 
-    In other subtitles a line that comes again was said again.
+    In other subtitles a repeated line was really spoken twice, and is kept.
     """
     carried = [0, *(_carried(*pair) for pair in pairwise(cues))][: len(cues)]
     count = sum(0 < lines < len(cue.lines) for lines, cue in zip(carried, cues, strict=True))
@@ -104,7 +104,7 @@ class _Names:
             return line.voice, text
         if self._has_accounts and opens_cue and (found := _ACCOUNT.match(text)):
             return found[1].strip(), found[2]
-        # Otherwise a name returns or is in capitals, unlike "The plan is this:".
+        # Otherwise a name recurs or is in capitals, unlike "The plan is this:".
         name, words = speaker_and_words(text)
         is_name = name.isupper() or (self._counts[name] > 1 and not name.islower())
         return (name, words) if name and is_name else ("", text)

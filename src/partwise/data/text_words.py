@@ -19,10 +19,10 @@ from partwise.runtime.errors import warn
 
 
 class TextWords(NamedTuple):
-    """Here the characters of all words are counted end to end, without spaces.
+    """Tokenized texts. Their non-space characters are numbered in one sequence.
 
-    Character c is `places[c, 0] .. places[c, 1]` of its text, as that was given. Text t has the
-    characters from `starts[t]` on.
+    Character c is `places[c, 0] .. places[c, 1]` of its original text. Text t starts at character
+    `starts[t]`.
     """
 
     tokens: Tokens
@@ -88,7 +88,7 @@ def labelled_words(texts: Sequence[AnnotatedText], language: str, name: str) -> 
 
 
 def _in_characters(texts: Sequence[AnnotatedText], words: TextWords) -> list[Entity]:
-    """The entities that a chain of labels can hold, with offsets among the characters of words."""
+    """The entities that IOB2 can encode, with offsets that count only non-space characters."""
     found, overlapping, blank = [], [], []
     for each, first, stop in zip(texts, words.starts.tolist(), words.starts[1:], strict=False):
         starts, stops = words.places[first:stop].T

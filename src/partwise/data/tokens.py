@@ -19,7 +19,9 @@ _CLOSES = np.array([_MARKS[gap] == "\t" for gap in sorted(_MARKS)])
 
 
 class Conventions(Protocol):
-    """How one treebank cuts text. A pipeline's has a `language`, and gives the text back."""
+    """A treebank's learned tokenization. That of a pipeline has a `language`, and its output
+    records the spacing needed to restore the text.
+    """
 
     @property
     def language(self) -> str | None: ...
@@ -31,7 +33,7 @@ class Conventions(Protocol):
     def gaps(self, pieces: Pieces) -> Ints: ...
 
     def words_of(self, tokens: Column, offsets: Ints) -> Column:
-        """The words of each token, also where it is no mere row of them, as German "zum"."""
+        """The words of each token, even if they do not concatenate to it, as in German "zum"."""
 
 
 class Tokens(NamedTuple):
@@ -58,7 +60,7 @@ class Tokens(NamedTuple):
         return Tokens(texts, words, is_spaced[closes], offsets)
 
     def cut_at(self, longest: int, size: int) -> "Tokens":
-        """Each sentence of more tokens than the `longest` becomes sentences of this `size`."""
+        """Split each sentence of more than `longest` tokens into sentences of `size` tokens."""
         lengths = np.diff(self.offsets)
         positions = np.arange(self.offsets[-1]) - np.repeat(self.offsets[:-1], lengths)
         cuts = np.flatnonzero(np.repeat(lengths > longest, lengths) & (positions % size == 0))

@@ -31,7 +31,7 @@ _HEADINGS = frozenset(
     note warning caution danger error info tip example do don't allowed forbidden required optional
     """.split()  # noqa: SIM905
 )
-# A conversation in lower case shows itself by its questions, or else by its length.
+# Turns in lower case count as a conversation if there is a question, or at least this many.
 _MANY_TURNS = 20
 
 
@@ -54,12 +54,14 @@ class _Opening(NamedTuple):
 
 
 def turns_of(text: str) -> list[Turn]:
-    """Text that is no transcript is one turn, and so is what stands before the first speaker."""
+    """Split a text into speakers' turns. A text that is not a transcript is a single turn, and so
+    is any text before the first speaker.
+    """
     if ":" not in text and "\uff1a" not in text:
         return [Turn(0, len(text))]
     lines = text.split("\n")
     headers = _speaker_headers(lines)
-    # A page that is a transcript is little else, unlike a manual with `Default:` here and there.
+    # A web page needs a larger share of turns, or a manual with some `Default:` lines would pass.
     named = headers or _names_with_colons(lines, 0.4 if isinstance(text, ExtractedText) else 0.1)
     openings = _with_bare_times(named, lines, bool(headers))
     if not openings:
@@ -75,7 +77,7 @@ def turns_of(text: str) -> list[Turn]:
 
 
 def spoken_lines(lines: Sequence[str], first_line: int) -> Iterator[tuple[str, Position]]:
-    """A name and a time on a line of their own become the position of the lines below them."""
+    """Each non-empty line, with the speaker and time from the nearest header line above it."""
     headers = {each.line: each for each in _speaker_headers(lines)}
     speaker = time = ""
     for at, line in enumerate(lines):
@@ -86,13 +88,17 @@ def spoken_lines(lines: Sequence[str], first_line: int) -> Iterator[tuple[str, P
 
 
 def speaker_and_words(line: str) -> tuple[str, str]:
-    """Of a line such as `Ann: Hi.` Any other line has no speaker."""
+    """Split a line such as `Ann: Hi.` For any other line, the speaker is empty."""
     found = _TURN.match(line)
     return (found[1], found[2].strip()) if found else ("", line)
 
 
 def _speaker_headers(lines: Sequence[str]) -> list[_Opening]:
-    """An agenda has `Lunch 12:30` too, but starts later in the day, and its items do not return."""
+    """The lines that hold only a speaker and a time.
+
+    An agenda has lines such as `Lunch 12:30` too, but its times do not start at zero and its names
+    do not recur.
+    """
     found = {
         at: match
         for at, line in enumerate(lines)
@@ -122,7 +128,10 @@ def _speaker_headers(lines: Sequence[str]) -> list[_Opening]:
 def _with_bare_times(
     named: Sequence[_Opening], lines: Sequence[str], has_headers: bool
 ) -> list[_Opening]:
-    """After a time on a line of its own, the same speaker goes on. A timetable starts later."""
+    """Add a turn of the same speaker for each line that holds only a time.
+
+    Without speaker headers, the times must start in the first minute, which rules out timetables.
+    """
     times = {at: line.strip() for at, line in enumerate(lines) if _TIMED.fullmatch(line.strip())}
     if not (has_headers or (len(times) > 1 and _FIRST_MINUTE.match(times[min(times)]))):
         return list(named)
@@ -135,7 +144,9 @@ def _with_bare_times(
 
 
 def _may_be_name(words: str) -> bool:
-    """Unlike `We meet at`, a name of several words does not end in a small one."""
+    """Reject long phrases, and those like `We meet at` that start capitalized and end in lower
+    case.
+    """
     *first, last = words.split()
     return len(first) < 6 and not (
         first and last.isalpha() and last.islower() and first[0][0].isupper()
@@ -143,7 +154,7 @@ def _may_be_name(words: str) -> bool:
 
 
 def _names_with_colons(lines: Sequence[str], share: float) -> list[_Opening]:
-    """Speakers who return must open this `share` of the lines."""
+    """The lines like `Ann: Hi.`, if recurring speakers open at least this `share` of all lines."""
     found = {at: match for at, line in enumerate(lines) if (match := _TURN.match(line))}
     if not _is_conversation(list(found.values()), sum(map(bool, map(str.strip, lines))), share):
         return []
@@ -155,7 +166,9 @@ def _time_of(turn: re.Match[str]) -> str:
 
 
 def _is_conversation(turns: Sequence[re.Match[str]], lines: int, share: float) -> bool:
-    """Taking `Forbidden:` for a speaker would cut it off its sentence, so this wants evidence."""
+    """Whether the words before the colons are speakers' names. This is strict, since mistaking
+    `Forbidden:` for a speaker would remove it from its sentence.
+    """
     speakers = Counter(turn[1] for turn in turns)
     returning = sum(count for count in speakers.values() if count > 1)
     take_turns = returning >= max(share * lines, len(turns) / 2)

@@ -28,7 +28,7 @@ def check_heads(table: Table) -> None:
             f"{lengths[token]}, 0 for the root, or _ if it is unknown"
         ),
     )
-    # By doubling, every word reaches the sink unless it hangs from a cycle, and then lands on it.
+    # Pointer doubling takes each word to the sink, or onto a cycle if it is in or below one.
     sink = table.size
     ancestors = np.where(heads > 0, table.per_token(table.offsets[:-1]) + heads - 1, sink)
     ancestors = np.append(ancestors, sink)

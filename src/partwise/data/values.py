@@ -42,7 +42,7 @@ def is_missing(value: Any) -> bool:
 
 
 def as_label(value: Any) -> Label | None:
-    """None for what is no label. A column of integers with a gap holds them as `1.0`."""
+    """The value as a label, or None. `1.0` becomes 1, since a column with gaps holds floats."""
     if isinstance(value, str):
         return str(value)
     if isinstance(value, bool | np.bool_):
@@ -56,6 +56,6 @@ def without_decimals(label: str) -> str:
 
 
 def label_text(label: Any) -> str:
-    """What labels are compared by, since a sheet has `1.0` and `TRUE` for JSON's `1` and `true`."""
+    """A label normalised for comparison: a sheet has `1.0` and `TRUE` for JSON's `1` and `true`."""
     text = without_decimals(str(label).strip())
     return text.lower() if text.lower() in ("true", "false") else text

@@ -46,7 +46,7 @@ def spacing_of(table: Table) -> Spacing:
 
 @dataclass(frozen=True)
 class Written:
-    """Places are counted in characters without spaces. `words` has those of each token."""
+    """A treebank's surface tokens, and the `words` of each. Offsets count non-space characters."""
 
     table: Table
     forms: Column
@@ -70,7 +70,9 @@ class Written:
         return Written(table, forms, next(kept), next(kept), is_spaced, offsets)
 
     def with_runs_joined(self) -> "Written":
-        """Tokens that part within a run of letters, as one multi-word token. No gap lies there."""
+        """Merge tokens that are split inside a run of letters into one multi-word token, since the
+        segmenter has no gap to decide there.
+        """
         if (closes := np.isin(self._ends, self._piece_ends)).all():
             return self
 
@@ -84,7 +86,7 @@ class Written:
 
     @property
     def paragraph(self) -> str:
-        """Where sentences touch, the first says SpaceAfter=No at its end."""
+        """All sentences as one text. No space follows one that ends with SpaceAfter=No."""
         return "".join(self._texts).strip()
 
     @property

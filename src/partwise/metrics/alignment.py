@@ -49,11 +49,11 @@ class Alignment(NamedTuple):
         return moved
 
     def missed(self) -> Bools:
-        """The gold words that are no predicted word."""
+        """Mark the gold words that are not aligned with a predicted word."""
         return self.at_gold(np.zeros(len(self.anchors), np.bool_), True)
 
     def spurious(self) -> Bools:
-        """The predicted words that are no gold word."""
+        """Mark the predicted words that are not aligned with a gold word."""
         return self.at_predicted(np.zeros(self.gold_size, np.bool_), True)
 
     def agree(self, gold: Array, predicted: Array) -> Bools:

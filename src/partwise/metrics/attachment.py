@@ -37,7 +37,7 @@ def attachment_scores(
 
 
 def rightly_attached(gold: Table, predicted: Table, alignment: Alignment) -> Bools:
-    """The gold words whose predicted word hangs from the predicted word of their head."""
+    """Mark the gold words whose aligned predicted word has the right head."""
     # The root and an unknown head follow the words, as in `head_words`.
     lost = -1
     as_gold = np.append(alignment.at_predicted(np.arange(gold.size), lost), [gold.size, lost])

@@ -1,4 +1,4 @@
-"""Where words stand in a corpus's text. That is all that two segmentations of it have in common."""
+"""Words' character offsets in a corpus's text, by which two tokenizations of it are compared."""
 
 import re
 import unicodedata
@@ -55,7 +55,7 @@ def visible(text: str) -> str:
 
 
 def layouts_in_text(gold: Table, predicted: Table) -> tuple[WordRanges, WordRanges]:
-    """Refuses two corpora whose texts differ."""
+    """The words' ranges in both corpora. Corpora whose texts differ are refused."""
     pieces = [_tokens(table).map(visible) for table in (gold, predicted)]
     # Normalization also sorts the marks on a letter, and a cut may fall between those.
     texts = [unicodedata.normalize("NFD", "".join(each.strings())) for each in pieces]

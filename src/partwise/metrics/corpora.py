@@ -70,7 +70,7 @@ def corpus_scores(
 
 
 def with_labels_as_in(gold: Table, predicted: Table, column: str | int | None) -> Table:
-    """One column file may have padding before its labels which the other lacks."""
+    """Move the predicted labels to gold's label column, if only one file has padding columns."""
     if gold.is_conllu or predicted.is_conllu:
         return predicted
     name, own = label_column(gold, column), label_column(predicted, None)
@@ -95,7 +95,7 @@ def _informative_rows(gold: Table, predicted: Table) -> list[str]:
     if gold.has("head") and predicted.has("head"):  # Without relations, no row stands for it.
         parts.add(TREE)
     changed = {part for part in parts if _contradicts(part, gold, predicted)}
-    if len(changed) > 1:  # A pipeline has been at work.
+    if len(changed) > 1:  # Several parts were predicted, so this is a pipeline.
         return [*SEGMENTATION_ROWS, *rows]
     # A lone tagger's row would repeat its accuracy, except that UFeats ignores some features.
     return [row for row in rows if row in ("ufeats", "clas") and ROWS[row] in changed]
@@ -111,7 +111,7 @@ def gold_labels(gold: Table, name: str, alternatives: bool = False) -> TokenLabe
 def withhold_copied(
     scores: dict[str, Any], gold: Table, predicted: Table, evidence: Evidence
 ) -> None:
-    """`predict` passes on the columns that its model does not write, and those would score 100."""
+    """Set to None the scores of columns that `predict` only copied, which would be 100%."""
     if not has_same_segmentation(gold, predicted):
         return
     unscorable = ("id", "form", "misc", confidence_column(predicted))

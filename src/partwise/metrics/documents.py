@@ -130,7 +130,7 @@ def _warn_of_missing(gold: Documents, predicted: Documents, column: str) -> None
 
 
 def _comparable(truth: list[Any], guess: list[Any]) -> list[list[Any]]:
-    """A sheet has every label as text, so the other side's must become text too."""
+    """Normalise labels to text if the predicted ones are, since a sheet has every label as text."""
     both = [[None if label == "" else label for label in side] for side in (truth, guess)]
     if not any(isinstance(label, str | bool) for label in both[1]):
         return both  # A model of format 3 or earlier has 1 and 0 for true and false.
@@ -162,7 +162,7 @@ def paired_labels(
     """The gold and the predicted labels and their documents, for each level that has gold ones."""
     tops = [each.get("label") for each in gold], [each.get("label") for each in predicted]
     found = {DOCUMENT: (*tops, list(range(len(gold))))} if any(map(has_label, gold)) else {}
-    # A clusterer's names are none of the gold labels, and it leaves those below as they were.
+    # If no predicted label is a gold one, this is a clusterer, which only copies lower levels.
     if not found or set(map(label_text, tops[0])) & set(map(label_text, tops[1])):
         for number, pair in enumerate(zip(gold, predicted, strict=True)):
             if has_labels({"children": pair[0].get("children")}):

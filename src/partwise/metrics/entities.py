@@ -21,7 +21,7 @@ _NONE = "O"
 
 
 def are_to_be_scored(gold: Any, predicted: Any) -> bool:
-    """Documents may have labels or summaries too. Those are scored if the entities are a copy."""
+    """Whether to score entities. If they were only copied, any labels or summaries are scored."""
     if not have_entities(gold):
         return False
     has_more = any(

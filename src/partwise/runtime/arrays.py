@@ -30,7 +30,7 @@ def sizes_of(offsets: Ints) -> Ints:
 
 
 def rolled(values: Array, step: int) -> Array:
-    """`np.roll` by one place, which on a short array takes ten times as long."""
+    """`np.roll` by one place. On a short array, `np.roll` itself takes ten times as long."""
     return np.concatenate((values[-step:], values[:-step]))
 
 
@@ -40,7 +40,7 @@ def sums_within(offsets: Ints, counts: Array) -> Ints:
 
 
 def evenly_spaced(total: int, most: int) -> Ints:
-    """At most so many of the numbers below `total`, from 0 on."""
+    """Up to `most` evenly spaced integers from `range(total)`, starting at 0."""
     count = min(total, most)
     return np.arange(count, dtype=np.int64) * total // max(count, 1)
 

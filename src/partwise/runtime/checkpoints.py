@@ -74,6 +74,7 @@ class Memory(dict[str, Any]):
         return cast(Value, self[name])
 
     def is_whole(self) -> None:
+        """Declare that the state is consistent now, so that a checkpoint may be saved."""
         if self.save_state:
             if self._random:
                 self["random"] = self._random.bit_generator.state
@@ -130,7 +131,7 @@ class _Run:
 
 
 def _write_with_digest(stream: IO[bytes], fingerprint: str, state: dict[str, Any]) -> None:
-    """The weights go straight to the file, since a copy would add to the peak of memory."""
+    """Pickle straight into the file, since a copy of the weights would raise peak memory."""
     digest = hashlib.sha256()
 
     def write(content: bytes) -> None:
@@ -214,7 +215,7 @@ def checkpointed(loop: Callable[[Memory], Value]) -> Value:
     memory.save_state = lambda: run.save(number, dict(memory))
     with suspended():
         result = loop(memory)
-    memory.save_state = None  # That circle would keep the loop's arrays alive.
+    memory.save_state = None  # This reference cycle would keep the loop's arrays alive.
     run.save(number, {"result": result}, at_once=time.monotonic() - started > LEAST_SECONDS)
     return result
 

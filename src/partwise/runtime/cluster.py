@@ -38,7 +38,7 @@ class Cluster:
         return replace(self, held=held)
 
     def map(self, function: Callable[..., Result], *common: Any) -> Iterator[Result]:
-        """Each call goes to its shard's worker, although the weights may be the larger to move."""
+        """Run each call on its shard's worker, even if the weights are the larger to send."""
         call, homes = (
             self._submit(partial(_bound, function, common)),
             self.client.who_has(self.held),
@@ -87,7 +87,7 @@ class Cluster:
 
 @contextmanager
 def connected(scheduler: Any) -> Iterator[Cluster]:
-    """From an address, or a `distributed.Client`, which is left open."""
+    """Connect to a scheduler's address, or use a `distributed.Client`, which is left open."""
     try:
         from distributed import Client
     except ImportError:
@@ -117,7 +117,7 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
 
 
 class _Resident:
-    """A shard that knows its size, which Dask cannot see through its closures."""
+    """A shard that reports its size to Dask, which cannot measure data held in closures."""
 
     def __init__(self, recipe: Callable[[], Any]) -> None:
         import cloudpickle
@@ -131,7 +131,7 @@ class _Resident:
 
 
 def _checked(stamp: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """A worker may join after all the others were checked."""
+    """Check the worker's source before each task, since a worker may join after the first check."""
     if stamp != source_stamp():
         raise PartwiseError("a new worker has another partwise; install the same source there")
     return function(*arguments)

@@ -32,7 +32,7 @@ def warn(message: str) -> None:
 
 @contextmanager
 def collected_warnings() -> Iterator[list[str]]:
-    """This thread's warnings, to be passed on. `warnings.catch_warnings` is not for threads."""
+    """Collect this thread's warnings in a list. `warnings.catch_warnings` is not thread-safe."""
     token = _collected.set(collected := list[str]())
     try:
         yield collected

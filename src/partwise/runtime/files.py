@@ -58,7 +58,9 @@ def files_in(given: Iterable[Named]) -> list[Named | str]:
 
 
 def _is_clutter(path: Path, folder: Path) -> bool:
-    """Beside a page that a browser has saved, `page_files` holds its scripts and pictures."""
+    """Whether to skip a file in a folder: a hidden or backup file, or one in the `page_files`
+    folder that a browser saves beside `page.html`.
+    """
     inner = path.relative_to(folder)
     pages = (
         folder / above.parent / (above.name.removesuffix("_files") + suffix)
@@ -85,7 +87,7 @@ def read_lines(file: File, encoding: str) -> list[str]:
 
 
 def read_text(file: File, encoding: str) -> str:
-    """With its line ends as they are."""
+    """A file's whole text, with its line ends unchanged."""
     check_encoding(encoding)
     try:
         return text if isinstance(text := read_whole(file), str) else text.decode(encoding)

@@ -43,8 +43,10 @@ def hash_text(texts: Iterable[str]) -> Keys:
 
 
 def hash_joined(firsts: list[str], joiner: str, seconds: list[str], has_second: Bools) -> Keys:
-    """`hash_text` of each first string, followed by the one character and the next of the
-    `seconds` if it `has_second`. Making those strings would take longer than hashing them.
+    """`hash_text` of each first string, or of `first + joiner + second` where `has_second` is set.
+
+    The `seconds` are used in order, and `joiner` is one character. The joined strings are never
+    built, since that would take longer than hashing them.
     """
     keys = np.empty(len(firsts), np.uint64)
     later = Texts.of(seconds)

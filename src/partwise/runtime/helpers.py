@@ -1,8 +1,8 @@
-"""A map for work that is partly Python, which threads cannot share: other processes help.
+"""A parallel map on helper processes, for Python code that holds the GIL.
 
-They take seconds to start, so this process works on meanwhile, and never waits for one. A helper
-ends when its pipe closes, so none outlives us, however we end. `ProcessPoolExecutor` is no faster,
-and leaves its workers running when we are killed.
+Helpers take seconds to start, so this process also works on the items and never waits for one to be
+ready. A helper exits when its pipe closes, so none outlives this process, even if it is killed.
+`ProcessPoolExecutor` is no faster, and leaves its workers running in that case.
 """
 
 import pickle
@@ -36,7 +36,7 @@ def helped_map(
     def apply(item: Item) -> Result:
         helper = idle.get()
         try:
-            # What fails there is done again here, where it raises its own error.
+            # An item that fails in a helper is run again here, so that its error is raised.
             answer = helper.ask(item) if helper else None
             return function(item) if answer is None else answer[0]
         finally:
@@ -44,7 +44,7 @@ def helped_map(
 
     try:
         for result in ordered_map(apply, items, n_jobs):
-            # One more for each result, so that a short input starts few, and the code is compiled.
+            # Start one helper per result: a short input starts few, and they find compiled code.
             if len(helpers) < thread_count(n_jobs) - 1:
                 helpers.append(_Helper(function, idle.put))
             yield result
@@ -88,7 +88,7 @@ class _Helper:
         return (answer,)
 
     def failure(self) -> str | None:
-        """The last line that it wrote before it failed."""
+        """If the helper failed, the last line of its standard error."""
         if not self._failed:
             return None
         self._errors.seek(0)

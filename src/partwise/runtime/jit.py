@@ -1,4 +1,4 @@
-"""The one way partwise compiles a function, and the traps of Numba that it steps around.
+"""The one way partwise compiles a function, and the pitfalls of Numba that it avoids.
 
 - Its cache goes stale and can be damaged; `kernel_cache` replaces it.
 - With no writable cache folder, Numba raises at import. We read any cache that is there.
@@ -33,7 +33,7 @@ _METHODS: dict[object, type] = {}
 def kernel(function: Function) -> Function:
     """Compile a function that works in its callers' buffers and allocates nothing.
 
-    It is spared Numba's reference counting, which would cost more than many kernels do.
+    It runs without Numba's reference counting, which would cost more than many kernels do.
     """
     return _compile(function, _nrt=False)
 
@@ -52,7 +52,7 @@ def subroutine(function: Function) -> Function:
 
 
 def guarded(function: Function) -> Function:
-    """Like `subroutine`, for a function that allocates, or handles what users' code allocates."""
+    """Like `subroutine`, with reference counting, for arrays that it or users' code allocates."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
@@ -149,8 +149,10 @@ def _compile(function: Function, **options: bool) -> Function:
 
 
 def _register_method(method: Callable[..., Any], guarded: bool) -> None:
-    """Numba's `overload_method` would claim the name in every named tuple, fields included, and
-    compile a forwarding function for each call. This binds one class's method directly.
+    """Let kernels call one method of one named tuple class.
+
+    Numba's `overload_method` would claim the name in every named tuple, fields included, and
+    compile a forwarding function for each call.
     """
     register_jitable(_nrt=guarded, boundscheck=guarded, forceinline=True, **_OPTIONS)(method)
 

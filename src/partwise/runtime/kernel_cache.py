@@ -18,7 +18,7 @@ _NAMED_FOLDER, _BESIDE_SOURCE, *_ = caching.CompileResultCacheImpl._locator_clas
 
 
 class _ReadOnly(_BESIDE_SOURCE):  # type: ignore[misc, valid-type]
-    """Where no folder is writable, Numba would do without a cache, even one that is filled."""
+    """Lets Numba read a filled cache even if no folder is writable."""
 
     def ensure_cache_path(self) -> None:
         pass
@@ -53,8 +53,10 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
         self.is_writable = not isinstance(self._impl.locator, _ReadOnly)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first import all that it can compile, SciPy included, which takes as long as
-        importing Numba did. Compiled code needs only its memory management.
+        """Load compiled code, and initialise only Numba's memory management, which is all it needs.
+
+        Numba's own method first imports all that it can compile, SciPy included, which takes as
+        long as importing Numba did.
         """
         with suppress(Exception):  # A damaged file can fail in any way, and costs a recompile.
             rtsys.initialize(context)
@@ -68,8 +70,10 @@ class PackageCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 class _StampedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """Numba writes its index before the code, and reuses file names. A process that is killed or
-    overtaken in between leaves the index pointing at other code, so the code carries its key too.
+    """Cache files that store their key beside the code, so that a wrong index is detected.
+
+    Numba writes its index before the code, and reuses file names. If a process is killed in
+    between, or another writes at the same time, the index points at other code.
     """
 
     others: Sequence["_StampedFiles"] = ()

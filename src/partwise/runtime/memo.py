@@ -1,4 +1,4 @@
-"""Remembering what was worked out about words, since the same few make up most of any text."""
+"""A cache of values computed for words, since a few frequent words make up most of any text."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
-# About the vocabulary of a novel or two. A full memo starts anew, so its memory is bounded.
+# About the vocabulary of a novel or two. A full memo is emptied, so its memory is bounded.
 _MOST = 30_000
 
 

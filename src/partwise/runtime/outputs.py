@@ -26,7 +26,9 @@ _unfinished: set[Path] = set()
 
 
 def write_text(file: File, pieces: Iterable[str], encoding: str) -> None:
-    """A terminal gets no control characters but tabs and line ends."""
+    """Write text to a path or an open file. Control characters sent to a terminal are replaced,
+    except for tabs and line ends.
+    """
     check_encoding(encoding)
     if isinstance(file, str | os.PathLike):
         with output(file) as stream:

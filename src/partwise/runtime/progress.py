@@ -27,7 +27,7 @@ def shown(wanted: bool = True) -> Iterator[None]:
 
 @contextmanager
 def hidden(wanted: bool = True) -> Iterator[None]:
-    """For many small runs, whose messages would only repeat."""
+    """Hide progress, as for many small runs whose messages would only repeat."""
     token = _shown.set(_shown.get() and not wanted)
     try:
         yield
@@ -70,7 +70,7 @@ def bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
 def mapped(
     description: str, function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
 ) -> Iterator[Result]:
-    """`ordered_map` with a bar. A single item is spared both."""
+    """`ordered_map` with a progress bar. A single item is run without threads or a bar."""
     if len(items) == 1:
         yield function(items[0])
         return

@@ -39,7 +39,7 @@ class Threads(NamedTuple):
 
 
 class Execution(NamedTuple):
-    """Where sums run, and over how many shards online learners mix their weights."""
+    """Where sums run, and the number of shards for online learners' parameter mixing."""
 
     n_jobs: int | None = 1
     cluster: Workers | None = None

@@ -4,7 +4,7 @@ from partwise.runtime import progress
 
 
 class Patience:
-    """Remembers the best iteration. A tie counts as a gain, so that a plateau is crossed."""
+    """Tracks the best dev score. A tie counts as an improvement, so training crosses plateaus."""
 
     def __init__(self, iterations: int, report: str = "") -> None:
         self._allowed, self._report = iterations, report or "{:.2%} on dev"

@@ -43,7 +43,7 @@ class Conversion(NamedTuple):
         return format_named(self.format).content == "documents"
 
 
-# An ending stands for the first of these that has it.
+# A file name extension selects the first target that lists it.
 _TARGETS = [
     Conversion("columns", "columns", (".conll", ".tsv", ".csv", ".iob", ".bio", ".txt")),
     Conversion("conllu", "conllu", (".conllu", ".conll", ".tsv", ".cupt", ".conllup")),
@@ -75,7 +75,7 @@ def check_target(name: str | None, output: str) -> None:
 
 
 def target_for(name: str | None, output: str, items: Any) -> Conversion:
-    """Where an ending leaves a choice, what is converted decides."""
+    """The format that `name` or the output's extension asks for. The data breaks any tie."""
     if name:
         return _BY_NAME[name]
     suffix, is_table = suffix_of(output), not isinstance(items, list)
@@ -91,7 +91,7 @@ def target_for(name: str | None, output: str, items: Any) -> Conversion:
 def converted(
     items: Any, target: Conversion, source: str, language: str, accepts_losses: bool
 ) -> tuple[Any, type[Format]]:
-    """Sentences or documents, ready for the format that comes with them."""
+    """The converted sentences or documents, and the format that writes them."""
     if not len(items):
         raise PartwiseError(f"{source}: there is nothing to convert")
     losses, found = Losses(), None
@@ -134,7 +134,7 @@ def _sentences(table: Table, target: Conversion, losses: Losses) -> Table:
 
 
 def _readable(table: Table, target: Conversion) -> Table:
-    """A word may hold what a format takes for a separator. Reading the output shows that."""
+    """Refuse a table that does not read back the same, as when a word contains the separator."""
     with warnings.catch_warnings(action="ignore"):
         try:
             text = "".join(format_named(target.format).render(table, "", "utf-8"))
@@ -197,7 +197,7 @@ def _flat(documents: Sequence[Document], target: Conversion, losses: Losses) -> 
 
 
 def _without_cats(document: Document) -> Document:
-    """The label that was made of them says the same, unless they are probabilities."""
+    """Drop spaCy's "cats", which "label" repeats, unless they hold probabilities."""
     if document.format == "cats" and set(document.get("cats", {}).values()) <= {0, 1}:
         document.pop("cats", None)
     return document

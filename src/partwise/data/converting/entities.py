@@ -32,7 +32,7 @@ _BOOKKEEPING = frozenset(
 
 
 def other_keys(annotated: AnnotatedText, losses: Losses) -> dict[str, Any]:
-    """What a document has beside its text and entities. An empty value holds nothing."""
+    """A document's non-empty keys besides its text and entities. Adds the rest to `losses`."""
     document, place = annotated.document, annotated.document.place
     keys: Mapping[str, Any] = document
     if label_studio.is_task(document):
@@ -60,7 +60,7 @@ def other_keys(annotated: AnnotatedText, losses: Losses) -> dict[str, Any]:
 
 
 def note_guesses(annotated: AnnotatedText, losses: Losses) -> None:
-    """For a format that has no place for either."""
+    """Record the loss of confidences, and of the mark that entities are predictions."""
     if any(entity.confidence is not None for entity in annotated.entities or ()):
         losses.add("confidences", annotated.document.place)
     if annotated.is_guessed:
@@ -70,7 +70,10 @@ def note_guesses(annotated: AnnotatedText, losses: Losses) -> None:
 def reshaped(
     annotated: AnnotatedText, shape: EntityShape, losses: Losses, is_empty_done: bool
 ) -> Document:
-    """With `is_empty_done`, a text with an empty list was annotated, and has no entities."""
+    """The document with its entities in another tool's `shape`.
+
+    With `is_empty_done`, an empty list means that the text was annotated and has no entities.
+    """
     text, entities, old, own_shape = annotated
     if own_shape[:2] == shape[:2] and old.format != "brat":
         return old
@@ -101,7 +104,9 @@ def reshaped(
 
 
 def table_of_texts(texts: Sequence[AnnotatedText], language: str, losses: Losses) -> Table:
-    """Comments have each document's keys, and its text unless that is just its words."""
+    """Words with IOB2 labels. Comments keep each document's other keys, and its text unless joining
+    the words with spaces restores it.
+    """
     for each in texts:
         spans = {trimmed(entity)._replace(confidence=None) for entity in each.entities or ()}
         if len(without_overlaps(spans)) < len(spans):
@@ -133,7 +138,7 @@ def table_of_texts(texts: Sequence[AnnotatedText], language: str, losses: Losses
 
 
 def texts_of_table(table: Table, losses: Losses) -> Iterator[AnnotatedText]:
-    """A document for each sentence, or for as many as a `# text` comment has."""
+    """A document for each sentence, or for all the sentences that one `# text` comment covers."""
     name = label_column(table, None)
     cells = table.columns.get(name, Column.constant(UNKNOWN, table.size)).compact()
     chunks = Chunks([cell if cell != UNKNOWN else "O" for cell in cells.values])

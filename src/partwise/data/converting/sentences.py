@@ -31,7 +31,7 @@ def as_columns(table: Table, losses: Losses) -> Table:
 
 
 def as_treebank(table: Table, losses: Losses) -> Table:
-    """A column goes where its title says. Tags without such a title are UPOS, or else XPOS."""
+    """Convert columns to CoNLL-U by their titles. Untitled tags go to UPOS, or else to XPOS."""
     if table.is_conllu:
         return table
     filled: dict[str, Column] = {}
@@ -56,9 +56,9 @@ def as_treebank(table: Table, losses: Losses) -> Table:
 
 
 def without_lines(table: Table, losses: Losses, kept: tuple[str, ...]) -> Table:
-    """Without the lines between words that are no `# key = value`, unless they start as `kept`.
+    """Remove the non-token lines, except `# key = value` and those that start with one of `kept`.
 
-    A line that only starts a document holds no label or text, and is no loss.
+    Each is recorded as a loss, unless it only marks the start of a document or paragraph.
     """
 
     def left_out(text: str) -> list[str]:
@@ -79,7 +79,7 @@ def without_lines(table: Table, losses: Losses, kept: tuple[str, ...]) -> Table:
 
 
 def is_numbering(table: Table, name: str) -> bool:
-    """Whether a column only counts the words or tells the sentences apart, as any format does."""
+    """Whether a column only numbers the words or sentences, so that dropping it loses nothing."""
     if name in table.style.markers:
         return True
     if name in table.fields:

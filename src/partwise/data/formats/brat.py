@@ -68,7 +68,9 @@ class Brat(Format):
 
 
 def _fitted(text: str, lines: Sequence[tuple[re.Match[str], str]]) -> tuple[str, list[Any]]:
-    """An editor or git may have added a byte-order mark or changed the line ends since."""
+    """The text and its entities. If the offsets do not fit, it is tried without a byte-order mark
+    and with other line ends, which an editor or git may have changed since the annotation.
+    """
     bare = text.removeprefix("\ufeff")
     plain, errors = bare.replace("\r\n", "\n"), []
     for variant in dict.fromkeys([text, bare, plain, plain.replace("\n", "\r\n")]):
@@ -133,7 +135,7 @@ def write_brat(documents: Sequence[Mapping[str, Any]], name: str, encoding: str)
 
 
 def _stems(documents: Sequence[Mapping[str, Any]]) -> list[str]:
-    """Their sources or IDs if those make different and harmless names, and otherwise numbers."""
+    """File names for documents: their sources or IDs if unique and safe, and otherwise numbers."""
     for key in ("source", "id"):
         names = [str(each.get(key, "")).removesuffix(".txt") for each in documents]
         parts = (part for name in names for part in name.replace(os.sep, "/").split("/"))

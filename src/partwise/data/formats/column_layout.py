@@ -97,7 +97,7 @@ class ColumnLayout(NamedTuple):
 
 
 def has_header(head: Sequence[str]) -> bool:
-    """For the lines of a worksheet."""
+    """Whether a worksheet's lines start with the header of a column file."""
     rows = _with_tabs((line for line in head if is_token_row(line.strip(","))), ",", 0)
     return is_header(next(rows, "").split("\t"))
 
@@ -110,7 +110,10 @@ def _are_numbered(rows: Sequence[str]) -> bool:
 
 
 def _width(rows: Sequence[str], delimiter: str | None) -> int:
-    """Most rows may have an empty cell under a title, or under a sentence's number."""
+    """The number of columns by the header or the first row, or 0 to go by the majority of rows.
+
+    Most rows may have an empty cell under a title, or under a sentence's number.
+    """
     rows = [row for row in rows if delimiter and row.strip(delimiter)]
     if not (rows and delimiter):
         return 0
@@ -171,7 +174,7 @@ def _header(table: Table, head: Sequence[str]) -> list[str] | None:
 
 
 def _starts_with_a_title(labels: Column) -> bool:
-    """Among many labels in capitals, a first word in any language, such as "etiqueta"."""
+    """Whether the first cell is a title, such as "etiqueta", above many uppercase labels."""
     first, others = labels.at(0), labels.take(np.arange(1, len(labels.codes))).compact().values
     is_word = (
         len(first) > 2 and first.isalpha() and first[1:].islower() and first.upper() not in others

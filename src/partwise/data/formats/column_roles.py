@@ -35,8 +35,8 @@ def is_header(cells: Sequence[str]) -> bool:
 
 
 def column_names(table: Table, titles: Sequence[str], markers: Sequence[int]) -> list[str]:
-    """The words are `form`, and the labels come last in the count, wherever they stand. The
-    `markers` of sentences are not read.
+    """Name each column by its role. The words are `form`, and the labels get the highest number,
+    wherever they stand. The columns in `markers`, which number the sentences, are not read.
     """
     columns = [each.compact() for each in table.columns.values()]
     width = len(columns) - bool(
@@ -55,7 +55,7 @@ def column_names(table: Table, titles: Sequence[str], markers: Sequence[int]) ->
     after = [at for at in range(word + 1, width) if at not in markers]
     if titles:
         after = [at for at in after if not _NOTE_TITLE.fullmatch(titles[at])]
-        # What follows a column that is plainly the labels', or is a number after any, is no label.
+        # Drop the columns after one titled "label" or "gold", and scores after any label column.
         while any(_LABEL_TITLE.fullmatch(titles[at]) for at in after[:-1]) and (
             _holds_scores(columns[after[-1]], titles[after[-1]])
             or any(_GOLD_TITLE.fullmatch(titles[at]) for at in after[:-1])
@@ -69,7 +69,7 @@ def column_names(table: Table, titles: Sequence[str], markers: Sequence[int]) ->
 
 
 def _holds_scores(column: Column, title: str) -> bool:
-    """Under a title such as `tag`, 0 and 1 are labels."""
+    """Whether a column holds scores. Under a title such as `tag`, 0 and 1 are labels instead."""
     return all(map(_NUMBER.fullmatch, column.values)) and not _LABEL_TITLE.fullmatch(title)
 
 

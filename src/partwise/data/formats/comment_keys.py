@@ -29,7 +29,7 @@ def _is_plain(key: str, value: Any) -> bool:
 
 
 def _value(key: str, written: str) -> Any:
-    """A treebank's sentence may look like JSON, by being a number or in quotation marks."""
+    """Parse a comment's value. A sentence that is a number or in quotes only looks like JSON."""
     if (value := value_of(written)) is written:
         return written
     if isinstance(value, str):

@@ -19,8 +19,10 @@ USUAL_TITLES = {
 
 
 class Titles(NamedTuple):
-    """The columns that a user named. For a model's input, `trained` has those of its training:
-    then no other column is taken for the label's, since it would be overwritten.
+    """The text and label columns that a user named.
+
+    When predicting, `trained` has the titles used in training. No other column is then guessed to
+    be the label's, since it would be overwritten.
     """
 
     text: str | None = None
@@ -62,7 +64,7 @@ class ReadOptions(NamedTuple):
 
 
 class Head(NamedTuple):
-    """A file's first lines, by which its format is told. `title` is its name in sentence IDs."""
+    """A file's first lines, from which its format is detected. `title` names it in sentence IDs."""
 
     name: str
     title: str
@@ -83,7 +85,7 @@ class Format:
     """An instance reads one file. A new format subclasses this, and is listed in `registry`.
 
     `content` names what it holds: "CoNLL-U", "columns", "documents", "plain text" or "marked-up
-    text". `suffixes` are the endings that promise it. A format that `gives_documents` returns those
+    text". `suffixes` are its file name extensions. A format that `gives_documents` returns those
     from `parse` when `options.plain` is set. One that `is_whole` cannot be read in blocks.
     """
 
@@ -114,7 +116,7 @@ class Format:
 
     @staticmethod
     def is_origin_of(items: Any) -> bool:
-        """Whether these are written in this format, where the output's name leaves the choice."""
+        """Whether to write these items in this format when the output's name allows several."""
         return False
 
     @staticmethod
@@ -124,7 +126,7 @@ class Format:
 
 
 def row_in(line: str) -> str:
-    """Nothing if the line is blank or a comment."""
+    """The stripped line, or an empty string if it is blank or a comment."""
     return "" if (row := line.strip("\ufeff \t")).startswith(("#", '"# ')) else row
 
 

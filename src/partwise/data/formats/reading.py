@@ -29,7 +29,7 @@ from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError, warn_of_items
 from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream_lines, suffix_of
 
-# A format is told by this many lines, from the first that is no comment.
+# A format is detected from this many lines, counted from the first that is not a comment.
 _HEAD = 1000
 _LARGEST_ARRAY = 500_000_000
 
@@ -60,7 +60,7 @@ def _differ(tables: Sequence[Table]) -> bool:
 
 
 def origin_of(files: Sequence[File]) -> str:
-    """The name of the format that is more than one file, if these have it."""
+    """The name "brat" if any of these files is brat's, and otherwise an empty string."""
     is_brat = any(suffix_of(name_of(each)) in Brat.suffixes for each in files_in(files))
     return Brat.name * is_brat
 

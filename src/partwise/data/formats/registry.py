@@ -49,7 +49,7 @@ def marked_up_formats() -> list[type[Format]]:
 
 
 def marked_up_format_of(name: str) -> type[Format] | None:
-    """The one that a file's name promises."""
+    """The markup format that a file's extension names, if any."""
     return next((each for each in marked_up_formats() if suffix_of(name) in each.suffixes), None)
 
 

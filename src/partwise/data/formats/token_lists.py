@@ -87,7 +87,7 @@ class TokenLists(Format):
 
 
 def _keys_for(table: Table) -> dict[str, str]:
-    """Titles that would not be read back as tags give way to the usual ones."""
+    """Each column's JSON key: its title, or a default if that would not be read back as tags."""
     usual = {"form": "tokens", confidence_column(table): "confidence"}
     labels = [name for name in table.fields[1:] if name not in usual]
     usual |= dict.fromkeys(labels[-1:], "tags")

@@ -19,7 +19,7 @@ from partwise.runtime.errors import PartwiseError
 
 # A tagger holds the features and scores of a whole sentence at once.
 LONGEST_SENTENCE = 250_000
-# The size of a block at which a sentence that has not ended must be past that limit, or near it.
+# A block of this many characters with no sentence end must be near that limit or past it.
 _LARGEST_BLOCK = 30_000_000
 _SPREADSHEET_ROW = re.compile(r'\t+|"# .*\t.*|"[^"\t]+"(\t"[^"\t]+")+')
 _ALL_QUOTED = re.compile(r'"(?:[^"\t]|"")*+"(?:\t"(?:[^"\t]|"")*+")+')
@@ -84,7 +84,7 @@ class TokenRows(Format):
 
 
 def _with_empty_cells(table: Table, names: Sequence[str]) -> Table:
-    """Between spaces, an empty cell could not be seen."""
+    """Write `_` in these columns as an empty cell, unless spaces separate the columns."""
     empty = {UNKNOWN: UNKNOWN if table.separator == " " else ""}
     return table.with_columns({n: table.columns[n].map(lambda c: empty.get(c, c)) for n in names})
 

@@ -15,7 +15,7 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import File, name_of, suffix_of
 from partwise.runtime.outputs import is_stream, write_text
 
-# Endings that promise a format which partwise does not write for data.
+# Extensions of formats in which partwise does not write data.
 _FOREIGN = (
     *(".pw", ".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".xml", ".pdf", ".svg", ".png"),
     *(".html", ".htm", ".vtt", ".srt"),
@@ -38,7 +38,7 @@ def write(sentences: Iterable[Any], file: File, *, encoding: str = "utf-8") -> N
 
 
 def is_for_brat(file: File, origin: str) -> bool:
-    """What came from brat goes back to a folder, if the output's name has no ending."""
+    """Whether to write brat: for `.ann`, or for brat input if the output has no extension."""
     if not isinstance(file, str | os.PathLike) or is_stream(file):
         return False
     suffix = "" if Path(file).is_dir() else suffix_of(name_of(file))
@@ -60,7 +60,7 @@ def rendered(items: Any, name: str, encoding: str) -> Iterator[str]:
 
 
 def check_name(name: str, content: str) -> None:
-    """Refuse a name whose ending promises another format than that of the `content`."""
+    """Refuse an output name whose extension belongs to a format that cannot hold the `content`."""
     # The most general formats have the most endings, and are the ones to advise.
     able = sorted((f for f in FORMATS if f.content == content), key=lambda f: -len(f.suffixes))
     fitting = [suffix for each in able for suffix in each.suffixes]
@@ -74,6 +74,6 @@ def check_name(name: str, content: str) -> None:
 
 
 def is_name_for_data(name: str) -> bool:
-    """`.txt` promises nothing, since any of the formats is text. Marked-up text is only read."""
+    """Whether the extension names a data format. `.txt` may be any, and markup is never written."""
     is_known = any(suffix_of(name) in set(each.suffixes) - {".txt"} for each in FORMATS)
     return is_known and not marked_up_format_of(name)
