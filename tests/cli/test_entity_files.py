@@ -195,7 +195,7 @@ def test_brats_fragments_and_other_lines_come_back(partwise):
         ("a.jsonl", '{"tokens": ["a", "b"], "ner_tags": ["O"]}', 'line 1: "tokens" has 2 items'),
         ("b.ann", "T1\tP 0 3\tAna\n", "line 1: brat keeps the text of these entities in b.txt"),
         ("a.ann", "T1\tP 0 3\tAna\nT2\tP 2 30\tx\n", "line 2: the entity P from 2 to 30 lies"),
-        ("a.ann", "T1 P three\n", "line 1: this is no line of brat's"),
+        ("a.ann", "T1 P three\n", "line 1: this line is not in brat's format"),
     ],
 )
 def test_bad_input_names_its_file_and_line(partwise, name, content, message):

@@ -155,7 +155,7 @@ def test_a_checkpoint_goes_by_the_source_and_not_the_version(monkeypatch, capsys
     saves_of(f"{LINE} m.pw", 2)
     monkeypatch.setattr("partwise.cli.training.source_stamp", lambda: "edited")
     assert run(f"{LINE} m.pw --resume".split()) == 1
-    assert "another partwise" in capsys.readouterr().err
+    assert "another version of partwise" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["run", ".hidden", "loop-1"])

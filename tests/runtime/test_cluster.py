@@ -115,7 +115,7 @@ def test_a_fault_in_a_file_that_only_a_worker_reads(parts, capsys, text, message
 def test_a_worker_with_other_source_and_the_same_version(client, train, capsys, monkeypatch):
     monkeypatch.setattr("partwise.runtime.cluster.source_stamp", lambda: "edited")
     assert train("--l2 1") is None
-    assert "has another partwise" in capsys.readouterr().err
+    assert "has another version of partwise" in capsys.readouterr().err
 
 
 def test_an_unreachable_scheduler(toy, monkeypatch):

@@ -147,7 +147,7 @@ def as_table(sentences: Iterable[Sentence]) -> Table:
         raise PartwiseError(
             "expected sentences, in CoNLL-U or columns, and got JSON documents; a page, Markdown "
             'or subtitles give sentences with format="text", and a sheet of '
-            ' tokens with format="columns"'
+            'tokens with format="columns"'
         )
     if given is None or not all(isinstance(sentence, Sentence) for sentence in given):
         raise PartwiseError("expected a corpus from partwise.read, or a list of its sentences")

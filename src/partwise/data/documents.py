@@ -130,7 +130,7 @@ def _listed(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         return sorted(value)
     if not hasattr(value, "tolist"):
-        raise PartwiseError(f"a document holds {value!r:.60}, which JSON cannot")
+        raise PartwiseError(f"a document holds {value!r:.60}, which cannot be written as JSON")
     return value.tolist()
 
 

@@ -48,7 +48,7 @@ class TokenLabels(NamedTuple):
                 flat = [frozenset(item) if isinstance(item, _SETS) else item for item in flat]
             codes = np.fromiter(map(distinct.__getitem__, flat), np.int64, len(flat))
         except TypeError as error:
-            raise PartwiseError(f"{name} holds something that is no label: {error}") from None
+            raise PartwiseError(f"{name} holds something that is not a label: {error}") from None
         place = placer(name, offsets)
         choices = []
         for item, code in distinct.items():

@@ -165,13 +165,15 @@ def kept_in(folder: Path, fingerprint: str, must_resume: bool) -> Iterator[None]
         progress.say(f"Resuming from {folder}.")
     elif last and must_resume:
         raise PartwiseError(
-            f"{folder}: this checkpoint is from other data, other settings or another "
-            "partwise; repeat the first command, or start again without --resume"
+            f"{folder}: this checkpoint is from other data, other settings or another version "
+            "of partwise; repeat the first command, or start again without --resume"
         )
     elif last:
-        progress.say(f"Starting anew: {folder} is from other data, settings or another partwise.")
+        progress.say(
+            f"Starting anew: {folder} is from other data, settings or another version of partwise."
+        )
     elif os.path.lexists(folder) and not (folder.is_dir() and _holds_only_temporaries(folder)):
-        raise PartwiseError(f"{folder}: this is in the way of checkpoints; move it")
+        raise PartwiseError(f"{folder}: this is in the way of the checkpoint folder; move it")
     elif must_resume:
         progress.say(f"There is no checkpoint in {folder}, so training starts from the beginning.")
     with _using(_Run(folder, fingerprint, must_resume)):

@@ -109,8 +109,8 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
         for address, stamp in stamps.items():
             if stamp != source_stamp():
                 raise PartwiseError(
-                    f"the worker {address} has {'another' if stamp else 'no'} partwise; install "
-                    "the same source there as here"
+                    f"the worker {address} has {'another version of' if stamp else 'no'} partwise; "
+                    "install the same source there as here"
                 )
         progress.say(f"Connected to {len(stamps)} workers.")
         yield Cluster(client, max(len(stamps), 1))
@@ -133,7 +133,9 @@ class _Resident:
 def _checked(stamp: str, function: Callable[..., Any], *arguments: Any) -> Any:
     """Check the worker's source before each task, since a worker may join after the first check."""
     if stamp != source_stamp():
-        raise PartwiseError("a new worker has another partwise; install the same source there")
+        raise PartwiseError(
+            "a new worker has another version of partwise; install the same source there"
+        )
     return function(*arguments)
 
 

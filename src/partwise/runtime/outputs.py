@@ -43,8 +43,8 @@ def write_text(file: File, pieces: Iterable[str], encoding: str) -> None:
         except UnicodeEncodeError as error:
             character = error.object[error.start]
             raise PartwiseError(
-                f"the text holds {character!r}, which is half of a character; only JSON Lines can "
-                "hold that, so write those or mend the text"
+                f"the text holds {character!r}, which is half of a character (a lone surrogate); "
+                "only JSON Lines can hold that, so write that format or correct the text"
                 if "\ud800" <= character <= "\udfff"
                 else f"{character!r} cannot be written in {encoding}; use utf-8"
             ) from None

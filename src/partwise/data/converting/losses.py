@@ -20,6 +20,6 @@ class Losses(dict[str, str]):
         if not are_accepted:
             raise PartwiseError(
                 f"{place}: the format {format} cannot hold {named}; choose another format, or say "
-                "--force to go without"
+                "--force to leave that out"
             )
         warn(f"the output lacks {named}")

@@ -56,8 +56,8 @@ class Brat(Format):
                 others.append(line.rstrip())
             elif line.strip():
                 raise PartwiseError(
-                    f"{place}: this is no line of brat's; an entity has its ID, a tab, its label, "
-                    "start and end, a tab, and its text"
+                    f"{place}: this line is not in brat's format; an entity has its ID, a tab, "
+                    "its label, start and end, a tab, and its text"
                 )
         title = PurePath(self.title).with_suffix("").parts
         document = Document.at(self.source, {"source": "/".join(title[1:] or title)})

@@ -39,7 +39,7 @@ class MarkedUp(Format):
         if self.options.plain or self.options.shows_sentences:
             return self._documents(text)
         if not text:
-            warn(f"{self.source}: there is no text, so it is passed over")
+            warn(f"{self.source}: there is no text, so it is skipped")
         place = Place(self.source, self.title, is_followed=self.options.has_several_files)
         table = table_of_texts([(text, place)], self.shape, self.options.language, conventions)
         check_lengths(table)

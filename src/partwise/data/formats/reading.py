@@ -81,7 +81,7 @@ def open_all(files: Sequence[File], options: ReadOptions) -> Iterator["OpenFile"
         if source.is_empty and len(found) > 1 and not is_reported:
             empty.append(source.format.source)
         yield source
-    warn_of_items(empty, "the file is empty", "it is passed over")
+    warn_of_items(empty, "the file is empty", "it is skipped")
 
 
 def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:

@@ -63,7 +63,7 @@ class TokenLists(Format):
             for cells in zip(*columns, strict=True):
                 rows.add_row(line, list(cells))
             rows.in_sentence = False
-        warn_of_items(empty, "there are no tokens", "it is passed over")
+        warn_of_items(empty, "there are no tokens", "it is skipped")
         check_lengths(table := rows.finish())
         titles = dict(zip(names, keys, strict=True))
         return replace(table, titles=titles, style=FileStyle(is_json=True))
