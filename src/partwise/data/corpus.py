@@ -1,4 +1,4 @@
-"""The sentences that users hold: a sequence-like face on a `Table`."""
+"""`Corpus` and `Sentence`: the public, sequence-like view of a `Table`."""
 
 import operator
 import os
@@ -120,7 +120,7 @@ def _as_html(sentences: Sentence | Corpus) -> str:
 
 
 def listed(items: Any) -> Any:
-    """The same items, safe to read twice."""
+    """An iterator as a list, so that it can be read twice. Other input is returned as it is."""
     return list(items) if isinstance(items, Iterator) else items
 
 
@@ -147,7 +147,7 @@ def as_table(sentences: Iterable[Sentence]) -> Table:
         raise PartwiseError(
             "expected sentences, in CoNLL-U or columns, and got JSON documents; a page, Markdown "
             'or subtitles give sentences with format="text", and a sheet of '
-            ' tokens with format="columns"'
+            'tokens with format="columns"'
         )
     if given is None or not all(isinstance(sentence, Sentence) for sentence in given):
         raise PartwiseError("expected a corpus from partwise.read, or a list of its sentences")

@@ -15,8 +15,8 @@ _PLAIN = frozenset([str, int, float, bool, type(None)])
 
 
 class Sheet(NamedTuple):
-    """`titles` has, in order, each column's title under its key in a document. `above` has any rows
-    that stood above the header.
+    """The layout of a CSV or TSV file. `titles` maps each document key to its column's title, in
+    the file's order. `above` has any rows that stood above the header.
     """
 
     delimiter: str
@@ -46,15 +46,19 @@ class Document(dict[str, Any]):
 
     @staticmethod
     def copy_of(content: Mapping[str, Any], place: str) -> "Document":
-        earlier = getattr(content, "place", "")
-        copy = Document.at(earlier or place, content, getattr(content, "sheet", None))
+        copy = Document.at(place_of(content, place), content, getattr(content, "sheet", None))
         copy.format = getattr(content, "format", "")
         copy.text_key = getattr(content, "text_key", None)
         return copy
 
 
+def place_of(document: Any, default: str) -> str:
+    """Where a document was read, or the `default` if it came from no file."""
+    return getattr(document, "place", "") or default
+
+
 def file_of(document: Document) -> str:
-    """Its place, without the line or the position in a list."""
+    """A document's `place`, without the line number or the list index."""
     return re.sub(r"(, (line|item) [0-9]+)+$|\[[0-9]+\]$", "", document.place)
 
 
@@ -63,7 +67,7 @@ def as_json(value: Any) -> str:
     try:
         return _as_json(value)
     except RecursionError:
-        place = getattr(value, "place", "") or "a document"
+        place = place_of(value, "a document")
         raise PartwiseError(f"{place}: this is nested too deeply to be written") from None
 
 
@@ -109,7 +113,7 @@ def is_empty(document: Mapping[str, Any], place: str) -> bool:
 
 
 def has_labels(node: Mapping[str, Any]) -> bool:
-    """On the node itself, or on any below it."""
+    """Whether the node or any of its descendants has a label."""
     children = node["children"] if isinstance(node.get("children"), list) else []
     return has_label(node) or any(map(has_labels, children))
 
@@ -126,7 +130,7 @@ def _listed(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         return sorted(value)
     if not hasattr(value, "tolist"):
-        raise PartwiseError(f"a document holds {value!r:.60}, which JSON cannot")
+        raise PartwiseError(f"a document holds {value!r:.60}, which cannot be written as JSON")
     return value.tolist()
 
 

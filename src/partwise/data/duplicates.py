@@ -1,12 +1,11 @@
-"""Repeated texts. With a copy on each side of a split, a score measures memory and not skill."""
+"""Duplicate texts. A copy on each side of a train/test split inflates the score."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
-from partwise.data.conllu import spelled
+from partwise.data.conllu import spelled, without_spaces
 from partwise.data.documents import leaf_texts
 from partwise.data.table import Table
 from partwise.runtime import progress
@@ -22,7 +21,7 @@ def texts_of(items: Table | Iterable[Mapping[str, Any]]) -> list[str]:
         text if isinstance(text := each.get("text"), str) else "".join(leaf_texts(each, ""))
         for each in items
     )
-    return ["".join(normalize("NFC", text).casefold().split()) for text in whole]
+    return [without_spaces(text).casefold() for text in whole]
 
 
 def first_alike(texts: Iterable[Hashable]) -> Ints:
@@ -37,7 +36,9 @@ def are_new(texts: Iterable[str], seen: Iterable[str]) -> Bools:
 
 
 def usable_as_dev(dev: Iterable[str], training: Iterable[str], is_labelled: Bools) -> Bools:
-    """The dev items that are not trained on; or all, with a warning, if that leaves no label."""
+    """Mark the dev items that are not in the training data. If none of those has a label, warn and
+    mark them all.
+    """
     new = are_new(dev, training)
     if not (new & is_labelled).any():
         warn("all of the dev data is trained on too, so it cannot tell when to stop")

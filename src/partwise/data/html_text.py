@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-import regex
 from lxml import etree
 
 from partwise.data.extracted import ExtractedText, Position
+from partwise.data.line_ends import SENTENCE_END
 from partwise.runtime.errors import PartwiseError
 
 Element = etree._Element
@@ -29,15 +29,14 @@ _BLOCKS = (_HEADINGS | _CELLS) | _names(
 _UNSEEN = _names("iframe noembed noframes noscript rp rt script style svg template title xml")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # What stands around a page's prose, by its tag, and by its role, class or ID.
-_FURNITURE = _names("aside audio button del dialog footer label menu nav select textarea video")
-_FURNITURE_NAMES = _names(
+_BOILERPLATE = _names("aside audio button del dialog footer label menu nav select textarea video")
+_BOILERPLATE_NAMES = _names(
     """
     banner breadcrumb breadcrumbs complementary contentinfo cookie-banner cookie-notice footer
     footnote-backref footnote-ref headerlink menu mw-editsection nav navbar navigation search
     sidebar site-footer site-header skip-link sr-only toc visually-hidden
     """
 )
-_SENTENCE_END = regex.compile(r"\p{STerm}(?![\p{Latin}\d])")
 # A table's cell or a link of fewer characters is a value or a menu item, unless it is a sentence.
 _SHORTEST_PHRASE = 60
 _SPACES = re.compile(r"[ \t\r\f]{2,}|[\t\r\f]")
@@ -104,15 +103,15 @@ def _around_prose(root: Element, unseen: set[Element]) -> Iterator[Element]:
     if len(mains) == 1 and _size(mains[0]):
         for inner in (mains[0], *mains[0].iterancestors()):
             yield from chain(inner.itersiblings(), inner.itersiblings(preceding=True))
-    # An element that holds the content is no furniture, whatever its name: it may be unclosed.
+    # An element that holds the content is kept whatever its name, since it may be unclosed.
     holders = {
         above for each in root.iter("main", "article", "h1") for above in each.iterancestors()
     }
     most = _size_of_paragraphs(root) / 2
     for element in root.iter(etree.Element):
-        if _is_furniture(element) and element not in holders:
+        if _is_boilerplate(element) and element not in holders:
             # A class such as `sidebar` may also mean that the content has one.
-            is_content = element.tag not in _FURNITURE and _size_of_paragraphs(element) > most
+            is_content = element.tag not in _BOILERPLATE and _size_of_paragraphs(element) > most
             if not is_content:
                 yield element
     # Preformatted text is code, unless it is most of the page, as in an archive of mail.
@@ -122,7 +121,7 @@ def _around_prose(root: Element, unseen: set[Element]) -> Iterator[Element]:
     yield from set(blocks).difference(bare if is_text else ())
 
 
-def _is_furniture(element: Element) -> bool:
+def _is_boilerplate(element: Element) -> bool:
     if element.tag in _HEADINGS or element.tag in ("html", "body", "main", "article"):
         return False
     if element.tag == "header":
@@ -130,7 +129,7 @@ def _is_furniture(element: Element) -> bool:
     # The ID of a section is made from its heading, which may well be "Search" or "Menu".
     keys = ("role", "class") if element.tag == "section" else ("role", "class", "id")
     names = " ".join(element.get(key, "") for key in keys).lower().split()
-    return element.tag in _FURNITURE or not _FURNITURE_NAMES.isdisjoint(names)
+    return element.tag in _BOILERPLATE or not _BOILERPLATE_NAMES.isdisjoint(names)
 
 
 def _size(element: Element) -> int:
@@ -165,7 +164,7 @@ class _Paragraph:
         if self.block in _HEADINGS or (self.has_unlinked_words and self.block not in _CELLS):
             return True
         text = "".join(part for part, _ in self.parts)
-        return len(text) >= _SHORTEST_PHRASE or bool(_SENTENCE_END.search(text))
+        return len(text) >= _SHORTEST_PHRASE or bool(SENTENCE_END.search(text))
 
 
 def _paragraphs(

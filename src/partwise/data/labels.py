@@ -48,7 +48,7 @@ class TokenLabels(NamedTuple):
                 flat = [frozenset(item) if isinstance(item, _SETS) else item for item in flat]
             codes = np.fromiter(map(distinct.__getitem__, flat), np.int64, len(flat))
         except TypeError as error:
-            raise PartwiseError(f"{name} holds something that is no label: {error}") from None
+            raise PartwiseError(f"{name} holds something that is not a label: {error}") from None
         place = placer(name, offsets)
         choices = []
         for item, code in distinct.items():
@@ -101,8 +101,8 @@ def _lacks_features(table: Table) -> Bools:
 
 
 def training_labels(table: Table, name: str, alternatives: bool = False) -> TokenLabels:
-    """In FEATS, a sentence without any is taken to wait for them if it has a word whose part of
-    speech nearly always has some.
+    """The labels to train on. In FEATS, a sentence without any features counts as unannotated if it
+    has a word whose part of speech nearly always has some.
     """
     labels = TokenLabels.of_table(table, name, alternatives)
     if name != "feats":

@@ -19,7 +19,7 @@ _SELECTED = re.compile(r"\[[0-9, ]*\]")
 
 
 class NodeLabel(NamedTuple):
-    """A `label` of None leaves the node without one. A label that `is_kept` is the node's own."""
+    """A result for one node. None is no label. With `is_kept`, the node's label stays as it is."""
 
     node: Node
     label: Label | list[Label] | None
@@ -48,7 +48,7 @@ def write_labels(results: Iterable[NodeLabel], column: str = OWN) -> None:
 def write_summary(
     document: Node, summary: str, selected: list[int], details: Mapping[str, Any]
 ) -> None:
-    """The details of an earlier run's summary go, and anything else of their names is moved."""
+    """Replace an earlier run's "selected" and "gap". Other old values move to `given_<key>`."""
     earlier = document.get("selected")
     if "summary" in document and _SELECTED.fullmatch(str(earlier)):
         document["selected"] = None
@@ -81,12 +81,12 @@ def name_files(documents: Sequence[Document]) -> None:
 
 
 def _warn_of_dropped(results: Iterable[NodeLabel], column: str) -> None:
-    """Where `given_label` is taken, a replaced label has nowhere to go, and may be a correction."""
+    """Warn of labels that are lost because `given_label` is taken. They may be corrections."""
     dropped = 0
     for node, label, _, is_kept in results:
-        own = node.get(key_of(node, column))
-        if not is_kept and is_label(own) and (given := _given_key(node, column)) in node:
-            dropped += label_text(own) not in (label_text(label), label_text(node[given]))
+        current = node.get(key_of(node, column))
+        if not is_kept and is_label(current) and (given := _given_key(node, column)) in node:
+            dropped += label_text(current) not in (label_text(label), label_text(node[given]))
     if dropped:
         warn(
             f"labels of an earlier output are replaced by other ones ({dropped:,}); if they are "
@@ -98,11 +98,13 @@ def _write(result: NodeLabel, keys: tuple[str, str, str], stale: Sequence[str]) 
     """The keys are those for the label, the replaced one and the confidence. `stale` are those of
     earlier confidences.
     """
-    (node, label, confidence, is_kept), (own, given, key) = result, keys
+    (node, label, confidence, is_kept), (label_key, given, key) = result, keys
     if not is_kept:
-        replaced = {given: node[own]} if is_label(node.get(own)) and given not in node else {}
-        if label is not None or own in node:
-            node[own] = label
+        replaced = (
+            {given: node[label_key]} if is_label(node.get(label_key)) and given not in node else {}
+        )
+        if label is not None or label_key in node:
+            node[label_key] = label
         node.update(replaced)
         for each in stale:
             node.pop(each, None)
@@ -112,21 +114,21 @@ def _write(result: NodeLabel, keys: tuple[str, str, str], stale: Sequence[str]) 
 
 def _write_together(results: Sequence[NodeLabel], column: str) -> None:
     nodes = [result.node for result in results]
-    own, given = key_of(nodes[0], column), _given_key(nodes[0], column)
+    label_key, given = key_of(nodes[0], column), _given_key(nodes[0], column)
     keys = list(_confidence_keys(nodes, column))
     earlier = [key for key in keys if _is_ours(key, nodes, column)]
     key = earlier[0] if earlier else next(k for k in keys if not any(k in n for n in nodes))
     for result in results:
-        _write(result, (own, given, key), earlier)
+        _write(result, (label_key, given, key), earlier)
     if sheet := sheet_of(nodes[0]):
-        used = {name for name in (own, given, key, *earlier) if any(name in n for n in nodes)}
+        used = {name for name in (label_key, given, key, *earlier) if any(name in n for n in nodes)}
         titles = {k: v for k, v in sheet.titles.items() if k in used or k not in earlier}
-        added = {own: title_of_label(nodes[0], column), given: given}
+        added = {label_key: title_of_label(nodes[0], column), given: given}
         titles |= {name: title for name, title in added.items() if name in used - titles.keys()}
         order = [name for name in titles if name != key]
         if key == "confidence" and key in used:
             # A column that is just called `confidence` belongs to the labels that it follows.
-            order.insert(order.index(given if given in order else own) + 1, key)
+            order.insert(order.index(given if given in order else label_key) + 1, key)
         elif key in used:
             order.append(key)
         sheet = sheet._replace(titles={name: titles.get(name, name) for name in order})
@@ -151,9 +153,9 @@ def _confidence_keys(nodes: Sequence[Mapping[str, Any]], column: str) -> Iterato
 
 
 def _is_ours(key: str, nodes: Sequence[Mapping[str, Any]], column: str) -> bool:
-    """Whether an earlier run wrote this key for these labels.
+    """Whether `key` holds confidences that an earlier run wrote for these labels.
 
-    A spreadsheet may have dropped the zeros. Then it must stand after the labels' `given_` column.
+    If a spreadsheet has dropped the trailing zeros, the key must come after the `given_` column.
     """
     values = (node[key] for node in nodes if key in node)
     texts = [text for value in values if (text := str(getattr(value, "written", value)))]

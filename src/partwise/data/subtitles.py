@@ -1,4 +1,4 @@
-"""What is said in subtitles: each word once, in turns that run on from cue to cue."""
+"""The spoken text of subtitles, without repeated lines, in turns that may span several cues."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ import regex
 
 from partwise.data.cues import Cue, CueLine, cues_of
 from partwise.data.extracted import ExtractedText, Position
+from partwise.data.line_ends import SENTENCE_END
 from partwise.data.transcripts import speaker_and_words
 
 # A dash or `>>` marks a new speaker. Before a digit it is a minus, and before a small letter the
@@ -18,7 +19,6 @@ _SECOND_SPEAKER = regex.compile(r"(?<=[\p{STerm}\u2026])\s+(?=- ?\p{Lu})|\s+(?=>
 _DASH = re.compile(r"^[-\u2013] ?(?=[^\W\d])")
 # Zoom puts the account's name before every cue, and that can be anything.
 _ACCOUNT = re.compile(r"([^:]{1,80}): (.*)")
-_SENTENCE_END = regex.compile(r"\p{STerm}(?![\p{Latin}\d])")
 _FINISHED = regex.compile(r"(?r)\p{STerm}[\p{Pe}\p{Pf}\"']*")
 _SOUND = re.compile(r"\[[^][]*\]|[\u266a\u266b].*")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001\u3002\uff0c]{2}")
@@ -32,7 +32,7 @@ def text_of_subtitles(text: str, source: str, joins_cues: bool = True) -> Extrac
     """A paragraph for each turn. Where there is no punctuation, a paragraph for each cue."""
     cues = [cue for cue in _without_carried_lines(cues_of(text, source)) if cue.lines]
     said = " ".join(line.text for cue in cues for line in cue.lines)
-    joins_cues &= _UNPUNCTUATED * len(_SENTENCE_END.findall(said)) >= len(said)
+    joins_cues &= _UNPUNCTUATED * len(SENTENCE_END.findall(said)) >= len(said)
     parts: list[tuple[str, Position]] = []
     for words, position, is_new in _spoken(cues, joins_cues):
         if parts:
@@ -44,9 +44,9 @@ def text_of_subtitles(text: str, source: str, joins_cues: bool = True) -> Extrac
 
 
 def _without_carried_lines(cues: Sequence[Cue]) -> Sequence[Cue]:
-    """Rolling captions, such as YouTube's, start each cue with the last lines of the one before.
+    """Drop the lines that rolling captions, such as YouTube's, repeat from the previous cue.
 
-    In other subtitles a line that comes again was said again.
+    In other subtitles a repeated line was really spoken twice, and is kept.
     """
     carried = [0, *(_carried(*pair) for pair in pairwise(cues))][: len(cues)]
     count = sum(0 < lines < len(cue.lines) for lines, cue in zip(carried, cues, strict=True))
@@ -104,7 +104,7 @@ class _Names:
             return line.voice, text
         if self._has_accounts and opens_cue and (found := _ACCOUNT.match(text)):
             return found[1].strip(), found[2]
-        # Otherwise a name returns or is in capitals, unlike "The plan is this:".
+        # Otherwise a name recurs or is in capitals, unlike "The plan is this:".
         name, words = speaker_and_words(text)
         is_name = name.isupper() or (self._counts[name] > 1 and not name.islower())
         return (name, words) if name and is_name else ("", text)

@@ -19,7 +19,9 @@ _CLOSES = np.array([_MARKS[gap] == "\t" for gap in sorted(_MARKS)])
 
 
 class Conventions(Protocol):
-    """How one treebank cuts text. A pipeline's has a `language`, and gives the text back."""
+    """A treebank's learned tokenization. That of a pipeline has a `language`, and its output
+    records the spacing needed to restore the text.
+    """
 
     @property
     def language(self) -> str | None: ...
@@ -31,7 +33,7 @@ class Conventions(Protocol):
     def gaps(self, pieces: Pieces) -> Ints: ...
 
     def words_of(self, tokens: Column, offsets: Ints) -> Column:
-        """The words of each token, also where it is no mere row of them, as German "zum"."""
+        """The words of each token, even if they do not concatenate to it, as in German "zum"."""
 
 
 class Tokens(NamedTuple):
@@ -58,7 +60,7 @@ class Tokens(NamedTuple):
         return Tokens(texts, words, is_spaced[closes], offsets)
 
     def cut_at(self, longest: int, size: int) -> "Tokens":
-        """Each sentence of more tokens than the `longest` becomes sentences of this `size`."""
+        """Split each sentence of more than `longest` tokens into sentences of `size` tokens."""
         lengths = np.diff(self.offsets)
         positions = np.arange(self.offsets[-1]) - np.repeat(self.offsets[:-1], lengths)
         cuts = np.flatnonzero(np.repeat(lengths > longest, lengths) & (positions % size == 0))
@@ -103,9 +105,7 @@ class Tokens(NamedTuple):
         """Each sentence gets its `comments`, and then `# text`."""
         firsts = offsets_of(counts := self._counts())
         table = conllu_of(self.forms(), firsts[self.offsets], source)
-        spaces = Column(self.is_spaced.astype(np.int32), ["", " "]).strings()
-        spaced = list(map(str.__add__, self.texts.strings(), spaces))
-        texts = ("".join(spaced[a:b]).rstrip(" ") for a, b in pairwise(self.offsets.tolist()))
+        texts = (t.rstrip(" ") for t in sentence_texts(self.texts, self.is_spaced, self.offsets))
         before = {
             first: f"{comment}# text = {text}\n"
             for first, comment, text in zip(table.offsets.tolist(), comments, texts, strict=False)
@@ -125,6 +125,13 @@ class Tokens(NamedTuple):
 
     def _counts(self) -> Ints:
         return 1 + self.words.integers(lambda words: words.count(BETWEEN_WORDS))
+
+
+def sentence_texts(tokens: Column, is_spaced: Bools, offsets: Ints) -> list[str]:
+    """Each sentence's tokens joined, with a space after each one that `is_spaced`."""
+    spaces = Column(is_spaced.astype(np.int32), ["", " "]).strings()
+    spaced = list(map(str.__add__, tokens.strings(), spaces))
+    return ["".join(spaced[start:stop]) for start, stop in pairwise(offsets.tolist())]
 
 
 def _spelled(words: str) -> str:

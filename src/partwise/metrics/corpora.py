@@ -21,7 +21,12 @@ from partwise.metrics.tagging import aligned_label_scores
 from partwise.runtime.errors import PartwiseError
 
 _TAG_SCORES = ("accuracy", "many_to_one", "v_measure", "precision", "recall", "f1")
-_COUNTS_TOO = (("alltags", "xpos"), ("alltags", "ufeats"), ("mlas", "ufeats"), ("blex", "lemmas"))
+_ROW_DEPENDENCIES = (
+    ("alltags", "xpos"),
+    ("alltags", "ufeats"),
+    ("mlas", "ufeats"),
+    ("blex", "lemmas"),
+)
 
 
 def corpus_scores(
@@ -55,7 +60,7 @@ def corpus_scores(
         rows = [*SEGMENTATION_ROWS, *available_rows(gold, predicted)]
         scores["columns"] = scores["columns"] or ["form"]
     else:
-        rows = _telling_rows(gold, predicted)
+        rows = _informative_rows(gold, predicted)
     scores |= shared_task_scores(gold, predicted, rows, alignment, evidence)
     if scores["columns"]:
         return scores
@@ -65,7 +70,7 @@ def corpus_scores(
 
 
 def with_labels_as_in(gold: Table, predicted: Table, column: str | int | None) -> Table:
-    """One column file may have padding before its labels which the other lacks."""
+    """Move the predicted labels to gold's label column, if only one file has padding columns."""
     if gold.is_conllu or predicted.is_conllu:
         return predicted
     name, own = label_column(gold, column), label_column(predicted, None)
@@ -83,14 +88,14 @@ def with_labels_as_in(gold: Table, predicted: Table, column: str | int | None) -
     )
 
 
-def _telling_rows(gold: Table, predicted: Table) -> list[str]:
+def _informative_rows(gold: Table, predicted: Table) -> list[str]:
     """The shared task's rows that add to UAS, LAS and accuracy when the words are gold."""
     rows = available_rows(gold, predicted)
     parts = {ROWS[row] for row in rows if row != "alltags"}
     if gold.has("head") and predicted.has("head"):  # Without relations, no row stands for it.
         parts.add(TREE)
     changed = {part for part in parts if _contradicts(part, gold, predicted)}
-    if len(changed) > 1:  # A pipeline has been at work.
+    if len(changed) > 1:  # Several parts were predicted, so this is a pipeline.
         return [*SEGMENTATION_ROWS, *rows]
     # A lone tagger's row would repeat its accuracy, except that UFeats ignores some features.
     return [row for row in rows if row in ("ufeats", "clas") and ROWS[row] in changed]
@@ -106,7 +111,7 @@ def gold_labels(gold: Table, name: str, alternatives: bool = False) -> TokenLabe
 def withhold_copied(
     scores: dict[str, Any], gold: Table, predicted: Table, evidence: Evidence
 ) -> None:
-    """`predict` passes on the columns that its model does not write, and those would score 100."""
+    """Set to None the scores of columns that `predict` only copied, which would be 100%."""
     if not has_same_segmentation(gold, predicted):
         return
     unscorable = ("id", "form", "misc", confidence_column(predicted))
@@ -124,7 +129,7 @@ def withhold_copied(
     rows = [row for row in ROWS if row in scores]
     unchanged = [row for row in rows if not _contradicts(ROWS[row], gold, predicted)]
     # A row that also counts a copied column would flatter the model that does not write it.
-    unchanged += [row for row, part in _COUNTS_TOO if part in unchanged]
+    unchanged += [row for row, part in _ROW_DEPENDENCIES if part in unchanged]
     evidence.withhold(scores, unchanged, None)
     scored = {*scores["columns"], *(name for row in rows for name in ROWS[row])}
     if copied and (unscored := [name for name in differing if name not in scored]):

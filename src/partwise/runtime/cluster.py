@@ -20,7 +20,7 @@ from partwise.runtime.stamp import source_stamp
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CONNECT_SECONDS, _ALONE_SECONDS = 5, 60
+_CONNECT_SECONDS, _NO_WORKER_SECONDS = 5, 60
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Cluster:
         return replace(self, held=held)
 
     def map(self, function: Callable[..., Result], *common: Any) -> Iterator[Result]:
-        """Each call goes to its shard's worker, although the weights may be the larger to move."""
+        """Run each call on its shard's worker, even if the weights are the larger to send."""
         call, homes = (
             self._submit(partial(_bound, function, common)),
             self.client.who_has(self.held),
@@ -73,21 +73,21 @@ class Cluster:
 
         from distributed import KilledWorker
 
-        attended = time.monotonic()
-        while time.monotonic() - attended < _ALONE_SECONDS:
+        worker_seen_at = time.monotonic()
+        while time.monotonic() - worker_seen_at < _NO_WORKER_SECONDS:
             try:
                 try:
                     return future.result(timeout=_CONNECT_SECONDS)
                 except TimeoutError:
-                    attended = time.monotonic() if self.client.nthreads() else attended
+                    worker_seen_at = time.monotonic() if self.client.nthreads() else worker_seen_at
             except (CancelledError, KilledWorker, OSError) as error:
                 raise PartwiseError(f"the cluster failed: {error}") from error
-        raise PartwiseError(f"the cluster has had no worker for {_ALONE_SECONDS} s; start one")
+        raise PartwiseError(f"the cluster has had no worker for {_NO_WORKER_SECONDS} s; start one")
 
 
 @contextmanager
 def connected(scheduler: Any) -> Iterator[Cluster]:
-    """From an address, or a `distributed.Client`, which is left open."""
+    """Connect to a scheduler's address, or use a `distributed.Client`, which is left open."""
     try:
         from distributed import Client
     except ImportError:
@@ -109,15 +109,15 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
         for address, stamp in stamps.items():
             if stamp != source_stamp():
                 raise PartwiseError(
-                    f"the worker {address} has {'another' if stamp else 'no'} partwise; install "
-                    "the same source there as here"
+                    f"the worker {address} has {'another version of' if stamp else 'no'} partwise; "
+                    "install the same source there as here"
                 )
         progress.say(f"Connected to {len(stamps)} workers.")
         yield Cluster(client, max(len(stamps), 1))
 
 
 class _Resident:
-    """A shard that knows its size, which Dask cannot see through its closures."""
+    """A shard that reports its size to Dask, which cannot measure data held in closures."""
 
     def __init__(self, recipe: Callable[[], Any]) -> None:
         import cloudpickle
@@ -131,9 +131,11 @@ class _Resident:
 
 
 def _checked(stamp: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """A worker may join after all the others were checked."""
+    """Check the worker's source before each task, since a worker may join after the first check."""
     if stamp != source_stamp():
-        raise PartwiseError("a new worker has another partwise; install the same source there")
+        raise PartwiseError(
+            "a new worker has another version of partwise; install the same source there"
+        )
     return function(*arguments)
 
 

@@ -26,7 +26,9 @@ _unfinished: set[Path] = set()
 
 
 def write_text(file: File, pieces: Iterable[str], encoding: str) -> None:
-    """A terminal gets no control characters but tabs and line ends."""
+    """Write text to a path or an open file. Control characters sent to a terminal are replaced,
+    except for tabs and line ends.
+    """
     check_encoding(encoding)
     if isinstance(file, str | os.PathLike):
         with output(file) as stream:
@@ -41,8 +43,8 @@ def write_text(file: File, pieces: Iterable[str], encoding: str) -> None:
         except UnicodeEncodeError as error:
             character = error.object[error.start]
             raise PartwiseError(
-                f"the text holds {character!r}, which is half of a character; only JSON Lines can "
-                "hold that, so write those or mend the text"
+                f"the text holds {character!r}, which is half of a character (a lone surrogate); "
+                "only JSON Lines can hold that, so write that format or correct the text"
                 if "\ud800" <= character <= "\udfff"
                 else f"{character!r} cannot be written in {encoding}; use utf-8"
             ) from None
@@ -130,17 +132,17 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
         # Start private, so that the new content is never readable by more users than the old.
         temporary.touch(0o600 if earlier else 0o666, exist_ok=False)
         with temporary.open("wb") as stream:
-            is_alike = earlier is None or _take_over(temporary, earlier)
+            has_same_owner = earlier is None or _copy_ownership(temporary, earlier)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        if is_alike:
+        if has_same_owner:
             temporary.replace(target)
         else:  # Only an administrator can change a file's owner, so overwrite it in place.
             shutil.copyfile(temporary, target)
 
 
-def _take_over(path: Path, earlier: os.stat_result) -> bool:
+def _copy_ownership(path: Path, earlier: os.stat_result) -> bool:
     """Give a file an earlier one's owner and permissions. False if that is not allowed."""
     current = path.stat()
     try:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from partwise.data import label_studio
 from partwise.data.annotated import AnnotatedText
 from partwise.data.chunks import Chunks
 from partwise.data.column_contents import is_filler
+from partwise.data.conllu import without_spaces
 from partwise.data.converting.losses import Losses
 from partwise.data.converting.sentences import described, is_numbering, without_lines
 from partwise.data.documents import Document
@@ -32,7 +32,7 @@ _BOOKKEEPING = frozenset(
 
 
 def other_keys(annotated: AnnotatedText, losses: Losses) -> dict[str, Any]:
-    """What a document has beside its text and entities. An empty value holds nothing."""
+    """A document's non-empty keys besides its text and entities. Adds the rest to `losses`."""
     document, place = annotated.document, annotated.document.place
     keys: Mapping[str, Any] = document
     if label_studio.is_task(document):
@@ -60,7 +60,7 @@ def other_keys(annotated: AnnotatedText, losses: Losses) -> dict[str, Any]:
 
 
 def note_guesses(annotated: AnnotatedText, losses: Losses) -> None:
-    """For a format that has no place for either."""
+    """Record the loss of confidences, and of the mark that entities are predictions."""
     if any(entity.confidence is not None for entity in annotated.entities or ()):
         losses.add("confidences", annotated.document.place)
     if annotated.is_guessed:
@@ -70,7 +70,10 @@ def note_guesses(annotated: AnnotatedText, losses: Losses) -> None:
 def reshaped(
     annotated: AnnotatedText, shape: EntityShape, losses: Losses, is_empty_done: bool
 ) -> Document:
-    """With `is_empty_done`, a text with an empty list was annotated, and has no entities."""
+    """The document with its entities in another tool's `shape`.
+
+    With `is_empty_done`, an empty list means that the text was annotated and has no entities.
+    """
     text, entities, old, own_shape = annotated
     if own_shape[:2] == shape[:2] and old.format != "brat":
         return old
@@ -101,7 +104,9 @@ def reshaped(
 
 
 def table_of_texts(texts: Sequence[AnnotatedText], language: str, losses: Losses) -> Table:
-    """Comments have each document's keys, and its text unless that is just its words."""
+    """Words with IOB2 labels. Comments keep each document's other keys, and its text unless joining
+    the words with spaces restores it.
+    """
     for each in texts:
         spans = {trimmed(entity)._replace(confidence=None) for entity in each.entities or ()}
         if len(without_overlaps(spans)) < len(spans):
@@ -133,7 +138,7 @@ def table_of_texts(texts: Sequence[AnnotatedText], language: str, losses: Losses
 
 
 def texts_of_table(table: Table, losses: Losses) -> Iterator[AnnotatedText]:
-    """A document for each sentence, or for as many as a `# text` comment has."""
+    """A document for each sentence, or for all the sentences that one `# text` comment covers."""
     name = label_column(table, None)
     cells = table.columns.get(name, Column.constant(UNKNOWN, table.size)).compact()
     chunks = Chunks([cell if cell != UNKNOWN else "O" for cell in cells.values])
@@ -152,11 +157,14 @@ def texts_of_table(table: Table, losses: Losses) -> Iterator[AnnotatedText]:
         text, places, sentence = _placed(table, sentence, keys.pop("text", None), losses)
         stop, entities = start + len(places), None
         if known[start:stop].any():
-            own = slice(*firsts.searchsorted([start, stop]))
-            ends = places[firsts[own] - start, 0].tolist(), places[lasts[own] - start, 1].tolist()
+            in_text = slice(*firsts.searchsorted([start, stop]))
+            ends = (
+                places[firsts[in_text] - start, 0].tolist(),
+                places[lasts[in_text] - start, 1].tolist(),
+            )
             entities = [
                 Entity(a, b, text[a:b], chunks.kinds[kind] or "span")
-                for a, b, kind in zip(*ends, kinds[own], strict=True)
+                for a, b, kind in zip(*ends, kinds[in_text], strict=True)
             ]
             if not known[start:stop].all():
                 losses.add("unknown labels beside known ones", place)
@@ -184,9 +192,7 @@ def _spelled_by(table: Table, sentence: int, text: str) -> tuple[Ints, int] | No
     letters = "".join("".join(read.units()).split())
     while done < len(letters) and sentence < len(table):
         for word in table.columns["form"].strings(*table.offsets[sentence : sentence + 2]):
-            if not (
-                (bare := "".join(normalize("NFC", word).split())) and letters.startswith(bare, done)
-            ):
+            if not ((bare := without_spaces(word)) and letters.startswith(bare, done)):
                 return None
             lengths.append(len(bare))
             done += len(bare)

@@ -15,7 +15,7 @@ from partwise.data.formats.format import Format, Head
 from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import File, explained, name_of, read_text, suffix_of
-from partwise.runtime.outputs import check_output, write_text
+from partwise.runtime.outputs import write_text
 
 _ENTITY = re.compile(
     r"(T\S+)\s+(\S+) (-?[0-9]{1,18} -?[0-9]{1,18}(?:;[0-9]{1,18} [0-9]{1,18})*)(?:\s(.*))?"
@@ -56,8 +56,8 @@ class Brat(Format):
                 others.append(line.rstrip())
             elif line.strip():
                 raise PartwiseError(
-                    f"{place}: this is no line of brat's; an entity has its ID, a tab, its label, "
-                    "start and end, a tab, and its text"
+                    f"{place}: this line is not in brat's format; an entity has its ID, a tab, "
+                    "its label, start and end, a tab, and its text"
                 )
         title = PurePath(self.title).with_suffix("").parts
         document = Document.at(self.source, {"source": "/".join(title[1:] or title)})
@@ -68,7 +68,9 @@ class Brat(Format):
 
 
 def _fitted(text: str, lines: Sequence[tuple[re.Match[str], str]]) -> tuple[str, list[Any]]:
-    """An editor or git may have added a byte-order mark or changed the line ends since."""
+    """The text and its entities. If the offsets do not fit, it is tried without a byte-order mark
+    and with other line ends, which an editor or git may have changed since the annotation.
+    """
     bare = text.removeprefix("\ufeff")
     plain, errors = bare.replace("\r\n", "\n"), []
     for variant in dict.fromkeys([text, bare, plain, plain.replace("\n", "\r\n")]):
@@ -129,12 +131,11 @@ def write_brat(documents: Sequence[Mapping[str, Any]], name: str, encoding: str)
     for path, content in files.items():
         with explained(str(path), "write"):
             path.parent.mkdir(parents=True, exist_ok=True)
-        check_output(path)
         write_text(path, [content], encoding)
 
 
 def _stems(documents: Sequence[Mapping[str, Any]]) -> list[str]:
-    """Their sources or IDs if those make different and harmless names, and otherwise numbers."""
+    """File names for documents: their sources or IDs if unique and safe, and otherwise numbers."""
     for key in ("source", "id"):
         names = [str(each.get(key, "")).removesuffix(".txt") for each in documents]
         parts = (part for name in names for part in name.replace(os.sep, "/").split("/"))

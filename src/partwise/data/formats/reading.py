@@ -29,7 +29,7 @@ from partwise.data.tokens import Conventions
 from partwise.runtime.errors import PartwiseError, warn_of_items
 from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream_lines, suffix_of
 
-# A format is told by this many lines, from the first that is no comment.
+# A format is detected from this many lines, counted from the first that is not a comment.
 _HEAD = 1000
 _LARGEST_ARRAY = 500_000_000
 
@@ -60,7 +60,7 @@ def _differ(tables: Sequence[Table]) -> bool:
 
 
 def origin_of(files: Sequence[File]) -> str:
-    """The name of the format that is more than one file, if these have it."""
+    """The name "brat" if any of these files is brat's, and otherwise an empty string."""
     is_brat = any(suffix_of(name_of(each)) in Brat.suffixes for each in files_in(files))
     return Brat.name * is_brat
 
@@ -81,7 +81,7 @@ def open_all(files: Sequence[File], options: ReadOptions) -> Iterator["OpenFile"
         if source.is_empty and len(found) > 1 and not is_reported:
             empty.append(source.format.source)
         yield source
-    warn_of_items(empty, "the file is empty", "it is passed over")
+    warn_of_items(empty, "the file is empty", "it is skipped")
 
 
 def read_dictionary(file: File, encoding: str) -> dict[str, set[str]]:
@@ -134,10 +134,13 @@ class OpenFile(NamedTuple):
         return [Unparsed(self.format, LineBlock(self.lines))(None)]
 
     def blocks(self) -> Iterator[Unparsed]:
-        own = self.format
-        if own.is_whole:
-            return iter([Unparsed(own, LineBlock(list(self.lines)))])
-        return (Unparsed(own, each) for each in cut(self.lines, own.may_end, own.block_size))
+        file_format = self.format
+        if file_format.is_whole:
+            return iter([Unparsed(file_format, LineBlock(list(self.lines)))])
+        return (
+            Unparsed(file_format, each)
+            for each in cut(self.lines, file_format.may_end, file_format.block_size)
+        )
 
 
 def _lines(file: File, options: ReadOptions) -> Iterator[str]:
