@@ -40,8 +40,7 @@ class Latent(NamedTuple):
             return Latent.none()
         idf = 1 + np.log((rows.shape[0] + 1) / (frequencies[columns] + 1), dtype=np.float32)
         marks = _marks(rows, columns) @ sparse.diags_array(idf)
-        lengths = np.sqrt(marks.power(2).sum(axis=1)) + np.float32(1e-9)
-        axes = right_singular_vectors(sparse.diags_array(1 / lengths) @ marks, count, seed)
+        axes = right_singular_vectors(sparse_unit_rows(marks), count, seed)
         # The first component is only the mean of all texts.
         projection = (idf[:, None] * axes[:, 1:]).astype(np.float16)
         return Latent(columns, projection.astype(np.float32))
@@ -81,6 +80,11 @@ class Latent(NamedTuple):
 
 def unit_rows(rows: Array) -> Array:
     return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))
+
+
+def sparse_unit_rows(rows: sparse.csr_array) -> sparse.csr_array:
+    lengths = np.sqrt(rows.power(2).sum(axis=1)) + 1e-9
+    return sparse.csr_array(sparse.diags_array(1 / lengths) @ rows)
 
 
 def _marks(rows: sparse.csr_array, columns: Ints) -> sparse.csr_array:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from partwise.data.table import Table
-from partwise.features.latent import right_singular_vectors, unit_rows
+from partwise.features.latent import right_singular_vectors, sparse_unit_rows, unit_rows
 from partwise.features.properties import hash_properties
 from partwise.runtime.arrays import Floats, first_items
 
@@ -68,6 +68,4 @@ def _mutual_information(counts: sparse.coo_array) -> sparse.csr_array:
     smoothed = counts.sum(axis=0) ** 0.75
     expected = counts.sum(axis=1)[counts.row] * smoothed[counts.col] / smoothed.sum()
     values = np.maximum(np.log(counts.data / expected), 0) * np.log1p(counts.data)
-    matrix = sparse.csr_array((values, (counts.row, counts.col)), counts.shape)
-    lengths = np.sqrt(matrix.power(2).sum(axis=1)) + 1e-9
-    return sparse.csr_array(sparse.diags_array(1 / lengths) @ matrix)
+    return sparse_unit_rows(sparse.csr_array((values, (counts.row, counts.col)), counts.shape))

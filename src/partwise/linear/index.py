@@ -10,7 +10,6 @@ from partwise.runtime.arrays import Codes, Keys
 from partwise.runtime.jit import kernel, subroutine
 from partwise.runtime.vectors import prefetch
 
-ABSENT = -1
 
 _LOWER = np.uint64(0xFFFFFFFF)
 _UPPER = ~_LOWER
@@ -89,7 +88,7 @@ def _fill(slots: Keys, keys: Keys) -> None:
 
 @subroutine
 def find(slots: Keys, keys: Keys, rows: Codes) -> None:
-    """Write each key's row, or `ABSENT`, to `rows`."""
+    """Write each key's row to `rows`, or −1 for a key that is absent."""
     for first in range(0, len(keys), _AT_ONCE):
         some, found = keys[first : first + _AT_ONCE], rows[first:]
         for key in some:

@@ -13,7 +13,7 @@ from partwise.neural.extra import require_extra
 from partwise.neural.head import HIDDEN, EncoderHead, incidence, spellings_of
 from partwise.neural.vectors import Vectors, Words, by_sentence, words_of
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Floats, Ints, batches, runs, spans
+from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, runs, spans
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -133,7 +133,7 @@ class Network:
 
             for sentences in batches(order[sizes[order] == size], lengths * (lengths + 8), _PAIRS):
                 tokens = spans(table.offsets[sentences], lengths[sentences])
-                offsets = np.append(0, np.cumsum(lengths[sentences]))
+                offsets = offsets_of(lengths[sentences])
                 with serial():
                     labels = self._layers.label_scores(states := tensor(words[tokens]))
                     states = self._layers.in_context(states, labels, given[tokens], offsets)

@@ -5,9 +5,11 @@ A parser would judge better, but a summary must need no model and take a fractio
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from partwise.features.summaries.cues import match_at_start, match_counts
 from partwise.runtime.arrays import Array
 
 _AUXILIARY = (
@@ -82,13 +84,11 @@ _NOMINAL = re.compile(r"\b(?:the|of|and|an?|on|with|for)\b")
 
 
 def clause_features(texts: Sequence[str], is_question: Array) -> dict[str, Array]:
-    """Of sentences in lower case."""
-
-    def count(pattern: re.Pattern[str]) -> Array:
-        return np.array([len(pattern.findall(text)) for text in texts])
+    """The sentences must be in lower case."""
+    count = partial(match_counts, texts)
 
     def opens_with(pattern: re.Pattern[str]) -> Array:
-        return np.asarray(np.array([bool(pattern.match(text)) for text in texts]) & ~is_question)
+        return np.asarray(match_at_start(texts, pattern) & ~is_question)
 
     main = np.array([bool(_FINITE.search(_RELATIVE.split(text, 1)[0])) for text in texts])
     return {

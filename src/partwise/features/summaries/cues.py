@@ -5,7 +5,7 @@ English has all the cues, six more languages have the main ones, and any other h
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -146,17 +146,20 @@ _AMOUNT = re.compile(
 _OPENING_WORDS = 2
 
 
+def match_at_start(texts: Sequence[str], pattern: re.Pattern[str]) -> Array:
+    return np.array([bool(pattern.match(text)) for text in texts])
+
+
+def match_counts(texts: Sequence[str], pattern: re.Pattern[str]) -> Array:
+    return np.array([len(pattern.findall(text)) for text in texts])
+
+
 def cue_features(texts: Sequence[str], language: str) -> dict[str, Array]:
     lowered, cues = [text.lower() for text in texts], _patterns(language)
-
-    def opens_with(pattern: re.Pattern[str]) -> Array:
-        return np.array([bool(pattern.match(text)) for text in lowered])
+    opens_with, count = partial(match_at_start, lowered), partial(match_counts, lowered)
 
     def has(pattern: re.Pattern[str]) -> Array:
         return np.array([bool(pattern.search(text)) for text in lowered])
-
-    def count(pattern: re.Pattern[str]) -> Array:
-        return np.array([len(pattern.findall(text)) for text in lowered])
 
     if language == "en":
         before = np.array(list(map(_words_before_dangling_pronoun, texts)))
