@@ -176,7 +176,7 @@ def _arc_cells(
                 if kind == _PLAIN:
                     salt = plain
                 elif kind == _GUIDES:
-                    salt = _salt(side, _kinship(guides, start, head, word))
+                    salt = _salt(side, _guide_relation(guides, start, head, word))
                 else:
                     same = alike if kind == _ALIKE_HEAD else (at < distinct) * np.int64(times[at])
                     salt = _salt(side, int(min(same, 3)))
@@ -240,7 +240,7 @@ def _salt(side: int, fact: int | np.uint64) -> np.int32:
 
 
 @subroutine
-def _kinship(guides: Ints, start: int, head: int, word: int) -> int:
+def _guide_relation(guides: Ints, start: int, head: int, word: int) -> int:
     """For each guide, whether h is d's head, child, grandparent or sibling there, or none."""
     code = 0
     for guide in range(len(guides)):

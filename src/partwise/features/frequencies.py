@@ -16,7 +16,7 @@ RAREST = 4.2
 
 _LISTS = Path(__file__).parents[1] / "ready" / "frequencies.zip"
 # A language is known by its few hundred commonest words. They are at least a fifth of a text.
-_TELLING, _LEAST_COVERAGE = 5.5, 0.2
+_COMMON, _LEAST_COVERAGE = 5.5, 0.2
 
 
 @cache
@@ -34,7 +34,7 @@ def language_of(words: Iterable[str]) -> str:
     scores: dict[str, float] = {}
     covered: Counter[str] = Counter()
     for word, count in counts.items():
-        for language, zipf in _telling_words().get(word, ()):
+        for language, zipf in _common_words().get(word, ()):
             scores[language] = scores.get(language, 0) + count * (zipf - RAREST)
             covered[language] += count
     best = max(scores, key=scores.__getitem__, default="")
@@ -42,11 +42,11 @@ def language_of(words: Iterable[str]) -> str:
 
 
 @cache
-def _telling_words() -> Mapping[str, list[tuple[str, float]]]:
+def _common_words() -> Mapping[str, list[tuple[str, float]]]:
     found: dict[str, list[tuple[str, float]]] = {}
     with ZipFile(_LISTS) as archive:
         for language in (name[:-4] for name in archive.namelist() if name.endswith(".txt")):
-            for word, zipf in takewhile(lambda e: e[1] >= _TELLING, _entries(archive, language)):
+            for word, zipf in takewhile(lambda e: e[1] >= _COMMON, _entries(archive, language)):
                 found.setdefault(word, []).append((language, zipf))
     return found
 

@@ -10,9 +10,9 @@ SEPARATOR = "\t"
 
 _PIECES, _FEATURE = re.compile(r"[|,;+]"), re.compile(r"\w=\w")
 # A column with so few values is not taken apart.
-_FEW = 64
+_MOST_UNSPLIT_VALUES = 64
 # The commonest labels get a factor of their own, for what their pieces cannot tell.
-_WHOLE = 64
+_WHOLE_LABEL_FACTORS = 64
 
 
 def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[str]], set[str]]:
@@ -20,22 +20,22 @@ def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[
     found: list[list[str]] = [[] for _ in labels]
     linked: set[str] = set()
     columns = list(zip(*(label.split(SEPARATOR) for label in labels), strict=True))
-    has_features = [_are_many(_FEATURE, cells) for cells in columns]
+    has_features = [_is_frequent(_FEATURE, cells) for cells in columns]
     for number, cells in enumerate(columns):
-        is_whole = len(set(cells)) <= _FEW and not has_features[number]
-        has_marks = _are_many(_PIECES, cells)
+        is_whole = len(set(cells)) <= _MOST_UNSPLIT_VALUES and not has_features[number]
+        has_marks = _is_frequent(_PIECES, cells)
         for factors, cell in zip(found, cells, strict=True):
             pieces = [cell] if is_whole else _pieces(cell, has_features[number], has_marks)
             factors += (named := [f"{number}:{piece}" for piece in pieces])
             # The pieces of XPOS mostly repeat the features, and links cost their number squared.
             if is_whole or has_features[number] or not any(has_features):
                 linked.update(named)
-    for at in sorted(range(len(labels)), key=lambda at: -counts[at])[:_WHOLE]:
+    for at in sorted(range(len(labels)), key=lambda at: -counts[at])[:_WHOLE_LABEL_FACTORS]:
         found[at].append(f"{len(columns)}:{labels[at]}")
     return found, linked
 
 
-def _are_many(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
+def _is_frequent(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
     """A tag with a character for each feature may have any character among them, but seldom."""
     values = set(cells) - {UNKNOWN}
     return 4 * sum(bool(pattern.search(value)) for value in values) > len(values)

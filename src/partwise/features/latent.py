@@ -39,8 +39,8 @@ class Latent(NamedTuple):
         if count < 3:
             return Latent.none()
         idf = 1 + np.log((rows.shape[0] + 1) / (frequencies[columns] + 1), dtype=np.float32)
-        marks = _marks(rows, columns) @ sparse.diags_array(idf)
-        axes = right_singular_vectors(sparse_unit_rows(marks), count, seed)
+        weighted = _presence(rows, columns) @ sparse.diags_array(idf)
+        axes = right_singular_vectors(sparse_unit_rows(weighted), count, seed)
         # The first component is only the mean of all texts.
         projection = (idf[:, None] * axes[:, 1:]).astype(np.float16)
         return Latent(columns, projection.astype(np.float32))
@@ -55,7 +55,7 @@ class Latent(NamedTuple):
         return sum(self.ends)
 
     def components(self, rows: sparse.csr_array) -> Floats:
-        return np.asarray(_marks(rows, self.columns) @ self.projection)
+        return np.asarray(_presence(rows, self.columns) @ self.projection)
 
     def vectors(self, rows: sparse.csr_array) -> Floats:
         """A unit vector for each row, from equally long blocks of its first components."""
@@ -87,10 +87,10 @@ def sparse_unit_rows(rows: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(1 / lengths) @ rows)
 
 
-def _marks(rows: sparse.csr_array, columns: Ints) -> sparse.csr_array:
-    marks = sparse.csr_array(rows[:, columns].astype(np.float32))
-    marks.data[:] = 1
-    return marks
+def _presence(rows: sparse.csr_array, columns: Ints) -> sparse.csr_array:
+    present = sparse.csr_array(rows[:, columns].astype(np.float32))
+    present.data[:] = 1
+    return present
 
 
 def right_singular_vectors(matrix: sparse.csr_array, count: int, seed: int) -> Floats:

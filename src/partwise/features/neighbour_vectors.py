@@ -19,7 +19,7 @@ _DIMENSIONS, _NEIGHBOUR_WORDS = 50, 2000
 # A rarer word's vector would mostly tell of the one sentence that it is trained in.
 _LEAST_COUNT = 3
 # The length of a token's own vector, and of each of its two neighbours'.
-_OWN, _BESIDE = 2.0, 1.0
+_TOKEN_SCALE, _NEIGHBOUR_SCALE = 2.0, 1.0
 
 
 class NeighbourVectors(NamedTuple):
@@ -59,7 +59,7 @@ class NeighbourVectors(NamedTuple):
             np.where(opens, -1, np.roll(rows, 1)),
             np.roll(np.where(opens, -1, rows), -1),
         )
-        parts = ((rows, _OWN), (before, _BESIDE), (after, _BESIDE))
+        parts = ((rows, _TOKEN_SCALE), (before, _NEIGHBOUR_SCALE), (after, _NEIGHBOUR_SCALE))
         return np.hstack([self.vectors[each] * np.float32(scale) for each, scale in parts])
 
 

@@ -79,7 +79,7 @@ class Vocabulary(NamedTuple):
         """`documents[text]` is the document that a text is part of."""
         index, count = FeatureIndex(), int(documents[-1]) + 1
         columns = index.add(found.keys)
-        held = _marks(documents[found.texts], columns, (count, index.size))
+        held = _count_matrix(documents[found.texts], columns, (count, index.size))
         frequencies = np.bincount(held.indices, minlength=index.size)
         kept = frequencies > (count >= _ENOUGH_DOCUMENTS)
         scales = np.sqrt(1 + np.log((count + 1) / (np.append(frequencies[kept], 1) + 1)))
@@ -95,7 +95,7 @@ class Vocabulary(NamedTuple):
         """Tf-idf for each node, from the texts that it `holds`; those it `stresses` weigh more."""
         columns = look_up(slots_for(self.keys), found.keys)
         known = columns >= 0
-        marks = _marks(found.texts[known], columns[known], (holds.shape[1], len(self.keys)))
+        marks = _count_matrix(found.texts[known], columns[known], (holds.shape[1], len(self.keys)))
         held, stressed = holds @ marks, stresses @ marks
         held.data[:] = 1 + np.log(held.data) * self.counts_repeats
         stressed.data[:] = _STRESS
@@ -112,7 +112,7 @@ def _is_plain(word: str) -> bool:
     return len(word) > 1 or (word.isalnum() and not word.isascii())
 
 
-def _marks(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
+def _count_matrix(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
 
 

@@ -89,7 +89,7 @@ class OnlineCrf(_Crf):
                 time += 1
             yield partial(_averaged, optimiser, time)
 
-    def alone(self) -> "OnlineCrf":
+    def unshared(self) -> "OnlineCrf":
         return replace(self, squares=None)
 
 
@@ -124,7 +124,7 @@ class BatchCrf(_Crf):
         free = reduce(np.union1d, observed()) if self.free is None else self.free
         # Shards are sent only the free weights, and the fixed ones that are not 0.
         fixed = np.setdiff1d(np.flatnonzero(weights), free, assume_unique=True)
-        stay = Sparse(fixed, weights[fixed])
+        fixed_weights = Sparse(fixed, weights[fixed])
 
         def result(point: Floats, value: float) -> Result:
             weights[free] = point
@@ -132,7 +132,9 @@ class BatchCrf(_Crf):
 
         def objective(point: Floats) -> tuple[float, Floats]:
             loss, slope = self.l2 * dot(point, point), np.float32(2 * self.l2) * point
-            for shard_loss, shard_slope in shards.map(_gradient, len(weights), stay, free, point):
+            for shard_loss, shard_slope in shards.map(
+                _gradient, len(weights), fixed_weights, free, point
+            ):
                 loss += shard_loss
                 slope += shard_slope
             return loss, slope
@@ -143,13 +145,13 @@ class BatchCrf(_Crf):
 
 
 def _gradient(
-    shard: Shard, size: int, stay: Sparse, free: Ints, point: Floats
+    shard: Shard, size: int, fixed_weights: Sparse, free: Ints, point: Floats
 ) -> tuple[float, Floats]:
     try:
         weights, gradient = shard.spare.pop()
     except IndexError:
         weights, gradient = np.zeros((2, size), np.float32)
-        stay.add_to(weights, 1.0)
+        fixed_weights.add_to(weights, 1.0)
     loss = 0.0
     _set_cells(weights, gradient, free, point)
     for example in shard.examples:

@@ -30,7 +30,7 @@ class Learner:
         """The methods of a `Space`, beyond `best`, that this learner calls."""
         return ()
 
-    def alone(self) -> "Learner":
+    def unshared(self) -> "Learner":
         """This learner, without any array that it shares with its caller."""
         return self
 
@@ -67,7 +67,7 @@ class Learner:
         patience = memory.kept("patience", lambda: Patience(self.patience))
         count = shards.current().mixing
         if self.is_online and (count > 1 or problem.is_sample):
-            passes = mixed_passes(self.alone().passes, problem, count, random, memory)
+            passes = mixed_passes(self.unshared().passes, problem, count, random, memory)
         else:
             passes = self.passes(problem, weights, random, memory)
         with progress.bar("Training", self.iterations) as advance:

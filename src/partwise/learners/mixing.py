@@ -27,16 +27,18 @@ def mixed_passes(
     total = memory.kept("total", lambda: np.zeros_like(weights))
     for number in memory.passes():
         seed, squares = int(random.integers(2**62)), memory.get("squares")
-        last, mean, movers = np.zeros((3, len(weights)), np.float32)
-        for cells, to_last, to_mean, more in shards.map(_one_pass, passes, weights, squares, seed):
+        last, mean, shard_counts = np.zeros((3, len(weights)), np.float32)
+        for cells, to_last, to_mean, added_squares in shards.map(
+            _one_pass, passes, weights, squares, seed
+        ):
             last[cells] += to_last
             mean[cells] += to_mean
-            movers[cells] += 1
-            if more is not None:
-                memory["squares"] = memory.get("squares", 0) + more
-        np.maximum(movers, 1, out=movers)
-        total += weights + mean / movers
-        weights += last / movers
+            shard_counts[cells] += 1
+            if added_squares is not None:
+                memory["squares"] = memory.get("squares", 0) + added_squares
+        np.maximum(shard_counts, 1, out=shard_counts)
+        total += weights + mean / shard_counts
+        weights += last / shard_counts
         yield partial(_mean, total, number + 1)
 
 
@@ -52,5 +54,7 @@ def _one_pass(
     random = np.random.default_rng([seed, shard.number])
     mean = next(passes(Problem(shard.examples), weights, random, memory))().weights
     cells = np.flatnonzero((weights != start) | (mean != start))
-    more = memory["squares"] - (0 if squares is None else squares) if "squares" in memory else None
-    return cells, weights[cells] - start[cells], mean[cells] - start[cells], more
+    added_squares = (
+        memory["squares"] - (0 if squares is None else squares) if "squares" in memory else None
+    )
+    return cells, weights[cells] - start[cells], mean[cells] - start[cells], added_squares

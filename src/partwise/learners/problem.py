@@ -100,13 +100,17 @@ class Problem:
         cluster, joined = current().cluster, count is None
         if cluster and self.split:
             recipes = self.split(count or 2 * cluster.workers)
-            return cluster.hold([partial(_made, *each, joined) for each in enumerate(recipes)])
+            return cluster.hold(
+                [partial(_built_shard, *each, joined) for each in enumerate(recipes)]
+            )
         examples = self.joined() if joined else self.examples
         # Each shard adds up an array as large as the weights, so small problems get few shards.
         count = count or (1 if len(examples) < 16 else 4 if len(examples) < 1000 else 16)
         pieces = np.array_split(np.arange(len(examples)), min(count, max(len(examples), 1)))
         spare: list[tuple[Floats, Floats]] = []
-        held = [Shard(at, _some(examples, ids.tolist()), spare) for at, ids in enumerate(pieces)]
+        held = [
+            Shard(at, _selection(examples, ids.tolist()), spare) for at, ids in enumerate(pieces)
+        ]
         return Threads(current().n_jobs if len(held) > 1 else 1, held)
 
     def joined(self) -> Sequence[Example]:
@@ -116,12 +120,12 @@ class Problem:
         return map(self.examples.__getitem__, random.permutation(len(self.examples)).tolist())
 
 
-def _made(number: int, recipe: Callable[[], Problem], joined: bool) -> Shard:
+def _built_shard(number: int, recipe: Callable[[], Problem], joined: bool) -> Shard:
     problem = recipe()
     return Shard(number, problem.joined() if joined else problem.examples, [])
 
 
-def _some(examples: Sequence[Example], numbers: list[int]) -> Sequence[Example]:
+def _selection(examples: Sequence[Example], numbers: list[int]) -> Sequence[Example]:
     return OnDemand(len(numbers), lambda at: examples[numbers[at]])
 
 

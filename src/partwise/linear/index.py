@@ -10,11 +10,10 @@ from partwise.runtime.arrays import Codes, Keys
 from partwise.runtime.jit import kernel, subroutine
 from partwise.runtime.vectors import prefetch
 
-
 _LOWER = np.uint64(0xFFFFFFFF)
 _UPPER = ~_LOWER
 _LOOK_AHEAD, _AT_ONCE = 24, 256
-_CHUNK, _ROOMY = 1 << 20, 1 << 18
+_CHUNK, _MOST_SPARE_CAPACITY = 1 << 20, 1 << 18
 
 
 class FeatureIndex:
@@ -50,7 +49,7 @@ class FeatureIndex:
 def slots_for(keys: Keys, capacity: int = 0) -> Keys:
     """A table in which `keys[row]` has the row `row`."""
     # Look-ups in a half-empty table take twice as long as in an emptier one.
-    capacity = max(len(keys), capacity or min(2 * len(keys), _ROOMY), 1)
+    capacity = max(len(keys), capacity or min(2 * len(keys), _MOST_SPARE_CAPACITY), 1)
     slots = np.zeros(2 << (capacity - 1).bit_length(), np.uint64)
     _fill(slots, keys)
     return slots
@@ -75,14 +74,14 @@ def _is_taken(content: np.uint64, key: np.uint64) -> bool:
 
 
 @subroutine
-def _warm(slots: Keys, key: np.uint64) -> None:
+def _prefetch_slot(slots: Keys, key: np.uint64) -> None:
     prefetch(slots, int(np.int64(key & _LOWER)) & (len(slots) - 1))
 
 
 @kernel
 def _fill(slots: Keys, keys: Keys) -> None:
     for row in range(len(keys)):
-        _warm(slots, keys[min(row + _LOOK_AHEAD, len(keys) - 1)])
+        _prefetch_slot(slots, keys[min(row + _LOOK_AHEAD, len(keys) - 1)])
         slots[_slot_of(slots, keys[row])] = (keys[row] & _UPPER) | np.uint64(row + 1)
 
 
@@ -92,7 +91,7 @@ def find(slots: Keys, keys: Keys, rows: Codes) -> None:
     for first in range(0, len(keys), _AT_ONCE):
         some, found = keys[first : first + _AT_ONCE], rows[first:]
         for key in some:
-            _warm(slots, key)
+            _prefetch_slot(slots, key)
         for position in range(len(some)):
             found[position] = np.int64(slots[_slot_of(slots, some[position])] & _LOWER) - 1
 
@@ -112,7 +111,7 @@ def _look_up(slots: Keys, keys: Keys, rows: Codes) -> None:
 def insert(slots: Keys, storage: Keys, size: int, keys: Keys, rows: Codes) -> int:
     """Like `find`, adding the keys that are absent. Returns the new number of rows."""
     for position in range(len(keys)):
-        _warm(slots, keys[min(position + _LOOK_AHEAD, len(keys) - 1)])
+        _prefetch_slot(slots, keys[min(position + _LOOK_AHEAD, len(keys) - 1)])
         key = keys[position]
         slot = _slot_of(slots, key)
         if slots[slot] == 0:

@@ -10,7 +10,7 @@ from partwise.runtime.arrays import Array, Floats
 # AdaGrad moves every label's weight a little. Most of those weights never change a prediction.
 NEGLIGIBLE_WEIGHT = 0.02
 # A model with fewer weights than this is small already, and keeps them as they are.
-_MANY = 30_000
+_FEWEST_TO_ROUND = 30_000
 _LARGEST_CODE = 127
 
 
@@ -31,7 +31,7 @@ def are_largest(values: Array, count: int) -> Array:
 
 def rounded(weights: Floats) -> Floats:
     """Each as one of 255 multiples of a step, which moves accuracy by hundredths of a point."""
-    if np.count_nonzero(weights) < _MANY:
+    if np.count_nonzero(weights) < _FEWEST_TO_ROUND:
         return weights
     step = _step(weights)
     return np.asarray(np.rint(weights / step) * step)

@@ -10,18 +10,18 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 _lock = Lock()
 # For each thread inside `serial`, the number of threads that the user's program had set.
-_users: list[int] = []
+_saved_counts: list[int] = []
 
 
 @contextmanager
 def serial() -> Iterator[None]:
     """Our threads take whole batches or models, so that sums do not depend on their number."""
     with _lock:
-        own = torch.get_num_threads()
-        _users.append(_users[0] if _users else own)
+        current = torch.get_num_threads()
+        _saved_counts.append(_saved_counts[0] if _saved_counts else current)
         torch.set_num_threads(1)
     try:
         yield
     finally:
         with _lock:
-            torch.set_num_threads(_users.pop())
+            torch.set_num_threads(_saved_counts.pop())

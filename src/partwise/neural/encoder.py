@@ -94,7 +94,7 @@ class Encoder:
         name = os.fspath(name)
         try:
             # A folder's files may have changed since the last time.
-            return (_loaded if Path(name).is_dir() else _kept)(name, trained_with, for_words)
+            return (_loaded if Path(name).is_dir() else _cached)(name, trained_with, for_words)
         except PartwiseError:
             raise
         except Exception as error:  # The libraries' failures have no common class.
@@ -111,7 +111,7 @@ class Encoder:
 
     def vectors(self, texts: Sequence[str], n_jobs: int | None) -> Floats:
         """For each text, a vector of length 1. Its windows count by their lengths."""
-        (head, tail), owners, windows = map(len, self._frame), [], []
+        (head, tail), owners, windows = map(len, self._special_pieces), [], []
         for number, text in enumerate(texts):
             ids = self._ids(text)
             for kept in self._windows(len(ids) - head - tail):
@@ -127,7 +127,7 @@ class Encoder:
 
         A word for which the tokenizer has no piece gets zeros.
         """
-        words, (head, tail) = words.compact(), self._frame
+        words, (head, tail) = words.compact(), self._special_pieces
         of_types = [
             self.tokenizer.encode(f" {word}", add_special_tokens=False).ids for word in words.values
         ]
@@ -175,7 +175,7 @@ class Encoder:
 
     def _windows(self, length: int) -> list[slice]:
         """They overlap by a quarter, and leave room for the special pieces and the prefix."""
-        room = self.record.usage.window - sum(map(len, self._frame))
+        room = self.record.usage.window - sum(map(len, self._special_pieces))
         starts = [*range(0, length - room, room - room // 4), max(length - room, 0)]
         return [
             slice(start, min(start + room, length))
@@ -183,7 +183,7 @@ class Encoder:
         ]
 
     @cached_property
-    def _frame(self) -> tuple[list[int], list[int]]:
+    def _special_pieces(self) -> tuple[list[int], list[int]]:
         """The pieces that stand before every text, and after it."""
         one, other = self._ids("the"), self._ids("and")
         if one == other:  # The tokenizer knows neither word.
@@ -236,7 +236,7 @@ def _loaded(name: str, record: EncoderRecord | None, for_words: bool) -> Encoder
     return encoder
 
 
-_kept = lru_cache(1)(_loaded)
+_cached = lru_cache(1)(_loaded)
 
 
 def _pooled(vectors: Floats, pooling: str) -> Floats:

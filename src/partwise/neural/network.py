@@ -11,7 +11,7 @@ from partwise.data.table import Column, Table
 from partwise.neural.encoder import EncoderRecord
 from partwise.neural.extra import require_extra
 from partwise.neural.head import HIDDEN, EncoderHead, incidence, spellings_of
-from partwise.neural.vectors import Vectors, Words, by_sentence, words_of
+from partwise.neural.vectors import Vectors, SentenceKey, by_sentence, sentence_keys
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, runs, spans
 
@@ -29,7 +29,7 @@ class Network:
 
     def __init__(self, vectors: Vectors, head: EncoderHead) -> None:
         self.vectors, self.head = vectors, head
-        self._last: dict[Words, Array] = {}
+        self._last: dict[SentenceKey, Array] = {}
 
     def label_scores(
         self, table: Table, cells: Mapping[str, Column], n_jobs: int | None
@@ -117,7 +117,7 @@ class Network:
         if not table.size:
             return np.zeros((0, HIDDEN), np.float32)
         self._last = found = by_sentence(table, self._last, states)
-        return np.concatenate([found[key] for key in words_of(table)])
+        return np.concatenate([found[key] for key in sentence_keys(table)])
 
     def _in_context(
         self, table: Table, tags: Column | None, n_jobs: int | None

@@ -12,14 +12,14 @@ from partwise.data.table import Table
 from partwise.neural.encoder import Encoder, EncoderRecord
 from partwise.runtime.arrays import Array
 
-Words = tuple[str, ...]
+SentenceKey = tuple[str, ...]
 
 
 def by_sentence(
-    table: Table, known: dict[Words, Array], compute: Callable[[Table], Array]
-) -> dict[Words, Array]:
+    table: Table, known: dict[SentenceKey, Array], compute: Callable[[Table], Array]
+) -> dict[SentenceKey, Array]:
     """Each distinct sentence's rows. Only those that are not `known` are computed."""
-    keys = words_of(table)
+    keys = sentence_keys(table)
     missing = {key: number for number, key in enumerate(keys) if key not in known}
     found = {key: known[key] for key in keys if key in known}
     if missing:
@@ -28,7 +28,7 @@ def by_sentence(
     return found
 
 
-def words_of(table: Table) -> list[Words]:
+def sentence_keys(table: Table) -> list[SentenceKey]:
     words = table.columns["form"].strings()
     return [tuple(words[start:stop]) for start, stop in table.bounds()]
 
@@ -40,7 +40,7 @@ class Vectors:
 
     def __init__(self, name: str, record: EncoderRecord, keeps: bool = False) -> None:
         self.name, self.record, self._keeps = name, record, keeps
-        self._kept: dict[Words, Array] = {}
+        self._kept: dict[SentenceKey, Array] = {}
 
     @staticmethod
     def for_training(name: Any, record: EncoderRecord | None = None) -> "Vectors":
@@ -65,7 +65,7 @@ class Vectors:
         found = by_sentence(table, self._kept, encoded)
         if self._keeps:
             self._kept |= found
-        return [found[key] for key in words_of(table)]
+        return [found[key] for key in sentence_keys(table)]
 
     def forget(self) -> None:
         """At the end of training."""

@@ -18,12 +18,12 @@ from partwise.runtime.vectors import padded
 from partwise.search.policy import PackedPolicy, Policy
 from partwise.search.task import FINISHED, Task
 
-REMEMBERED = 4096
+CACHED_LOSSES = 4096
 
 
 class Workspace(NamedTuple):
-    """One thread's buffers, for one policy. `guesses` has hashes of some symbols with their
-    features, and `surprises` their log losses.
+    """One thread's buffers, for one policy. `guesses` and `log_losses` are a cache: the hash of a
+    symbol with its features, and the log loss of predicting that symbol from them.
     """
 
     action_counts: Ints
@@ -35,7 +35,7 @@ class Workspace(NamedTuple):
     scores: Floats
     costs: Floats
     guesses: Keys
-    surprises: Doubles
+    log_losses: Doubles
 
     @staticmethod
     def for_task(task: Task, longest: int) -> "Workspace":
@@ -50,8 +50,8 @@ class Workspace(NamedTuple):
             np.zeros(width, np.bool_),
             np.zeros(width, np.float32),
             np.zeros(width, np.float32),
-            np.zeros(REMEMBERED, np.uint64),
-            np.zeros(REMEMBERED),
+            np.zeros(CACHED_LOSSES, np.uint64),
+            np.zeros(CACHED_LOSSES),
         )
 
 

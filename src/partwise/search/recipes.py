@@ -38,8 +38,8 @@ def generative_classifiers(choice: Any, seed: int) -> list[Classifier]:
     They stand for exact probabilities, so their penalty is light.
     """
     light = partial(LogisticRegression, l2=0.1)
-    own = light() if choice == "logistic" else base_classifiers(choice, True, seed)[0]
-    return [own, light(temperature=0.0), light(temperature=0.0)]
+    chooser = light() if choice == "logistic" else base_classifiers(choice, True, seed)[0]
+    return [chooser, light(temperature=0.0), light(temperature=0.0)]
 
 
 def is_linear(choice: Any) -> bool:

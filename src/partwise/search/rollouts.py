@@ -9,7 +9,7 @@ from partwise.runtime.arrays import Floats, Ints, Keys
 from partwise.runtime.hashing import mix, uniform
 from partwise.runtime.jit import kernel, subroutine
 from partwise.search.acting import (
-    REMEMBERED,
+    CACHED_LOSSES,
     Workspace,
     begin,
     choose,
@@ -25,7 +25,7 @@ from partwise.search.task import FINISHED, Task
 
 OUT_OF_ROOM = -1
 # For `obey_oracle`. Numba would compile `choose` a second time for a literal False.
-_FREELY = cast(bool, np.False_)
+_IGNORE_ORACLE = cast(bool, np.False_)
 
 
 class Decisions(NamedTuple):
@@ -42,7 +42,7 @@ class Decisions(NamedTuple):
 
 
 @subroutine
-def _surprise(
+def _oracle_log_loss(
     task: Any, example: int, state: Ints, kind: int, policy: PackedPolicy, work: Workspace
 ) -> tuple[int, float]:
     """The oracle's action and its log loss under the latest classifier; -1 if there is none.
@@ -58,19 +58,19 @@ def _surprise(
     guess = np.uint64(right + 1)
     for key in keys:
         guess = np.uint64(mix(guess, key))
-    place = guess % np.uint64(REMEMBERED)
+    place = guess % np.uint64(CACHED_LOSSES)
     if is_symbol and work.guesses[place] == guess:
-        return right, work.surprises[place]
+        return right, work.log_losses[place]
     choices = find_legal(task, example, state, legal)
     for action in range(0 if is_symbol else len(legal)):
         if legal[action] and (right < 0 or work.costs[action] < work.costs[right]):
             right = action
-    surprise = math.log(choices) if policy.stochastic else 0.0
+    log_loss = math.log(choices) if policy.stochastic else 0.0
     if score_actions(policy, len(policy.thresholds) - 2, kind, keys, work):
-        surprise = log_normaliser(legal, work.scores) - work.scores[right]
+        log_loss = log_normaliser(legal, work.scores) - work.scores[right]
     if is_symbol:
-        work.guesses[place], work.surprises[place] = guess, surprise
-    return right, surprise
+        work.guesses[place], work.log_losses[place] = guess, log_loss
+    return right, log_loss
 
 
 @subroutine
@@ -98,9 +98,11 @@ def roll_out(
         kind = task.decision(example, state)
         action, cost = -1, 0.0
         if log_loss is not None:
-            action, cost = _surprise(task, example, state, kind, policy, work)
+            action, cost = _oracle_log_loss(task, example, state, kind, policy, work)
         if action < 0:
-            action, cost = choose(task, example, state, kind, policy, stream, step, _FREELY, work)
+            action, cost = choose(
+                task, example, state, kind, policy, stream, step, _IGNORE_ORACLE, work
+            )
         task.apply(example, state, action)
         loss += cost
         step += 1
@@ -150,7 +152,7 @@ def _find_costs(
 
 
 @subroutine
-def _improved(
+def _roll_in_action(
     task: Task,
     example: int,
     kind: int,
@@ -208,10 +210,10 @@ def collect(
                 found.sources[count], found.kinds[count] = example, kind
                 count += 1
             if matters and policy.stochastic:
-                action = _improved(task, example, kind, costs, stream, step, work)
+                action = _roll_in_action(task, example, kind, costs, stream, step, work)
             else:
                 action, _ = choose(
-                    task, example, work.state, kind, policy, stream, step, _FREELY, work
+                    task, example, work.state, kind, policy, stream, step, _IGNORE_ORACLE, work
                 )
             task.apply(example, work.state, action)
             step += 1

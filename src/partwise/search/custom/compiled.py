@@ -74,7 +74,7 @@ def compiled(examples: Sequence[Any], wanted: Collection[str]) -> tuple[Compiled
             if name not in entries:
                 entries[name] = EntryPoint.of(_entry(name, records.reader(subclass)))
         except jit.CompileError as error:
-            reason = _culprit(subclass._make(examples[0]), name) or error
+            reason = _compile_failure(subclass._make(examples[0]), name) or error
             raise jit.CompileError(f"Numba cannot compile its method {name}: {reason}") from None
     addresses = np.array([entries[n].address if n in names else 0 for n in METHODS], np.int64)
     rows = records.rows
@@ -131,7 +131,7 @@ def _entry(name: str, read: Any) -> Callable[..., float]:
     return (finished, allowed, features, clues, reference, loss)[METHODS.index(name)]
 
 
-def _culprit(example: Any, name: str) -> str | None:
+def _compile_failure(example: Any, name: str) -> str | None:
     """Compiled by itself, a method fails with a message about its own line."""
     method = getattr(type(example), name)
     arguments = (example, np.zeros(0, np.int64), 0)[: method.__code__.co_argcount]

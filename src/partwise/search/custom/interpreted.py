@@ -15,12 +15,12 @@ class InterpretedMethods(NamedTuple):
     examples: Sequence[Any]
 
     def finished(self, example: int, done: Ints) -> bool:
-        own = self.examples[example]
-        return hasattr(own, "finished") and bool(own.finished(done))
+        instance = self.examples[example]
+        return hasattr(instance, "finished") and bool(instance.finished(done))
 
     def restrict(self, example: int, done: Ints, legal: Bools) -> None:
-        if hasattr(own := self.examples[example], "allowed"):
-            legal[:] = [bool(own.allowed(done, action)) for action in range(len(legal))]
+        if hasattr(instance := self.examples[example], "allowed"):
+            legal[:] = [bool(instance.allowed(done, action)) for action in range(len(legal))]
 
     def features(self, example: int, done: Ints, keys: Keys) -> int:
         return write_keys(_listed(self.examples[example].features(done), "features"), keys)
@@ -29,8 +29,8 @@ class InterpretedMethods(NamedTuple):
         return write_keys(_listed(self.examples[example].clues(done, position), "clues"), keys)
 
     def reference(self, example: int, done: Ints) -> int:
-        own = self.examples[example]
-        action = own.reference(done) if hasattr(own, "reference") else None
+        instance = self.examples[example]
+        action = instance.reference(done) if hasattr(instance, "reference") else None
         if not (action is None or isinstance(action, Integral | np.bool_)):
             raise PartwiseError(
                 f"reference must give an action's number, or -1; got {action!r:.60}"
@@ -38,8 +38,9 @@ class InterpretedMethods(NamedTuple):
         return -1 if action is None else int(action)
 
     def loss(self, example: int, done: Ints) -> float:
-        own = self.examples[example]
-        if not isinstance(loss := own.loss(done) if hasattr(own, "loss") else 0, Real | np.bool_):
+        instance = self.examples[example]
+        loss = instance.loss(done) if hasattr(instance, "loss") else 0
+        if not isinstance(loss, Real | np.bool_):
             raise PartwiseError(f"loss must give a number; got {loss!r:.60}")
         return float(loss)
 

@@ -117,7 +117,7 @@ def _shortlist(
     tokens = scores[len(scores) - count * width :]
     bounds, labels = np.zeros(count + 1, np.int64), np.empty(count * size, np.int64)
     local, table = np.empty(count * size, np.float32), np.empty(free * LANES, np.float32)
-    turned, floors = np.zeros(width * LANES, np.float32), np.empty(LANES, np.float32)
+    transposed, floors = np.zeros(width * LANES, np.float32), np.empty(LANES, np.float32)
     near = np.empty(free, np.int64)
     for first in range(0, count, LANES):
         stop, nearby = min(first + LANES, count), -1
@@ -133,7 +133,12 @@ def _shortlist(
             else:
                 if nearby < 0:
                     _score_labels(
-                        tokens[first * width : stop * width], starts, lanes, turned, biases, table
+                        tokens[first * width : stop * width],
+                        starts,
+                        lanes,
+                        transposed,
+                        biases,
+                        table,
                     )
                     for other in range(first, stop):
                         for label in range(free if len(added) else 0):
@@ -157,17 +162,17 @@ def _shortlist(
 
 @subroutine
 def _score_labels(
-    tokens: Floats, starts: Ints, lanes: Codes, turned: Floats, biases: Floats, table: Floats
+    tokens: Floats, starts: Ints, lanes: Codes, transposed: Floats, biases: Floats, table: Floats
 ) -> None:
     """`table[label × LANES + token]`. With the tokens as lanes, one sum scores a label for all."""
-    width = len(turned) // LANES
+    width = len(transposed) // LANES
     for token in range(len(tokens) // width):
         for lane in range(width):
-            turned[np.uint64(lane * LANES + token)] = tokens[np.uint64(token * width + lane)]
+            transposed[np.uint64(lane * LANES + token)] = tokens[np.uint64(token * width + lane)]
     for label in range(len(table) // LANES):
         total = splat(0.0)
         for at in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
-            total = add(total, load(turned, lanes[at] * LANES))
+            total = add(total, load(transposed, lanes[at] * LANES))
         store(table, label * LANES, add(total, broadcast(biases, label)))
 
 

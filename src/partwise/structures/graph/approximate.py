@@ -47,7 +47,7 @@ class ApproximateSpace(GraphSpace):
         labelling = self._guess(tables, widest)
         for _ in range(_MOST_CLIMBS):
             if not messages.resample(
-                self.wiring, softened, labelling, self._room(), np.inf, np.uint64(0)
+                self.wiring, softened, labelling, self._scratch(), np.inf, np.uint64(0)
             ):
                 break
         return self._allowed(scores, labelling)
@@ -74,10 +74,10 @@ class ApproximateSpace(GraphSpace):
             raise NoStructureError
         return parts, tables, widest or 1.0
 
-    def _settle(self, sweep: Callable[[int], float]) -> None:
+    def _sweep_until_converged(self, sweep: Callable[[int], float]) -> None:
         self.converged = any(sweep(number) < self.tolerance for number in range(self.sweeps))
 
-    def _room(self) -> Doubles:
+    def _scratch(self) -> Doubles:
         return np.empty(2 * self.factors.states.max())
 
     def _uniform(self) -> Doubles:
@@ -97,10 +97,10 @@ class ApproximateSpace(GraphSpace):
 
     def _allowed(self, scores: Array, labelling: Ints) -> Ints:
         if total(scores, parts := self.parts(labelling)) == -np.inf:
-            raise self._lost()
+            raise self._no_structure()
         return parts
 
-    def _lost(self) -> NoStructureError:
+    def _no_structure(self) -> NoStructureError:
         return NoStructureError(
             f"the mask (scores of -inf) leaves no structure that {self.name} can find"
         )
@@ -115,7 +115,7 @@ class LoopySpace(ApproximateSpace):
         potentials = np.exp(tables * (_MAX_PRODUCT_RANGE / widest))
         inward, outward = self._propagated(potentials, False)
         messages.propagate(
-            self.wiring, potentials, inward, outward, self._room(), False, 0.0, False, True
+            self.wiring, potentials, inward, outward, self._scratch(), False, 0.0, False, True
         )
         return self._likeliest(outward)
 
@@ -127,13 +127,13 @@ class LoopySpace(ApproximateSpace):
 
     def _propagated(self, potentials: Doubles, summing: bool) -> tuple[Doubles, Doubles]:
         inward, outward, damping = self._uniform(), self._uniform(), float(self.effort.damping)
-        self._settle(
+        self._sweep_until_converged(
             lambda n: messages.propagate(
                 self.wiring,
                 potentials,
                 inward,
                 outward,
-                self._room(),
+                self._scratch(),
                 summing,
                 damping * (n > 0),
                 n % 2 > 0,
@@ -155,14 +155,16 @@ class MeanFieldSpace(ApproximateSpace):
         beliefs = np.ones_like(tables)
         messages.fill_beliefs(self.wiring, self._averaged(tables, widest), beliefs)
         if beliefs[tables == -np.inf].any():
-            raise self._lost()
+            raise self._no_structure()
         return beliefs, self._entropies(beliefs)[: len(self.unary_tables)].sum()
 
     def _averaged(self, tables: Doubles, widest: float) -> Doubles:
         outward, softened = self._uniform(), _softened(tables, widest)
         # Uniform beliefs can be the worst fixed point, so noise breaks the symmetry.
         outward *= np.random.default_rng(self.effort.seed).uniform(0.99, 1.01, len(outward))
-        self._settle(lambda _: messages.average(self.wiring, softened, outward, self._room()))
+        self._sweep_until_converged(
+            lambda _: messages.average(self.wiring, softened, outward, self._scratch())
+        )
         return outward
 
 
@@ -185,11 +187,13 @@ class GibbsSpace(ApproximateSpace):
     def _guess(self, tables: Doubles, widest: float) -> Ints:
         """Simulated annealing, which has converged if two runs end with the same score."""
         softened, random = _softened(tables, widest), np.random.default_rng(self.effort.seed)
-        ends, room = [], self._room()
+        ends, room = [], self._scratch()
         for _ in range(2):
             labelling, counts = random.integers(self.factors.states), np.zeros_like(tables)
-            for coldness in np.geomspace(1, 1000, self.sweeps) / widest:
-                messages.resample(self.wiring, softened, labelling, room, coldness, _stream(random))
+            for inverse_temperature in np.geomspace(1, 1000, self.sweeps) / widest:
+                messages.resample(
+                    self.wiring, softened, labelling, room, inverse_temperature, _stream(random)
+                )
             messages.tally(self.wiring, labelling, counts)
             ends.append((softened[counts > 0].sum(), labelling))
         self.converged = bool(np.isclose(ends[0][0], ends[1][0]))
@@ -202,14 +206,14 @@ class GibbsSpace(ApproximateSpace):
             for labelling in islice(self._chain(softened, random), self.sweeps):
                 messages.tally(self.wiring, labelling, chain_counts)
         if counts[:, tables == -np.inf].any():
-            raise self._lost()
+            raise self._no_structure()
         self.converged = bool(np.abs(counts[0] - counts[1]).max() < self.tolerance * self.sweeps)
         return counts.mean(axis=0) / self.sweeps, np.nan
 
     def _chain(self, tables: Doubles, random: np.random.Generator) -> Iterator[Ints]:
         """The labelling after each sweep, following a burn-in of a fifth of `sweeps`."""
         labelling, dropped = random.integers(self.factors.states), self.sweeps // 5
-        room = self._room()
+        room = self._scratch()
         while True:
             messages.resample(self.wiring, tables, labelling, room, 1.0, _stream(random))
             if (dropped := dropped - 1) < 0:

@@ -1,6 +1,6 @@
 """Sweeps over a factor graph that visit one variable at a time: loopy belief propagation, mean
 field and Gibbs sampling. A sweep costs O(the cells of all tables × the variables of a factor).
-Each uses `fresh` as scratch space, which has room for twice the states of any variable.
+Each takes a `scratch` array with room for twice the states of any variable.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from partwise.structures.graph.junction import drawn, highest, normalise
 # Messages are kept above zero, so that they can be divided out of a belief again.
 _FLOOR = 1e-100
 # Outward messages are normalised only above this sum; below it, their product cannot overflow.
-_HEAVY = 1e4
+_RESCALE_ABOVE = 1e4
 
 
 class Wiring(NamedTuple):
@@ -76,7 +76,7 @@ def propagate(
     potentials: Doubles,
     inward: Doubles,
     outward: Doubles,
-    fresh: Doubles,
+    scratch: Doubles,
     summing: bool,
     damping: float,
     backward: bool,
@@ -93,7 +93,7 @@ def propagate(
     for visit in range(count):
         variable = count - 1 - visit if backward else visit
         states, box = wiring.states[variable], wiring.boxes[variable]
-        belief, new = outward[box : box + states], fresh[:states]
+        belief, new = outward[box : box + states], scratch[:states]
         slots = wiring.slots[wiring.first[variable] : wiring.first[variable + 1]]
         for state in range(states):
             belief[state] = potentials[np.uint64(box + state)]
@@ -119,13 +119,13 @@ def propagate(
             for state in range(states):
                 reply[state] = belief[state] / message[state]
                 mass += reply[state]
-            if mass > _HEAVY:
+            if mass > _RESCALE_ABOVE:
                 _rescale(reply)
     return change
 
 
 @kernel
-def average(wiring: Wiring, scores: Doubles, outward: Doubles, fresh: Doubles) -> float:
+def average(wiring: Wiring, scores: Doubles, outward: Doubles, scratch: Doubles) -> float:
     """One sweep of mean field, in which all of a variable's boxes hold its belief:
 
     belief ∝ exp(Σ over its factors of the score expected under the others' beliefs)
@@ -133,7 +133,7 @@ def average(wiring: Wiring, scores: Doubles, outward: Doubles, fresh: Doubles) -
     change = 0.0
     for variable in range(len(wiring.states)):
         states, box = wiring.states[variable], wiring.boxes[variable]
-        belief, new = fresh[:states], fresh[states : 2 * states]
+        belief, new = scratch[:states], scratch[states : 2 * states]
         slots = wiring.slots[wiring.first[variable] : wiring.first[variable + 1]]
         for state in range(states):
             belief[state] = scores[box + state]
@@ -155,16 +155,16 @@ def resample(
     wiring: Wiring,
     scores: Doubles,
     labelling: Ints,
-    fresh: Doubles,
-    coldness: float,
+    scratch: Doubles,
+    inverse_temperature: float,
     stream: np.uint64,
 ) -> int:
-    """One sweep of Gibbs sampling from exp(coldness × score); coldness is 1 / temperature. If it is
+    """One sweep of Gibbs sampling from exp(inverse_temperature × score). If that factor is
     infinite, each variable takes its best state. Returns how many variables changed.
     """
     changed = 0
     for variable in range(len(wiring.states)):
-        local, old = fresh[: wiring.states[variable]], labelling[variable]
+        local, old = scratch[: wiring.states[variable]], labelling[variable]
         for state in range(len(local)):
             local[state] = scores[wiring.cells[variable] + state]
         for slot in wiring.slots[wiring.first[variable] : wiring.first[variable + 1]]:
@@ -172,12 +172,12 @@ def resample(
             start = _cell_of(wiring, wiring.owners[slot], labelling) - old * step
             for state in range(len(local)):
                 local[state] += scores[start + state * step]
-        if coldness == np.inf:
+        if inverse_temperature == np.inf:
             labelling[variable] = highest(local) if local[highest(local)] > local[old] else old
         else:
             for state in range(len(local)):
-                local[state] *= coldness
-            normalise(local, coldness > 0)
+                local[state] *= inverse_temperature
+            normalise(local, inverse_temperature > 0)
             labelling[variable] = drawn(local, uniform(stream, variable))
         changed += labelling[variable] != old
     return changed

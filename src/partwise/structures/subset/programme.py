@@ -20,14 +20,14 @@ def solve(layout: SubsetLayout, scores: Doubles, budget: int, seconds: float) ->
         (np.ones(len(layout.members)), layout.members, layout.group_starts), shape
     )
     excess = sparse.hstack([members, -sparse.eye_array(len(sizes))], "csr")
-    paying = np.flatnonzero(np.repeat(scores[count:] > 0, sizes))
-    each = sparse.eye_array(count, len(scores), format="csr")[layout.members[paying]]
+    rewarded = np.flatnonzero(np.repeat(scores[count:] > 0, sizes))
+    each = sparse.eye_array(count, len(scores), format="csr")[layout.members[rewarded]]
     is_item = np.arange(len(scores)) < count
     constraints = [
         LinearConstraint(np.pad(layout.lengths, (0, len(sizes)))[None], ub=budget),
         LinearConstraint(is_item[None].astype(float), lb=1),
         LinearConstraint(excess, ub=1),
-        LinearConstraint(excess[np.repeat(np.arange(len(sizes)), sizes)[paying]] - each, lb=0),
+        LinearConstraint(excess[np.repeat(np.arange(len(sizes)), sizes)[rewarded]] - each, lb=0),
     ]
     allowed = scores > -np.inf
     most = np.append(np.ones(count), np.maximum(sizes - 1, 0)) * allowed

@@ -14,7 +14,7 @@ from partwise.runtime.arrays import Array, Codes, Doubles
 from partwise.runtime.jit import allocating_kernel, subroutine
 
 # In log space, adding a term this much smaller does not change a float64.
-_LOST = -37.0
+_NEGLIGIBLE = -37.0
 
 
 @allocating_kernel
@@ -61,7 +61,9 @@ def arc_marginals(index: Codes, scores: Array, single_root: bool) -> tuple[float
             for other in order[1 : left if into > -np.inf else 0]:
                 if probabilities[head, other] > 0:
                     path = into + weights[word, other] - weights[head, other]
-                    flow = probabilities[head, other] * math.exp(path) if path > _LOST else 0.0
+                    flow = (
+                        probabilities[head, other] * math.exp(path) if path > _NEGLIGIBLE else 0.0
+                    )
                     probabilities[head, word] += flow
                     probabilities[word, other] += flow
                     children += flow
@@ -82,4 +84,4 @@ def arc_marginals(index: Codes, scores: Array, single_root: bool) -> tuple[float
 @subroutine
 def _log_add(one: float, other: float) -> float:
     high, low = max(one, other), min(one, other)
-    return high + math.log1p(math.exp(low - high)) if low > high + _LOST else high
+    return high + math.log1p(math.exp(low - high)) if low > high + _NEGLIGIBLE else high

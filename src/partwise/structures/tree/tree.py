@@ -53,7 +53,7 @@ class Tree(Structure[TreeMarginals]):
             if triples.shape != (size,) * 3:
                 raise PartwiseError(f"siblings must have shape {(size,) * 3}; got {triples.shape}")
             scores = np.append(scores, triples)
-        parts, self._cells = (_kept_layout if scores.size < 2**15 else _layout)(size, order)
+        parts, self._cells = (_cached_layout if scores.size < 2**15 else _layout)(size, order)
         self._space = tree_space(parts, bool(projective), bool(single_root))
         self._scores = scores.take(self._cells)
 
@@ -86,4 +86,4 @@ def _layout(size: int, order: int) -> tuple[TreeParts, Ints]:
     return parts, np.append(cells, size**2 + (heads * size + inner) * size + dependents)
 
 
-_kept_layout = lru_cache(128)(_layout)
+_cached_layout = lru_cache(128)(_layout)
