@@ -106,7 +106,7 @@ def with_own_code(folder):
         (lambda folder: (folder / "config.json").write_text('{"model_type": "t5"}'), "a decoder"),
         (without_a_layer, "its weights lack encoder.layer.0"),
         (cut_short, "fetch them again"),
-        (with_own_code, "its own is never run"),
+        (with_own_code, "own code is never run"),
     ],
 )
 def test_a_folder_that_cannot_serve_gets_one_line(folder, spoil, message):

@@ -11,7 +11,7 @@ from partwise.runtime.hashing import hash_text
 
 
 def matrix_attributes(matrices: Sequence[Any], bias: float = 1.0) -> Attributes:
-    """One item a row, after a bias. The matrices have the same number of columns."""
+    """Each row is an item, and gets a bias feature. All matrices must be equally wide."""
     from scipy import sparse
 
     if any(map(sparse.issparse, matrices)):
@@ -38,7 +38,7 @@ def feature_matrix(given: Any, name: str) -> Any:
         return np.zeros((0, 0))
     if matrix.ndim != 2:
         raise PartwiseError(
-            f"{name} must be a matrix with a row each; got the shape {matrix.shape}"
+            f"{name} must be a matrix with one row for each item; got the shape {matrix.shape}"
         )
     values = np.asarray(matrix.data if is_sparse else matrix)
     if (faulty := ~(np.abs(values) <= LARGEST_VALUE)).any():

@@ -38,7 +38,7 @@ def compile_window(templates: tuple[str, ...]) -> tuple[list[str], Ints, Conjunc
         definition(name)
         if not re.fullmatch(r"[-+]?[0-9]{1,3}", place):
             raise PartwiseError(
-                f"a template has {name}[{place}]; its place is an offset, such as -1, 0 or 2"
+                f"a template has {name}[{place}]; write an offset in the brackets, such as -1 or 2"
             )
     names = list(dict.fromkeys(name for name, _ in atoms))
     pairs = [(names.index(name), int(place)) for name, place in atoms]

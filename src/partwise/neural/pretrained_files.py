@@ -1,4 +1,4 @@
-"""A pretrained model's files, from a folder or from Hugging Face, and what they say of its use.
+"""A pretrained model's files, from a folder or from Hugging Face, and the settings in them.
 
 Only data is read. A repository's own code is neither fetched nor run.
 """
@@ -39,7 +39,7 @@ _LARGEST_WINDOW, _LARGE_DOWNLOAD = 512, 20_000_000
 
 
 class Usage(NamedTuple):
-    """How a text's vector is made: of `prefix` and the text, in windows of so many word pieces."""
+    """How to embed a text: put `prefix` before it, and pool over windows of `window` pieces."""
 
     pooling: str
     prefix: str
@@ -67,7 +67,9 @@ def folder_of(name: str, files: Sequence[str], revision: str | None = None) -> P
 
         def refresh(self, *arguments: Any, **options: Any) -> None:
             if self._is_ours and (self.total or 0) > _LARGE_DOWNLOAD:
-                announce(f"Downloading {name}, {self.total / 1e6:,.0f} MB. It is kept.")
+                announce(
+                    f"Downloading {name}, {self.total / 1e6:,.0f} MB. It is kept for later runs."
+                )
                 super().refresh(*arguments, **options)
 
     if Path(name).is_dir():
@@ -81,12 +83,12 @@ def folder_of(name: str, files: Sequence[str], revision: str | None = None) -> P
             snapshot_download(name, revision=revision, allow_patterns=patterns, tqdm_class=Bar)
         )
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
-        cause = "it is neither a folder nor an open model on Hugging Face; check the name"
+        cause = "it is neither a folder nor a public model on Hugging Face; check the name"
         raise failure(name, cause) from error
     except errors.RevisionNotFoundError as error:
         cause = f"Hugging Face no longer has its revision {revision}; name a folder with a copy"
         raise failure(name, cause) from error
-    except Exception as error:  # Those of the network, the disk and the hub have no common class.
+    except Exception as error:  # Network, disk and hub errors have no common class.
         raise failure(
             name,
             "the download failed; check the name and the network, and repeat the command, which "
@@ -146,7 +148,7 @@ def failure(name: str, cause: str) -> PartwiseError:
 
 
 def usage_of(name: str, revision: str | None, positions: int) -> Usage:
-    """By the files of Sentence Transformers, and the model's card."""
+    """Read the pooling, prefix and window from Sentence Transformers' files and the model card."""
     folder = folder_of(name, _DESCRIPTIONS, revision)
     # A copy in ONNX often lacks those files, and names its original on its card.
     original = _ORIGINAL.match(_text(folder / _CARD))
@@ -162,7 +164,7 @@ def usage_of(name: str, revision: str | None, positions: int) -> Usage:
     longest = _values(folder / "tokenizer_config.json").get("model_max_length", _LARGEST_WINDOW)
     named = prompts.get("prompts") or {}
     prefix = named.get("classification", named.get(prompts.get("default_prompt_name")))
-    if prefix is None:  # The E5 models say so on their cards alone.
+    if prefix is None:  # The E5 models state their prefix only on their model cards.
         prefix = "query: " * ('"query: " prefix' in _text(folder / _CARD))
     window = min(sizes.get("max_seq_length") or longest, positions, _LARGEST_WINDOW)
     return Usage(_pooling(name, folder), str(prefix), int(window))

@@ -18,7 +18,7 @@ _LAYERS_OF_TWELVE = (2, 5, 7, 8)
 
 class Transformer:
     def __init__(self, name: str, folder: Path, for_words: bool) -> None:
-        # Its report would list the layers that are left out on purpose.
+        # Silence Transformers, which would warn about the layers that are left out on purpose.
         verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
         logging.set_verbosity_error()
         logging.disable_progress_bar()
@@ -42,7 +42,10 @@ class Transformer:
         try:
             config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         except ValueError as error:
-            cause = "Transformers has no code for it, and its own is never run; choose another"
+            cause = (
+                "Transformers does not support its architecture, and a repository's own code is "
+                "never run; choose another model"
+            )
             raise failure(name, cause) from error
         if config.is_encoder_decoder:
             raise failure(name, "it has a decoder; choose a model like BERT, which only encodes")
@@ -60,7 +63,7 @@ class Transformer:
             trust_remote_code=False,
             output_loading_info=True,
         )
-        # Transformers would fill those at random.
+        # Transformers would initialise missing weights at random.
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise failure(name, f"its weights lack {missing[0]}; fetch its files again")
         self._model = model.eval().to(DEVICE)

@@ -130,6 +130,8 @@ def _levels(parents: ArrayLike) -> tuple[Ints, Ints]:
     levels: list[int] = []
     for node, parent in enumerate(above.tolist()):
         if not -1 <= parent < node:
-            raise PartwiseError(f"parents[{node}] is {parent}; a parent is an earlier node, or -1")
+            raise PartwiseError(
+                f"parents[{node}] is {parent}; a parent must be an earlier node, or -1 for a root"
+            )
         levels.append(0 if parent < 0 else levels[parent] + 1)
     return above.astype(np.int64), np.array(levels)

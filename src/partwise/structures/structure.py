@@ -66,8 +66,8 @@ def as_scores(name: str, given: ArrayLike, dimensions: int) -> Doubles:
     if (faulty := _first_fault(scores.reshape(-1))) >= 0:
         place = list(map(int, np.unravel_index(faulty, scores.shape)))
         raise PartwiseError(
-            f"{name}{place} is {scores.flat[faulty]}; a score is below {_LARGEST_SCORE} in size, "
-            "or -inf to forbid its part"
+            f"{name}{place} is {scores.flat[faulty]}; a score must be below {_LARGEST_SCORE} in "
+            "absolute value, or -inf to forbid its part"
         )
     return scores
 

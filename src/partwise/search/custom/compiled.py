@@ -1,4 +1,4 @@
-"""A user's methods, compiled by Numba, for an engine that is compiled already."""
+"""A user's methods, compiled by Numba, which the precompiled engine calls by address."""
 
 import inspect
 from collections.abc import Callable, Collection, Hashable, Sequence
@@ -83,7 +83,7 @@ def compiled(examples: Sequence[Any], wanted: Collection[str]) -> tuple[Compiled
 
 @lru_cache(32)
 def _version(cls: type, *_: Hashable) -> tuple[Any, dict[str, EntryPoint]]:
-    """Numba compiles once for a class, so each version of its types and constants gets another."""
+    """Numba compiles a class once, so each set of field types and constants gets a new subclass."""
     return jit.guarded_methods(type(cls.__name__, (cls,), {"__module__": "own"})), {}
 
 
@@ -142,7 +142,9 @@ def _column(name: str, values: Sequence[Any]) -> Array | list[Array]:
     """One field of all the examples, in one type."""
     if all(isinstance(each, np.ndarray) and _is_plain(each.dtype) for each in values):
         if len({each.ndim for each in values}) > 1:
-            raise jit.CompileError(f"its field {name} has more dimensions in some examples.")
+            raise jit.CompileError(
+                f"its field {name} has more dimensions in some examples than in others."
+            )
         # An array from an empty list holds real numbers, whatever the others hold.
         kind = np.result_type(*{each.dtype for each in values if each.size} or {values[0].dtype})
         distinct = {id(each): each for each in values}

@@ -55,11 +55,13 @@ class CustomExamples:
         self._actions = self._counts("n_actions", 1, MOST_ACTIONS)
         self.actions = actions or int(self._actions.max())
         if self._actions.max() > self.actions:
-            raise PartwiseError(f"an example has more actions than the {actions} of training")
+            raise PartwiseError(
+                f"an example has more actions than the {actions} that the model was trained with"
+            )
         self.methods: Methods = InterpretedMethods(examples)
         self.has_loss = any(hasattr(each, "loss") for each in examples)
         self.is_interpreted = True
-        if "reference" in wanted:  # Python names a wrong result better than the compiler does.
+        if "reference" in wanted:  # Run these in Python first, where errors are clearer.
             self.first_features()
             self.with_references(np.arange(min(names[0][1], _SAMPLE)))
         try:
@@ -90,7 +92,7 @@ class CustomExamples:
             raise
 
     def first_features(self) -> Keys:
-        """The different features of some examples' first steps, without the bias."""
+        """The distinct features of some examples' first steps, without the bias."""
         methods, found = InterpretedMethods(self.examples), set[int]()
         with self.task() as task:
             keys = np.zeros(task.feature_room(0), np.uint64)

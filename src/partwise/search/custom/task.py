@@ -31,8 +31,8 @@ class CustomTask(NamedTuple):
     """A state is the number of actions taken, and then those actions.
 
     Only the reference and the loss of `supervised` examples count. With `imitates`, there is no
-    loss, and any action but the reference's costs 1. `current` holds the number of the example at
-    work, for error messages, so each thread needs a task of its own.
+    loss, and any action but the reference's costs 1. `current` holds the number of the example being
+    run, for error messages, so each thread needs a task of its own.
     """
 
     methods: Methods
@@ -80,7 +80,9 @@ class CustomTask(NamedTuple):
             return False
         right = self.methods.reference(example, state[1 : 1 + state[0]])
         if right < -1:
-            raise PartwiseError("reference gave a number below -1, which stands for unknown")
+            raise PartwiseError(
+                "reference gave a number below -1; give an action, or -1 if unknown"
+            )
         if right >= self.actions[example]:
             raise PartwiseError("reference gave an action that is not below n_actions")
         for action in range(len(costs) if right >= 0 else 0):

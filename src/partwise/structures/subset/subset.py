@@ -1,4 +1,4 @@
-"""The subset as learners see it, and as users do."""
+"""`SubsetSpace` for the learners, and the public class `Subset`."""
 
 from typing import NamedTuple
 
@@ -108,7 +108,9 @@ class Subset(Structure[None]):
             raise PartwiseError("lengths must be whole numbers from 0 up, and below 2³¹")
         ends = np.nonzero(np.triu(shared, 1))
         if not len(ends[0]) and np.tril(shared, -1).any():
-            raise PartwiseError("pairs are read above the diagonal, and these lie below; transpose")
+            raise PartwiseError(
+                "pairs is read above the diagonal, but all its scores lie below it; transpose it"
+            )
         groups = np.tile(np.arange(len(ends[0])), 2)
         layout = SubsetLayout.of(sizes, np.concatenate(ends), groups, len(ends[0]))
         self._space = SubsetSpace(layout, budget, inference, time_limit)
