@@ -15,13 +15,13 @@ from zipfile import ZipFile
 RAREST = 4.2
 
 _LISTS = Path(__file__).parents[1] / "ready" / "frequencies.zip"
-# A language is known by its few hundred commonest words. They are at least a fifth of a text.
+# A language is identified by its few hundred commonest words, which must cover a fifth of the text.
 _COMMON, _LEAST_COVERAGE = 5.5, 0.2
 
 
 @cache
 def frequencies(language: str) -> Mapping[str, float]:
-    """By each word's `casefold`. There are none for the language ""."""
+    """Each word's frequency, keyed by its `casefold`. The unknown language, "", has none."""
     if not language:
         return {}
     with ZipFile(_LISTS) as archive:
@@ -52,7 +52,7 @@ def _common_words() -> Mapping[str, list[tuple[str, float]]]:
 
 
 def _entries(archive: ZipFile, language: str) -> Iterator[tuple[str, float]]:
-    """The commonest first."""
+    """A language's words with their frequencies, the commonest first."""
     with archive.open(f"{language}.txt") as lines:
         for line in lines:
             zipf, *words = line.decode().split()

@@ -12,7 +12,7 @@ from partwise.runtime.arrays import Bools, Ints, Keys, rolled
 from partwise.runtime.hashing import hash_text
 
 _OPENING, _CLOSING = "([“«„「『\uff08", ")]”»」』\uff09"
-# A bracket that is still open after so many pieces was never closed.
+# A bracket that is still open after this many pieces is taken to be unclosed.
 _LONGEST_QUOTATION = 120
 _LENGTHS = np.array([2, 4, 8, 16, 32])
 

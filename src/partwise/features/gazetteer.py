@@ -1,7 +1,7 @@
 """Lists of names, matched in sentences as phrases. Templates name a match `listed` and `listed_as`.
 
-A name is known by the hash of its letters in lower case, without spaces. So it matches however its
-words are cut, as long as it starts and ends with a word. Saved models hold these hashes.
+A name is identified by the hash of its letters in lower case, without spaces. So it matches however
+its words are cut, as long as it starts and ends with a word. Saved models hold these hashes.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -26,7 +26,7 @@ _SEED = np.uint64(1)
 
 class Gazetteer(NamedTuple):
     """The name `keys[i]` has the types `kinds[codes[i]]`, as in "LOC|ORG". `kinds[0]` is for words
-    in no name. The `longest` name has so many characters.
+    in no name. `longest` is the length of the longest name, in characters.
     """
 
     keys: Keys
@@ -47,7 +47,7 @@ class Gazetteer(NamedTuple):
         return Gazetteer(keys[order], codes[1:][order], tuple(values), longest)
 
     def columns(self, table: Table) -> dict[str, Column]:
-        """From left to right, each word that starts a name starts the longest one."""
+        """Match greedily from left to right, taking the longest name that starts at a word."""
         words, (places, kinds) = table.columns["form"], np.zeros((2, table.size), np.int32)
         words = words.compact() if len(words.values) > table.size else words
         texts = Texts.of(_letters(words.values))
@@ -70,7 +70,7 @@ class Gazetteer(NamedTuple):
 
 
 def _letters(texts: Sequence[str]) -> list[str]:
-    """Either apostrophe matches the other."""
+    """Each text in lower case and without spaces, with curly apostrophes made straight."""
     return ["".join(each.casefold().replace("\u2019", "'").split()) for each in normal_words(texts)]
 
 

@@ -8,7 +8,7 @@ from partwise.runtime.arrays import Array, Ints
 
 
 def k_means(vectors: Array, weights: Array, centres: Array, steps: int) -> tuple[float, Ints]:
-    """From these first centres: the summed cosines with the last ones, and each vector's class."""
+    """Start from `centres`. Returns the summed cosines to the final centres, and the classes."""
     count, classes = len(vectors), np.full(len(vectors), -1)
     for _ in range(steps):
         # Rounding to float32 keeps BLAS's order of summation from deciding ties.
@@ -21,7 +21,7 @@ def k_means(vectors: Array, weights: Array, centres: Array, steps: int) -> tuple
 
 
 def spread_centres(vectors: Array, weights: Array, size: int, random: np.random.Generator) -> Array:
-    """First centres by greedy k-means++: each is the best of a few, drawn far from the others."""
+    """Initial centres by greedy k-means++: each is the best of a few, drawn far from the others."""
     chosen, distances = [], np.ones(len(vectors))
     for _ in range(size):
         probabilities = weights * distances + 1e-12

@@ -9,9 +9,9 @@ from partwise.data.table import UNKNOWN
 SEPARATOR = "\t"
 
 _PIECES, _FEATURE = re.compile(r"[|,;+]"), re.compile(r"\w=\w")
-# A column with so few values is not taken apart.
+# A column with at most this many distinct values is not split into factors.
 _MOST_UNSPLIT_VALUES = 64
-# The commonest labels get a factor of their own, for what their pieces cannot tell.
+# This many of the commonest labels also get a factor for the whole label.
 _WHOLE_LABEL_FACTORS = 64
 
 
@@ -27,7 +27,7 @@ def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[
         for factors, cell in zip(found, cells, strict=True):
             pieces = [cell] if is_whole else _pieces(cell, has_features[number], has_marks)
             factors += (named := [f"{number}:{piece}" for piece in pieces])
-            # The pieces of XPOS mostly repeat the features, and links cost their number squared.
+            # The pieces of XPOS mostly repeat the features, and the cost of links is quadratic.
             if is_whole or has_features[number] or not any(has_features):
                 linked.update(named)
     for at in sorted(range(len(labels)), key=lambda at: -counts[at])[:_WHOLE_LABEL_FACTORS]:
@@ -36,7 +36,9 @@ def factors_of(labels: Sequence[str], counts: Sequence[int]) -> tuple[list[list[
 
 
 def _is_frequent(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
-    """A tag with a character for each feature may have any character among them, but seldom."""
+    """Whether over a quarter of the distinct cells match. One match is not enough, since a
+    positional tag may hold a separator as an ordinary character.
+    """
     values = set(cells) - {UNKNOWN}
     return 4 * sum(bool(pattern.search(value)) for value in values) > len(values)
 

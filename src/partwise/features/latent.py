@@ -1,7 +1,7 @@
 """Latent semantic analysis: a few dimensions in which texts with related words lie close.
 
-They are found without labels, so a classifier with few can learn about words that it never saw
-with one.
+The dimensions are found without labels, so a classifier with few labelled texts can generalise to
+words that occur only in unlabelled ones.
 """
 
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ class Latent(NamedTuple):
 
     @staticmethod
     def fit(rows: sparse.csr_array, seed: int, is_eligible: Bools | bool = True) -> "Latent":
-        """From the commonest features of some texts. Only whether a text has one counts."""
+        """Fit to the commonest features of some texts, using presence rather than counts."""
         frequencies = np.bincount(rows.indices, minlength=rows.shape[1]) * is_eligible
         columns = np.sort(np.argsort(-frequencies, kind="stable")[:_MOST_COLUMNS])
         columns = columns[frequencies[columns] > 1]
@@ -94,7 +94,7 @@ def _presence(rows: sparse.csr_array, columns: Ints) -> sparse.csr_array:
 
 
 def right_singular_vectors(matrix: sparse.csr_array, count: int, seed: int) -> Floats:
-    """The first of them, by randomized power iteration (Halko, Martinsson and Tropp 2011).
+    """The first `count`, by randomized power iteration (Halko, Martinsson and Tropp 2011).
 
     SciPy's `svds` takes several times as long, for a precision that gains nothing here.
     """

@@ -1,5 +1,5 @@
-"""What raw text tells of each word, as a model keeps it. Templates name it `class1` to `class9`,
-and `capitals`.
+"""Word classes and capitalisation counts from raw text, as a model stores them. Templates name
+them `class1` to `class9`, and `capitals`.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,7 @@
-"""Readable names for a model's strongest features. Keys are hashes, so a sample supplies them."""
+"""Readable names for a model's strongest features.
+
+Keys are hashes, so the names are recovered by extracting features from a sample of the data.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache

@@ -16,7 +16,7 @@ from partwise.features.properties import hash_properties
 from partwise.runtime.arrays import Floats, first_items
 
 _DIMENSIONS, _NEIGHBOUR_WORDS = 50, 2000
-# A rarer word's vector would mostly tell of the one sentence that it is trained in.
+# A rarer word's vector would mostly reflect the one training sentence that it occurs in.
 _LEAST_COUNT = 3
 # The length of a token's own vector, and of each of its two neighbours'.
 _TOKEN_SCALE, _NEIGHBOUR_SCALE = 2.0, 1.0
@@ -47,7 +47,7 @@ class NeighbourVectors(NamedTuple):
         axes = right_singular_vectors(weighted, min(_DIMENSIONS, len(kept)), seed)
         vectors = matrix @ (axes / np.sqrt(np.linalg.norm(weighted @ axes, axis=0) + 1e-9))
         vectors = np.pad(unit_rows(vectors - vectors.mean(axis=0)), ((0, 1), (0, 0)))
-        # Half precision keeps BLAS's order of summation from showing.
+        # Half precision keeps BLAS's order of summation from changing the result.
         rounded = vectors.astype(np.float16).astype(np.float32)
         return NeighbourVectors({words[at]: row for row, at in enumerate(kept.tolist())}, rounded)
 
@@ -64,7 +64,7 @@ class NeighbourVectors(NamedTuple):
 
 
 def _mutual_information(counts: sparse.coo_array) -> sparse.csr_array:
-    """In rows of length 1. A pair that is seen more often counts for more."""
+    """Positive PMI, weighted by the logarithm of each pair's count, in rows of length 1."""
     smoothed = counts.sum(axis=0) ** 0.75
     expected = counts.sum(axis=1)[counts.row] * smoothed[counts.col] / smoothed.sum()
     values = np.maximum(np.log(counts.data / expected), 0) * np.log1p(counts.data)

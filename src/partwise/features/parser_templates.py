@@ -78,7 +78,7 @@ RELATIONS = split_templates("""
     tag[h.head] tag[h] tag[d] side[d], tag[h.right] tag[h] tag[d] side[d]
 """)
 
-# Without tags, `tag` is the word itself, and says nothing of an unseen one.
+# Without tags, `tag` is the word itself, so unseen words need templates of their own.
 UNTAGGED_RELATIONS = split_templates("""
     side[d], side[d] distance[h], suffix1[d] side[d], suffix2[d] side[d], shape[d] side[d]
     suffix2[h] side[d], relations[h] side[d], relations[d] side[d], word[d.left] side[d]

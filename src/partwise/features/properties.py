@@ -29,12 +29,12 @@ _OF_WORDS = ("form", "word", "shape", *(f"{e}fix{n}" for e in ("pre", "suf") for
 _MEMOS = defaultdict[tuple[str, ...], Memo[str, bytes]](Memo)
 _RECENT = deque[tuple[Sequence[str], tuple[str, ...], Keys]](maxlen=16)
 _MOST_RECENT_CELLS = 20_000
-# Looking up so many cells that do not occur is quicker than leaving them out.
+# Up to this many unused vocabulary entries are quicker to hash than to remove.
 _FEW_CELLS = 200
 
 
 class Property(NamedTuple):
-    """It reads the column of some `role`, and takes a `part` of each cell's `spelling`."""
+    """A property reads the column of its `role`, and takes a `part` of each cell's `spelling`."""
 
     role: str
     spelling: str
@@ -78,7 +78,7 @@ def definition(name: str) -> Property:
 
 
 def normal_words(cells: Sequence[str]) -> Sequence[str]:
-    """As models see them: in Unicode's form NFC, and without invisible characters."""
+    """Words as models see them: in Unicode's form NFC, and without invisible characters."""
     if (joined := " ".join(cells)).isprintable() and unicodedata.is_normalized("NFC", joined):
         return cells
     return [unicodedata.normalize("NFC", visible(text) or text) for text in cells]
@@ -161,8 +161,8 @@ def hash_properties(table: Table, roles: Mapping[str, str], names: Sequence[str]
 
 @cache
 def _by_role(names: tuple[str, ...]) -> list[tuple[str, tuple[str, ...], Ints, Ints]]:
-    """Each role, and the properties to hash for it. Of those that are wanted, the positions there
-    and among the `names`.
+    """For each role: the properties to hash, and the positions of the wanted properties among
+    those and among the `names`.
     """
     positions: dict[str, list[int]] = {}
     for at, name in enumerate(names):
@@ -178,7 +178,7 @@ def _by_role(names: tuple[str, ...]) -> list[tuple[str, tuple[str, ...], Ints, I
 
 @cache
 def _parts_of(names: tuple[str, ...]) -> tuple[list[str], Ints]:
-    """The spellings needed, and for each property the number of its own, its part and its size."""
+    """The spellings needed, and for each property its spelling's number, its part and its size."""
     properties = list(map(definition, names))
     spellings = list(dict.fromkeys(each.spelling for each in properties))
     return spellings, np.array([(spellings.index(p.spelling), p.part, p.size) for p in properties])

@@ -28,7 +28,7 @@ _CAPITALS = split_templates("""
     shape[-1] shape[0] shape[1], shape[-2] word[-1] shape[0], shape[0] word[1] shape[2]
 """)
 
-# Whether a word's capital is its habit, by the counts in raw text.
+# How often the word is capitalised in raw text.
 CAPITAL_COUNTS = ("capitals[0] shape[0]",)
 
 # Where a word stands in a gazetteer's name, and that name's types.
@@ -43,7 +43,7 @@ WORD_CLASSES = split_templates("""
     class9[0], class1[-1], class1[1], class4[-1], class4[1]
 """)
 
-# Classes from the labelled text alone tell little that its words do not, so a few are enough.
+# Classes from the labelled text alone add little to the word features, so a few are enough.
 SOME_WORD_CLASSES = split_templates("class3[0], class6[0], class9[0], class4[-1], class4[1]")
 
 # For edit scripts. The first six also tell the result's letter case.

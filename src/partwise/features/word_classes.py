@@ -67,7 +67,7 @@ class WordVectors:
 
     def _capitals(self) -> Ints:
         """How often each word has a capital where no sentence or quotation starts: from 1 for
-        never to 5 for always, and 5 more if that rests on four uses or more. 0 is for too few.
+        never to 5 for always, plus 5 if it was counted four times or more, and 0 if under twice.
         """
         forms = self._text.columns["form"]
         is_upper = forms.integers(lambda word: word[:1].isupper())

@@ -32,7 +32,7 @@ class Words(NamedTuple):
 
     @property
     def owners(self) -> Ints:
-        """The text that each word stands in."""
+        """The number of the text that each word belongs to."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
     def keys(self, prefix: int | None = None) -> Keys:

@@ -23,9 +23,9 @@ _ROUNDING = 1e-5
 class Em(Learner):
     """Computes counts, or expected counts where labels are missing, and re-estimates the weights.
 
-    `estimate` turns counts into weights, and `log_prior` gives the prior that its smoothing stands
-    for. The objective is minus the log likelihood and log prior of the weights that a pass started
-    from. With all labels, one pass is exact. `viterbi` counts the best structure alone.
+    `estimate` turns counts into weights, and `log_prior` gives the prior that its smoothing
+    implies. The objective is minus the log likelihood and log prior of the weights that a pass
+    started from. With all labels, one pass is exact. `viterbi` counts the best structure alone.
     """
 
     name = "em"

@@ -31,7 +31,7 @@ class Learner:
         return ()
 
     def unshared(self) -> "Learner":
-        """This learner, without any array that it shares with its caller."""
+        """A version of this learner that shares no array with its caller, to run on a shard."""
         return self
 
     def passes(

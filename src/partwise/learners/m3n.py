@@ -18,7 +18,7 @@ from partwise.linear.sparse import Sparse, inner_products
 
 class _DualMarginals:
     def __init__(self) -> None:
-        # The target's parts less the marginals, which start at the target and mostly stay there.
+        # The target's parts minus the marginals, which start at the target and mostly stay there.
         self.deficit = Sparse(np.zeros(0, np.int64), np.zeros(0, np.float32))
         self.margin = 0.0
 

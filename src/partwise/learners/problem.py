@@ -86,8 +86,8 @@ class Shard(NamedTuple):
 class Problem:
     """`join` gives the same data as fewer, larger examples, for learners that only need sums.
 
-    `split(n)` gives at most n functions, each of which builds one piece in another process. If
-    the examples are only a sample, those pieces are the whole.
+    `split(n)` gives at most n functions, each of which builds one piece in another process. With
+    `is_sample`, `examples` is only a sample of the data, and the pieces hold all of it.
     """
 
     examples: Sequence[Example]

@@ -1,4 +1,4 @@
-"""What a learner hands back."""
+"""What a learner returns."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -60,7 +60,7 @@ def _slot_of(slots: Keys, key: np.uint64) -> np.uint64:
     """The slot that holds `key`, or the empty one where it belongs."""
     mask = np.uint64(len(slots) - 1)
     slot = key & mask
-    # Nearly all searches end within one step, which as arithmetic cannot be mispredicted.
+    # Nearly all searches end within one step, so take it without a branch that could mispredict.
     slot = (slot + np.uint64(_is_taken(slots[slot], key))) & mask
     while _is_taken(slots[slot], key):
         slot = (slot + np.uint64(1)) & mask

@@ -106,7 +106,7 @@ def _add_scaled(target: Array, source: Array, scale: float) -> None:
 
 @kernel
 def dot(left: Array, right: Array) -> float:
-    """Not BLAS, which sums in another order on each number of threads and so changes the model."""
+    """Avoids BLAS, whose order of summation depends on the thread count and changes the model."""
     total, whole = 0.0, len(left) - len(left) % LANES
     for start in range(0, whole, _BLOCK):
         block = multiply(load(left, start), load(right, start))

@@ -73,7 +73,7 @@ class LinearModel(NamedTuple):
 
 
 class SparseModel(NamedTuple):
-    """A `LinearModel` without its zeros, as files hold it, and as it suits hundreds of outputs.
+    """A `LinearModel` without its zeros, for model files and for models with hundreds of outputs.
 
     The weights of `keys[row]` are `values[starts[row] : starts[row + 1]]`, for those `outputs`.
     """
@@ -105,7 +105,7 @@ class SparseModel(NamedTuple):
         return weights
 
     def only(self, kept: Bools) -> "SparseModel":
-        """With some of its values, and without the features that are left with none."""
+        """Keep the values that `kept` marks, and drop the features that are left with none."""
         starts = offsets_of(kept)[self.starts]
         keys, starts = self.keys[np.diff(starts) > 0], np.unique(starts)
         return SparseModel(keys, starts, self.outputs[kept], self.values[kept], self.width)

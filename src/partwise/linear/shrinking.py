@@ -30,7 +30,7 @@ def are_largest(values: Array, count: int) -> Array:
 
 
 def rounded(weights: Floats) -> Floats:
-    """Each as one of 255 multiples of a step, which moves accuracy by hundredths of a point."""
+    """Quantise to 255 multiples of a step. That changes accuracy by hundredths of a point."""
     if np.count_nonzero(weights) < _FEWEST_TO_ROUND:
         return weights
     step = _step(weights)
@@ -38,7 +38,7 @@ def rounded(weights: Floats) -> Floats:
 
 
 def values_to_arrays(values: Floats, prefix: str) -> dict[str, Array]:
-    """As bytes if that loses nothing, as after `rounded`."""
+    """Store the values as one byte each if that is exact, as it is after `rounded`."""
     if values.any() and np.isfinite(values).all():
         codes = (values / (step := _step(values))).astype(np.int8)
         if (codes * step == values).all():

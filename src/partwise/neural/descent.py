@@ -40,7 +40,7 @@ def scores_of(layers: Layers, batch: Batch) -> list[torch.Tensor]:
 
 
 def mean_loss(head: EncoderHead, batches: Sequence[Batch]) -> float:
-    """For a word, without dropout."""
+    """The mean loss per word, without dropout."""
     with serial():
         layers = Layers(head)
         found = (b.losses([s.cpu().numpy() for s in scores_of(layers, b)]) for b in batches)
@@ -67,7 +67,7 @@ def descend(
     seed: int,
     frozen: Collection[str] = (),
 ) -> EncoderHead:
-    """The rate rises at first, and then falls to zero. The `frozen` layers stay as they are."""
+    """The learning rate warms up, then decays linearly to 0. `frozen` layers are not trained."""
     with serial(), torch.enable_grad():
         layers = Layers(head, torch.Generator(DEVICE).manual_seed(seed % 2**63))
         for name, each in layers.weights.items():

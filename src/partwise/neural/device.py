@@ -15,7 +15,9 @@ _saved_counts: list[int] = []
 
 @contextmanager
 def serial() -> Iterator[None]:
-    """Our threads take whole batches or models, so that sums do not depend on their number."""
+    """Run PyTorch on one thread. Our own threads take whole batches or models instead, so that
+    results do not depend on the number of threads.
+    """
     with _lock:
         current = torch.get_num_threads()
         _saved_counts.append(_saved_counts[0] if _saved_counts else current)

@@ -85,7 +85,7 @@ class Encoder:
     ) -> "Encoder":
         """From a folder, or else from the Hugging Face repository of that name.
 
-        For a trained model, it is the revision that the model had, and is used as it was then.
+        With `trained_with`, the revision and settings are those that the model was trained with.
         """
         if not isinstance(name, str | os.PathLike):
             raise PartwiseError(f"encoder must be a folder or a name; got {name!r:.60}")
@@ -105,12 +105,12 @@ class Encoder:
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
-        """That of a piece's vectors: layers, and dimensions."""
+        """The shape of one word piece's vectors: (layers, dimensions)."""
         ids = np.array([self._ids("A trial.")])
         return self.backend(ids, np.ones_like(ids)).shape[2:]
 
     def vectors(self, texts: Sequence[str], n_jobs: int | None) -> Floats:
-        """For each text, a vector of length 1. Its windows count by their lengths."""
+        """A unit vector for each text: the mean of its windows, weighted by their lengths."""
         (head, tail), owners, windows = map(len, self._special_pieces), [], []
         for number, text in enumerate(texts):
             ids = self._ids(text)
@@ -158,7 +158,7 @@ class Encoder:
     def _encoded(
         self, windows: Sequence[list[int]], n_jobs: int | None
     ) -> Iterator[tuple[int, Floats]]:
-        """Each window's number and vectors. Those of like length share a batch, to save padding."""
+        """Each window's number and vectors. Batches are sorted by length, to save padding."""
         lengths = np.array(list(map(len, windows)), np.int64)
 
         def encode(batch: Ints) -> tuple[Ints, Floats]:
@@ -174,7 +174,7 @@ class Encoder:
                 advance(int(lengths[batch].sum()))
 
     def _windows(self, length: int) -> list[slice]:
-        """They overlap by a quarter, and leave room for the special pieces and the prefix."""
+        """Windows that overlap by a quarter, with room for the special pieces and the prefix."""
         room = self.record.usage.window - sum(map(len, self._special_pieces))
         starts = [*range(0, length - room, room - room // 4), max(length - room, 0)]
         return [
@@ -203,7 +203,7 @@ def _loaded(name: str, record: EncoderRecord | None, for_words: bool) -> Encoder
     from tokenizers import Tokenizer
 
     pinned = record.revision if record and record.name == name else ""
-    # ONNX gives the last layer alone, which serves texts, and needs no PyTorch.
+    # ONNX gives only the last layer, which is enough for whole texts, and needs no PyTorch.
     kinds = [record.backend] if record else [PYTORCH, ONNX][:: 1 if for_words else -1]
     kind, files, revision = model_files(name, pinned or None, kinds)
     checksum = checksum_of(files if not record or record.is_whole else files[:2])

@@ -1,4 +1,4 @@
-"""The weights of the network that stands on an encoder, and the labels that it scores."""
+"""The weights of the network on top of an encoder, and the labels that it scores."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class EncoderHead:
 
     @staticmethod
     def untrained(sample: Array) -> "EncoderHead":
-        """`sample[word, layer]` has vectors, whose means and deviations will standardise all."""
+        """`sample[word, layer]` has vectors, whose means and deviations standardise inputs."""
         sample = sample.astype(np.float32)
         weights = {"means": sample.mean(axis=0), "deviations": sample.std(axis=0) + 0.01}
         return EncoderHead([], [], weights)
@@ -95,7 +95,7 @@ class EncoderHead:
         return EncoderHead(factors, relations, weights)
 
     def drawn_toward(self, other: "EncoderHead", share: float) -> "EncoderHead":
-        """An average with a head of the same shape. The layers that name labels stay this one's."""
+        """A weighted mean with a head of the same shape, except for the layers of label scores."""
         weights = dict(self.weights)
         for name, own in self.weights.items():
             if not name.startswith(("label_scores", "relation_scores")):

@@ -20,7 +20,7 @@ def tensor(array: Array) -> Tensor:
 
 
 class Layers:
-    """With a `generator` it trains: its weights have gradients, and dropout draws from that.
+    """A head in PyTorch. With a `generator` for dropout, it is in training and has gradients.
 
     The words of several sentences stand end to end, and `offsets` marks the sentences.
     """

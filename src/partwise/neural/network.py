@@ -11,7 +11,7 @@ from partwise.data.table import Column, Table
 from partwise.neural.encoder import EncoderRecord
 from partwise.neural.extra import require_extra
 from partwise.neural.head import HIDDEN, EncoderHead, incidence, spellings_of
-from partwise.neural.vectors import Vectors, SentenceKey, by_sentence, sentence_keys
+from partwise.neural.vectors import SentenceKey, Vectors, by_sentence, sentence_keys
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, runs, spans
 
@@ -25,7 +25,7 @@ _WORDS, _PAIRS = 2500, 50_000
 
 
 class Network:
-    """It remembers the states of the last sentences, so a pipeline encodes each of them once."""
+    """The states of the latest sentences are cached, so a pipeline encodes each of them once."""
 
     def __init__(self, vectors: Vectors, head: EncoderHead) -> None:
         self.vectors, self.head = vectors, head
@@ -122,7 +122,7 @@ class Network:
     def _in_context(
         self, table: Table, tags: Column | None, n_jobs: int | None
     ) -> Iterator[tuple[Ints, Ints, Ints, "Tensor"]]:
-        """In batches of like length: the sentences, their tokens, offsets, and states."""
+        """In batches of similar length: the sentences, their tokens, offsets, and states."""
         words, lengths = self._words(table, n_jobs), table.lengths
         given = tags.indices_in(self.head.values_of("upos")) if tags else np.full(table.size, -1)
         # Lengths within a factor of two, so that one long sentence does not pad many short ones.

@@ -68,7 +68,7 @@ class Vectors:
         return [found[key] for key in sentence_keys(table)]
 
     def forget(self) -> None:
-        """At the end of training."""
+        """Empty the cache and stop caching, at the end of training."""
         self._keeps, self._kept = False, {}
 
     def __getstate__(self) -> dict[str, object]:

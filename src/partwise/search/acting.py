@@ -1,7 +1,7 @@
 """The inner loops by which a policy acts, for any task.
 
-Randomness is tied. Every draw is a function of a stream and the step's number, so the roll-outs
-that compare a state's actions meet the same mixture components at the same steps.
+Every random draw is a function of a stream and the step's number. So the roll-outs that compare a
+state's actions use the same mixture components at the same steps (common random numbers).
 """
 
 import math

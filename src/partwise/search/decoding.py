@@ -44,7 +44,7 @@ def predict(
 def log_loss_of(task: Task, policy: Policy, examples: Ints, interpreted: bool = False) -> float:
     """The objective of a task that predicts itself, summed over the examples.
 
-    It is the mean of a few roll-outs, whose seeds are fixed so that all policies meet the same.
+    It is the mean of a few roll-outs, whose seeds are fixed so all policies get the same draws.
     """
     work = Workspace.for_task(task, int(task.lengths()[examples].max()))
     seeds = range(_DRAWS)

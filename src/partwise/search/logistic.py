@@ -28,7 +28,7 @@ class LogisticRegression(BatchClassifier):
     def fit(self, examples: Examples) -> LinearModel:
         (keys, objective), actions = self.objective(examples), examples.costs.shape[1]
         start = np.zeros((len(keys), actions))
-        if self._last is not None and len(self._last.keys):  # It is near, so few steps are needed.
+        if self._last is not None and len(self._last.keys):  # A warm start needs few steps.
             rows = look_up(slots_for(self._last.keys), keys)
             start[rows >= 0] = self._last.weights[rows[rows >= 0], :actions]
         steps = minimise(objective, start.reshape(-1), tolerance=1e-5)

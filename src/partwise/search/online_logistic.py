@@ -27,11 +27,11 @@ class OnlineLogisticRegression:
     """Averaged AdaGrad on `margin_loss`. It keeps its weights from one iteration to the next.
 
     An example whose loss is below `tolerance` is skipped and its features get no rows, and weights
-    below `threshold` are dropped from the result. Both keep the model small. Training
-    goes on from the weights of an `earlier` model, which has as many actions.
+    below `threshold` are dropped from the result. Both keep the model small. An `earlier`
+    model with the same number of actions gives a warm start.
 
-    After the iteration `limit.iteration`, only so many features stay, those that matter most, and
-    no others are added. The later iterations make up for nearly all that this loses.
+    After the iteration `limit.iteration`, only the `limit.features` most salient features stay, and
+    no others are added. The later iterations recover nearly all the accuracy that this loses.
     """
 
     def __init__(

@@ -1,7 +1,7 @@
 """Predict-self (Daumé 2009): after any task's structure, predict the input from that structure.
 
-A structure is good if the input is easy to recover from it. That gives a loss to examples that
-have no labels, so the same Searn loop trains with all of them, a few, or none.
+The loss is lower for a structure from which the input can be predicted. That needs no labels, so
+the same Searn loop serves supervised, semi-supervised and unsupervised training.
 """
 
 from typing import NamedTuple, Protocol

@@ -35,7 +35,7 @@ def base_classifiers(choice: Any, predicts_self: bool, seed: int) -> list[Classi
 def generative_classifiers(choice: Any, seed: int) -> list[Classifier]:
     """For a stochastic policy: one for its actions, for the input, and for the actions' prior.
 
-    They stand for exact probabilities, so their penalty is light.
+    Their scores are used as probabilities, so they are only lightly regularized.
     """
     light = partial(LogisticRegression, l2=0.1)
     chooser = light() if choice == "logistic" else base_classifiers(choice, True, seed)[0]

@@ -48,7 +48,7 @@ def _oracle_log_loss(
     """The oracle's action and its log loss under the latest classifier; -1 if there is none.
 
     Roll-outs guess the same symbols from the same features again and again, and each guess scores
-    the whole vocabulary. So those losses are remembered.
+    the whole vocabulary. So those losses are cached.
     """
     legal, right = work.legal[: work.action_counts[kind]], task.symbol(example, state)
     is_symbol = right >= 0
@@ -163,8 +163,8 @@ def _roll_in_action(
 ) -> int:
     """The oracle's action, or one drawn by softmax(−cost), as the next classifier will draw it.
 
-    Rolling in with the last one, the classifiers of the input would lag an iteration behind, and
-    odd and even iterations would settle on different labels.
+    If the roll-in followed the previous classifier, those that predict the input would lag an
+    iteration behind, and odd and even iterations would settle on different labels.
     """
     legal = work.legal[: work.action_counts[kind]]
     exact = consult_oracle(task, example, work.state, work.costs[: len(legal)])

@@ -18,7 +18,7 @@ class Labels(Protocol):
     def penalised(self, scores: Floats, scale: float) -> Floats:
         """New scores, with scale × its cost added to each wrong part. −inf masks them.
 
-        A loss that is no sum over parts may leave the scores as they are.
+        A loss that does not decompose over parts may leave the scores as they are.
         """
 
     def loss(self, parts: Ints) -> float: ...

@@ -1,4 +1,4 @@
-"""Whether an English sentence is whole, judged from its function words alone.
+"""Whether an English sentence is complete, judged from its function words alone.
 
 A parser would judge better, but a summary must need no model and take a fraction of a second.
 """
@@ -78,7 +78,7 @@ _GARBLED = re.compile(
 )
 _REPEATED = re.compile(r"\b([\w']+),? \1\b|\b(\w+ \w+)\b,?(?: [\w']+,?){0,2} \2")
 _WORD_AGAIN = re.compile(r"\b(\w{4})\w*,?(?: [\w']+,?){0,2} \1")
-# Speech is full of the first, and minutes of the second.
+# The first pattern is typical of speech, and the second of written minutes.
 _PERSONAL = re.compile(r"\b(?:i|you|your|my|me|it|that's|just|so|think|really|like|there)\b")
 _NOMINAL = re.compile(r"\b(?:the|of|and|an?|on|with|for)\b")
 

@@ -1,4 +1,4 @@
-"""How much a word says, measured against ordinary language."""
+"""How informative a word is, measured against its frequency in ordinary language."""
 
 import re
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from partwise.runtime.arrays import Bools, Doubles
 _EMPTY, _FULL = 6.0, 4.5
 # A character that counts as a word is shared by many words, so it is commoner than any of them.
 _CHARACTER, _CHARACTER_SHIFT = regex.compile(UNSPACED), 0.7
-# Rare enough in writing to pass for content, but they name nothing.
+# Fillers and vague words, which are rare enough in writing to be mistaken for content words.
 _EMPTY_IN_ENGLISH = re.compile(
     r"yeah|yep|yes|nope|okay|ok|alright|oh|gonna|wanna|gotta|kinda|sorta|dunno|cause|maybe|perhaps"
     r"|actually|basically|obviously|probably|definitely|literally|anyway|totally|exactly|quite"

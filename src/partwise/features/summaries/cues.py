@@ -1,6 +1,6 @@
-"""Words which show that a sentence leans on another, is small talk, or reports a decision.
+"""Words which show that a sentence depends on another, is small talk, or reports a decision.
 
-English has all the cues, six more languages have the main ones, and any other has only figures.
+English has all the cues, six more languages have the main ones, and the rest only numbers.
 """
 
 import re

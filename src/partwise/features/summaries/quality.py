@@ -33,7 +33,7 @@ def quality_features(
         "breaks off": np.array([text.count("... ") for text in texts]),
         "hesitant": passage.dropped / np.maximum(lengths + passage.dropped, 1),
     }
-    # Only in speech are slides and agendas talk about the talk. A text may be about them.
+    # In speech, mentions of slides and agendas are procedural. In writing they may be the topic.
     features["procedure"] = features["procedure"] * (passage.speakers >= 0)
     if passage.language == "en":
         halves = terms.sentence_sums(is_word * content.is_stray[terms.first])

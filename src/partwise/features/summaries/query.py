@@ -10,7 +10,7 @@ from partwise.features.summaries.terms import STEM
 from partwise.features.words import Words
 from partwise.runtime.arrays import Bools
 
-# Weaker matches are let in until there is this many times the budget to choose from.
+# Weaker matches are added until the candidates' total length is this many times the budget.
 _CHOICE = 4
 
 

@@ -48,11 +48,11 @@ class Terms(NamedTuple):
         return np.asarray(self.first != self.last)
 
     def sentence_sums(self, values: Array) -> Doubles:
-        """From a value for each term."""
+        """For each sentence, the sum of its terms' `values`."""
         return np.asarray(np.bincount(self.holders, values[self.held], self.sentences), np.float64)
 
     def term_means(self, values: Array) -> Doubles:
-        """From a value for each sentence."""
+        """For each term, the mean of the `values` of the sentences that have it."""
         sums = np.bincount(self.held, values[self.holders], len(self.keys))
         return np.asarray(sums / self.frequency)
 
@@ -88,7 +88,7 @@ def content_features(terms: Terms, information: Doubles, medium: str) -> dict[st
     }
     features: dict[str, Array] = {}
     for kind, weight in kinds.items():
-        # Counts are held against those of other content, since "the" outnumbers any subject.
+        # Counts are scaled by the commonest content term, since "the" outnumbers any topic word.
         most = (frequency * (weight > 0.3)).max(initial=2)
         count, name = np.minimum(frequency, most), f"{medium} {kind}"
         features[name] = weight

@@ -31,8 +31,8 @@ class CustomTask(NamedTuple):
     """A state is the number of actions taken, and then those actions.
 
     Only the reference and the loss of `supervised` examples count. With `imitates`, there is no
-    loss, and any action but the reference's costs 1. `current` holds the number of the example being
-    run, for error messages, so each thread needs a task of its own.
+    loss, and any action but the reference's costs 1. `current` holds the number of the example
+    being run, for error messages, so each thread needs a task of its own.
     """
 
     methods: Methods

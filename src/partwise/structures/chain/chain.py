@@ -1,4 +1,4 @@
-"""The chain as learners see it, and as users do."""
+"""`ChainSpace` for the learners, and the public class `Chain`."""
 
 import math
 from typing import NamedTuple

@@ -69,7 +69,7 @@ def _summed(values: Doubles, maximise: bool) -> float:
 
 @allocating_kernel
 def _forward(scores: Array, starts: Ints, links: Ints, maximise: bool) -> tuple[float, Doubles]:
-    """log Z, and for each candidate that of the paths up to it, less that of its whole token."""
+    """log Z, and each candidate's forward score in log space, normalised within its token."""
     chart, arrivals = np.empty(starts[-1] - starts[0]), np.empty(starts[-1] - starts[0])
     log_z = 0.0
     for token in range(len(starts) - 1):
@@ -105,7 +105,7 @@ def _viterbi(scores: Array, starts: Ints, links: Ints) -> Ints:
 
 @allocating_kernel
 def forward_backward(scores: Array, starts: Ints, links: Ints) -> tuple[float, Array]:
-    """Going backward, each candidate shares its marginal out among those before it."""
+    """The backward pass splits each candidate's marginal among the previous token's candidates."""
     log_z, chart = _forward(scores, starts, links, False)
     marginals, arrivals = np.zeros_like(scores), np.empty(len(chart))
     for token in range(len(starts) - 2, -1, -1):

@@ -1,4 +1,4 @@
-"""The choice of inference for a factor graph, and the graph as users see it."""
+"""The choice of inference for a factor graph, and the public class `FactorGraph`."""
 
 from collections.abc import Iterable
 from math import prod

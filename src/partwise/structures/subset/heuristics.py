@@ -1,4 +1,4 @@
-"""Quick ways to a good subset. The best is NP-hard to find (McDonald 2007)."""
+"""Heuristics for a good subset. The best is NP-hard to find (McDonald 2007)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Trees as learners see them."""
+"""The spaces of projective and non-projective trees, for the learners."""
 
 from contextlib import suppress
 

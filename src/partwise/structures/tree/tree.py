@@ -1,4 +1,4 @@
-"""Trees as users see them."""
+"""The public class `Tree`."""
 
 from functools import lru_cache
 from typing import NamedTuple
