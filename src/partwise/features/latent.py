@@ -1,7 +1,7 @@
 """Latent semantic analysis: a few dimensions in which texts with related words lie close.
 
-They are found without labels, so a classifier with few can learn about words that it never saw
-with one.
+The dimensions are found without labels, so a classifier with few labelled texts can generalise to
+words that occur only in unlabelled ones.
 """
 
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ class Latent(NamedTuple):
 
     @staticmethod
     def fit(rows: sparse.csr_array, seed: int, is_eligible: Bools | bool = True) -> "Latent":
-        """From the commonest features of some texts. Only whether a text has one counts."""
+        """Fit to the commonest features of some texts, using presence rather than counts."""
         frequencies = np.bincount(rows.indices, minlength=rows.shape[1]) * is_eligible
         columns = np.sort(np.argsort(-frequencies, kind="stable")[:_MOST_COLUMNS])
         columns = columns[frequencies[columns] > 1]
@@ -39,9 +39,8 @@ class Latent(NamedTuple):
         if count < 3:
             return Latent.none()
         idf = 1 + np.log((rows.shape[0] + 1) / (frequencies[columns] + 1), dtype=np.float32)
-        marks = _marks(rows, columns) @ sparse.diags_array(idf)
-        lengths = np.sqrt(marks.power(2).sum(axis=1)) + np.float32(1e-9)
-        axes = right_singular_vectors(sparse.diags_array(1 / lengths) @ marks, count, seed)
+        weighted = _presence(rows, columns) @ sparse.diags_array(idf)
+        axes = right_singular_vectors(sparse_unit_rows(weighted), count, seed)
         # The first component is only the mean of all texts.
         projection = (idf[:, None] * axes[:, 1:]).astype(np.float16)
         return Latent(columns, projection.astype(np.float32))
@@ -56,7 +55,7 @@ class Latent(NamedTuple):
         return sum(self.ends)
 
     def components(self, rows: sparse.csr_array) -> Floats:
-        return np.asarray(_marks(rows, self.columns) @ self.projection)
+        return np.asarray(_presence(rows, self.columns) @ self.projection)
 
     def vectors(self, rows: sparse.csr_array) -> Floats:
         """A unit vector for each row, from equally long blocks of its first components."""
@@ -83,14 +82,19 @@ def unit_rows(rows: Array) -> Array:
     return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))
 
 
-def _marks(rows: sparse.csr_array, columns: Ints) -> sparse.csr_array:
-    marks = sparse.csr_array(rows[:, columns].astype(np.float32))
-    marks.data[:] = 1
-    return marks
+def sparse_unit_rows(rows: sparse.csr_array) -> sparse.csr_array:
+    lengths = np.sqrt(rows.power(2).sum(axis=1)) + 1e-9
+    return sparse.csr_array(sparse.diags_array(1 / lengths) @ rows)
+
+
+def _presence(rows: sparse.csr_array, columns: Ints) -> sparse.csr_array:
+    present = sparse.csr_array(rows[:, columns].astype(np.float32))
+    present.data[:] = 1
+    return present
 
 
 def right_singular_vectors(matrix: sparse.csr_array, count: int, seed: int) -> Floats:
-    """The first of them, by randomized power iteration (Halko, Martinsson and Tropp 2011).
+    """The first `count`, by randomized power iteration (Halko, Martinsson and Tropp 2011).
 
     SciPy's `svds` takes several times as long, for a precision that gains nothing here.
     """

@@ -11,15 +11,15 @@ import numpy as np
 from scipy import sparse
 
 from partwise.data.table import Table
-from partwise.features.latent import right_singular_vectors, unit_rows
+from partwise.features.latent import right_singular_vectors, sparse_unit_rows, unit_rows
 from partwise.features.properties import hash_properties
 from partwise.runtime.arrays import Floats, first_items
 
 _DIMENSIONS, _NEIGHBOUR_WORDS = 50, 2000
-# A rarer word's vector would mostly tell of the one sentence that it is trained in.
+# A rarer word's vector would mostly reflect the one training sentence that it occurs in.
 _LEAST_COUNT = 3
 # The length of a token's own vector, and of each of its two neighbours'.
-_OWN, _BESIDE = 2.0, 1.0
+_TOKEN_SCALE, _NEIGHBOUR_SCALE = 2.0, 1.0
 
 
 class NeighbourVectors(NamedTuple):
@@ -47,7 +47,7 @@ class NeighbourVectors(NamedTuple):
         axes = right_singular_vectors(weighted, min(_DIMENSIONS, len(kept)), seed)
         vectors = matrix @ (axes / np.sqrt(np.linalg.norm(weighted @ axes, axis=0) + 1e-9))
         vectors = np.pad(unit_rows(vectors - vectors.mean(axis=0)), ((0, 1), (0, 0)))
-        # Half precision keeps BLAS's order of summation from showing.
+        # Half precision keeps BLAS's order of summation from changing the result.
         rounded = vectors.astype(np.float16).astype(np.float32)
         return NeighbourVectors({words[at]: row for row, at in enumerate(kept.tolist())}, rounded)
 
@@ -59,15 +59,13 @@ class NeighbourVectors(NamedTuple):
             np.where(opens, -1, np.roll(rows, 1)),
             np.roll(np.where(opens, -1, rows), -1),
         )
-        parts = ((rows, _OWN), (before, _BESIDE), (after, _BESIDE))
+        parts = ((rows, _TOKEN_SCALE), (before, _NEIGHBOUR_SCALE), (after, _NEIGHBOUR_SCALE))
         return np.hstack([self.vectors[each] * np.float32(scale) for each, scale in parts])
 
 
 def _mutual_information(counts: sparse.coo_array) -> sparse.csr_array:
-    """In rows of length 1. A pair that is seen more often counts for more."""
+    """Positive PMI, weighted by the logarithm of each pair's count, in rows of length 1."""
     smoothed = counts.sum(axis=0) ** 0.75
     expected = counts.sum(axis=1)[counts.row] * smoothed[counts.col] / smoothed.sum()
     values = np.maximum(np.log(counts.data / expected), 0) * np.log1p(counts.data)
-    matrix = sparse.csr_array((values, (counts.row, counts.col)), counts.shape)
-    lengths = np.sqrt(matrix.power(2).sum(axis=1)) + 1e-9
-    return sparse.csr_array(sparse.diags_array(1 / lengths) @ matrix)
+    return sparse_unit_rows(sparse.csr_array((values, (counts.row, counts.col)), counts.shape))

@@ -11,9 +11,9 @@ from partwise.data.table import Column, Table
 from partwise.neural.encoder import EncoderRecord
 from partwise.neural.extra import require_extra
 from partwise.neural.head import HIDDEN, EncoderHead, incidence, spellings_of
-from partwise.neural.vectors import Vectors, Words, by_sentence, words_of
+from partwise.neural.vectors import SentenceKey, Vectors, by_sentence, sentence_keys
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Floats, Ints, batches, runs, spans
+from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, runs, spans
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -25,11 +25,11 @@ _WORDS, _PAIRS = 2500, 50_000
 
 
 class Network:
-    """It remembers the states of the last sentences, so a pipeline encodes each of them once."""
+    """The states of the latest sentences are cached, so a pipeline encodes each of them once."""
 
     def __init__(self, vectors: Vectors, head: EncoderHead) -> None:
         self.vectors, self.head = vectors, head
-        self._last: dict[Words, Array] = {}
+        self._last: dict[SentenceKey, Array] = {}
 
     def label_scores(
         self, table: Table, cells: Mapping[str, Column], n_jobs: int | None
@@ -117,12 +117,12 @@ class Network:
         if not table.size:
             return np.zeros((0, HIDDEN), np.float32)
         self._last = found = by_sentence(table, self._last, states)
-        return np.concatenate([found[key] for key in words_of(table)])
+        return np.concatenate([found[key] for key in sentence_keys(table)])
 
     def _in_context(
         self, table: Table, tags: Column | None, n_jobs: int | None
     ) -> Iterator[tuple[Ints, Ints, Ints, "Tensor"]]:
-        """In batches of like length: the sentences, their tokens, offsets, and states."""
+        """In batches of similar length: the sentences, their tokens, offsets, and states."""
         words, lengths = self._words(table, n_jobs), table.lengths
         given = tags.indices_in(self.head.values_of("upos")) if tags else np.full(table.size, -1)
         # Lengths within a factor of two, so that one long sentence does not pad many short ones.
@@ -133,7 +133,7 @@ class Network:
 
             for sentences in batches(order[sizes[order] == size], lengths * (lengths + 8), _PAIRS):
                 tokens = spans(table.offsets[sentences], lengths[sentences])
-                offsets = np.append(0, np.cumsum(lengths[sentences]))
+                offsets = offsets_of(lengths[sentences])
                 with serial():
                     labels = self._layers.label_scores(states := tensor(words[tokens]))
                     states = self._layers.in_context(states, labels, given[tokens], offsets)

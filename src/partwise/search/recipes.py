@@ -35,11 +35,11 @@ def base_classifiers(choice: Any, predicts_self: bool, seed: int) -> list[Classi
 def generative_classifiers(choice: Any, seed: int) -> list[Classifier]:
     """For a stochastic policy: one for its actions, for the input, and for the actions' prior.
 
-    They stand for exact probabilities, so their penalty is light.
+    Their scores are used as probabilities, so they are only lightly regularized.
     """
     light = partial(LogisticRegression, l2=0.1)
-    own = light() if choice == "logistic" else base_classifiers(choice, True, seed)[0]
-    return [own, light(temperature=0.0), light(temperature=0.0)]
+    chooser = light() if choice == "logistic" else base_classifiers(choice, True, seed)[0]
+    return [chooser, light(temperature=0.0), light(temperature=0.0)]
 
 
 def is_linear(choice: Any) -> bool:

@@ -1,13 +1,15 @@
-"""Whether an English sentence is whole, judged from its function words alone.
+"""Whether an English sentence is complete, judged from its function words alone.
 
 A parser would judge better, but a summary must need no model and take a fraction of a second.
 """
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from partwise.features.summaries.cues import match_at_start, match_counts
 from partwise.runtime.arrays import Array
 
 _AUXILIARY = (
@@ -76,19 +78,17 @@ _GARBLED = re.compile(
 )
 _REPEATED = re.compile(r"\b([\w']+),? \1\b|\b(\w+ \w+)\b,?(?: [\w']+,?){0,2} \2")
 _WORD_AGAIN = re.compile(r"\b(\w{4})\w*,?(?: [\w']+,?){0,2} \1")
-# Speech is full of the first, and minutes of the second.
+# The first pattern is typical of speech, and the second of written minutes.
 _PERSONAL = re.compile(r"\b(?:i|you|your|my|me|it|that's|just|so|think|really|like|there)\b")
 _NOMINAL = re.compile(r"\b(?:the|of|and|an?|on|with|for)\b")
 
 
 def clause_features(texts: Sequence[str], is_question: Array) -> dict[str, Array]:
-    """Of sentences in lower case."""
-
-    def count(pattern: re.Pattern[str]) -> Array:
-        return np.array([len(pattern.findall(text)) for text in texts])
+    """The sentences must be in lower case."""
+    count = partial(match_counts, texts)
 
     def opens_with(pattern: re.Pattern[str]) -> Array:
-        return np.asarray(np.array([bool(pattern.match(text)) for text in texts]) & ~is_question)
+        return np.asarray(match_at_start(texts, pattern) & ~is_question)
 
     main = np.array([bool(_FINITE.search(_RELATIVE.split(text, 1)[0])) for text in texts])
     return {
