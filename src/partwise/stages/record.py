@@ -13,6 +13,10 @@ class Decision(NamedTuple):
     value: str
     reason: str
 
+    def under(self, heading: str) -> "Decision":
+        """With the name of its stage or column before its own."""
+        return self._replace(name=f"{heading}: {self.name}")
+
 
 class Record(NamedTuple):
     """`fitted` has the estimator's fitted attributes, without their last underscore. `data` counts

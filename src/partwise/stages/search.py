@@ -66,8 +66,8 @@ class SearchStage:
         """Minus the mean loss, or else the accuracy, or else minus the objective."""
         methods, right = InterpretedMethods(examples.examples), []
         with examples.task() as task:
-            for task.current[0], done in enumerate(self.predict(examples)):
-                number = int(task.current[0])
+            for number, done in enumerate(self.predict(examples)):
+                task.current[0] = number  # An error in the user's code then names this example.
                 if examples.has_loss:
                     right.append(-methods.loss(number, done))
                     continue

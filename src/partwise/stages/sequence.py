@@ -100,9 +100,7 @@ class StageSequence:
         return found
 
     def facts(self) -> dict[str, Any]:
-        names = ("lemmatizer" if stage.writes == {"lemma"} else stage.name for stage in self.stages)
-        each = zip(names, self.stages, strict=True)
-        return {f"{name}: {k}": v for name, stage in each for k, v in stage.facts().items()}
+        return {f"{role_of(s)}: {k}": v for s in self.stages for k, v in s.facts().items()}
 
     def state(self) -> State:
         return nested({f"{at}.{stage.name}": stage.state() for at, stage in enumerate(self.stages)})
@@ -121,6 +119,11 @@ class StageSequence:
     def _hidden(self, number: int) -> frozenset[str]:
         filled = {"form"}.union(*(stage.writes for stage in self.stages[:number]))
         return self.stages[number].reads - filled if number else frozenset()
+
+
+def role_of(stage: Stage) -> str:
+    """Its name in a pipeline, where a tagger of lemmas is the lemmatizer."""
+    return "lemmatizer" if stage.writes == {"lemma"} else stage.name
 
 
 def _listed(columns: frozenset[str]) -> str:

@@ -12,6 +12,7 @@ from partwise.runtime import checkpoints, progress, shards
 from partwise.runtime.arrays import Array, Bools, Ints
 from partwise.runtime.threads import meanwhile
 from partwise.training import thresholds
+from partwise.training.sampling import first_up_to
 
 Result = TypeVar("Result")
 
@@ -44,16 +45,12 @@ def probes(
     """
     order = np.random.default_rng(0).permutation(np.flatnonzero(is_labelled))
     most_tested = 2 * wanted
-
-    def some(sentences: Ints, words: int) -> Ints:
-        return np.sort(sentences[np.cumsum(lengths[sentences]) - lengths[sentences] < words])
-
     for fold in range(FOLDS):
         train, test = order[folds[order] != fold], order[folds[order] == fold]
         if len(train) and len(test) and wanted > 0:
-            test = some(test, most_tested)
+            test = np.sort(first_up_to(test, lengths, most_tested))
             wanted -= int(lengths[test].sum())
-            yield some(train, most_words), test
+            yield np.sort(first_up_to(train, lengths, most_words)), test
 
 
 @contextmanager

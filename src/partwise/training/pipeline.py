@@ -19,8 +19,8 @@ from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import meanwhile
 from partwise.stages.parsing.inputs import TAG_COLUMNS
-from partwise.stages.parsing.long_sentences import MAX_WORDS, within_limit
-from partwise.stages.record import Decision, Record, Trained
+from partwise.stages.parsing.long_sentences import within_limit
+from partwise.stages.record import Record, Trained
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.inputs import Sequences
@@ -31,6 +31,7 @@ from partwise.training.adapting.parser import adapted_parser
 from partwise.training.adapting.tagger import adapted_lemmatizer, adapted_tagger
 from partwise.training.held_out import meanwhile_aside
 from partwise.training.options import DecisionLog, Options
+from partwise.training.parsing.data import are_usable_trees
 from partwise.training.parsing.options import ParserOptions
 from partwise.training.parsing.parser import parser_for
 from partwise.training.parsing.predicted_tags import interleaved
@@ -242,7 +243,7 @@ def _parser(
     is_probe: bool = False,
 ) -> Trained:
     """`own` has the user's tags and lemmas, and `retagged` has held-out predictions of the tags."""
-    has_heads = (own.per_sentence(own.columns["head"].known()) > 0) & (own.lengths <= MAX_WORDS)
+    has_heads = are_usable_trees(own)
     headless = within_limit(own.take(np.flatnonzero(~has_heads))).blanked(["head", "deprel"])
     own, retagged = (each.take(np.flatnonzero(has_heads)) for each in (own, retagged))
     copies = 2 if earlier.stages else 1
@@ -265,7 +266,7 @@ def _record(
     plans |= {
         name: [*base.start_of(name, each), *each.record.plan] for name, each in stages.items()
     }
-    plan = [Decision(f"{stage}: {d.name}", *d[1:]) for stage, each in plans.items() for d in each]
+    plan = [d.under(stage) for stage, each in plans.items() for d in each]
     sizes = {"sentences": len(given), "words": given.size, "words of raw text": raw.size}
     sizes |= base.sizes
     strongest = {

@@ -1,11 +1,16 @@
-"""How much raw text is worth a slow learner's time."""
+"""Samples of sentences, limited by their number of words."""
 
 import numpy as np
 
 from partwise.data.table import Table
-from partwise.runtime.arrays import Ints
+from partwise.runtime.arrays import Ints, offsets_of
 
 _SHORT, _FEWEST_SENTENCES = 20, 100
+
+
+def first_up_to(order: Ints, lengths: Ints, total: int) -> Ints:
+    """The first items in `order`, up to the one with which their `lengths` reach the `total`."""
+    return order[offsets_of(lengths[order])[:-1] < total]
 
 
 def short_sentences(lengths: Ints, most_words: int) -> Ints:

@@ -26,6 +26,7 @@ from partwise.training import thresholds
 from partwise.training.held_out import aside, folds_of, probes, temperature_for
 from partwise.training.options import DecisionLog, Options
 from partwise.training.restarts import best_start, held_out_input
+from partwise.training.sampling import first_up_to
 
 _ITERATIONS, _RAW_WEIGHTS = (10, 60), (0.1, 0.1)
 # Without labels, the objective stays nearly flat for the first iterations, as EM's does.
@@ -192,8 +193,7 @@ class _CustomRun:
 
     def _sample(self, numbers: Ints, most_steps: int) -> Ints:
         order = np.random.default_rng(self.options.seed).permutation(numbers)
-        steps = self.examples.steps[order]
-        return np.sort(order[steps.cumsum() - steps < most_steps])
+        return np.sort(first_up_to(order, self.examples.steps, most_steps))
 
     def _temperature(
         self, searn: Engine, classifiers: Callable[[], Sequence[Classifier]], labelled: Ints

@@ -9,7 +9,7 @@ from scipy import sparse
 from partwise.data.nodes import Nodes
 from partwise.data.values import Label, label_text
 from partwise.runtime.arrays import Array, Doubles, Floats, Ints
-from partwise.stages.classifying.levels import Known
+from partwise.stages.classifying.levels import Known, are_labelled
 from partwise.stages.stage import State
 
 
@@ -72,7 +72,7 @@ def are_right(decoded: Decoded, known: Known) -> Array:
 
 def accuracy(nodes: Nodes, decoded: Decoded, known: Known) -> float:
     """The share of the known labels that are right, as a mean over the levels."""
-    right, labelled = np.zeros(len(known)), np.array(list(map(bool, known)), np.bool_)
+    right, labelled = np.zeros(len(known)), are_labelled(known)
     right[decoded.nodes] = are_right(decoded, known)
     levels = np.unique(nodes.levels[labelled])
     return float(np.mean([right[labelled & (nodes.levels == name)].mean() for name in levels]))

@@ -10,7 +10,7 @@ from partwise.data.labels import one_column
 from partwise.data.multi_label import members_of, separator_in
 from partwise.data.nodes import Nodes
 from partwise.data.values import Label, as_label, is_missing, label_text
-from partwise.runtime.arrays import Array
+from partwise.runtime.arrays import Array, Bools
 from partwise.runtime.errors import PartwiseError
 
 MOST_LABELS = 256
@@ -35,6 +35,10 @@ def known_labels(
         nothing if is_missing(each) else _choice(each, nodes, at) or _if_empty(each, separator)
         for at, each in enumerate(given)
     ]
+
+
+def are_labelled(known: Known) -> Bools:
+    return np.array(list(map(bool, known)), np.bool_)
 
 
 def given_labels(nodes: Nodes, y: Any, column: str) -> list[Any]:

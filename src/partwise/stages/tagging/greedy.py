@@ -45,10 +45,10 @@ class GreedyModel:
         """The same model among more labels. They come last, as features name labels by number."""
         if len(old) == len(new):
             return self
-        return GreedyModel(Policy.of([self.policy.latest[0].widened(range(len(old)), len(new))]))
+        return GreedyModel(Policy.of([self.features.widened(range(len(old)), len(new))]))
 
     def export(self) -> dict[str, Array]:
-        return self.policy.latest[0].to_arrays("decisions")
+        return self.features.to_arrays("decisions")
 
     @staticmethod
     def restore(arrays: Mapping[str, Array], labels: int) -> "GreedyModel":

@@ -11,6 +11,7 @@ from partwise.stages.parsing.inputs import TAG_COLUMNS, are_among
 from partwise.stages.parsing.stage import ParserStage
 from partwise.stages.record import Decision, Record, Trained
 from partwise.stages.segmenter import Segmenter
+from partwise.stages.sequence import role_of
 from partwise.stages.tagging.stage import TaggerStage
 
 STAGES = ("tagger", "lemmatizer", "parser")
@@ -32,7 +33,7 @@ class Base:
         """A base that learned nothing linear has nothing to teach about spelling either."""
         if not base:
             return Base()
-        named = {"lemmatizer" if s.writes == {"lemma"} else s.name: s for s in base.stage.stages}
+        named = {role_of(stage): stage for stage in base.stage.stages}
         stages = {k: Trained(_linear(s), _part(base.record, k)) for k, s in named.items()}
         segmenter = base.segmenter
         is_used = segmenter.has_learned or any(map(_has_learned, named.values()))

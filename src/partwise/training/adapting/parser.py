@@ -9,12 +9,11 @@ from partwise.learners.crf import OnlineCrf
 from partwise.runtime import progress
 from partwise.stages.parsing.constraints import constraints_on
 from partwise.stages.parsing.labeller import Labeller
-from partwise.stages.parsing.long_sentences import MAX_WORDS
 from partwise.stages.parsing.stage import ParserStage
 from partwise.stages.record import Record, Trained
 from partwise.training.options import DecisionLog, Options
 from partwise.training.parsing.constraints import kept_constraints
-from partwise.training.parsing.data import ParserData, choose_roles, roles_for
+from partwise.training.parsing.data import ParserData, are_usable_trees, choose_roles, roles_for
 from partwise.training.parsing.graph import trained_further
 from partwise.training.parsing.labeller import train_labeller, with_rules
 from partwise.training.parsing.predicted_tags import interleaved
@@ -29,7 +28,7 @@ def adapted_parser(
     """The `base` itself if there are no heads. The three tables have the same trees: as they were
     given, with predictions in their empty cells, and with held-out predictions of all the tags.
     """
-    has_heads = (own.per_sentence(own.columns["head"].known()) > 0) & (own.lengths <= MAX_WORDS)
+    has_heads = are_usable_trees(own)
     if not has_heads.any():
         return base
     given, own, retagged = (each.take(np.flatnonzero(has_heads)) for each in (given, own, retagged))

@@ -24,7 +24,7 @@ from partwise.runtime.arrays import Bools, Floats, Ints, evenly_spaced, sums_wit
 from partwise.runtime.errors import PartwiseError, check_choice, warn
 from partwise.stages.classifying.flat import FlatHead
 from partwise.stages.classifying.head import ColumnHead
-from partwise.stages.classifying.levels import Known, given_labels, known_labels
+from partwise.stages.classifying.levels import Known, are_labelled, given_labels, known_labels
 from partwise.stages.classifying.node_features import NodeFeatures, batches_of, encoded_by
 from partwise.stages.classifying.stage import ClassifierStage
 from partwise.stages.record import Record, Trained
@@ -88,7 +88,7 @@ class Documents(NamedTuple):
 
     @property
     def has_labels(self) -> Bools:
-        counts = sum(np.array(list(map(bool, each)), np.int64) for each in self.known.values())
+        counts = sum(are_labelled(each).astype(np.int64) for each in self.known.values())
         return sums_within(self.nodes.offsets, np.asarray(counts)) > 0
 
     def take(self, is_wanted: Bools) -> "Documents":
@@ -186,7 +186,7 @@ def _flat_heads(
         else:
             labels = classes[DOCUMENT]
             heads[column], taken, found = train_sets(rows, known, labels, separator, options, own)
-        log += [each._replace(name=f"{column}: {each.name}") if column else each for each in own]
+        log += [each.under(column) if column else each for each in own]
         steps, scores = max(steps, taken), scores | {column or k: v for k, v in found.items()}
     return _Heads(heads, steps, scores, log)
 

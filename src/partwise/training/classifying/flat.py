@@ -11,7 +11,7 @@ from partwise.data.nodes import DOCUMENT
 from partwise.data.values import Label
 from partwise.runtime.arrays import Array, Bools, Floats, Ints
 from partwise.stages.classifying.flat import FlatHead
-from partwise.stages.classifying.levels import Known, allowed_labels
+from partwise.stages.classifying.levels import Known, allowed_labels, are_labelled
 from partwise.training import thresholds
 from partwise.training.classifying.logistic import OneOf, Targets
 from partwise.training.classifying.tuning import Tuning, products_in
@@ -39,7 +39,7 @@ class Rows:
         self, targets: Targets, known: Known, options: Options, log: DecisionLog
     ) -> tuple[Floats, int, list[tuple[Ints, Array]]]:
         """The weights and their steps; and for each split, its test rows and their scores."""
-        is_known = np.array(list(map(bool, known)))
+        is_known = are_labelled(known)
         train, dev = (np.flatnonzero(is_known & (self.is_dev == each)) for each in (False, True))
         if len(dev):
             splits = [Fold(train, dev)]

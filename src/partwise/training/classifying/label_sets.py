@@ -15,7 +15,7 @@ from partwise.data.values import Label
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, sums_within
 from partwise.runtime.errors import PartwiseError, warn
-from partwise.stages.classifying.levels import MOST_LABELS, Known
+from partwise.stages.classifying.levels import MOST_LABELS, Known, are_labelled
 
 _ENOUGH_ROWS, _MOST_DISTINCT = 50, 0.75
 
@@ -56,7 +56,7 @@ def check_labelled(nodes: Nodes, known: Known, column: str, are_sets: bool) -> N
             f"{source}there are no labels{where} to train on; {advice}"
             f"{filled_columns(nodes.documents)}"
         )
-    is_labelled = sums_within(nodes.offsets, np.array(list(map(bool, known)))) > 0
+    is_labelled = sums_within(nodes.offsets, are_labelled(known)) > 0
     files = list(map(file_of, nodes.documents))
     for file in sorted(set(files) - set(compress(files, is_labelled)) - {""}):
         warn(f"{file}: there are no labels{where}, so this file counts only as raw text")
@@ -72,7 +72,7 @@ def check_labelled(nodes: Nodes, known: Known, column: str, are_sets: bool) -> N
 
 def labelled_shares(levels: Array, known: Known) -> dict[str, float]:
     """For each level, in order of appearance, the share of its nodes with something known."""
-    labelled = np.array(list(map(bool, known)))
+    labelled = are_labelled(known)
     return {
         level: float(labelled[levels == level].mean()) for level in dict.fromkeys(levels.tolist())
     }

@@ -18,7 +18,7 @@ from partwise.learners.crf import crf_loss
 from partwise.linear.lbfgs import Objective, minimise
 from partwise.metrics.evidence import precision_and_recall
 from partwise.runtime.arrays import Array, Bools, Doubles
-from partwise.stages.classifying.levels import Known
+from partwise.stages.classifying.levels import Known, are_labelled
 from partwise.stages.classifying.sets import LabelTree, SetHead, likeliest_sets
 from partwise.stages.graphs.shapes import chow_liu
 from partwise.structures.labels import SlotLabels
@@ -41,7 +41,7 @@ def train_sets(
     log: DecisionLog,
 ) -> tuple[SetHead, int, dict[str, Score]]:
     marks = marks_of(known, labels)
-    trained_on = marks[np.array(list(map(bool, known))) & ~rows.is_dev]
+    trained_on = marks[are_labelled(known) & ~rows.is_dev]
     tree, needs_one = tree_of(trained_on), bool(trained_on.any(axis=1).all())
     weights, steps, held_out = rows.fitted(AllOf(marks), known, options, log)
     if not held_out:

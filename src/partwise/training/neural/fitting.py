@@ -16,6 +16,7 @@ from partwise.neural.head import EncoderHead, spellings_of
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, spans
 from partwise.training.neural.losses import Choices, Spans, tree_loss
+from partwise.training.sampling import first_up_to
 
 # The marginals of a tree cost the cube of its length.
 LONGEST_TREE = 200
@@ -78,7 +79,7 @@ def head_for(data: NetworkData, base: EncoderHead | None, seed: int) -> EncoderH
     """The base's, or a new one, with room for the data's labels."""
     if base is None:
         some = np.random.default_rng(0).permutation(len(data.table))
-        some = some[offsets_of(data.table.lengths[some])[:-1] < _SAMPLE]
+        some = first_up_to(some, data.table.lengths, _SAMPLE)
         base = EncoderHead.untrained(np.concatenate([data.vectors[at] for at in some]))
     labels = {**data.labels, **({"deprel": data.relations} if data.has_trees else {})}
     return base.grown({k: map(str, v.classes()) for k, v in labels.items()}, data.has_trees, seed)

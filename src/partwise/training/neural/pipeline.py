@@ -10,7 +10,7 @@ from partwise.neural.vectors import Vectors
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.mixing import Mixing
-from partwise.stages.record import Decision, Trained
+from partwise.stages.record import Trained
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Stage
 from partwise.training.neural.borrowed_labels import with_borrowed_labels
@@ -62,5 +62,5 @@ def train_neural_pipeline(
         options,
         log,
     )
-    plan = [*record.plan, *(Decision(f"network: {d.name}", *d[1:]) for d in log)]
+    plan = [*record.plan, *(each.under("network") for each in log)]
     return Trained(replace(stages, stages=found), record._replace(plan=plan), segmenter, mixing)

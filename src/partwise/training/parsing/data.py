@@ -13,6 +13,7 @@ from partwise.features.arcs import PAIR_NAMES
 from partwise.features.forest import BUILT_IN
 from partwise.features.properties import definition
 from partwise.features.templates import atoms_of
+from partwise.runtime.arrays import Bools
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.parsing.inputs import (
     INPUT_COLUMNS,
@@ -24,7 +25,7 @@ from partwise.stages.parsing.inputs import (
     check_sentences,
     share_among,
 )
-from partwise.stages.parsing.long_sentences import within_limit
+from partwise.stages.parsing.long_sentences import MAX_WORDS, within_limit
 
 
 class ParserData(NamedTuple):
@@ -85,6 +86,11 @@ def split_by_labels(given: Table, unlabeled: Table) -> tuple[Table, Table]:
     labelled = given.per_sentence(heads_of(given) != NO_HEAD) > 0
     raw = Table.concatenate([given.take(np.flatnonzero(~labelled)), unlabeled])
     return given.take(np.flatnonzero(labelled)), raw.blanked(["head", "deprel"])
+
+
+def are_usable_trees(table: Table) -> Bools:
+    """Marks the sentences that have some head, and are short enough to train a parser on."""
+    return (table.per_sentence(table.columns["head"].known()) > 0) & (table.lengths <= MAX_WORDS)
 
 
 def known_heads(table: Table) -> int:

@@ -10,6 +10,7 @@ from partwise.data.table import Column, Table
 from partwise.features.lexicon import Lexicon
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints
+from partwise.training.sampling import first_up_to
 from partwise.training.tagging.supervision import Supervision
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class RawText:
         text, given = self._given.text, self._given
         raw = np.flatnonzero(~given.labelled & (given.weights > 0) & (text.lengths > 0))
         order = np.random.default_rng(self._seed).permutation(raw)
-        return text.take(np.sort(order[text.lengths[order].cumsum() - text.lengths[order] < words]))
+        return text.take(np.sort(first_up_to(order, text.lengths, words)))
 
     @cached_property
     def neighbour_vectors(self) -> "NeighbourVectors":
