@@ -22,7 +22,7 @@ MOST_CLUSTERS = 1000
 class ClustererStage:
     """`width` counts the columns of the matrices that it reads, and is 0 if it reads words.
 
-    `correlation` is that between the words of a document, by which its confidence is lowered.
+    `correlation` is the assumed correlation between a document's words. It lowers the confidence.
     """
 
     name: ClassVar[str] = "clusterer"

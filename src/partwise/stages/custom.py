@@ -122,8 +122,8 @@ class CustomLabels(NamedTuple):
 
 
 def _hamming(part: Hashable, gold: frozenset[Hashable]) -> float:
-    """A missing part loses as much as an extra one, and one in place of another loses 1. If only
-    extra parts lost, a structure that may have any number of parts would learn to have too few.
+    """A missing part and an extra part each add 0.5 to the loss, so a substitution adds 1. If only
+    extra parts counted, a structure that may have any number of parts would learn to have too few.
     """
     return -0.5 if part in gold else 0.5
 

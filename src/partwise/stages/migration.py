@@ -25,7 +25,7 @@ _ATTRIBUTES = [
 def migrated(
     name: str, description: Mapping[str, Any], arrays: Mapping[str, Array]
 ) -> tuple[dict[str, Any], dict[str, Array]]:
-    """They have one stage's values, the fitted attributes and any segmenter side by side."""
+    """Old files keep the stage's values, fitted attributes and any segmenter in one dict."""
     old, notes = description["fitted"], description.get("notes", {})
     fitted = {key: old[key] for key in _ATTRIBUTES if key in old} | {"n_iter": old["iterations"]}
     stages = {name: dict(old)}

@@ -24,7 +24,7 @@ LABELS, HEADS, RELATIONS = "labels", "heads", "relations"
 class Mixing:
     """For labels, heads and relations, the `weights` of the linear model and of the network.
 
-    What has none is left to the linear model.
+    Where there are no weights, the linear model scores alone.
     """
 
     name: ClassVar[str] = "network"

@@ -10,7 +10,7 @@ from partwise.data.model_file import require
 # A word is made of stretches of its token, each a start and a stop, and of letters between them.
 Recipe = list[str | list[int]]
 
-# So few letters reveal nothing of a rare word.
+# A recipe may spell this many letters of a rare word, which is too few to reveal it.
 _MOST_LETTERS = 3
 
 

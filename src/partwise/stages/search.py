@@ -63,7 +63,9 @@ class SearchStage:
         return [rows[start : start + len(each)] for start, each in zip(starts, taken, strict=True)]
 
     def score(self, examples: CustomExamples, name: str = "these") -> float:
-        """Minus the mean loss, or else the accuracy, or else minus the objective."""
+        """The negated mean loss. Without a loss, it is the accuracy against the reference, and
+        without either, the negated objective.
+        """
         methods, right = InterpretedMethods(examples.examples), []
         with examples.task() as task:
             for number, done in enumerate(self.predict(examples)):

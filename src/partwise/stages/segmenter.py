@@ -33,7 +33,7 @@ _BATCH, _NO_RULES = 20_000, Chunks(GAP_LABELS).rules(None)
 
 
 class Gaps(NamedTuple):
-    """The pieces of a text as a table, and those after which there is something to decide."""
+    """The pieces of a text as a table. `is_open` marks those whose following gap a model labels."""
 
     table: Table
     is_open: Bools
@@ -88,8 +88,8 @@ class GapModel(NamedTuple):
 
 @dataclass(frozen=True)
 class Segmenter:
-    """`models` decide on "sentences", on the gaps in "words", and on "spaces" within words. Where
-    there is none, the rules stand.
+    """`models` decide on "sentences", on the gaps in "words", and on "spaces" within words. Where a
+    model is missing, the rules decide.
 
     `splits` has the words of multi-word tokens, and a `splitter` finds those of other tokens. Only
     a pipeline's segmenter has that, a `language`, and a model of sentences, which reads `lower`.
@@ -156,7 +156,7 @@ class Segmenter:
             return words
         spelled = tokens.map(lambda token: token.replace(BETWEEN_WORDS, ""))
         given = Sequences.of_table(Table.of({"form": spelled}, offsets, ""))
-        # The other tokens are only context. As one empty word, they cost next to nothing.
+        # The other tokens are only context. They are replaced by one empty word, to save time.
         chosen = Column(np.where(may_split, spelled.codes + 1, 0), ["", *spelled.values])
         some = Sequences.of_table(given.table.with_columns({"form": chosen}))
         decoder = self.splitter.decoder_of(some, self.splitter.features.extractor(given))

@@ -23,8 +23,8 @@ class StageSequence:
     """A stage after the first sees only the words and what earlier stages wrote. In a test file
     the other columns are gold, and new text will not have them.
 
-    The `segmenter` is for whoever reads plain text for this pipeline. Stages that were trained as
-    one model take each other's output on trust: a short text may well have no features at all.
+    Callers use the `segmenter` to read plain text for this pipeline. Stages that were trained as
+    one model do not check each other's output, since a short text may rightly have no FEATS at all.
     """
 
     name: ClassVar[str] = "pipeline"

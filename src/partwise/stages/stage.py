@@ -26,7 +26,9 @@ def within(name: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
 
 
 class Want(NamedTuple):
-    """With `keep`, the labels in the input are pins. `alternatives` asks for so many labellings."""
+    """What a caller asks of a stage. With `keep`, the labels in the input stay. `alternatives` is
+    the k of a k-best list.
+    """
 
     keep: bool = False
     probabilities: bool = False

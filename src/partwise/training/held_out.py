@@ -61,7 +61,7 @@ def aside() -> Iterator[None]:
 
 
 def meanwhile_aside(function: Callable[[], Result], n_jobs: int | None) -> Callable[[], Result]:
-    """Like `meanwhile`. Checkpoints and bars follow one training at a time, so this has none."""
+    """Like `meanwhile`, without checkpoints or progress bars, which serve one run at a time."""
 
     def quietly() -> Result:
         with aside():
@@ -73,14 +73,14 @@ def meanwhile_aside(function: Callable[[], Result], n_jobs: int | None) -> Calla
 def temperature_for(confidences: Callable[[float], Array], is_right: Bools) -> float:
     """The temperature at which the mean confidence is the accuracy.
 
-    One wrong prediction is added to those, since a few right ones prove no certainty.
+    The accuracy is smoothed by one more wrong prediction, so that a small sample never gives 100%.
     """
     if not len(is_right):
         return 1.0
     accuracy = is_right.sum() / (len(is_right) + 1)
 
     def excess(log_temperature: float) -> float:
-        """In log odds, which fall almost in a straight line."""
+        """Mean confidence minus accuracy, in log odds. It is almost linear in the argument."""
         mean = np.clip(confidences(math.exp(log_temperature)).mean(dtype=float), 1e-9, 1 - 1e-9)
         return math.log(mean / (1 - mean)) - math.log(max(accuracy, 1e-9) / (1 - accuracy))
 

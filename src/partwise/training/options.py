@@ -19,7 +19,7 @@ from partwise.stages.record import Decision
 
 Value = TypeVar("Value")
 
-# The learners that need nothing of a structure but its best.
+# The learners that need only a structure's argmax, and no marginals.
 MARGIN_LEARNERS: dict[str, Learner] = {
     learner.name: learner for learner in (Perceptron(), Mira(), CuttingPlane(), M3N())
 }
@@ -45,7 +45,9 @@ class DecisionLog(list[Decision]):
 
 @dataclass(frozen=True)
 class Options:
-    """The parameters that mean the same to every estimator that has them. Making one checks it."""
+    """The parameters that mean the same to every estimator that has them. They are checked when
+    made.
+    """
 
     learners: ClassVar[Collection[str]] = ()
 

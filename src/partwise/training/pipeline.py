@@ -55,7 +55,7 @@ class PipelineOptions(Options):
 
 class LinearPipeline(NamedTuple):
     """`given` and `raw` are the annotated and the raw sentences, as the stages see them. `refit`
-    quickly trains a like tagger and parser on the `given` sentences with these numbers.
+    quickly trains a similar tagger and parser on the `given` sentences with these numbers.
     """
 
     trained: Trained
@@ -64,7 +64,7 @@ class LinearPipeline(NamedTuple):
     refit: Callable[[Ints], StageSequence]
 
 
-class _Folds:
+class _Jackknifing:
     """Starts to jackknife, beside whatever the caller does next. `tagged` waits for the result."""
 
     def __init__(self, given: Supervision, fit: Fit, n_jobs: int | None) -> None:
@@ -81,8 +81,9 @@ def linear_pipeline(
 ) -> LinearPipeline:
     """Each later stage is trained on what the earlier ones predict for sentences they never saw.
 
-    With `needs_graph`, any trees train a graph-based parser, to which scores can be added. With
-    a `base`, which is a trained pipeline, each stage goes on from that one's, or is kept.
+    With `needs_graph`, any trees train a graph-based parser, to which scores can be added. With a
+    `base`, which is a trained pipeline, each stage is warm-started from the base's, or kept as it
+    is.
     """
     check_treebank(given)
     is_text = Origin.of(given).by_rules[given.offsets[:-1]] & (_filled(given) == 0)
@@ -106,7 +107,7 @@ def linear_pipeline(
             stages["tagger"], supervision, fit = adapted_tagger(
                 options, own, tags, stages["tagger"].stage
             )
-            folds = _Folds(supervision, fit, options.n_jobs)
+            folds = _Jackknifing(supervision, fit, options.n_jobs)
         else:
             stages["tagger"], folds = _tagger_and_folds(options, own, raw, tags)
         segmenter()  # Any message or error of its own should not wait until the end.
@@ -116,7 +117,7 @@ def linear_pipeline(
     elif "tagger" in stages or not (given.has("head") or "parser" in stages):
         stages["tagger"] = stages.get("tagger") or _induced_tagger(options, own, raw)
         if len(own):
-            own = retagged = _in_a_row(stages, "tagger").predict(own, Want())[0]
+            own = retagged = _sequence_of(stages, "tagger").predict(own, Want())[0]
     lemmatizer = None
     if given.has("lemma"):
         both = interleaved(own, retagged) if tags else own
@@ -141,7 +142,7 @@ def linear_pipeline(
         return _parser(options, trees, tagged, raw, before, needs_graph or is_probe, is_probe)
 
     if given.has("head") or own.has("upos") or own.has("xpos") or not len(given):
-        before = _in_a_row(stages, "tagger", "lemmatizer")
+        before = _sequence_of(stages, "tagger", "lemmatizer")
         stages["parser"] = parser_on(np.arange(len(given)), before, False)
     stages |= {"lemmatizer": lemmatizer()} if lemmatizer else {}
 
@@ -150,16 +151,18 @@ def linear_pipeline(
         if tags:
             found["tagger"] = Trained(folds.fit(folds.given.take(sentences)), Record())
         if own.take(sentences).has("head") or "parser" in start.stages:
-            found["parser"] = parser_on(sentences, _in_a_row(found, "tagger"), True)
-        return _in_a_row(found, *STAGES)
+            found["parser"] = parser_on(sentences, _sequence_of(found, "tagger"), True)
+        return _sequence_of(found, *STAGES)
 
     stages = {name: stages[name] for name in STAGES if name in stages}
     cutting = replace(segmenter(), lookalikes=lookalikes)
-    trained = Trained(_in_a_row(stages, *STAGES), _record(given, raw, log, stages, start), cutting)
+    trained = Trained(
+        _sequence_of(stages, *STAGES), _record(given, raw, log, stages, start), cutting
+    )
     return LinearPipeline(trained, given, raw, refit)
 
 
-def _in_a_row(stages: dict[str, Trained], *names: str) -> StageSequence:
+def _sequence_of(stages: dict[str, Trained], *names: str) -> StageSequence:
     return StageSequence([stages[n].stage for n in names if n in stages], is_one_model=True)
 
 
@@ -170,7 +173,9 @@ def _filled(table: Table) -> Ints:
 
 
 def _is_learnable(table: Table, name: str) -> bool:
-    """A stray XPOS would be given to every word of its kind, so it must fill some sentence."""
+    """Whether a column has labels to learn. XPOS must fill most of some sentence, or one stray tag
+    would be given to every word of its kind.
+    """
     counts = table.per_sentence(table.columns[name].known())
     return bool((2 * counts > table.lengths).any() if name == "xpos" else counts.any())
 
@@ -190,13 +195,13 @@ def _trained(
 
 def _tagger_and_folds(
     options: Options, given: Table, raw: Table, tags: list[str]
-) -> tuple[Trained, _Folds]:
-    columns, folds = [training_labels(given, name) for name in tags], list[_Folds]()
+) -> tuple[Trained, _Jackknifing]:
+    columns, folds = [training_labels(given, name) for name in tags], list[_Jackknifing]()
     labels = joint_labels(columns, joint_classes(columns)) if len(tags) > 1 else columns[0]
     own = Supervision.of([Sequences.of_table(given)], labels, None)
 
     def start(fit: Fit) -> None:
-        folds.append(_Folds(own, fit, options.n_jobs))
+        folds.append(_Jackknifing(own, fit, options.n_jobs))
 
     trained = _trained(TaggerOptions(seed=options.seed), given, raw, labels, AND.join(tags), start)
     return trained, folds[0]

@@ -14,7 +14,7 @@ def first_up_to(order: Ints, lengths: Ints, total: int) -> Ints:
 
 
 def short_sentences(lengths: Ints, most_words: int) -> Ints:
-    """Short ones, from all over the text. They cost the least, and they teach the most."""
+    """A random sample of short sentences, which are the quickest and the best to learn from."""
     longest = max(_SHORT, np.sort(lengths)[:_FEWEST_SENTENCES].max(initial=0))
     short = np.random.default_rng(0).permutation(np.flatnonzero(lengths <= longest))
     return np.sort(short[np.cumsum(lengths[short]) <= most_words])

@@ -87,9 +87,11 @@ class _CustomRun:
     obstacle: str | None
     decisions: DecisionLog
 
-    def with_labels(self, beside_raw: Ints | None) -> tuple[SearchStage, int]:
-        """If some examples are labelled `beside_raw` ones, the task also predicts itself."""
-        options, examples, predicts_self = self.options, self.examples, beside_raw is not None
+    def with_labels(self, labelled: Ints | None) -> tuple[SearchStage, int]:
+        """`labelled` numbers the labelled examples if there are raw ones too. Training then uses
+        predict-self.
+        """
+        options, examples, predicts_self = self.options, self.examples, labelled is not None
         rolls_out = predicts_self or examples.has_loss
         least, most = _ITERATIONS
         passes = min(max(thresholds.STEPS_FOR_SEARN // (examples.steps.sum() + 1), least), most)
@@ -104,16 +106,16 @@ class _CustomRun:
         progress.say(f"Training by Searn on {len(examples.steps):,} examples.")
         with examples.task(self.supervised) as task:
             whole, groups = cast(Any, task), None
-            if beside_raw is not None:
+            if labelled is not None:
                 whole = predicting_self(task, examples.symbols, vocabulary_of(examples.symbols))
-                groups = groups_for(beside_raw, len(examples.steps), _RAW_WEIGHTS)
+                groups = groups_for(labelled, len(examples.steps), _RAW_WEIGHTS)
             trained = replace(searn, log_loss=predicts_self).train(
                 whole, classifiers(), groups, self._dev_score(task)
             )
         temperature = self._temperature(
             replace(searn, iterations=trained.iterations),
             classifiers,
-            self.supervised if beside_raw is None else beside_raw,
+            self.supervised if labelled is None else labelled,
         )
         return replace(self._stage(trained.policy), temperature=temperature), trained.iterations
 
@@ -198,7 +200,9 @@ class _CustomRun:
     def _temperature(
         self, searn: Engine, classifiers: Callable[[], Sequence[Classifier]], labelled: Ints
     ) -> float:
-        """At which a smaller policy is as sure of its actions on other examples as it is right."""
+        """The temperature at which mean confidence equals accuracy on held-out examples, for a
+        policy that is trained on a sample.
+        """
         steps, rows, is_right = self.examples.steps, [], []
         usable = np.isin(np.arange(len(steps)), labelled) & (steps > 0)
         tested = min(thresholds.WORDS_TO_HOLD_OUT, steps[usable].sum() // 10 + 1)

@@ -24,7 +24,7 @@ from partwise.structures.subset.layout import SubsetLayout
 from partwise.structures.subset.subset import SubsetSpace
 from partwise.training.options import LearnerPlan, Options, dev_pair
 
-# What a word costs the oracle, as shares of what a word of the reference gains.
+# The oracle's length penalties per word, as shares of the gain for matching a reference word.
 _ORACLE_PRICES = (0.15, 0.3, 0.45)
 _LOSS_SCALE = 100.0
 # A term gets a weight of its own if this many training documents have it.

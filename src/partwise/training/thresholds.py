@@ -1,4 +1,4 @@
-"""The amounts of data at which `auto` changes its mind. All were chosen on dev data."""
+"""The amounts of data at which `auto` decides differently. All were chosen on dev data."""
 
 # Tagging. AdaGrad needs about as many steps on a small corpus as on a large one.
 TAGGER_STEPS, TAGGER_PASSES = 900_000, (4, 20)

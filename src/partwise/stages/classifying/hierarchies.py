@@ -18,7 +18,8 @@ from partwise.structures.labels import SlotLabels
 
 # With more cells than this, a table of cliques has too many weights to learn, and is left out.
 _LARGEST_CLIQUE = 1000
-# A latent label starts out favouring the same one above or below it, which gives it its name.
+# A latent label starts out favouring the same label in its parent or child. That ties it to the
+# meaning of its name.
 _AGREEMENT = 0.8
 
 

@@ -24,9 +24,9 @@ _BATCH_CELLS = 500_000
 
 @dataclass(frozen=True)
 class JointHead:
-    """`by_marginals` gives each node its likeliest label, which is right more often than its label
-    in the likeliest whole, if the scores were trained as probabilities. `temperatures` calibrate
-    the probabilities of the levels that have one.
+    """`by_marginals` gives each node the label with the highest marginal probability. That is right
+    more often than its label in the best joint labelling, if the scores were trained as
+    probabilities. `temperatures` calibrate the probabilities of the levels that have one.
     """
 
     kind: ClassVar[str] = "joint"

@@ -15,15 +15,17 @@ from partwise.runtime.errors import PartwiseError
 
 MOST_LABELS = 256
 
-# For each node, the labels that it may have. None of them means that nothing is known. In a set of
-# labels, the node has them all, and the empty set is marked by the label "".
+# For each node, the labels that it may have. An empty set means that nothing is known. In
+# multi-label classification the node has them all, and the empty set is marked by the label "".
 Known = Sequence[frozenset[Label]]
 
 
 def known_labels(
     nodes: Nodes, y: Any = None, column: str = OWN, separator: str | None = None
 ) -> Known:
-    """Unless `separator` is None, they are sets. Where it is "", the cells must show one."""
+    """With a `separator`, each document has a set of labels. If it is "", it is detected from the
+    cells.
+    """
     given, nothing = given_labels(nodes, y, column), frozenset[Label]()
     if separator is not None:
         separator = separator or separator_in(given)

@@ -18,9 +18,10 @@ from partwise.runtime.errors import PartwiseError
 
 # A bias; and among its siblings, a node is first, last, or in one of three stretches between.
 _PLACES, PLACE_SCALE = 6, 0.2
-# A node with children has one label to learn from where its sentences have many.
+# The features of a node with children are scaled up, since it has one label to learn from where its
+# sentences have many.
 PARENT_SCALE = 3.0
-# In sentences.
+# A text is long from this many sentences on.
 _LONG_TEXT = 20
 # The characters whose n-grams are in memory at once.
 _BATCH = 500_000
@@ -144,7 +145,7 @@ def encoded_by(encoder: Encoder | None, nodes: Nodes, n_jobs: int | None) -> Flo
 
 
 def _with_speakers(nodes: Nodes) -> list[str]:
-    """So no word is lost to the model if a heading was taken for a speaker."""
+    """Each leaf's text after its speaker, so a heading mistaken for a speaker is still read."""
     return [
         f"{leaf['speaker']}: {text}" if leaf.get("speaker") else text
         for leaf, text in zip(nodes.leaves, nodes.texts, strict=True)

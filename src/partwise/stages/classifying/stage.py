@@ -84,8 +84,10 @@ class ClassifierStage:
             every = range(len(own)) if column == OWN and not is_set else nodes.roots.tolist()
             results = {at: NodeLabel(nodes.items[at], None, None, pinned[at]) for at in every}
             numbers, labels, confidences, _ = decoded[column]
-            for at, label, sure in zip(numbers.tolist(), labels, confidences.tolist(), strict=True):
-                shown = (1.0 if pinned[at] else sure) if confidence else None
+            for at, label, probability in zip(
+                numbers.tolist(), labels, confidences.tolist(), strict=True
+            ):
+                shown = (1.0 if pinned[at] else probability) if confidence else None
                 label = as_cell(label, head) if sheet_of(nodes.items[at]) else label
                 results[at] = NodeLabel(nodes.items[at], label, shown, pinned[at])
             for number, document in nodes.empty.items():

@@ -62,7 +62,7 @@ class GraphLayout:
         return found
 
     def sites(self, nodes: Rows, edges: Rows) -> Sites:
-        """They repeat each edge's features for every label, so they are made when needed."""
+        """Sites repeat each edge's features for every label, so they are made only when needed."""
         return Sites(self.width, 0, *_expanded(*nodes, *edges, self.labels, 1 + self.node_width))
 
     def strongest(self, weights: Floats, classes: Sequence[object]) -> Strongest:

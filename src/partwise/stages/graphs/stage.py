@@ -54,7 +54,7 @@ class GraphExamples(NamedTuple):
     n_jobs: int | None
 
     def decoded(self, weights: Floats, by_marginals: bool) -> dict[int, tuple[Doubles, bool]]:
-        """For each graph, its marginals or marks at its best labels, and whether they converged."""
+        """For each graph, its marginals or one-hot best labels, and whether they converged."""
 
         def decode(at: int) -> tuple[Doubles, bool]:
             space, sites, labels = self.make(at)

@@ -109,7 +109,7 @@ def parents_of(table: Table, heads: Ints) -> Ints:
     return np.arange(table.size) + np.where(heads > 0, heads - table.positions(), 0)
 
 
-def last_of_rivals(
+def last_of_competitors(
     table: Table, heads: Ints, codes: Ints, siblings: Bools, is_pinned: Bools
 ) -> Bools:
     """Of each head's children that exclude each other, the pinned one, or else the last."""

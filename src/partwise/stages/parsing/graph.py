@@ -108,7 +108,7 @@ class GraphParser:
     def parse_with_confidences(
         self, table: Table, roles: Roles, keep: bool, n_jobs: int | None
     ) -> tuple[Ints, Floats]:
-        """The same trees. Their probabilities come from a full search, whichever found them."""
+        """The trees of `parse`, with each head's probability, which always takes a full search."""
         guides = self.guides.parse(table, roles, keep, n_jobs)
         found = self._quick_search(table, roles, keep, n_jobs, guides) if self._is_quick else None
 
@@ -139,7 +139,9 @@ class GraphParser:
         require_of_trees(self.design.order, self.design.projective, method, user)
 
     def fixed_scores(self, table: Table, roles: Roles, pruning: bool) -> FixedScores | None:
-        """Those of the prior and the valence model. Pruning has `nearness` for the latter."""
+        """The scores of the prior and the valence model. Pruning uses `nearness` in place of the
+        valence model.
+        """
         models = [each for each in (self.prior, None if pruning else self.valence) if each]
         coded = [(model, model.codes(table.columns[roles["tag"]])) for model in models]
 
@@ -173,7 +175,7 @@ class GraphParser:
 
     @property
     def _is_quick(self) -> bool:
-        """A network knows better than the guides."""
+        """With a network the search is full, since it is more accurate than the guides."""
         return self.design.trusts_guides and not self.mix
 
     def _full_search(

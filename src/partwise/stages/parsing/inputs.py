@@ -60,10 +60,10 @@ def check_tags(table: Table, roles: Roles, known: Sequence[str]) -> None:
     """Warn of tags from another set than the model's."""
     tags = table.columns[column := roles["tag"]]
     if known and table.has(column) and not are_among(tags, known):
-        strangers = sorted(set(tags.compact().values) - {UNKNOWN, *known})[:3]
+        unseen = sorted(set(tags.compact().values) - {UNKNOWN, *known})[:3]
         warn(
             f"{table.name}: the model has not seen most of the tags in {column.upper()}, such as "
-            f"{' '.join(strangers)}; tag the input as the training data was"
+            f"{' '.join(unseen)}; tag the input as the training data was"
         )
 
 

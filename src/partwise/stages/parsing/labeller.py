@@ -23,7 +23,7 @@ from partwise.stages.parsing.constraints import (
     constraints_on,
     joined,
     kinds_of,
-    last_of_rivals,
+    last_of_competitors,
     obl_under_nominal,
 )
 from partwise.stages.parsing.inputs import Roles, upos_of
@@ -54,7 +54,7 @@ class Labeller:
     def with_punctuation_moved(
         self, table: Table, roles: Roles, heads: Ints, is_free: Bools
     ) -> Ints:
-        """The constraints on punctuation that no choice of relations can meet."""
+        """Reattach punctuation, to meet the constraints that no choice of relations can."""
         as_leaves = {"PUNCT is punct", "children of punct"} <= set(self.constraints)
         is_mark = (table.columns["upos"].indices_in(["PUNCT"]) == 0) & ("upos" in roles.values())
         projective = PROJECTIVE in self.constraints
@@ -112,8 +112,9 @@ class Labeller:
     def _decoded(
         self, table: Table, roles: Roles, heads: Ints, pins: Ints, n_jobs: int | None
     ) -> Ints:
-        """Siblings are free at first. A second subject, chosen although the model saw the first, is
-        more often the right one. So that one is pinned, and its sentence is labelled again.
+        """The first pass has no constraints between siblings. A second subject, chosen although the
+        model saw the first, is more often the right one. So that one is pinned, and its sentence is
+        labelled again.
         """
 
         policy, keys = self._mixed(table, roles, heads, n_jobs)
@@ -128,7 +129,7 @@ class Labeller:
         codes = decoded(table, slice(None), False)
         if not self.constraints:
             return codes
-        winners = last_of_rivals(table, heads, codes, self._forbidden.siblings, pins >= 0)
+        winners = last_of_competitors(table, heads, codes, self._forbidden.siblings, pins >= 0)
         if winners.any():
             is_again = table.per_sentence(winners) > 0
             tokens, pins = table.per_token(is_again), np.where(winners, codes, pins)

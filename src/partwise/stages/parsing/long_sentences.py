@@ -1,4 +1,4 @@
-"""Sentences over the parser's limit, which are parsed in pieces so that they do not cost a run."""
+"""Sentences over the parser's limit, which are parsed in pieces so that a run does not fail."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -118,7 +118,7 @@ class ParserStage:
         return stage
 
     def searcher(self, method: str, user: str) -> GraphParser:
-        """Its model of heads, which must offer this method for the `user`."""
+        """The graph-based parser, which must offer `method`. `user` names the purpose in errors."""
         if not isinstance(self.attacher, GraphParser):
             raise PartwiseError(
                 f"this parser considers one tree only, so {user} is not possible; train with auto "

@@ -30,7 +30,7 @@ _CUE_TIME = re.compile(r"[0-9]+(?::[0-9]{2})+")
 
 
 class NothingToChooseError(PartwiseError):
-    """Raised with a place and a cause. One such document among others costs only its summary."""
+    """Raised with a place and a cause. Other documents are still summarized."""
 
     def __str__(self) -> str:
         return printable(": ".join(self.args))
@@ -121,7 +121,8 @@ class Candidates:
     def sites(self, names: Sequence[str], term_slots: Keys) -> Sites:
         """Weights are those of the features `names`, and then of the terms in `term_slots`.
 
-        A sentence has the features of all its terms, and repeating a term takes them back.
+        A sentence has the features of all its terms. Each repeat of a term subtracts that term's
+        features, so it counts once.
         """
         described, columns = self.description, {name: at for at, name in enumerate(names)}
         rows = look_up(term_slots, described.terms.keys)

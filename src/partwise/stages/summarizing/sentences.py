@@ -50,7 +50,11 @@ def tidied(texts: Sequence[str], speakers: Ints, sources: Ints, language: str) -
             continue
         for piece in _pieces(text, language, is_verbatim):
             voice, midway = (speaker, sources[at]), has_capitals and _starts_midway(piece)
-            if midway and voice in latest and _goes_on(earlier := found[latest[voice]], piece, at):
+            if (
+                midway
+                and voice in latest
+                and _continues(earlier := found[latest[voice]], piece, at)
+            ):
                 leaves = tuple(dict.fromkeys([*earlier.leaves, at]))
                 found[latest[voice]] = earlier._replace(
                     text=f"{earlier.text} {piece}", leaves=leaves
@@ -85,7 +89,7 @@ def _starts_midway(text: str) -> bool:
     return first[1].startswith(",") or (first[1][:1].isalpha() and first[1].islower())
 
 
-def _goes_on(earlier: Candidate, piece: str, leaf: int) -> bool:
+def _continues(earlier: Candidate, piece: str, leaf: int) -> bool:
     return (
         not _FINISHED.search(earlier.text.rstrip()[-9:])
         and leaf - earlier.leaves[-1] <= _LONGEST_INTERRUPTION

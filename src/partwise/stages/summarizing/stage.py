@@ -165,7 +165,7 @@ def for_meetings() -> SummarizerStage:
 
 
 def referenced(X: Any, y: Any, name: str, language: str) -> tuple[list[Document], list[list[str]]]:
-    """The documents that have references, and those."""
+    """The documents that have reference summaries, and each one's references."""
     documents = Nodes.of(X, name, str(language), reads_html=True).documents
     if (y := one_column(listed(y))) is not None:
         if isinstance(y, str) or not hasattr(y, "__len__") or len(y) != len(documents):

@@ -95,7 +95,7 @@ def respaced(text: str, language: str) -> str:
 
 
 def fluent(text: str, language: str, is_verbatim: bool) -> str:
-    """What was said, without the noises of saying it. Where the speaker broke off stands `BREAK`.
+    """The text without disfluencies. `BREAK` marks where the speaker broke off.
 
     A transcript that `is_verbatim` has the halves of words too, with nothing to mark them.
     """
@@ -132,12 +132,12 @@ def _without_fillers(words: list[str], filler: re.Pattern[str]) -> list[str]:
             last = kept[-1].rstrip(",")
             if marks != ",":
                 kept[-1] = last if last.endswith((".", "?", "!")) else last + marks
-            elif _binds(last, after, filler is _ENGLISH_FILLER):
+            elif _is_filler_comma(last, after, filler is _ENGLISH_FILLER):
                 kept[-1] = last
     return kept
 
 
-def _binds(word: str, after: str, is_english: bool) -> bool:
+def _is_filler_comma(word: str, after: str, is_english: bool) -> bool:
     """Whether a comma between these words can only be that of a filler."""
     if not is_english:
         return after[:1].isdigit() and word.isalpha() and word.islower()

@@ -50,7 +50,7 @@ class Decoder:
         raise NotImplementedError
 
     def confidences(self, path: Ints, temperature: float, groups: Array | None = None) -> Floats:
-        """The probability of each token's class, or of any class in the same one of `groups`."""
+        """The probability of each token's class. With `groups`, it is that of the class's group."""
         found, done = [np.zeros(0, np.float32)], 0
         for starts, classes, marginals in self.marginals(temperature):
             chosen = np.repeat(path[done : (done := done + len(starts) - 1)], np.diff(starts))

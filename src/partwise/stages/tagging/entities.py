@@ -84,7 +84,7 @@ class EntityFinder(NamedTuple):
         for at, start, end, kind, probability in zip(
             *(each.tolist() for each in (*places, spans[:, 2], probabilities)), strict=True
         ):
-            # Marks of direction cling to their words, and are no part of a name.
+            # Invisible marks, as of text direction, are part of a word but not of a name.
             name = texts[at][start:end].strip(INVISIBLE) or texts[at][start:end]
             start = texts[at].index(name, start)
             confidence = probability if probability == probability else None

@@ -48,7 +48,9 @@ def gold_of(given: Sequences, y: Any, column: str | None, alternatives: bool) ->
 
 
 def pins_of(given: Sequences, keep: Any, column: str | None, alternatives: bool) -> TokenLabels:
-    """A sentence with no features at all is taken to wait for them, whatever the others have."""
+    """The labels to keep. A sentence with no FEATS at all counts as unannotated, whatever the other
+    sentences have.
+    """
     pins = labels_of(given, None if keep is True else keep, column, alternatives)
     if keep is True and column == "feats":
         table = given.table

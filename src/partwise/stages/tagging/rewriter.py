@@ -26,7 +26,7 @@ from partwise.runtime.jit import kernel
 from partwise.runtime.memo import Memo
 from partwise.structures.chain.lattice import Lattice
 
-# The letter case is told by so many of the first templates.
+# This many of the first templates also predict the letter case.
 CASE_TEMPLATES = 6
 _TRAITS = 6
 

@@ -31,9 +31,9 @@ class ChainStates(NamedTuple):
             return given
         single, is_last = given.single(classes), np.roll(first_items(offsets), -1)
         following = np.roll(single, -1)
-        goes_on = chunks_of(tuple(classes)).continues[single, following] & ~is_last
+        is_continued = chunks_of(tuple(classes)).continues[single, following] & ~is_last
         # A token's span goes on (0), ends (1), or may do either (2).
-        ends = np.where(is_last | ((single >= 0) & (following >= 0)), ~goes_on, 2)
+        ends = np.where(is_last | ((single >= 0) & (following >= 0)), ~is_continued, 2)
         states: dict[Label, list[Label]] = {label: [] for label in classes}
         for name, label in zip(self.names, self.labels.tolist(), strict=True):
             states[classes[label]].append(name)

@@ -54,23 +54,29 @@ class Target:
         read, name = self.features.columns.values(), str(self.trained_on)
         if table.is_conllu:
             added = [each for each in table.columns if each not in COLUMNS]
-            own = (each for each in added if self._is_own(table.columns[each]))
+            own = (each for each in added if self._has_its_labels(table.columns[each]))
             # The name of an extra column of CoNLL-U Plus says what it holds, so it can be added.
             is_extra = self.trained_on is not None and not _NUMBERED.fullmatch(name)
             return name if name in table.columns else next(own, name if is_extra else "upos")
         following, default = column_name(len(table.fields) + 1), label_column(table, None)
         default = last_column(table) if default in read else default
-        has_own = default in table.columns and self._is_own(table.columns[default])
+        has_own = default in table.columns and self._has_its_labels(table.columns[default])
         is_moved = (
-            has_own and default not in read and (name == following or self._pads(table, name))
+            has_own and default not in read and (name == following or self._is_padding(table, name))
         )
         if (name in table.columns or name == following) and not is_moved:
             return name
         return following if default in read else default
 
-    def _pads(self, table: Table, name: str) -> bool:
-        """A column of `_`, or of one of its own labels, waits for labels."""
-        return table.has(name) and is_filler(table, name) and not self._is_own(table.columns[name])
+    def _is_padding(self, table: Table, name: str) -> bool:
+        """Whether the column is padding. One of `_`, or of one of the tagger's labels, is not: it
+        is there to be filled.
+        """
+        return (
+            table.has(name)
+            and is_filler(table, name)
+            and not self._has_its_labels(table.columns[name])
+        )
 
     def checked(self, table: Table, takes_new_labels: bool = False) -> str:
         """The column, unless it holds something else, or the labels stand where input should."""
@@ -83,13 +89,13 @@ class Target:
         for each in fields:
             if each in self.features.columns.values() and self._is_misread(table, each):
                 raise self._refusal(table, each, "its own labels, where it expects other input")
-        if name not in table.columns or self._is_own(cells := table.columns[name]):
+        if name not in table.columns or self._has_its_labels(cells := table.columns[name]):
             return name
         later = fields[fields.index(name) + 1 :] if name in fields else []
         is_free = _is_blank(cells) or ((takes_new_labels or self.is_induced) and not later)
         if not table.has(name):  # After `_`, a column of O alone is an empty layer of nested spans.
             later = [each for each in later if not is_filler(table, each)]
-        if not is_free or any(self._is_own(table.columns[each]) for each in later):
+        if not is_free or any(self._has_its_labels(table.columns[each]) for each in later):
             raise self._refusal(table, name, "something else than its labels, which would be lost")
         return name
 
@@ -100,21 +106,21 @@ class Target:
                 "give it a column file or plain text, and use a part-of-speech tagger for --tagger"
             )
         cells = table.columns.get(name, Column.constant(UNKNOWN, 0))
-        if not (_is_blank(cells) or self._is_own(cells) or self.is_induced):
+        if not (_is_blank(cells) or self._has_its_labels(cells) or self.is_induced):
             raise PartwiseError(
                 f"{table.name}: {name.upper()} holds {_examples(cells)}, and this tagger would "
                 f"replace those by labels of another kind; train it on CoNLL-U with --column, or "
                 "set that column to _"
             )
 
-    def _is_own(self, cells: Column) -> bool:
-        """O is in every kind of chunks, so it says little."""
+    def _has_its_labels(self, cells: Column) -> bool:
+        """Whether a column holds this tagger's labels. Every chunking has O, so O says little."""
         known, among = cells.known(), cells.indices_in(list(map(str, self.classes))) >= 0
-        telling = known & (cells.indices_in(["O"]) < 0)
-        if telling.sum() < _ENOUGH_LABELS:
+        informative = known & (cells.indices_in(["O"]) < 0)
+        if informative.sum() < _ENOUGH_LABELS:
             return bool((known & among).any())
         alternatives = cells.integers(lambda cell: not {*cell.split("|")}.isdisjoint(self.classes))
-        return bool((among | (alternatives > 0))[telling].mean() >= _LEAST_SHARE)
+        return bool((among | (alternatives > 0))[informative].mean() >= _LEAST_SHARE)
 
     @property
     def is_induced(self) -> bool:
@@ -122,7 +128,9 @@ class Target:
         return list(self.classes) == [f"C{n + 1}" for n in range(len(self.classes))]
 
     def _is_misread(self, table: Table, name: str) -> bool:
-        """A column may rightly hold such labels, as from a gazetteer. Then they have weights."""
+        """Whether an input column holds the tagger's labels by mistake. It may rightly hold them,
+        as from a gazetteer, but then their features have weights.
+        """
         cells = table.columns[name]
         if 2 * (cells.indices_in(list(map(str, self.classes))) >= 0).sum() <= cells.known().sum():
             return False

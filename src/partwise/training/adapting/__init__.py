@@ -1,1 +1,1 @@
-"""Going on from a trained pipeline, with a few sentences of another domain or language."""
+"""Adapting a trained pipeline to another domain or language, with a few sentences."""

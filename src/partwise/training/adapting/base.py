@@ -30,7 +30,7 @@ class Base:
 
     @staticmethod
     def of(base: Trained | None) -> "Base":
-        """A base that learned nothing linear has nothing to teach about spelling either."""
+        """The base's segmenter is left out if neither it nor any linear stage has learned."""
         if not base:
             return Base()
         named = {role_of(stage): stage for stage in base.stage.stages}

@@ -1,4 +1,4 @@
-"""A pipeline's parser, going on from that of a base."""
+"""A pipeline's parser, warm-started from that of a base."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A pipeline's tagger and lemmatizer, going on from those of a base."""
+"""A pipeline's tagger and lemmatizer, warm-started from those of a base."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -77,7 +77,7 @@ def adapted_lemmatizer(options: Options, table: Table, raw: Table, earlier: Tagg
 
 
 def _rate(tagger: TaggerStage, given: Table, column: str, least: float) -> float:
-    """Large steps spoil a tagger that is mostly right, and small ones teach it no new language."""
+    """The learning rate. A high one harms an accurate tagger, and a new language needs one."""
     found, gold = tagger.predict(given, Want(checks_input=False), 1).columns, given.columns[column]
     errors = (gold.known() & ~gold.equal(found[column])).sum() / (gold.known().sum() + _ADDED_TAGS)
     return min(max(_RATE_BY_ERRORS * float(errors), least), _MOST_RATE)

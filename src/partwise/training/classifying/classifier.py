@@ -120,7 +120,7 @@ def train_classifier(
         sum(map(bool, known)) == sum(bool(known[root]) for root in data.nodes.roots.tolist())
         for known in data.known.values()
     )
-    _introduce(data, unlabelled := len(raw.documents) - len(raw.empty), options)
+    _report_data(data, unlabelled := len(raw.documents) - len(raw.empty), options)
     encoded = encoded_by(encoder, data.nodes, options.n_jobs)
     features = NodeFeatures.fit(_sample(data.nodes, raw), data.nodes, encoded, options.seed)
     matrices = [_matrix(features, data.nodes, encoded, is_flat)]
@@ -249,7 +249,7 @@ def _matrix(
     return sparse.csr_array(sparse.vstack(pieces, "csr"))
 
 
-def _introduce(data: Documents, unlabelled: int, options: ClassifierOptions) -> None:
+def _report_data(data: Documents, unlabelled: int, options: ClassifierOptions) -> None:
     nodes = data.nodes
     titles = options.label_columns or ([nodes.titles["label"]] if "label" in nodes.titles else [])
     source = f", with the labels in {' and '.join(map(repr, titles))}" if titles else ""
@@ -263,7 +263,7 @@ def _introduce(data: Documents, unlabelled: int, options: ClassifierOptions) -> 
 
 
 def _counted(known: Known) -> str:
-    """The commonest labels and the rarest, among which a typing error would be."""
+    """The commonest labels with their counts, and the rarest, which would show a typing error."""
     counts = Counter(label for each in known for label in sorted(each) if label != "")
     names = [f"{label} ({count:,})" for label, count in counts.most_common()]
     return ", ".join(

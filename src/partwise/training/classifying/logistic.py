@@ -15,7 +15,7 @@ from partwise.runtime.arrays import Array, Bools, Doubles, Floats
 _TOLERANCE, _PERIOD = 2e-3, 4
 # With many classes, only the commonest features get weights; but always this many.
 _MOST_WEIGHTS, _FEATURES = 2_000_000, 20_000
-# That of a label, roughly, from which the curvature of the loss is estimated.
+# The rough variance of a label, from which the curvature of the loss is estimated.
 _VARIANCE, _LEAST_CURVATURE = 0.2, 5.0
 _MIRROR = np.array([-1, 1], np.float32) / np.float32(2**0.5)
 
@@ -43,7 +43,7 @@ class OneOf(NamedTuple):
         return loss
 
     def log_prior(self) -> Doubles:
-        """The scores that balancing takes from the common classes."""
+        """The centred log frequencies of the classes, which balancing removes from the scores."""
         counts = (self.allowed / self.allowed.sum(axis=1, keepdims=True)).sum(axis=0)
         return np.asarray(np.log(counts + 0.5) - np.log(counts + 0.5).mean())
 
@@ -76,7 +76,7 @@ Targets = OneOf | AllOf
 
 
 class WarmStart(NamedTuple):
-    """Where a regression has got to, without its data."""
+    """A regression's features and current weights, without its data."""
 
     used: Array
     weights: Floats

@@ -60,7 +60,7 @@ class FoldScores(NamedTuple):
 
 class Tuned(NamedTuple):
     """The best `setting`, and each split's held-out `scores` under the setting that the other
-    splits prefer, so that the choice does not flatter them. With much data, `start` is a model of
+    splits prefer, so that tuning does not inflate them. With much data, `start` is a model of
     nearly all the rows, from which the final one needs few steps.
     """
 

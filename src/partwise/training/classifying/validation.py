@@ -1,4 +1,4 @@
-"""Cross-validation: the splits of the labelled documents, and what is told of the scores."""
+"""Cross-validation: the splits of the labelled documents, and their scores."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -15,13 +15,13 @@ from partwise.stages.clusterer import MOST_CLUSTERS, ClustererStage, discounted
 from partwise.stages.record import Record, Trained
 from partwise.training import thresholds
 from partwise.training.clustering.mixtures import Mixtures
-from partwise.training.clustering.names import telling_words
+from partwise.training.clustering.names import distinctive_words
 from partwise.training.held_out import FOLDS, HOTTEST, temperature_for
 from partwise.training.options import DecisionLog, Options
 
 _ITERATIONS, _STARTS, _TOP_WORDS = 50, 4, 10
 # Training ends when no document's probability of a cluster moves by more than this.
-_SETTLED = 1e-3
+_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,9 @@ def train_clusterer(options: ClustererOptions, bags: Bags) -> Trained:
             for start in mixtures.starts(random, starts):
                 models = (mixtures.by_searn if name == "searn" else mixtures.by_em)(start)
                 stages = (ClustererStage(model, clusters, bags.width) for model in models)
-                runs.append(_settled(islice(stages, options.iterations or _ITERATIONS), some))
+                runs.append(
+                    _run_to_convergence(islice(stages, options.iterations or _ITERATIONS), some)
+                )
                 advance(1)
             return max(runs, key=lambda run: run[0])[1:]
 
@@ -63,20 +65,22 @@ def train_clusterer(options: ClustererOptions, bags: Bags) -> Trained:
     details = "of the documents stay together when the clusters are found from other ones"
     decisions.take("stability", f"{share:.0%}", f"so many {details}")
     progress.say(f"{share:.0%} {details}.")
-    telling = telling_words(bags, labels, clusters)
-    top_words = [[word for word, _ in words[:_TOP_WORDS]] for words in telling.values()]
+    named = distinctive_words(bags, labels, clusters)
+    top_words = [[word for word, _ in words[:_TOP_WORDS]] for words in named.values()]
     fitted = {"learner": name, "n_iter": iterations, "top_words": top_words}
-    return Trained(stage, Record(fitted, {"documents": filled}, telling, decisions))
+    return Trained(stage, Record(fitted, {"documents": filled}, named, decisions))
 
 
-def _settled(stages: Iterator[ClustererStage], bags: Bags) -> tuple[float, int, ClustererStage]:
+def _run_to_convergence(
+    stages: Iterator[ClustererStage], bags: Bags
+) -> tuple[float, int, ClustererStage]:
     """The log likelihood, the number of iterations, and the last of them."""
     probabilities, done = np.zeros(1), 0
     for stage in stages:
         joint, done = stage.scores(bags), done + 1
         previous, probabilities = probabilities, softmax(joint, axis=1)
         # Clusters start nearly equal, and at first they also move little.
-        if done > 10 and np.abs(probabilities - previous).max() < _SETTLED:
+        if done > 10 and np.abs(probabilities - previous).max() < _TOLERANCE:
             break
     return float(np.sum(logsumexp(joint, axis=1))), done, stage
 

@@ -25,7 +25,8 @@ from partwise.training.tagging.hmm import Multinomials
 from partwise.training.tagging.problem import Indexer, TrainingData
 
 _SMOOTHING = 0.1
-# EM on long documents sticks where it starts. From nearly equal clusters the data decides that.
+# EM on long documents hardly moves from its start. With nearly equal clusters, the data decides
+# where it goes.
 _NOISE = 0.1
 # Each start is from the best of so many runs of k-means.
 _TRIES, _K_MEANS_STEPS = 4, 50

@@ -8,7 +8,7 @@ from partwise.features.naming import Strongest, are_common, largest
 from partwise.runtime.arrays import Ints
 
 
-def telling_words(bags: Bags, labels: Ints, clusters: int) -> Strongest:
+def distinctive_words(bags: Bags, labels: Ints, clusters: int) -> Strongest:
     """A word is in a share p of a cluster's documents, and in a share q of the others. It scores
     √(p − q) log(p / q), and less the more of the others have it, as they have "the".
     """

@@ -21,7 +21,9 @@ from partwise.training.parsing.constraints import kept_constraints
 
 
 def with_borrowed_labels(stage: Any, base: EncoderHead | None, given: Table) -> Any:
-    """The linear weights of those are zero. Many sentences have all the labels that are wanted."""
+    """The stage with the base's labels added, at linear weights of zero. With many sentences none
+    are added, since those have all the labels that are wanted.
+    """
     if base is None:
         return stage
     if takes_scores(stage) and stage.label_columns[0] == "upos":

@@ -56,7 +56,7 @@ class NetworkData:
 
 
 class Schedule(NamedTuple):
-    """So many `steps` of so many `words`."""
+    """The number of `steps`, the `words` in each batch, and the learning `rate`."""
 
     steps: int
     words: int
@@ -113,7 +113,9 @@ def fitted(head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int) 
 def batches_of(
     head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int
 ) -> Iterator[Batch]:
-    """Without end. A batch has sentences of like length, since the parser pads them."""
+    """An endless stream of batches. Each has sentences of similar length, since the parser pads
+    them.
+    """
     table, random = data.table, np.random.default_rng(seed)
     lengths, spellings = table.lengths, spellings_of(table)
     of_labels: Choices | Spans

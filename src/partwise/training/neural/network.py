@@ -14,7 +14,11 @@ from partwise.runtime.arrays import Ints
 from partwise.stages.mixing import Mixing
 from partwise.training import thresholds
 from partwise.training.neural.fitting import NetworkData, Schedule, fitted, head_for, novelty
-from partwise.training.neural.self_training import as_sure_as, labelled_by, split_raw_text
+from partwise.training.neural.self_training import (
+    calibrated_to_teacher,
+    labelled_by,
+    split_raw_text,
+)
 from partwise.training.neural.weighing import probes_for, weighed
 from partwise.training.options import DecisionLog, Options
 
@@ -23,7 +27,7 @@ _SHARE_OF_BASE = 0.25
 
 
 class LinearStages(NamedTuple):
-    """`refit` trains like stages on some of the annotated sentences."""
+    """`refit` trains similar stages on some of the annotated sentences."""
 
     stages: Sequence[Any]
     refit: Callable[[Ints], Sequence[Any]]
@@ -69,7 +73,7 @@ def with_network(
         halved = {name: (a / 2, b + a / 2) for name, (a, b) in mixing.weights.items()}
         mixing = Mixing(Network(vectors, head), halved)
         aside = labelled_by(stages, aside, []).table
-        stages = [as_sure_as(each, mixing.applied(each), aside) for each in stages]
+        stages = [calibrated_to_teacher(each, mixing.applied(each), aside) for each in stages]
     vectors.forget()
     return stages, mixing
 
@@ -86,7 +90,7 @@ def _uses_raw_text(raw: Table, labelled: int, log: DecisionLog) -> bool:
 def _self_trained(
     head: EncoderHead, guessed: NetworkData, given: NetworkData, factor: float, seed: int
 ) -> EncoderHead:
-    """Three passes over the guesses, and then the annotated sentences have the last word."""
+    """Three passes over the predicted labels, and then tuning on the annotated sentences."""
     steps = max(3 * guessed.table.size // 400, 40)
     head = fitted(head, guessed, Schedule(steps, 400, 1.5e-3 * factor), seed)
     schedule = Schedule.for_size(given.table.size, is_new=False).scaled(factor)

@@ -47,9 +47,9 @@ def labelled_by(stages: Sequence[Any], table: Table, vectors: Sequence[Array]) -
     return data
 
 
-def as_sure_as(teacher: Any, stage: Any, table: Table) -> Any:
-    """A model that has learned its own guesses is surer of them, and hardly more often right. So
-    its temperature is set to give the mean confidence that the teacher has, on some other text.
+def calibrated_to_teacher(teacher: Any, stage: Any, table: Table) -> Any:
+    """Self-training raises a model's confidence far more than its accuracy. So its temperature is
+    set to give the mean confidence that the teacher has, on some other text.
     """
     if takes_scores(stage) and stage.mix:
         theirs, ours = (

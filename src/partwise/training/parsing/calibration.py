@@ -1,4 +1,4 @@
-"""The temperature at which a parser's confidences mean what they say."""
+"""Calibrating a parser's confidences by a temperature."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -41,7 +41,7 @@ class ParserData(NamedTuple):
 
     @property
     def heads(self) -> int:
-        """How many the user has given."""
+        """The number of known heads, without the copies."""
         return known_heads(self.trees) // self.copies
 
     @property
@@ -60,7 +60,9 @@ class ParserData(NamedTuple):
 
 @dataclass(frozen=True)
 class Method:
-    """A way to train what finds the heads, with its settings and the `raw` text that it uses."""
+    """A way to train the model that finds the heads, with its settings and the `raw` text that it
+    uses.
+    """
 
     learner: str
     features: str

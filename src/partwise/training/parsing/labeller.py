@@ -55,7 +55,7 @@ def train_labeller(
 
 
 def with_rules(labeller: Labeller, prior: Prior, trees: Table, roles: Roles) -> Labeller:
-    """Unless the trees show that their relations have other names than the prior's."""
+    """The labeller with the prior's rules, unless the trees name their relations otherwise."""
     if labeller.has_a_choice and len(set(labeller.relations) & set(prior.relation_names)) < 2:
         return labeller
     labelled = trees.columns["deprel"].known() & (heads_of(trees) > 0)

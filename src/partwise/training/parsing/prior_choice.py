@@ -56,9 +56,9 @@ def choose_prior(
         if roles["tag"] not in TAG_COLUMNS:
             raise PartwiseError(f"{text.name}: a prior needs part-of-speech tags; tag it first")
         remedy = "use UD's or Penn's tags, a file of rules for yours, or the prior none"
-        strangers = sorted(set(tags.compact().values) - set(prior.tags))[:3]
+        unknown = sorted(set(tags.compact().values) - set(prior.tags))[:3]
         raise PartwiseError(
-            f"{text.name}: the prior {option} does not know tags such as {' '.join(strangers)}; "
+            f"{text.name}: the prior {option} does not know tags such as {' '.join(unknown)}; "
             + (remedy if option in PRIORS else "add them to its list of tags")
         )
     prior = Prior(prior.rules, prior.looks_head_final(text, tags))

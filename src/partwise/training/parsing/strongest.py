@@ -1,4 +1,4 @@
-"""A parser's strongest features, among those of a sample of arcs that speak of words alone."""
+"""A parser's strongest features, on a sample of arcs. Only templates about words are named."""
 
 import re
 from collections.abc import Sequence

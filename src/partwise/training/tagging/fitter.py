@@ -57,7 +57,7 @@ class Fitter:
 
     @property
     def can_hold_out(self) -> bool:
-        """L-BFGS is asked for to get CRFsuite's model, and so its probabilities too."""
+        """Users choose L-BFGS for CRFsuite's model and probabilities, so it is not calibrated."""
         return not isinstance(self.plan.trainer, Greedy | Generative | BatchCrf)
 
     @property
@@ -162,7 +162,7 @@ class Fitter:
         if isinstance(trainer, Generative):
             from_classes = raw and trainer.init == "classes" and not len(data.informative())
             start = raw.classes(len(data.classes)) if raw and from_classes else None
-            # Likelihood and parts of speech part ways: more passes lower many-to-one from classes.
+            # From word classes, more passes raise the likelihood but lower many-to-one accuracy.
             iterations = trainer.iterations or (30 if start is None else 2)
             return train_hmm(data, iterations, start, seed, score)
         model: Any = earlier and earlier.model

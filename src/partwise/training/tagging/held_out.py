@@ -1,4 +1,4 @@
-"""Taggers that are trained without some sentences, and what they make of those."""
+"""Taggers that are trained without some sentences, and their predictions for those."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -83,7 +83,7 @@ class HeldOut(NamedTuple):
             return [temperature_for(partial(confidences, f), _is_right(f)) for f in self.columns]
 
     def span_temperature(self) -> float | None:
-        """At which the mean probability of the predicted spans is their precision."""
+        """The temperature at which the predicted spans' mean probability is their precision."""
         folds = (
             [f for f in self.columns[0] if isinstance(f.decoder, ChainDecoder)]
             if self.columns
@@ -112,7 +112,7 @@ def _judged_spans(fold: Tested) -> tuple[Bools, Bools]:
 
 
 def jackknifed(given: Supervision, fit: Fit, n_jobs: int | None = 1) -> Table:
-    """The corpus as a tagger would get it wrong: each fold by a model that has not seen it."""
+    """The corpus with predicted tags: each fold is tagged by a model that has not seen it."""
     table, folds = given.inputs[0].table, _folds(given)
     if len(np.unique(folds[given.labelled])) < 2:
         return table

@@ -117,7 +117,7 @@ def plan_tagger(
     decisions, has_labels = DecisionLog(), bool(given.labelled.any())
     default, reason = ("crf", "there are labels") if has_labels else ("em", "there are no labels")
     name = decisions.choose("learner", options.learner, default, reason)
-    tokens = 0 if has_dev else given.telling_size
+    tokens = 0 if has_dev else given.effective_size
     if earlier and isinstance(earlier.model, Rewriter):
         raise PartwiseError("a tagger of lemmas cannot go on from earlier weights; fit anew")
     if given.gazetteer and (column == "lemma" or name == "em" or not given.has_words):
@@ -209,7 +209,9 @@ def _is_default(options: TaggerOptions) -> bool:
 
 
 def _suits_factors(options: TaggerOptions, classes: Sequence[Label], column: str | None) -> bool:
-    """Only in a corpus, or better in its XPOS or FEATS, are many labels likely to be morphology."""
+    """Whether to factor the labels. Many labels are likely to be morphology only in a corpus, and
+    above all in its XPOS or FEATS.
+    """
     if column is None or AND in column:
         return column is not None
     most = MOST_LABELS if column not in ("xpos", "feats") else MOST_FACTORED_LABELS

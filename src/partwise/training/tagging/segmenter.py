@@ -51,14 +51,20 @@ Models = Mapping[str, GapModel]
 
 
 def train_word_segmenter(table: Table) -> Segmenter | None:
-    """A lone tagger's, which learns words from a sample, and leaves sentences to the rules."""
+    """A lone tagger's segmenter, which learns words from a sample, and leaves sentences to the
+    rules.
+    """
     if not (table.is_conllu and len(table)):
         return None
     spacing = spacing_of(table)
-    telling = np.random.default_rng(0).permutation(np.flatnonzero(spacing.is_known))
-    telling = telling[np.cumsum(table.lengths[telling]) <= thresholds.WORDS_FOR_SEGMENTER]
+    with_spacing = np.random.default_rng(0).permutation(np.flatnonzero(spacing.is_known))
+    with_spacing = with_spacing[
+        np.cumsum(table.lengths[with_spacing]) <= thresholds.WORDS_FOR_SEGMENTER
+    ]
     models = (
-        _word_models(Written.of(table.take(telling)).with_runs_joined(), {}) if len(telling) else {}
+        _word_models(Written.of(table.take(with_spacing)).with_runs_joined(), {})
+        if len(with_spacing)
+        else {}
     )
     splits = _splits(Written.of(table), 0.5)
     return Segmenter(models, splits, None, _NO_KEYS, None) if models or splits.recipes else None
@@ -101,7 +107,9 @@ def train_segmenter(
     decisions: DecisionLog,
     earlier: Segmenter | None = None,
 ) -> Segmenter:
-    """A pipeline's. `text` has more words of the language. It goes on from an `earlier` one."""
+    """A pipeline's segmenter, warm-started from any `earlier` one. `text` has more words of the
+    language.
+    """
     earlier = earlier or Segmenter({}, MultiwordTokens({}), None, _NO_KEYS, language)
     # The model of sentences corrects the rules of one language.
     models = {
@@ -114,14 +122,14 @@ def train_segmenter(
     table = table.take(np.flatnonzero(table.offsets[:-1] < thresholds.WORDS_FOR_PIPELINE_SEGMENTER))
     everything = Written.of(table).with_runs_joined()
     lower = np.union1d(earlier.lower, _lower_words(table))
-    if len(telling := np.flatnonzero(spacing_of(table).is_known)):
+    if len(with_spacing := np.flatnonzero(spacing_of(table).is_known)):
         written, inherited = everything, set(models)
-        if len(telling) < len(table):
-            written = Written.of(table.take(telling)).with_runs_joined()
+        if len(with_spacing) < len(table):
+            written = Written.of(table.take(with_spacing)).with_runs_joined()
         models |= _word_models(written, models) | _sentence_model(written, language, lower, models)
         for name in ("sentences", "words"):
             how, reason = ("learned", "depart from") if name in models else ("by rules", "follow")
-            whose = "the base's" if name in inherited else f"the {len(telling):,}"
+            whose = "the base's" if name in inherited else f"the {len(with_spacing):,}"
             decisions.take(name, how, f"{whose} sentences {reason} the rules")
     elif not models:
         reason = "no sentence has `# text` or SpaceAfter=No, which show where spaces stand"
@@ -169,7 +177,7 @@ def _sentence_model(
 def _trained(
     name: str, templates: Sequence[str], gaps: Gaps, labels: Ints, earlier: Models
 ) -> dict[str, GapModel]:
-    """Nothing, if the rules are always right and there is no `earlier` model to go on from."""
+    """The model under its name. Empty if the rules are always right and no `earlier` one exists."""
     labels, (templates, start) = labels[gaps.is_open], earlier.get(name, (templates, None))
     if not (len(labels) if start else labels.any()):
         return {}
@@ -222,7 +230,9 @@ def _splits(written: Written, least_share: float) -> MultiwordTokens:
 
 
 def _whole_tokens(written: Written) -> set[str]:
-    """Those that are never split. Sentences without any multi-word token may just not mark them."""
+    """The tokens that are never split. Sentences without any multi-word token may just not mark
+    them.
+    """
     tokens, is_split = written.tokens, ~written.words.equal(written.tokens)
     split = set(tokens.take(is_split).compact().values)
     return set(tokens.compact().values) - split if split else set()

@@ -1,6 +1,6 @@
 """Entities from few sentences: a teacher labels raw text, and the tagger learns from that too.
 
-The teacher sees no word's spelling, and so must judge a name by its company. For that it reads word
+The teacher sees no word's spelling, and so must judge a name by its context. For that it reads word
 vectors, which are too slow and too large for the tagger to keep.
 """
 
@@ -66,8 +66,8 @@ def with_raw_text_labelled(
     gold = _names(given.text, chunks, np.where(known < 0, classes.index("O"), known))
     path = _one_kind_a_name(path, _names(raw, chunks, path), gold, chunks)
     labels = TokenLabels(path, [frozenset([label]) for label in classes])
-    taught = Supervision([sentences], labels, np.full(len(raw), _RAW_WEIGHT))
-    return Supervision.joined([*[given] * _REPEATS, taught])
+    self_labelled = Supervision([sentences], labels, np.full(len(raw), _RAW_WEIGHT))
+    return Supervision.joined([*[given] * _REPEATS, self_labelled])
 
 
 def _names(text: Table, chunks: Chunks, path: Ints) -> _Names:

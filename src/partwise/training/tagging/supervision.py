@@ -76,7 +76,7 @@ class Supervision:
         )
 
     def as_sample_of(self, whole: Whole) -> "Supervision":
-        """It knows of the labels that only the rest has."""
+        """The same sample, with the labels that only the rest of the corpus has as classes too."""
         more = [frozenset([label]) for label in sorted(whole.labels - {*self.labels.classes()})]
         labels = self.labels._replace(choices=[*self.labels.choices, *more])
         return replace(self, labels=labels, whole=whole)
@@ -101,7 +101,7 @@ class Supervision:
         return self.labels.informative(self.offsets, self.weights)
 
     @property
-    def telling_size(self) -> int:
+    def effective_size(self) -> int:
         """The words of labelled sentences. Outside every span they teach little, and count less."""
         size = int(np.diff(self.offsets)[self.labelled].sum())
         size = max(size - int((self.labels.single(["O"]) == 0).sum()), size // 3)

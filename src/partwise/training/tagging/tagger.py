@@ -151,8 +151,9 @@ def tagger_for(
 
 
 def _lists_every_name(given: Supervision, features: TokenFeatures) -> bool:
-    """Then the gazetteer was probably made from the labelled sentences, and new text will have
-    names that it lacks. Confidences are calibrated for those.
+    """Whether the gazetteer has nearly all the labelled names. If so, it was probably made from the
+    labelled sentences, and new text will have names that it lacks. Confidences are calibrated for
+    those.
     """
     if not features.gazetteer:
         return False
@@ -188,7 +189,7 @@ def gathered(
         check_usual_column(first.table, column)
     labels = labels_to_learn(first, y, column, options.alternatives)
     if first.is_corpus and column in first.table.columns and not (texts or first.table.is_conllu):
-        _tell_columns(first.table, str(column), options.templates is None)
+        _report_columns(first.table, str(column), options.templates is None)
     if not (first.size or earlier):
         segmenter = train_word_segmenter(sample.table)
     if len(inputs) > 1 and inputs[1].is_corpus:
@@ -224,7 +225,7 @@ def _entities_to_learn(
     return as_corpus(table), None, checked_weights(weights, count)[texts.owners]
 
 
-def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
+def _report_columns(table: Table, column: str, reads_all: bool) -> None:
     """A column file is read by guesswork, which its user should be able to check."""
     words, labels = (
         f"{table.title_of(name)} ({' '.join(table.columns[name].strings(0, 3)):.50} …)"
@@ -240,9 +241,9 @@ def _tell_columns(table: Table, column: str, reads_all: bool) -> None:
             f"{table.name}: the tags are numbers, so no entities can be told from them; for those, "
             "export the tags' names, such as B-PER"
         )
-    telling = cells.known() & (cells.indices_in(["O"]) < 0)
+    informative = cells.known() & (cells.indices_in(["O"]) < 0)
     for name in between:
-        if telling.sum() >= 20 and cells.equal(table.columns[name])[telling].mean() > 0.95:
+        if informative.sum() >= 20 and cells.equal(table.columns[name])[informative].mean() > 0.95:
             warn(
                 f"{table.name}: {table.title_of(name)} is read as input, and holds almost the same "
                 "labels; unless new text will have it too, remove it, or the scores will flatter"
