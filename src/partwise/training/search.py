@@ -150,7 +150,7 @@ class _CustomRun:
         count = self.decisions.choose("restarts", options.restarts, _STARTS, "there are no labels")
         progress.say(f"Training by Searn without labels, on {len(some):,} examples.")
         (first, classifiers), objectives = best_start(start, count, options.seed, options.n_jobs)
-        progress.say(f"Going on from the best start, with all {len(numbers):,} examples.")
+        progress.say(f"Training the best start further, on all {len(numbers):,} examples.")
         with examples.task(self.supervised) as task:
             whole = with_action_prior(predicting_self(task, symbols, vocabulary))
             last = replace(searn, iterations=min(searn.iterations, _LAST_ITERATIONS)).train(

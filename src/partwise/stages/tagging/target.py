@@ -96,7 +96,7 @@ class Target:
         if not table.has(name):  # After `_`, a column of O alone is an empty layer of nested spans.
             later = [each for each in later if not is_filler(table, each)]
         if not is_free or any(self._has_its_labels(table.columns[each]) for each in later):
-            raise self._refusal(table, name, "something else than its labels, which would be lost")
+            raise self._refusal(table, name, "something other than its labels, which would be lost")
         return name
 
     def _check_fits_conllu(self, table: Table, name: str) -> None:

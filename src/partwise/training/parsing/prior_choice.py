@@ -73,7 +73,7 @@ def choose_prior(
             and np.mean(probabilities[best] < thresholds.UNLIKELY_PROBABILITY)
             > thresholds.UNLIKELY_SHARE + margin
         ):
-            progress.say("These trees choose heads unlike the universal prior, so it is not used.")
+            progress.say("The universal prior is not used, since these trees disagree with it.")
             return no_prior("the trees choose heads unlike its rules")
     progress.say(
         f"Using the {'universal ' * (option in PRIORS)}prior, for head-"

@@ -119,9 +119,11 @@ def plan_tagger(
     name = decisions.choose("learner", options.learner, default, reason)
     tokens = 0 if has_dev else given.effective_size
     if earlier and isinstance(earlier.model, Rewriter):
-        raise PartwiseError("a tagger of lemmas cannot go on from earlier weights; fit anew")
+        raise PartwiseError("a tagger of lemmas cannot continue earlier training; fit anew")
     if given.gazetteer and (column == "lemma" or name == "em" or not given.has_words):
-        raise PartwiseError("a gazetteer serves a tagger of words, but not one of lemmas or by em")
+        raise PartwiseError(
+            "a gazetteer needs words as input, and cannot be used for lemmas or with the learner em"
+        )
     if column == "lemma" and has_labels and _is_default(options) and not earlier:
         return _plan_lemmas(options, given, decisions)
     classes = _classes(given, column, name, options.n_classes)
@@ -222,7 +224,9 @@ def _suits_factors(options: TaggerOptions, classes: Sequence[Label], column: str
 
 def _factored(options: TaggerOptions, labels: int, decisions: DecisionLog) -> Factored:
     if not _is_default(options):
-        raise PartwiseError("this tagger has factored labels; it goes on only by the learner auto")
+        raise PartwiseError(
+            "this tagger has factored labels, so only the learner auto can train it further"
+        )
     decisions.take("factored labels", True, f"there are {labels:,}, and they share their parts")
     return options.configured("crf", Factored(), "init", "classifier", "beta")
 

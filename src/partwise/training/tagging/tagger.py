@@ -95,7 +95,7 @@ def tagger_for(
     if not (earlier or one_pass):
         check_something_to_learn(plan.classes, given.inputs[0].name)
     if earlier and {plan.learner, earlier.record.fitted["learner"]} & {"em", "searn"}:
-        raise PartwiseError("em and searn cannot go on from earlier weights; use crf, or fit anew")
+        raise PartwiseError("em and searn cannot continue earlier training; use crf, or fit anew")
     raw, features = RawText(given, options.seed), plan.features
     if plan.induces_classes:
         features = replace(features, lexicon=raw.lexicon(features.columns))
@@ -238,7 +238,7 @@ def _report_columns(table: Table, column: str, reads_all: bool) -> None:
         progress.say(f"It also reads {', '.join(map(table.title_of, between))}.")
     if table.style.is_json and all(each.isdigit() or each == "_" for each in cells.values):
         warn(
-            f"{table.name}: the tags are numbers, so no entities can be told from them; for those, "
+            f"{table.name}: the tags are numbers, so they mark no entities; to find entities, "
             "export the tags' names, such as B-PER"
         )
     informative = cells.known() & (cells.indices_in(["O"]) < 0)
@@ -246,7 +246,7 @@ def _report_columns(table: Table, column: str, reads_all: bool) -> None:
         if informative.sum() >= 20 and cells.equal(table.columns[name])[informative].mean() > 0.95:
             warn(
                 f"{table.name}: {table.title_of(name)} is read as input, and holds almost the same "
-                "labels; unless new text will have it too, remove it, or the scores will flatter"
+                "labels; unless new text will have it too, remove it, or scores will be too high"
             )
 
 
