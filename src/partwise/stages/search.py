@@ -63,11 +63,13 @@ class SearchStage:
         return [rows[start : start + len(each)] for start, each in zip(starts, taken, strict=True)]
 
     def score(self, examples: CustomExamples, name: str = "these") -> float:
-        """Minus the mean loss, or else the accuracy, or else minus the objective."""
+        """The negated mean loss. Without a loss, it is the accuracy against the reference, and
+        without either, the negated objective.
+        """
         methods, right = InterpretedMethods(examples.examples), []
         with examples.task() as task:
-            for task.current[0], done in enumerate(self.predict(examples)):
-                number = int(task.current[0])
+            for number, done in enumerate(self.predict(examples)):
+                task.current[0] = number  # An error in the user's code then names this example.
                 if examples.has_loss:
                     right.append(-methods.loss(number, done))
                     continue

@@ -12,6 +12,7 @@ from partwise.runtime import checkpoints, progress, shards
 from partwise.runtime.arrays import Array, Bools, Ints
 from partwise.runtime.threads import meanwhile
 from partwise.training import thresholds
+from partwise.training.sampling import first_up_to
 
 Result = TypeVar("Result")
 
@@ -44,16 +45,12 @@ def probes(
     """
     order = np.random.default_rng(0).permutation(np.flatnonzero(is_labelled))
     most_tested = 2 * wanted
-
-    def some(sentences: Ints, words: int) -> Ints:
-        return np.sort(sentences[np.cumsum(lengths[sentences]) - lengths[sentences] < words])
-
     for fold in range(FOLDS):
         train, test = order[folds[order] != fold], order[folds[order] == fold]
         if len(train) and len(test) and wanted > 0:
-            test = some(test, most_tested)
+            test = np.sort(first_up_to(test, lengths, most_tested))
             wanted -= int(lengths[test].sum())
-            yield some(train, most_words), test
+            yield np.sort(first_up_to(train, lengths, most_words)), test
 
 
 @contextmanager
@@ -64,7 +61,7 @@ def aside() -> Iterator[None]:
 
 
 def meanwhile_aside(function: Callable[[], Result], n_jobs: int | None) -> Callable[[], Result]:
-    """Like `meanwhile`. Checkpoints and bars follow one training at a time, so this has none."""
+    """Like `meanwhile`, without checkpoints or progress bars, which serve one run at a time."""
 
     def quietly() -> Result:
         with aside():
@@ -76,14 +73,14 @@ def meanwhile_aside(function: Callable[[], Result], n_jobs: int | None) -> Calla
 def temperature_for(confidences: Callable[[float], Array], is_right: Bools) -> float:
     """The temperature at which the mean confidence is the accuracy.
 
-    One wrong prediction is added to those, since a few right ones prove no certainty.
+    The accuracy is smoothed by one more wrong prediction, so that a small sample never gives 100%.
     """
     if not len(is_right):
         return 1.0
     accuracy = is_right.sum() / (len(is_right) + 1)
 
     def excess(log_temperature: float) -> float:
-        """In log odds, which fall almost in a straight line."""
+        """Mean confidence minus accuracy, in log odds. It is almost linear in the argument."""
         mean = np.clip(confidences(math.exp(log_temperature)).mean(dtype=float), 1e-9, 1 - 1e-9)
         return math.log(mean / (1 - mean)) - math.log(max(accuracy, 1e-9) / (1 - accuracy))
 

@@ -19,8 +19,8 @@ from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import meanwhile
 from partwise.stages.parsing.inputs import TAG_COLUMNS
-from partwise.stages.parsing.long_sentences import MAX_WORDS, within_limit
-from partwise.stages.record import Decision, Record, Trained
+from partwise.stages.parsing.long_sentences import within_limit
+from partwise.stages.record import Record, Trained
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.inputs import Sequences
@@ -31,6 +31,7 @@ from partwise.training.adapting.parser import adapted_parser
 from partwise.training.adapting.tagger import adapted_lemmatizer, adapted_tagger
 from partwise.training.held_out import meanwhile_aside
 from partwise.training.options import DecisionLog, Options
+from partwise.training.parsing.data import are_usable_trees
 from partwise.training.parsing.options import ParserOptions
 from partwise.training.parsing.parser import parser_for
 from partwise.training.parsing.predicted_tags import interleaved
@@ -54,7 +55,7 @@ class PipelineOptions(Options):
 
 class LinearPipeline(NamedTuple):
     """`given` and `raw` are the annotated and the raw sentences, as the stages see them. `refit`
-    quickly trains a like tagger and parser on the `given` sentences with these numbers.
+    quickly trains a similar tagger and parser on the `given` sentences with these numbers.
     """
 
     trained: Trained
@@ -63,7 +64,7 @@ class LinearPipeline(NamedTuple):
     refit: Callable[[Ints], StageSequence]
 
 
-class _Folds:
+class _Jackknifing:
     """Starts to jackknife, beside whatever the caller does next. `tagged` waits for the result."""
 
     def __init__(self, given: Supervision, fit: Fit, n_jobs: int | None) -> None:
@@ -80,8 +81,9 @@ def linear_pipeline(
 ) -> LinearPipeline:
     """Each later stage is trained on what the earlier ones predict for sentences they never saw.
 
-    With `needs_graph`, any trees train a graph-based parser, to which scores can be added. With
-    a `base`, which is a trained pipeline, each stage goes on from that one's, or is kept.
+    With `needs_graph`, any trees train a graph-based parser, to which scores can be added. With a
+    `base`, which is a trained pipeline, each stage is warm-started from the base's, or kept as it
+    is.
     """
     check_treebank(given)
     is_text = Origin.of(given).by_rules[given.offsets[:-1]] & (_filled(given) == 0)
@@ -105,7 +107,7 @@ def linear_pipeline(
             stages["tagger"], supervision, fit = adapted_tagger(
                 options, own, tags, stages["tagger"].stage
             )
-            folds = _Folds(supervision, fit, options.n_jobs)
+            folds = _Jackknifing(supervision, fit, options.n_jobs)
         else:
             stages["tagger"], folds = _tagger_and_folds(options, own, raw, tags)
         segmenter()  # Any message or error of its own should not wait until the end.
@@ -115,7 +117,7 @@ def linear_pipeline(
     elif "tagger" in stages or not (given.has("head") or "parser" in stages):
         stages["tagger"] = stages.get("tagger") or _induced_tagger(options, own, raw)
         if len(own):
-            own = retagged = _in_a_row(stages, "tagger").predict(own, Want())[0]
+            own = retagged = _sequence_of(stages, "tagger").predict(own, Want())[0]
     lemmatizer = None
     if given.has("lemma"):
         both = interleaved(own, retagged) if tags else own
@@ -140,7 +142,7 @@ def linear_pipeline(
         return _parser(options, trees, tagged, raw, before, needs_graph or is_probe, is_probe)
 
     if given.has("head") or own.has("upos") or own.has("xpos") or not len(given):
-        before = _in_a_row(stages, "tagger", "lemmatizer")
+        before = _sequence_of(stages, "tagger", "lemmatizer")
         stages["parser"] = parser_on(np.arange(len(given)), before, False)
     stages |= {"lemmatizer": lemmatizer()} if lemmatizer else {}
 
@@ -149,16 +151,18 @@ def linear_pipeline(
         if tags:
             found["tagger"] = Trained(folds.fit(folds.given.take(sentences)), Record())
         if own.take(sentences).has("head") or "parser" in start.stages:
-            found["parser"] = parser_on(sentences, _in_a_row(found, "tagger"), True)
-        return _in_a_row(found, *STAGES)
+            found["parser"] = parser_on(sentences, _sequence_of(found, "tagger"), True)
+        return _sequence_of(found, *STAGES)
 
     stages = {name: stages[name] for name in STAGES if name in stages}
     cutting = replace(segmenter(), lookalikes=lookalikes)
-    trained = Trained(_in_a_row(stages, *STAGES), _record(given, raw, log, stages, start), cutting)
+    trained = Trained(
+        _sequence_of(stages, *STAGES), _record(given, raw, log, stages, start), cutting
+    )
     return LinearPipeline(trained, given, raw, refit)
 
 
-def _in_a_row(stages: dict[str, Trained], *names: str) -> StageSequence:
+def _sequence_of(stages: dict[str, Trained], *names: str) -> StageSequence:
     return StageSequence([stages[n].stage for n in names if n in stages], is_one_model=True)
 
 
@@ -169,7 +173,9 @@ def _filled(table: Table) -> Ints:
 
 
 def _is_learnable(table: Table, name: str) -> bool:
-    """A stray XPOS would be given to every word of its kind, so it must fill some sentence."""
+    """Whether a column has labels to learn. XPOS must fill most of some sentence, or one stray tag
+    would be given to every word of its kind.
+    """
     counts = table.per_sentence(table.columns[name].known())
     return bool((2 * counts > table.lengths).any() if name == "xpos" else counts.any())
 
@@ -189,13 +195,13 @@ def _trained(
 
 def _tagger_and_folds(
     options: Options, given: Table, raw: Table, tags: list[str]
-) -> tuple[Trained, _Folds]:
-    columns, folds = [training_labels(given, name) for name in tags], list[_Folds]()
+) -> tuple[Trained, _Jackknifing]:
+    columns, folds = [training_labels(given, name) for name in tags], list[_Jackknifing]()
     labels = joint_labels(columns, joint_classes(columns)) if len(tags) > 1 else columns[0]
     own = Supervision.of([Sequences.of_table(given)], labels, None)
 
     def start(fit: Fit) -> None:
-        folds.append(_Folds(own, fit, options.n_jobs))
+        folds.append(_Jackknifing(own, fit, options.n_jobs))
 
     trained = _trained(TaggerOptions(seed=options.seed), given, raw, labels, AND.join(tags), start)
     return trained, folds[0]
@@ -242,7 +248,7 @@ def _parser(
     is_probe: bool = False,
 ) -> Trained:
     """`own` has the user's tags and lemmas, and `retagged` has held-out predictions of the tags."""
-    has_heads = (own.per_sentence(own.columns["head"].known()) > 0) & (own.lengths <= MAX_WORDS)
+    has_heads = are_usable_trees(own)
     headless = within_limit(own.take(np.flatnonzero(~has_heads))).blanked(["head", "deprel"])
     own, retagged = (each.take(np.flatnonzero(has_heads)) for each in (own, retagged))
     copies = 2 if earlier.stages else 1
@@ -265,7 +271,7 @@ def _record(
     plans |= {
         name: [*base.start_of(name, each), *each.record.plan] for name, each in stages.items()
     }
-    plan = [Decision(f"{stage}: {d.name}", *d[1:]) for stage, each in plans.items() for d in each]
+    plan = [d.under(stage) for stage, each in plans.items() for d in each]
     sizes = {"sentences": len(given), "words": given.size, "words of raw text": raw.size}
     sizes |= base.sizes
     strongest = {

@@ -10,20 +10,22 @@ from partwise.data.labels import one_column
 from partwise.data.multi_label import members_of, separator_in
 from partwise.data.nodes import Nodes
 from partwise.data.values import Label, as_label, is_missing, label_text
-from partwise.runtime.arrays import Array
+from partwise.runtime.arrays import Array, Bools
 from partwise.runtime.errors import PartwiseError
 
 MOST_LABELS = 256
 
-# For each node, the labels that it may have. None of them means that nothing is known. In a set of
-# labels, the node has them all, and the empty set is marked by the label "".
+# For each node, the labels that it may have. An empty set means that nothing is known. In
+# multi-label classification the node has them all, and the empty set is marked by the label "".
 Known = Sequence[frozenset[Label]]
 
 
 def known_labels(
     nodes: Nodes, y: Any = None, column: str = OWN, separator: str | None = None
 ) -> Known:
-    """Unless `separator` is None, they are sets. Where it is "", the cells must show one."""
+    """With a `separator`, each document has a set of labels. If it is "", it is detected from the
+    cells.
+    """
     given, nothing = given_labels(nodes, y, column), frozenset[Label]()
     if separator is not None:
         separator = separator or separator_in(given)
@@ -35,6 +37,10 @@ def known_labels(
         nothing if is_missing(each) else _choice(each, nodes, at) or _if_empty(each, separator)
         for at, each in enumerate(given)
     ]
+
+
+def are_labelled(known: Known) -> Bools:
+    return np.array(list(map(bool, known)), np.bool_)
 
 
 def given_labels(nodes: Nodes, y: Any, column: str) -> list[Any]:

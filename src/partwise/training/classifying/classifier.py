@@ -24,7 +24,7 @@ from partwise.runtime.arrays import Bools, Floats, Ints, evenly_spaced, sums_wit
 from partwise.runtime.errors import PartwiseError, check_choice, warn
 from partwise.stages.classifying.flat import FlatHead
 from partwise.stages.classifying.head import ColumnHead
-from partwise.stages.classifying.levels import Known, given_labels, known_labels
+from partwise.stages.classifying.levels import Known, are_labelled, given_labels, known_labels
 from partwise.stages.classifying.node_features import NodeFeatures, batches_of, encoded_by
 from partwise.stages.classifying.stage import ClassifierStage
 from partwise.stages.record import Record, Trained
@@ -88,7 +88,7 @@ class Documents(NamedTuple):
 
     @property
     def has_labels(self) -> Bools:
-        counts = sum(np.array(list(map(bool, each)), np.int64) for each in self.known.values())
+        counts = sum(are_labelled(each).astype(np.int64) for each in self.known.values())
         return sums_within(self.nodes.offsets, np.asarray(counts)) > 0
 
     def take(self, is_wanted: Bools) -> "Documents":
@@ -120,7 +120,7 @@ def train_classifier(
         sum(map(bool, known)) == sum(bool(known[root]) for root in data.nodes.roots.tolist())
         for known in data.known.values()
     )
-    _introduce(data, unlabelled := len(raw.documents) - len(raw.empty), options)
+    _report_data(data, unlabelled := len(raw.documents) - len(raw.empty), options)
     encoded = encoded_by(encoder, data.nodes, options.n_jobs)
     features = NodeFeatures.fit(_sample(data.nodes, raw), data.nodes, encoded, options.seed)
     matrices = [_matrix(features, data.nodes, encoded, is_flat)]
@@ -186,7 +186,7 @@ def _flat_heads(
         else:
             labels = classes[DOCUMENT]
             heads[column], taken, found = train_sets(rows, known, labels, separator, options, own)
-        log += [each._replace(name=f"{column}: {each.name}") if column else each for each in own]
+        log += [each.under(column) if column else each for each in own]
         steps, scores = max(steps, taken), scores | {column or k: v for k, v in found.items()}
     return _Heads(heads, steps, scores, log)
 
@@ -249,7 +249,7 @@ def _matrix(
     return sparse.csr_array(sparse.vstack(pieces, "csr"))
 
 
-def _introduce(data: Documents, unlabelled: int, options: ClassifierOptions) -> None:
+def _report_data(data: Documents, unlabelled: int, options: ClassifierOptions) -> None:
     nodes = data.nodes
     titles = options.label_columns or ([nodes.titles["label"]] if "label" in nodes.titles else [])
     source = f", with the labels in {' and '.join(map(repr, titles))}" if titles else ""
@@ -263,7 +263,7 @@ def _introduce(data: Documents, unlabelled: int, options: ClassifierOptions) -> 
 
 
 def _counted(known: Known) -> str:
-    """The commonest labels and the rarest, among which a typing error would be."""
+    """The commonest labels with their counts, and the rarest, which would show a typing error."""
     counts = Counter(label for each in known for label in sorted(each) if label != "")
     names = [f"{label} ({count:,})" for label, count in counts.most_common()]
     return ", ".join(

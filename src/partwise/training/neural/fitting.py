@@ -16,6 +16,7 @@ from partwise.neural.head import EncoderHead, spellings_of
 from partwise.runtime import progress
 from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, spans
 from partwise.training.neural.losses import Choices, Spans, tree_loss
+from partwise.training.sampling import first_up_to
 
 # The marginals of a tree cost the cube of its length.
 LONGEST_TREE = 200
@@ -55,7 +56,7 @@ class NetworkData:
 
 
 class Schedule(NamedTuple):
-    """So many `steps` of so many `words`."""
+    """The number of `steps`, the `words` in each batch, and the learning `rate`."""
 
     steps: int
     words: int
@@ -78,7 +79,7 @@ def head_for(data: NetworkData, base: EncoderHead | None, seed: int) -> EncoderH
     """The base's, or a new one, with room for the data's labels."""
     if base is None:
         some = np.random.default_rng(0).permutation(len(data.table))
-        some = some[offsets_of(data.table.lengths[some])[:-1] < _SAMPLE]
+        some = first_up_to(some, data.table.lengths, _SAMPLE)
         base = EncoderHead.untrained(np.concatenate([data.vectors[at] for at in some]))
     labels = {**data.labels, **({"deprel": data.relations} if data.has_trees else {})}
     return base.grown({k: map(str, v.classes()) for k, v in labels.items()}, data.has_trees, seed)
@@ -112,7 +113,9 @@ def fitted(head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int) 
 def batches_of(
     head: EncoderHead, data: NetworkData, schedule: Schedule, seed: int
 ) -> Iterator[Batch]:
-    """Without end. A batch has sentences of like length, since the parser pads them."""
+    """An endless stream of batches. Each has sentences of similar length, since the parser pads
+    them.
+    """
     table, random = data.table, np.random.default_rng(seed)
     lengths, spellings = table.lengths, spellings_of(table)
     of_labels: Choices | Spans

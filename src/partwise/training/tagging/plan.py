@@ -117,11 +117,13 @@ def plan_tagger(
     decisions, has_labels = DecisionLog(), bool(given.labelled.any())
     default, reason = ("crf", "there are labels") if has_labels else ("em", "there are no labels")
     name = decisions.choose("learner", options.learner, default, reason)
-    tokens = 0 if has_dev else given.telling_size
+    tokens = 0 if has_dev else given.effective_size
     if earlier and isinstance(earlier.model, Rewriter):
-        raise PartwiseError("a tagger of lemmas cannot go on from earlier weights; fit anew")
+        raise PartwiseError("a tagger of lemmas cannot continue earlier training; fit anew")
     if given.gazetteer and (column == "lemma" or name == "em" or not given.has_words):
-        raise PartwiseError("a gazetteer serves a tagger of words, but not one of lemmas or by em")
+        raise PartwiseError(
+            "a gazetteer needs words as input, and cannot be used for lemmas or with the learner em"
+        )
     if column == "lemma" and has_labels and _is_default(options) and not earlier:
         return _plan_lemmas(options, given, decisions)
     classes = _classes(given, column, name, options.n_classes)
@@ -209,7 +211,9 @@ def _is_default(options: TaggerOptions) -> bool:
 
 
 def _suits_factors(options: TaggerOptions, classes: Sequence[Label], column: str | None) -> bool:
-    """Only in a corpus, or better in its XPOS or FEATS, are many labels likely to be morphology."""
+    """Whether to factor the labels. Many labels are likely to be morphology only in a corpus, and
+    above all in its XPOS or FEATS.
+    """
     if column is None or AND in column:
         return column is not None
     most = MOST_LABELS if column not in ("xpos", "feats") else MOST_FACTORED_LABELS
@@ -220,7 +224,9 @@ def _suits_factors(options: TaggerOptions, classes: Sequence[Label], column: str
 
 def _factored(options: TaggerOptions, labels: int, decisions: DecisionLog) -> Factored:
     if not _is_default(options):
-        raise PartwiseError("this tagger has factored labels; it goes on only by the learner auto")
+        raise PartwiseError(
+            "this tagger has factored labels, so only the learner auto can train it further"
+        )
     decisions.take("factored labels", True, f"there are {labels:,}, and they share their parts")
     return options.configured("crf", Factored(), "init", "classifier", "beta")
 
