@@ -18,10 +18,13 @@ _TEXT = "Ana Ruiz didn't see the old fox (or the dogs), Mr. Reed says. It was 3.
 def compile(
     models: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[MODEL]...", help="Compile only what these need to predict."),
+        typer.Argument(metavar="[MODEL]...", help="Compile only what predicting with these needs."),
     ] = None,
 ) -> None:
-    """Compile now what would be compiled at first use, as for an image."""
+    """Compile the numeric code now, instead of at first use.
+
+    This is useful when building a container image.
+    """
     from partwise.runtime import jit
 
     if not jit.can_keep():
@@ -60,7 +63,7 @@ def _trained(folder: Path) -> list[str]:
 
 
 def _predict(model: str, folder: Path) -> None:
-    """With the command's own code, on each kind of input that the model takes."""
+    """Run the code of `partwise predict` on each kind of input that the model takes."""
     from partwise.cli.labelling import FileLabeller, Request
     from partwise.experiments.toy_grammar import toy_treebank
     from partwise.stages.stage import Want

@@ -15,8 +15,8 @@ def convert(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="conllu, columns, tagged, huggingface, jsonl, json, sheet, fasttext, doccano, "
-            "prodigy, label-studio or brat (default: by OUT).",
+            help="The output format: conllu, columns, tagged, huggingface, jsonl, json, sheet, "
+            "fasttext, doccano, prodigy, label-studio or brat (default: from OUT's extension).",
         ),
     ] = None,
     file_format: Format = None,
@@ -26,7 +26,10 @@ def convert(
     encoding: Encoding = "utf-8",
     force: Force = False,
 ) -> None:
-    """Write a file in another format, unless something would be lost."""
+    """Convert a file to another format.
+
+    It stops if the new format cannot hold something in the file. --force converts without it.
+    """
     from partwise.data.converting.convert import check_target, converted, target_for
     from partwise.data.formats.batches import read_batches
     from partwise.data.formats.brat import write_brat

@@ -21,6 +21,7 @@ from partwise.cli.options import (
     TextColumn,
     Unlabeled,
     given,
+    learner_option,
 )
 from partwise.cli.sentences import load_tagger, training_input
 from partwise.runtime.errors import PartwiseError, check_choice, warn
@@ -28,19 +29,29 @@ from partwise.runtime.errors import PartwiseError, check_choice, warn
 
 def curve(
     task: Annotated[
-        str, typer.Argument(metavar="TASK", help="pipeline, parser, tagger or classifier.")
+        str,
+        typer.Argument(
+            metavar="TASK", help="What to train: pipeline, parser, tagger or classifier."
+        ),
     ],
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The labels so far.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The labelled data.")],
     output: Plot = None,
     unlabeled: Unlabeled = None,
     dev: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Labels to test on (default: a fifth).")
+        str | None,
+        typer.Option(
+            "--dev",
+            "--test",
+            metavar="FILE",
+            help="Labelled data to test on (default: a fifth of the data is held out).",
+        ),
     ] = None,
     sizes: Annotated[
-        str | None, typer.Option(metavar="N,N", help="Sentences or documents to train on.")
+        str | None,
+        typer.Option(metavar="N,N", help="The numbers of sentences or documents to train on."),
     ] = None,
     runs: RunCount = 3,
-    learner: Annotated[str, typer.Option(metavar="NAME", help="As for train.")] = "auto",
+    learner: Annotated[str, learner_option("any that `partwise train TASK` takes")] = "auto",
     column: Column = None,
     tagger: Tagger = None,
     multi_label: MultiLabel = False,
@@ -52,7 +63,10 @@ def curve(
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Accuracy against the number of labels, with and without raw text."""
+    """Measure how accuracy grows with the number of labels.
+
+    The learning curve is printed as a table, with and without raw text. -o also plots it.
+    """
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
     from partwise.data.label_columns import labelled_by
@@ -75,8 +89,10 @@ def curve(
         check_can_plot()
     if task == "pipeline" and (tagger or learner != "auto"):
         raise PartwiseError("a pipeline takes neither --tagger nor --learner")
-    own = given(language=language) if task == "pipeline" else given(learner=learner, column=column)
-    model = getattr(pw, kinds[task])(n_jobs=jobs, **own)
+    options = (
+        given(language=language) if task == "pipeline" else given(learner=learner, column=column)
+    )
+    model = getattr(pw, kinds[task])(n_jobs=jobs, **options)
     check_options(model)
     first, wanted, raw = load_tagger(tagger, 1, model), _numbers(sizes), None
     reading = ReadOptions(encoding)

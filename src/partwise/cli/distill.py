@@ -6,28 +6,35 @@ from typing import Annotated
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoder, Encoding, Format, Jobs, Language, Quiet, Seed, given
+from partwise.cli.options import (
+    READY_MODELS,
+    AnnotatedFiles,
+    Encoder,
+    Encoding,
+    Format,
+    Jobs,
+    Language,
+    ModelOutput,
+    Quiet,
+    Seed,
+    given,
+)
 from partwise.cli.outputs import Force, check_model_output
 from partwise.cli.sentences import reading_for
-from partwise.cli.training import Model
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
 
 def distill(
     teacher: Annotated[
-        str, typer.Argument(metavar="TEACHER", help="A pipeline or a tagger, or universal.")
+        str,
+        typer.Argument(metavar="TEACHER", help=f"A pipeline or tagger file, or {READY_MODELS}."),
     ],
     paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Raw text, or a folder of it.")
+        list[str], typer.Argument(metavar="PATH...", help="Files or folders of raw text.")
     ],
-    output: Model,
-    annotated: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FILE", help="Annotated sentences to learn from too. May be repeated."
-        ),
-    ] = None,
+    output: ModelOutput,
+    annotated: AnnotatedFiles = None,
     file_format: Format = None,
     language: Language = None,
     encoder: Encoder = None,
@@ -37,7 +44,11 @@ def distill(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train a fast linear model on what a slow one makes of raw text."""
+    """Train a fast linear model to imitate a slower one.
+
+    The teacher labels the raw text, and the new model learns from those labels and from any
+    --annotated sentences.
+    """
     from partwise.data.formats.format import ReadOptions
     from partwise.data.formats.reading import read_all
     from partwise.estimators.access import kind_of, pipeline_of

@@ -8,24 +8,25 @@ import typer
 
 import partwise as pw
 from partwise.cli.documents import labelled_file
-from partwise.cli.options import Column, Encoding, LabelColumns, Seed, TextColumn
+from partwise.cli.options import AsJson, Column, Encoding, LabelColumns, Seed, TextColumn
 
 
 def evaluate(
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="The right labels.")],
-    predicted: Annotated[str, typer.Argument(metavar="PREDICTED", help="The labels to score.")],
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print unrounded fractions as JSON.")
-    ] = False,
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="The file with the gold labels.")],
+    predicted: Annotated[str, typer.Argument(metavar="PREDICTED", help="The file to score.")],
+    as_json: AsJson = False,
     by_label: Annotated[
         bool, typer.Option("--by-label", help="Add precision, recall and F1 for each label.")
     ] = False,
     confusions: Annotated[
-        bool, typer.Option("--confusions", help="Add the labels most often mixed up.")
+        bool, typer.Option("--confusions", help="Add the most often confused labels.")
     ] = False,
     against: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Another system's labels, for a paired bootstrap."),
+        typer.Option(
+            metavar="FILE",
+            help="Another system's predictions, to compare with by a paired bootstrap test.",
+        ),
     ] = None,
     column: Column = None,
     stem: Annotated[
@@ -36,7 +37,10 @@ def evaluate(
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Score predictions against gold labels."""
+    """Score predictions against gold labels.
+
+    With --json, the scores are unrounded fractions.
+    """
     for title in label_column or [""]:
         read = partial(labelled_file, encoding=encoding, text=text_column, label=title or None)
         scores = pw.evaluate(

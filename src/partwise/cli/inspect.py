@@ -3,20 +3,16 @@
 import json
 from typing import Annotated
 
-import typer
-
 import partwise as pw
-from partwise.cli.options import SavedModel
+from partwise.cli.options import AsJson, SavedModel, count_option
 
 
 def inspect(
     model: SavedModel,
-    count: Annotated[
-        int, typer.Option("-n", metavar="N", min=0, max=20, help="Features for each label.")
-    ] = 5,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    count: Annotated[int, count_option("How many features to list for each label.", 0, 20)] = 5,
+    as_json: AsJson = False,
 ) -> None:
-    """Tell how a model was trained, and its strongest features."""
+    """Show how a model was trained, and its strongest features."""
     from partwise.estimators.access import description_of
     from partwise.reports.inspection import lines_of
     from partwise.runtime.outputs import write_text

@@ -59,7 +59,9 @@ app.command()(summarize.summarize)
 app.command()(show.show)
 app.command()(convert.convert)
 app.command()(suggest.suggest)
-app.command()(annotate.annotate)
+app.command(short_help="Annotate in a browser, with a model that learns as you go.")(
+    annotate.annotate
+)
 app.command()(audit.audit)
 app.command()(distill.distill)
 app.command()(curve.curve)
@@ -81,9 +83,10 @@ def _partwise(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Structured prediction from all the labels, a few, or none.
+    """Train and run taggers, parsers, classifiers and summarizers, with many, few or no labels.
 
-    Start with `partwise demo`. A file name of - is standard input or output, and .gz works.
+    Start with `partwise demo`. The file name - means standard input or output. Files ending in .gz
+    are read and written compressed.
     """
 
 
@@ -116,8 +119,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
-    # Python hears a signal only between calls, and one call into the compiler can take seconds. So
-    # the command runs on a second thread, and this one does nothing but listen.
+    # Python handles signals only between calls, and one call into the compiler can take seconds.
+    # So the command runs on a second thread, and this one only waits for signals.
     statuses: list[int] = []
     if isinstance(sys.stdout, io.TextIOWrapper):  # Tables are UTF-8 like all other output.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

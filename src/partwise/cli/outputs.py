@@ -11,7 +11,11 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.outputs import check_output, is_stream
 
 Force = Annotated[
-    bool, typer.Option("--force", help="Override the checks that protect your files and labels.")
+    bool,
+    typer.Option(
+        "--force",
+        help="Skip the checks against overwriting files and losing or misreading labels.",
+    ),
 ]
 
 _REMEDY = "choose another name, or say --force to replace it"
@@ -30,7 +34,7 @@ def check_no_wildcard_output(arguments: Sequence[str]) -> None:
 
 
 def check_model_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
-    """A model replaces only a model: a wildcard after `-o` makes a treebank the output."""
+    """A model may replace only a model, since a wildcard after `-o` could name a treebank."""
     from partwise.data.formats.writing import is_name_for_data
     from partwise.data.model_file import is_model
 
@@ -48,7 +52,7 @@ def check_result_output(path: str, inputs: Iterable[str | None], force: bool) ->
 
 
 def goes_to_brat(output: str, files: Sequence[str]) -> bool:
-    """Then the output may be a folder, whose files are checked when they are written."""
+    """Whether the output is in brat's format. Its files are checked when they are written."""
     from partwise.data.formats.reading import origin_of
     from partwise.data.formats.writing import is_for_brat
 
@@ -56,13 +60,13 @@ def goes_to_brat(output: str, files: Sequence[str]) -> bool:
 
 
 def check_new_folder(path: str, force: bool) -> None:
-    """brat's files are made to be corrected in place."""
+    """Refuse to replace brat files, which annotators correct in place."""
     if not force and (Path(path).is_file() or any(Path(path).rglob("*.ann"))):
         raise PartwiseError(f"{path}: this exists, and may hold corrections; {_REMEDY}")
 
 
 def check_new_output(path: str, inputs: Iterable[str | None], force: bool) -> None:
-    """For a file in which the user will make corrections."""
+    """Refuse to replace any file, for output that the user will correct in place."""
     if _would_replace(path, inputs, force):
         raise PartwiseError(f"{path}: this file exists, and may hold corrections; {_REMEDY}")
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from partwise.cli.options import (
+    AnnotatedFiles,
     Encoder,
     Encoding,
     Format,
@@ -15,8 +16,10 @@ from partwise.cli.options import (
     Language,
     Quiet,
     SavedModel,
+    Scheduler,
     Tagger,
     TextColumn,
+    output_option,
 )
 from partwise.cli.outputs import Force, check_new_folder, check_result_output, goes_to_brat
 from partwise.runtime import progress
@@ -28,30 +31,24 @@ def predict(
     model: SavedModel,
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="Sentences, text or documents; or folders."),
+        typer.Argument(metavar="FILE...", help="Files or folders of sentences, text or documents."),
     ],
     output: Annotated[
         str,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="OUT",
-            help="The file to write. For several FILEs, or if it ends in /, a folder.",
+        output_option(
+            "The file to write, or - for standard output. With several FILEs, or if it ends in /, "
+            "a folder that gets one file for each input."
         ),
     ] = "-",
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep the labels in FILE, and predict only the rest.")
     ] = False,
-    annotated: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FILE",
-            help="Documents whose labels are kept too, for the same texts. May be repeated.",
-        ),
-    ] = None,
+    annotated: AnnotatedFiles = None,
     k_best: Annotated[
         int | None,
-        typer.Option(metavar="K", min=1, help="Write each sentence K times, best labels first."),
+        typer.Option(
+            metavar="N", min=1, help="Write the N best analyses of each sentence, best first."
+        ),
     ] = None,
     confidence: Annotated[
         bool, typer.Option("--confidence", help="Add each label's probability.")
@@ -62,16 +59,18 @@ def predict(
     label_column: LabelColumn = None,
     language: Language = None,
     encoder: Encoder = None,
-    scheduler: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Share the files among a Dask cluster's workers."),
-    ] = None,
+    scheduler: Scheduler = None,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Label files with a model, changing only what the model predicts."""
+    """Label files with a trained or ready model.
+
+    Only what the model predicts is changed; the rest of the input is copied. For a classifier,
+    a text that also occurs in --annotated keeps the label that it has there. With --scheduler, the
+    files are shared among the cluster's workers.
+    """
     from partwise.cli.labelling import FileLabeller, Request
     from partwise.data.formats.writing import is_name_for_data
     from partwise.stages.stage import Want

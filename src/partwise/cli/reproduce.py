@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoding, Jobs, Plot, RunCount, Seed, Unlabeled
+from partwise.cli.options import AsJson, Encoding, Jobs, Plot, RunCount, Seed, Unlabeled
 from partwise.runtime import progress
 from partwise.runtime.printable import printable_lines
 
@@ -16,22 +16,23 @@ if TYPE_CHECKING:
     from partwise.experiments.short_sentences import Split
 
 app = typer.Typer(
-    help="Run the experiments of Daumé (2009), beside the published figures.",
+    help="Rerun the experiments of Daumé (2009) on unsupervised Searn.\n\n"
+    "Results are printed beside the published ones. With --json, each row is one line of JSON.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
 
 Treebank = Annotated[str, typer.Argument(metavar="TREEBANK", help="CoNLL-U or CoNLL-X with trees.")]
 Test = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Trees to test on (default: every tenth).")
+    str | None,
+    typer.Option(metavar="FILE", help="Trees to test on (default: every tenth is held out)."),
 ]
 MaxWords = Annotated[
-    int, typer.Option(metavar="N", min=2, max=20, help="The longest sentences to keep.")
+    int, typer.Option(metavar="N", min=2, max=20, help="Leave out sentences of more than N words.")
 ]
-JsonRows = Annotated[bool, typer.Option("--json", help="Print each row as a line of JSON.")]
 
 _FIGURE3_PLOT = "figure3.png"
-# What the paper states in words. Its figure has no table.
+# The values that the paper's text states. It gives no table for this figure.
 _FIGURE3: dict[str, list[tuple[float, float]]] = {
     "supervised": [(5182, 81.6)],
     "semi-supervised": [(5, 70)],
@@ -40,10 +41,8 @@ _FIGURE3: dict[str, list[tuple[float, float]]] = {
 
 
 @app.command()
-def table1(
-    runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None, as_json: JsonRows = False
-) -> None:
-    """EM and Searn on synthetic hidden Markov models."""
+def table1(runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None, as_json: AsJson = False) -> None:
+    """Compare EM and Searn on synthetic HMM data."""
     from partwise.experiments import markov
     from partwise.tools.runs import Runs
 
@@ -60,9 +59,9 @@ def table2(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
-    as_json: JsonRows = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Parsers without trees, on a treebank's short sentences."""
+    """Compare unsupervised parsers on short sentences."""
     from partwise.experiments import parsing
     from partwise.tools.runs import Runs
 
@@ -81,9 +80,9 @@ def figure3(
     seed: Seed = 0,
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
-    as_json: JsonRows = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Searn's accuracy against the number of trees, as a table and a plot."""
+    """Tabulate and plot Searn's accuracy by number of trees."""
     from partwise.experiments import parsing
     from partwise.reports.curves import can_plot, check_can_plot, check_plot_name, plot_curves
     from partwise.tools.runs import Runs
@@ -105,9 +104,9 @@ def figure3(
 
 @app.command("em-equivalence")
 def em_equivalence(
-    runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None, as_json: JsonRows = False
+    runs: RunCount = 10, seed: Seed = 0, jobs: Jobs = None, as_json: AsJson = False
 ) -> None:
-    """Searn's iterates beside EM's, on a mixture of multinomials."""
+    """Check that Searn equals EM on a multinomial mixture."""
     from partwise.experiments import equivalence
     from partwise.tools.runs import Runs
 

@@ -9,7 +9,14 @@ import typer
 
 import partwise as pw
 from partwise.cli.documents import labelled_file
-from partwise.cli.options import Column, Encoding, LabelColumn, TextColumn
+from partwise.cli.options import (
+    Column,
+    Encoding,
+    LabelColumn,
+    TextColumn,
+    count_option,
+    output_option,
+)
 from partwise.cli.outputs import Force, check_result_output
 from partwise.runtime.errors import PartwiseError, check_choice
 
@@ -17,20 +24,28 @@ from partwise.runtime.errors import PartwiseError, check_choice
 def show(
     file: Annotated[
         str,
-        typer.Argument(metavar="FILE", help="Trees, tags, or labelled or summarized documents."),
+        typer.Argument(
+            metavar="FILE", help="Trees, tags, entities, or labelled or summarized documents."
+        ),
     ],
     output: Annotated[
-        str, typer.Option("--output", "-o", metavar="OUT", help="An .html, .svg or .txt file.")
+        str, output_option("The .html, .svg or .txt file to write, or - for standard output.")
     ] = "-",
     gold: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The right labels, to mark differences.")
+        str | None,
+        typer.Option(metavar="FILE", help="Gold labels. Differences from them are marked."),
     ] = None,
     count: Annotated[
-        int | None, typer.Option("-n", metavar="N", min=1, help="Show only the first N.")
+        int | None, count_option("How many sentences or documents to show (default: all).")
     ] = None,
     style: Annotated[
         str | None,
-        typer.Option("--as", metavar="NAME", help="text, svg or html (default: by OUT)."),
+        typer.Option(
+            "--as",
+            "--to",
+            metavar="NAME",
+            help="The output format: text, svg or html (default: from OUT's extension).",
+        ),
     ] = None,
     column: Column = None,
     text_column: TextColumn = None,
@@ -38,7 +53,7 @@ def show(
     encoding: Encoding = "utf-8",
     force: Force = False,
 ) -> None:
-    """Draw labels in the terminal, as SVG, or as one HTML page."""
+    """Draw trees and labels in the terminal, as SVG or as HTML."""
     from partwise.data.formats.writing import is_name_for_data
     from partwise.reports.picture import STYLES, SUFFIXES, style_for
     from partwise.runtime.files import suffix_of
@@ -46,8 +61,8 @@ def show(
 
     style = style or ("text" if is_stream(output) else style_for(output))
     check_choice("--as", style, STYLES)
-    promises = suffix_of(output) in SUFFIXES.keys() - {".txt"} or is_name_for_data(output)
-    if promises and style_for(output) != style:
+    implies_format = suffix_of(output) in SUFFIXES.keys() - {".txt"} or is_name_for_data(output)
+    if implies_format and style_for(output) != style:
         raise PartwiseError(f"{output}: this name does not agree with --as {style}; change one")
     check_result_output(output, [file, gold], force)
     read = partial(labelled_file, encoding=encoding, text=text_column, label=label_column)

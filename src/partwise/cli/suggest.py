@@ -7,6 +7,7 @@ import typer
 import partwise as pw
 from partwise.cli.documents import check_label_column
 from partwise.cli.options import (
+    AnnotatedFiles,
     Encoder,
     Encoding,
     Format,
@@ -18,6 +19,7 @@ from partwise.cli.options import (
     SavedModel,
     Tagger,
     TextColumn,
+    count_option,
     given,
 )
 from partwise.cli.outputs import Force, check_new_folder, check_new_output, goes_to_brat
@@ -30,14 +32,11 @@ def suggest(
     model: SavedModel,
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="Sentences, text or documents; or a folder."),
+        typer.Argument(metavar="FILE...", help="Files or folders of sentences, text or documents."),
     ],
-    count: Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many to suggest.")] = 20,
+    count: Annotated[int, count_option("How many sentences or documents to suggest.")] = 20,
     output: Output = "-",
-    annotated: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="What is done already. May be repeated."),
-    ] = None,
+    annotated: AnnotatedFiles = None,
     tagger: Tagger = None,
     file_format: Format = None,
     text_column: TextColumn = None,
@@ -49,7 +48,11 @@ def suggest(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Choose the sentences or documents most worth annotating next, and pre-annotate them."""
+    """Choose the sentences or documents to annotate next.
+
+    It picks those from which the model would learn most, and fills in the model's guesses.
+    Anything in --annotated is left out.
+    """
     from partwise.tools.suggesting.suggest import check_can_suggest
 
     if goes_to_brat(output, files):
@@ -83,7 +86,7 @@ def _documents(
     columns: tuple[str | None, str | None],
     output: str,
 ) -> tuple[Any, Any]:
-    """A classifier's documents to choose from, and those that are done."""
+    """For a classifier, the documents to choose from and those that are annotated already."""
     from partwise.data.documents import has_label
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
@@ -95,7 +98,7 @@ def _documents(
     check_name(output, "documents")
     check_label_column(classifier, label := columns[1])
     titles = Titles(*columns, trained := document_input_of(classifier)[1])
-    # To choose from one document would be no choice.
+    # A single text file has one document on each line. Of several, each file is a document.
     plain = "lines" if len(files_in(files)) == 1 else "text"
     reading = ReadOptions(encoding, file_format, titles, plain)
     done = read_all(annotated, reading._replace(format=None)) if annotated else None
@@ -108,7 +111,7 @@ def _documents(
 def _sentences(
     pipeline: Any, files: list[str], annotated: list[str] | None, reading: Any, text: str | None
 ) -> tuple[Any, Any]:
-    """The same for any other model. A tagger of entities may get documents."""
+    """As `_documents`, for any other model. An entity tagger may get documents too."""
     from partwise.data.corpus import as_corpus, as_table
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all

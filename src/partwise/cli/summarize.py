@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import partwise as pw
-from partwise.cli.options import Encoding, Format, Language, Output, Quiet, TextColumn, given
+from partwise.cli.options import Encoding, Format, Language, Output, Quiet, TextColumn, Words, given
 from partwise.cli.outputs import Force, check_result_output
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError, warn_of_items
@@ -17,28 +17,35 @@ def summarize(
     files: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE...", help="Texts, transcripts or CSV, or a folder; or JSON Lines."
+            metavar="FILE...", help="Texts, transcripts, CSV files, folders or JSON Lines."
         ),
     ],
-    words: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="The most words (default: the model's, or 100)."),
-    ] = None,
+    words: Words = None,
     model: Annotated[
         str | None,
         typer.Option("--model", metavar="MODEL", help="A file from `partwise train summarizer`."),
     ] = None,
-    query: Annotated[str | None, typer.Option(metavar="TEXT", help="What to focus on.")] = None,
+    query: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A topic or question to focus on.")
+    ] = None,
     by: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="Give a summary for each value in this column."),
+        typer.Option(metavar="TITLE", help="Write one summary for each value in this column."),
     ] = None,
     output: Output = "-",
     inference: Annotated[
-        str | None, typer.Option(metavar="NAME", help="greedy (the default), knapsack or exact.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="How to search for the best sentences: greedy (the default), knapsack or exact.",
+        ),
     ] = None,
     time_limit: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="For exact inference (default: 10).")
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="The time that exact inference may take for a summary (default: 10).",
+        ),
     ] = None,
     file_format: Format = None,
     text_column: TextColumn = None,
@@ -47,9 +54,11 @@ def summarize(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Choose the sentences that say most, in their order and with their file and line.
+    """Summarize texts by extracting their key sentences.
 
-    All the files give one summary. In JSON Lines each line gets its own, and with --by each group.
+    The sentences are printed in their original order, each with its file and line. All the files
+    together get one summary, except that each line of JSON Lines, or each group of --by, gets its
+    own.
     """
     from partwise.cli.grouping import grouped
     from partwise.data.formats.format import ReadOptions, Titles
@@ -135,7 +144,7 @@ def _is_split(document: Any) -> bool:
 
 
 def _leaves(document: Any) -> list[dict[str, Any]]:
-    """Those of a line of JSON Lines that is split into sentences already."""
+    """The sentences of a JSON Lines document that is split already."""
     from partwise.data.nodes import Nodes
 
     nodes, source = (
@@ -151,7 +160,7 @@ def _leaves(document: Any) -> list[dict[str, Any]]:
 
 
 def _sentences(document: Any, language: str) -> list[dict[str, Any]]:
-    """A text's sentences know their lines. Those of a row all come from that row."""
+    """A document's sentences, each with its source: its own line in a text, or else its row."""
     from partwise.data.markup import prose_of
     from partwise.data.prose import leaves
 

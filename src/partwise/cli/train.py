@@ -7,30 +7,30 @@ import typer
 
 import partwise as pw
 from partwise.cli.options import (
+    Beta,
     Column,
+    Competitors,
+    Dev,
     Encoder,
     Encoding,
     Format,
+    Iterations,
     Jobs,
     Language,
+    ModelOutput,
     Quiet,
+    Regularization,
+    Resume,
+    Scheduler,
     Seed,
+    Shards,
     Tagger,
     Unlabeled,
+    learner_option,
 )
 from partwise.cli.outputs import Force
 from partwise.cli.sentences import load_tagger, reading_for, training_input
-from partwise.cli.training import (
-    Beta,
-    Competitors,
-    Dev,
-    Iterations,
-    Model,
-    Regularization,
-    Resume,
-    Shards,
-    saving,
-)
+from partwise.cli.training import saving
 
 
 def parser(
@@ -38,15 +38,14 @@ def parser(
         list[str],
         typer.Argument(metavar="FILE...", help="CoNLL-U or CoNLL-X, with all, some or no heads."),
     ],
-    output: Model,
+    output: ModelOutput,
     unlabeled: Unlabeled = None,
     dev: Dev = None,
     learner: Annotated[
         str,
-        typer.Option(
-            metavar="NAME",
-            help="auto, searn, crf, mira, perceptron, ssvm, m3n, em, contrastive, random, "
-            "left-branching or right-branching.",
+        learner_option(
+            "auto, searn, crf, mira, perceptron, ssvm, m3n, em or contrastive; or a baseline: "
+            "random, left-branching or right-branching"
         ),
     ] = "auto",
     tagger: Tagger = None,
@@ -54,44 +53,70 @@ def parser(
         bool | None,
         typer.Option(
             "--jackknife/--no-jackknife",
-            help="Train on predicted tags too (default: with --tagger and many trees).",
+            help="Also train on tags predicted by cross-validation (default: on with --tagger "
+            "and many trees).",
         ),
     ] = None,
     order: Annotated[
-        int | None, typer.Option(metavar="N", help="1 scores arcs, and 2 adjacent siblings too.")
+        int | None,
+        typer.Option(
+            metavar="N", help="1 scores single arcs; 2 also scores pairs of adjacent siblings."
+        ),
     ] = None,
     projective: Annotated[
         bool | None,
         typer.Option(
             "--projective/--non-projective",
-            help="Forbid or allow crossing arcs (default: by the trees).",
+            help="Forbid or allow crossing arcs (default: chosen from the training trees).",
         ),
     ] = None,
     features: Annotated[
-        str, typer.Option(metavar="NAME", help="auto, paper (tags only) or rich.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="The feature set: auto, paper (tags only, as in Daumé 2009) or rich (also words, "
+            "lemmas and morphology).",
+        ),
     ] = "auto",
     prior: Annotated[
         str,
-        typer.Option(metavar="NAME", help="Linguistic rules: auto, universal, none or a file."),
+        typer.Option(
+            metavar="NAME",
+            help="Linguistic rules that guide the parser when trees are few: auto, universal "
+            "(built-in rules), none, or a file of rules.",
+        ),
     ] = "auto",
     init: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="For em and contrastive: harmonic, random or uniform."),
+        typer.Option(
+            metavar="NAME",
+            help="For em and contrastive, the initialization: harmonic, random or uniform.",
+        ),
     ] = None,
     viterbi: Annotated[
-        bool, typer.Option("--viterbi", help="Let em count only each sentence's best tree.")
+        bool,
+        typer.Option("--viterbi", help="For em: count only each sentence's best tree (hard EM)."),
     ] = False,
     neighborhood: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="For contrastive: trans1, delortrans1 or length."),
+        typer.Option(
+            metavar="NAME",
+            help="For contrastive, the negative examples: trans1 (swap two adjacent words), "
+            "delortrans1 (that, or delete a word) or length (any sequence of the same length).",
+        ),
     ] = None,
     beta: Beta = None,
     samples: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="For searn: roll-outs for each action.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="For searn: how many roll-outs estimate each action's cost."
+        ),
     ] = None,
     restarts: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Without trees: how many starts to choose from."),
+        typer.Option(
+            metavar="N", min=1, help="Without trees: train N times, and keep the best model."
+        ),
     ] = None,
     regularization: Regularization = None,
     k: Competitors = None,
@@ -106,7 +131,7 @@ def parser(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train a dependency parser from all, few or no trees."""
+    """Train a dependency parser from many, few or no trees."""
     from partwise.runtime.outputs import check_output
 
     check_output(output, [prior])
@@ -143,14 +168,16 @@ def parser(
 def tagger(
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="CoNLL-U, columns, or an export with entities."),
+        typer.Argument(
+            metavar="FILE...",
+            help="CoNLL-U, a column file, or entities exported from an annotation tool.",
+        ),
     ],
-    output: Model,
+    output: ModelOutput,
     unlabeled: Unlabeled = None,
     dev: Dev = None,
     learner: Annotated[
-        str,
-        typer.Option(metavar="NAME", help="auto, crf, perceptron, mira, ssvm, m3n, searn or em."),
+        str, learner_option("auto, crf, perceptron, mira, ssvm, m3n, searn or em")
     ] = "auto",
     column: Column = None,
     encoder: Encoder = None,
@@ -159,42 +186,64 @@ def tagger(
     ] = False,
     templates: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Feature templates, one a line: word[-1] suffix2[0]"),
+        typer.Option(
+            metavar="FILE", help="Feature templates, one on each line, such as: word[-1] suffix2[0]"
+        ),
     ] = None,
     dictionary: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Lines of a word and a label that it may have."),
+        typer.Option(
+            metavar="FILE",
+            help="A tag dictionary for training: each line has a word and a label it may take.",
+        ),
     ] = None,
     gazetteer: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="FILE", help="Names, each with any type after a tab. May be repeated."
+            metavar="FILE",
+            help="Known names to use as features, one on each line, with an optional type after "
+            "a tab. May be repeated.",
         ),
     ] = None,
     classes: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Classes to induce without labels.")
+        int | None,
+        typer.Option(
+            "--classes",
+            "--clusters",
+            metavar="N",
+            min=1,
+            help="Without labels: how many word classes to induce.",
+        ),
     ] = None,
     init: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For em without labels: classes or random.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="For em without labels, the initialization: classes (of words) or random.",
+        ),
     ] = None,
     classifier: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For searn: logistic or naive-bayes.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="For searn, the base classifier: logistic or naive-bayes."
+        ),
     ] = None,
     beta: Beta = None,
     solver: Annotated[
-        str, typer.Option(metavar="NAME", help="For crf: auto, adagrad or lbfgs.")
+        str, typer.Option(metavar="NAME", help="For crf, the optimizer: auto, adagrad or lbfgs.")
     ] = "auto",
     l1: Annotated[
-        float | None, typer.Option(metavar="X", help="L-BFGS's L1 penalty, for small models.")
+        float | None,
+        typer.Option(metavar="X", help="For lbfgs: the L1 penalty, which makes models smaller."),
     ] = None,
-    l2: Annotated[float | None, typer.Option(metavar="X", help="L-BFGS's L2 penalty.")] = None,
+    l2: Annotated[
+        float | None, typer.Option(metavar="X", help="For lbfgs: the L2 penalty.")
+    ] = None,
     regularization: Regularization = None,
     k: Competitors = None,
     iterations: Iterations = None,
     shards: Shards = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to train on.")
-    ] = None,
+    scheduler: Scheduler = None,
     file_format: Format = None,
     language: Language = None,
     resume: Resume = False,
@@ -204,7 +253,7 @@ def tagger(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train a tagger for parts of speech, chunks, entities or other labels of tokens."""
+    """Train a tagger for parts of speech, entities or other tags."""
     from partwise.data.formats.reading import read_dictionary
     from partwise.data.name_lists import read_names
     from partwise.runtime.files import read_lines

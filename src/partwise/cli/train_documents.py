@@ -8,28 +8,29 @@ import typer
 import partwise as pw
 from partwise.cli.documents import raw_documents
 from partwise.cli.options import (
+    Competitors,
+    Dev,
     Encoder,
     Encoding,
     Format,
+    Iterations,
     Jobs,
     LabelColumns,
     Language,
+    ModelOutput,
     MultiLabel,
     Quiet,
-    Seed,
-    TextColumn,
-    given,
-)
-from partwise.cli.outputs import Force
-from partwise.cli.training import (
-    Competitors,
-    Dev,
-    Iterations,
-    Model,
     Regularization,
     Resume,
-    saving,
+    Seed,
+    TextColumn,
+    Unlabeled,
+    Words,
+    given,
+    learner_option,
 )
+from partwise.cli.outputs import Force
+from partwise.cli.training import saving
 from partwise.runtime.errors import PartwiseError
 
 
@@ -38,21 +39,17 @@ def classifier(
         list[str],
         typer.Argument(metavar="FILE...", help="JSON Lines, or CSV or TSV with a header."),
     ],
-    output: Model,
-    unlabeled: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FILE",
-            help="More documents, or a folder; labels are ignored. May be repeated.",
-        ),
-    ] = None,
+    output: ModelOutput,
+    unlabeled: Unlabeled = None,
     multi_label: MultiLabel = False,
     dev: Dev = None,
-    learner: Annotated[
-        str, typer.Option(metavar="NAME", help="auto, crf, perceptron, mira, ssvm or m3n.")
-    ] = "auto",
+    learner: Annotated[str, learner_option("auto, crf, perceptron, mira, ssvm or m3n")] = "auto",
     joint: Annotated[
-        bool, typer.Option("--joint/--separate", help="Let the levels inform each other, or not.")
+        bool,
+        typer.Option(
+            "--joint/--separate",
+            help="Label a document and its sentences jointly, or each on its own.",
+        ),
     ] = True,
     encoder: Encoder = None,
     language: Language = None,
@@ -69,7 +66,10 @@ def classifier(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train a classifier of documents and their sentences, from labels on either or both."""
+    """Train a classifier of documents and their sentences.
+
+    The labels may be on the documents, on their sentences, or on both.
+    """
     from partwise.data.label_columns import OWN, has_key
     from partwise.training.classifying.label_sets import why_no_categories
 
@@ -107,15 +107,15 @@ def classifier(
 
 def summarizer(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help='JSON Lines with "references".')
+        list[str],
+        typer.Argument(
+            metavar="FILE...", help='JSON Lines, with reference summaries under "references".'
+        ),
     ],
-    output: Model,
-    words: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="The budget (default: the references' mean length)."),
-    ] = None,
+    output: ModelOutput,
+    words: Words = None,
     dev: Dev = None,
-    learner: Annotated[str, typer.Option(metavar="NAME", help="auto or mira.")] = "auto",
+    learner: Annotated[str, learner_option("auto or mira")] = "auto",
     language: Language = None,
     regularization: Regularization = None,
     iterations: Iterations = None,
@@ -126,7 +126,7 @@ def summarizer(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train a summarizer on reference summaries, with ROUGE as the loss."""
+    """Train a summarizer on reference summaries, for ROUGE."""
     model = pw.Summarizer(
         words=words,
         learner=learner,
@@ -144,14 +144,19 @@ def summarizer(
 def clusterer(
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="JSON Lines, CSV, or text with a document a line."),
+        typer.Argument(
+            metavar="FILE...", help="JSON Lines, CSV, or text with one document on each line."
+        ),
     ],
-    output: Model,
+    output: ModelOutput,
     clusters: Annotated[
-        int, typer.Option("--clusters", "--classes", metavar="N", min=2, help="Clusters to find.")
+        int,
+        typer.Option(
+            "--clusters", "--classes", metavar="N", min=2, help="How many clusters to find."
+        ),
     ] = 8,
-    learner: Annotated[str, typer.Option(metavar="NAME", help="auto, em or searn.")] = "auto",
-    iterations: Annotated[int, typer.Option(metavar="N", min=1, help="The most passes.")] = 50,
+    learner: Annotated[str, learner_option("auto, em or searn")] = "auto",
+    iterations: Iterations = 50,
     file_format: Format = None,
     text_column: TextColumn = None,
     seed: Seed = 0,

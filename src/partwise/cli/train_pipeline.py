@@ -6,19 +6,22 @@ import typer
 
 import partwise as pw
 from partwise.cli.options import (
+    Base,
     Encoder,
     Encoding,
     Format,
     Jobs,
     Language,
+    ModelOutput,
     Quiet,
+    Resume,
     Seed,
     Unlabeled,
     given,
 )
 from partwise.cli.outputs import Force
 from partwise.cli.sentences import training_input
-from partwise.cli.training import Model, Resume, saving
+from partwise.cli.training import saving
 
 
 def pipeline(
@@ -26,13 +29,10 @@ def pipeline(
         list[str],
         typer.Argument(metavar="FILE...", help="CoNLL-U, with all, some or none of its labels."),
     ],
-    output: Model,
+    output: ModelOutput,
     unlabeled: Unlabeled = None,
     language: Language = None,
-    base: Annotated[
-        str | None,
-        typer.Option(metavar="MODEL", help="A pipeline to go on from: universal, or a file."),
-    ] = None,
+    base: Base = None,
     encoder: Encoder = None,
     file_format: Format = None,
     resume: Resume = False,
@@ -42,7 +42,10 @@ def pipeline(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train one model that turns raw text into sentences, words, tags, lemmas and trees."""
+    """Train one model that turns raw text into dependency trees.
+
+    It splits text into sentences and words, and predicts their tags, lemmas and trees.
+    """
     from partwise.estimators.access import base_language
     from partwise.estimators.loading import model_path
 

@@ -5,9 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from partwise.cli.outputs import check_model_output
 from partwise.runtime import progress
@@ -17,34 +15,6 @@ from partwise.runtime.stamp import source_stamp
 
 if TYPE_CHECKING:
     from partwise.estimators.base import Estimator
-
-Model = Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")]
-Dev = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Labelled data that decides when to stop.")
-]
-Iterations = Annotated[
-    int | None,
-    typer.Option(metavar="N", min=1, help="Passes over the data (default: by the data)."),
-]
-Regularization = Annotated[
-    float | None,
-    typer.Option("-C", metavar="X", help="Regularization: a larger C fits the data more closely."),
-]
-Beta = Annotated[
-    float | None,
-    typer.Option(metavar="X", help="The share of Searn's policy for each new classifier."),
-]
-Competitors = Annotated[
-    int | None,
-    typer.Option("-k", metavar="N", min=1, help="Competitors that mira corrects at once."),
-]
-Resume = Annotated[
-    bool, typer.Option("--resume", help="Refuse to start anew if the checkpoint does not fit.")
-]
-Shards = Annotated[
-    int | None,
-    typer.Option(metavar="N", min=1, help="Train an online learner on N parts, and mix them."),
-]
 
 
 @contextmanager
@@ -57,8 +27,10 @@ def saving(
     resume: bool | None = None,
     reading: object = None,
 ) -> Iterator[None]:
-    """Train inside this. Unless `resume` is None it keeps checkpoints, which are tied to the
-    model's parameters, the `inputs`, and the options of `reading` them.
+    """A context in which to train `model`, which is saved to `output` at its end.
+
+    Unless `resume` is None, checkpoints are kept. They are valid only for the same parameters,
+    `inputs` and `reading` options.
     """
     from partwise.estimators.access import check_options
     from partwise.runtime.checkpoints import kept_in
