@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from partwise.reports.legend import FAINT, GOLD, INK, WRONG, legend_for
 from partwise.reports.scenes import Caption, Passage, Scene, TreeScene, heading, runs_right_to_left
-from partwise.reports.svg import CROSSING, FAINT, GOLD, INK, WRONG, draw_tree, tint
+from partwise.reports.svg import draw_tree, tint
 
 # Every rule starts with the class, so that a notebook's own page is left alone.
 _STYLE = f"""<style>
@@ -22,22 +23,16 @@ _STYLE = f"""<style>
 .partwise small {{ font-size: 11px; margin-inline-start: 4px; font-weight: bold; color: #52606d }}
 .partwise .gold {{ color: {GOLD} }}
 </style>"""
-_KEY = (
-    f"<footer>Dotted: under 80% sure. "
-    f'<span style="color:{CROSSING}">Violet: a crossing arc.</span> '
-    f'<span style="color:{WRONG}">Red: not as in the gold file.</span> '
-    f'<span class="gold">Green: the gold label.</span></footer>'
-)
 
 
 def as_fragment(scenes: Iterable[Scene], note: str = "") -> str:
-    scenes = list(scenes)
-    key = _KEY if any(isinstance(scene, TreeScene) for scene in scenes) else ""
     sections = "\n".join("".join(_section(scene)) for scene in scenes)
+    entries = [f'<span style="color:{c}">{text}</span>' for c, text in legend_for(sections)]
+    legend = f"<footer>{' '.join(entries)}</footer>" if entries else ""
     footer = note and f"<footer>{escape(note)}</footer>"
     # The last two keep a notebook from reading $ as mathematics.
     classes = "partwise tex2jax_ignore mathjax_ignore"
-    return f'<div class="{classes}">{_STYLE}{key}\n{sections}{footer}</div>\n'
+    return f'<div class="{classes}">{_STYLE}{legend}\n{sections}{footer}</div>\n'
 
 
 def as_page(scenes: Iterable[Scene], note: str = "") -> str:

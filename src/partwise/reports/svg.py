@@ -8,9 +8,18 @@ from html import escape
 from typing import NamedTuple
 
 from partwise.data.prose import breakable
+from partwise.reports.legend import (
+    CROSSING,
+    DOTS,
+    DOTTED_BELOW,
+    FAINT,
+    GOLD,
+    INK,
+    WRONG,
+    legend_for,
+)
 from partwise.reports.scenes import Caption, Passage, Scene, TreeScene, heading, runs_right_to_left
 
-INK, FAINT, WRONG, GOLD, CROSSING = "#1f2933", "#66717e", "#c81e1e", "#0b7a3e", "#7c3aed"
 _WORD, _SMALL, _LEVEL, _MARGIN, _PAGE = 16, 11, 17, 12, 860
 # A label stands near its dependent, since the middle of a long arc may be out of sight.
 _LABEL_REACH = 70
@@ -31,7 +40,7 @@ class Drawing(NamedTuple):
 
 
 def as_svg(scenes: Iterable[Scene]) -> str:
-    """One SVG with the scenes stacked vertically, on a white background."""
+    """One SVG with the scenes stacked vertically, and then any legend, on a white background."""
     marks, width, top = [], 0.0, 0.0
     for scene in scenes:
         drawing = draw_tree(scene) if isinstance(scene, TreeScene) else _draw_passage(scene)
@@ -42,8 +51,11 @@ def as_svg(scenes: Iterable[Scene]) -> str:
         marks.append(f'<g transform="translate(0 {top + 24:.0f})">{drawing.marks}</g>\n')
         width = max(width, drawing.width, _width(title, _SMALL) + 2 * _MARGIN)
         top += 24 + drawing.height
-    paper = '<rect width="100%" height="100%" fill="white"/>'
-    return Drawing(width, top, paper + "".join(marks)).svg() + "\n"
+    for colour, text in legend_for("".join(marks)):
+        marks.append(_text(_MARGIN, top + _SMALL, text, colour, ' text-anchor="start"'))
+        width, top = max(width, _width(text, _SMALL) + 2 * _MARGIN), top + _LEVEL
+    background = '<rect width="100%" height="100%" fill="white"/>'
+    return Drawing(width, top, background + "".join(marks)).svg() + "\n"
 
 
 def draw_tree(tree: TreeScene) -> Drawing:
@@ -65,12 +77,12 @@ def draw_tree(tree: TreeScene) -> Drawing:
     width, rtl = edge + _MARGIN, runs_right_to_left(tree.text)
     centres = [width - centre for centre in centres] if rtl else centres
     heads = {at: word.head for at, word in enumerate(words, 1) if word.head is not None}
-    rights = {
+    gold_heads = {
         at: w.gold_head
         for at, w in enumerate(words, 1)
         if w.gold_head is not None and w.gold_head != w.head
     }
-    levels, gold_levels = _levels(heads), _levels(rights)
+    levels, gold_levels = _levels(heads), _levels(gold_heads)
     floor = _MARGIN + _LEVEL * max(levels.values(), default=0) + 6
     rows = max(sum(map(bool, captions)) for captions in below)
     bottom, lines, texts = floor + 26 + 14 * rows, [], []
@@ -84,13 +96,17 @@ def draw_tree(tree: TreeScene) -> Drawing:
             texts.append(_text(x, floor + 34 + 14 * row, caption, colour))
         if at in heads:
             colour = WRONG if word.relation.correction else CROSSING if at in crossing else INK
-            is_uncertain = word.relation.confidence is not None and word.relation.confidence < 0.8
+            confidence = word.relation.confidence
+            is_uncertain = confidence is not None and confidence < DOTTED_BELOW
             arc = _Arc(x, centres[heads[at]] if heads[at] else None, floor, -_LEVEL * levels[at])
-            lines.append(arc.line(colour, ' stroke-dasharray="2 2"' * is_uncertain))
+            lines.append(arc.line(colour, f' stroke-dasharray="{DOTS}"' * is_uncertain))
             texts.append(arc.label(word.relation.caption, colour))
-        if at in rights:
+        if at in gold_heads:
             arc = _Arc(
-                x, centres[rights[at]] if rights[at] else None, bottom, _LEVEL * gold_levels[at]
+                x,
+                centres[gold_heads[at]] if gold_heads[at] else None,
+                bottom,
+                _LEVEL * gold_levels[at],
             )
             lines.append(arc.line(GOLD, ""))
             texts.append(arc.label(word.relation.gold or "", GOLD))
@@ -126,8 +142,8 @@ class _Arc(NamedTuple):
             reach = min(abs(self.head - x) / 2 - 3, max(_LABEL_REACH, room / 2 + 8))
             x += reach if self.head > x else -reach
         box = f'x="{x - room / 2:.0f}" y="{y - 6:.0f}" width="{room:.0f}" height="12"'
-        paper = f'<rect {box} fill="white"/>'
-        return paper + _text(x, y + 4, text, colour) if text else ""
+        background = f'<rect {box} fill="white"/>'
+        return background + _text(x, y + 4, text, colour) if text else ""
 
 
 def _levels(heads: Mapping[int, int]) -> dict[int, int]:

@@ -1,4 +1,7 @@
-"""Scenes as text. Nothing is aligned by columns, so any script and any length stays readable."""
+"""Scenes as text. Nothing is aligned by columns, so any script and any length stays readable.
+
+Every mark is spelled out, as in "✗ gold: NOUN", so text needs no legend.
+"""
 
 import colorsys
 from collections.abc import Iterator
