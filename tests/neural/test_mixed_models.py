@@ -183,7 +183,7 @@ def test_a_tagger_of_spans_from_lists_with_partial_labels(tiny_encoder, toy, toy
         marginals[1]["O"], abs=1e-4
     )
     assert tagger.predict([X[0][:2]], keep=[["NEW", None]])[0][0] == "NEW"
-    with pytest.raises(pw.PartwiseError, match="cannot go on from earlier weights"):
+    with pytest.raises(pw.PartwiseError, match="cannot continue from earlier weights"):
         tagger.partial_fit(X, y)
 
 

@@ -8,7 +8,7 @@ from partwise.runtime.errors import PartwiseError
 
 
 def labelled_file(file: str, encoding: str, text: str | None, label: str | None) -> Any:
-    """Any file to score or show. In JSON Lines too, the labels are those under `label`."""
+    """Read a file to score or show. `label` names the labels' column, or their JSON key."""
     from partwise.data.label_columns import labelled_by
 
     found = pw.read(file, encoding=encoding, text_column=text, label_column=label)
@@ -16,8 +16,8 @@ def labelled_file(file: str, encoding: str, text: str | None, label: str | None)
 
 
 def raw_documents(files: Sequence[str], encoding: str, text: str | None) -> list[Any]:
-    """A text file in a folder is one document. One that is named itself has a document on each
-    line.
+    """Read unlabelled documents. A text file inside a given folder is one document, and a text
+    file that is given directly has one document on each line.
     """
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
@@ -37,7 +37,7 @@ def check_label_column(model: Any, label: str | None) -> None:
 
 
 def labels_by_text(model: Any, annotated: Sequence[Any]) -> dict[str, dict[str, Any]]:
-    """For each of a classifier's columns, the labels that some texts have."""
+    """For each of a classifier's label columns, a map from the annotated texts to their labels."""
     from partwise.data.documents import is_label
     from partwise.data.duplicates import texts_of
     from partwise.data.label_columns import OWN, filled_columns, label_in

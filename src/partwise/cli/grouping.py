@@ -9,7 +9,7 @@ from partwise.runtime.errors import PartwiseError
 
 
 class Groups(NamedTuple):
-    """The rows that have each value, most first. `title` is the column's, as the file spells it."""
+    """The rows with each value, largest group first. `title` is the column's title in the file."""
 
     title: str
     rows: dict[str, list[Document]]

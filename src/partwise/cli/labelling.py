@@ -69,7 +69,7 @@ class FileLabeller:
         if self._plain:
             check_label_column(model, request.label_column)
             keep, confidence, k_best = request.want[:3]
-            self._options = _offered(model, keep=keep, confidence=confidence, k_best=k_best)
+            self._options = _predict_options(model, keep=keep, confidence=confidence, k_best=k_best)
         if request.annotated:
             reading = self._reading("-")._replace(format=None)
             rows = read_all(request.annotated, reading) if self._plain else []
@@ -102,10 +102,10 @@ class FileLabeller:
         if is_brat and kind_of(model) != "tagger":
             raise PartwiseError(f"{output}: brat's files hold entities; name the output .jsonl")
         blocks = read_batches(file, self._reading(output)._replace(title=title), output)
-        opening = list(islice(blocks, 3))
+        first_blocks = list(islice(blocks, 3))
         # A long input is shared out by whole blocks, their reading and writing included.
-        # A helper would load an encoder of its own, and one encoder keeps all cores busy anyway.
-        is_long = len(opening) == 3 and not self.has_network
+        # Each helper process would load its own encoder, and one already keeps all cores busy.
+        is_long = len(first_blocks) == 3 and not self.has_network
         threads = 1 if is_long else self._jobs
         if self._plain:
             label = partial(
@@ -115,13 +115,13 @@ class FileLabeller:
             is_alone = kind_of(model) == "tagger" and not self._tagger
             finder = finder_of(model)._replace(n_jobs=threads) if is_alone else None
             label = partial(_sentences, replace(pipeline, n_jobs=threads), finder, request.want)
-        work, conventions = chain(opening, blocks), None if self._plain else pipeline.segmenter
+        work, segmenter = chain(first_blocks, blocks), None if self._plain else pipeline.segmenter
         if is_brat:
-            pieces = (label(piece) for batch in work for piece in batch(conventions))
+            pieces = (label(piece) for batch in work for piece in batch(segmenter))
             pw.write(list(chain(*pieces)), output, encoding=encoding)
             return
-        render = partial(_rendered, label, conventions, output, encoding)
-        with progress.hidden(len(opening) > 1 and not self.has_network):
+        render = partial(_rendered, label, segmenter, output, encoding)
+        with progress.hidden(len(first_blocks) > 1 and not self.has_network):
             texts = helped_map(render, work, self._jobs) if is_long else map(render, work)
             write_text(output, chain.from_iterable(texts), encoding)
 
@@ -135,14 +135,14 @@ class FileLabeller:
 
 
 def _rendered(
-    label: Callable[[Any], Any], conventions: Any, output: str, encoding: str, batch: Batch
+    label: Callable[[Any], Any], segmenter: Any, output: str, encoding: str, batch: Batch
 ) -> list[str]:
-    pieces = batch(conventions)
+    pieces = batch(segmenter)
     return [text for piece in pieces for text in rendered(label(piece), output, encoding)]
 
 
 def _sentences(pipeline: Any, finder: Any, want: Want, found: Any) -> Any:
-    """A lone tagger has a `finder`, for input that turns out to be documents."""
+    """Label sentences. If the input is documents, a tagger's `finder` marks their entities."""
     if isinstance(found, list) and finder:
         if want.alternatives:
             raise PartwiseError(
@@ -158,8 +158,8 @@ def _documents(estimator: Any, options: dict[str, Any], known: Any, found: Any) 
     return estimator.predict(with_labels(found, known), **options)
 
 
-def _offered(estimator: Any, **options: Any) -> dict[str, Any]:
-    """The options that were set, all of which this kind of model must take."""
+def _predict_options(estimator: Any, **options: Any) -> dict[str, Any]:
+    """The options that were set. One that this model's `predict` does not take is an error."""
     for name, value in options.items():
         if value and name not in inspect.signature(estimator.predict).parameters:
             flag = name.replace("_", "-")

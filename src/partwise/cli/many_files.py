@@ -27,7 +27,7 @@ _LABELLED, _SKIPPED, _FAILED = "labelled", "up to date", "failed"
 
 
 class _Job(NamedTuple):
-    """`fingerprint` stands for the models, the options and partwise itself. Paths are absolute."""
+    """`fingerprint` hashes the models, the options and partwise's source. Paths are absolute."""
 
     request: Request
     fingerprint: str
@@ -58,7 +58,7 @@ def label_files(
     jobs: int | None,
     force: bool,
 ) -> None:
-    """A file that fails costs no other, and the command then fails at its end."""
+    """If a file fails, the others are still labelled, and the error is raised at the end."""
     request, target = _absolute(request), Path(folder).absolute()
     job = _Job(request, _fingerprint(request), target, 1, force)
     if (labeller := _labeller(job)).has_network and not scheduler:
@@ -80,7 +80,7 @@ def label_files(
             path.unlink(missing_ok=True)  # A killed worker left it.
     summary = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
     if counts[_FAILED]:
-        raise PartwiseError(f"of the files, {summary}; mend those, and repeat the command")
+        raise PartwiseError(f"of the files, {summary}; fix those, and repeat the command")
     progress.say(f"Files in {folder}: {summary}.")
 
 

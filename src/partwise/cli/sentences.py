@@ -11,21 +11,21 @@ if TYPE_CHECKING:
     from partwise.stages.sequence import StageSequence
 
 
-def load_tagger(path: str | None, jobs: int | None, served: Any) -> Any:
-    """The model of `--tagger`, which prepares the input of another."""
+def load_tagger(path: str | None, jobs: int | None, model: Any) -> Any:
+    """Load the model of `--tagger`, which prepares the input of `model`."""
     from partwise.estimators.access import kind_of, labels_words
 
     if path is None:
         return None
     if kind_of(tagger := pw.load(path)) != "tagger":
         raise PartwiseError(f"{path}: this is a {type(tagger).__name__}, not a tagger")
-    if not labels_words(served) or kind_of(served) == "pipeline":
-        raise PartwiseError(f"a {type(served).__name__} does not take --tagger")
+    if not labels_words(model) or kind_of(model) == "pipeline":
+        raise PartwiseError(f"a {type(model).__name__} does not take --tagger")
     return tagger.set_params(n_jobs=jobs)
 
 
 def checked_pipeline(model: Any, tagger: Any, format: str | None, output: str) -> "StageSequence":
-    """Models that do not fit are refused at once, and so is a name that promises another format."""
+    """Chain the models, and check that the output's extension suits what they will write."""
     from partwise.data.formats.registry import is_plain_text
     from partwise.data.formats.writing import check_name
     from partwise.estimators.access import kind_of, pipeline_of
@@ -46,13 +46,13 @@ def wants_offsets(output: str) -> bool:
 def reading_of_model(
     model: Any, encoding: str, format: str | None, language: str | None, output: str
 ) -> "ReadOptions":
-    """How the input of a pipeline, parser or tagger is read. A tagger gets to know the language."""
+    """How to read the input of a pipeline, parser or tagger. It also sets a tagger's language."""
     from partwise.data.prose import language_code
     from partwise.estimators.access import kind_of, pipeline_of
 
-    own = pipeline_of(model).language
+    trained_language = pipeline_of(model).language
     if kind_of(model) != "tagger":
-        return reading_for(encoding, format, language or own, bool(own))
+        return reading_for(encoding, format, language or trained_language, bool(trained_language))
     model.set_params(language=language or model.language)
     reading = reading_for(encoding, format, model.language and language_code(model.language), False)
     is_text = format in ("text", "lines") and wants_offsets(output)
@@ -78,7 +78,7 @@ def training_input(
     format: str | None,
     language: str | None,
 ) -> tuple[Any, Any]:
-    """The training files and the raw text. A format describes the raw text, if there is any."""
+    """Read the training files and the raw text. With raw text, `format` applies to that only."""
     from partwise.data.formats.format import ReadOptions
     from partwise.data.formats.reading import read_all
     from partwise.estimators.access import kind_of, pipeline_of

@@ -74,14 +74,16 @@ def summarize(
         raise PartwiseError(f"{model}: this is a {type(summarizer).__name__}, not a summarizer")
     options = given(words=words, inference=inference, time_limit=time_limit, language=language)
     summarizer.set_params(**options)
-    documents, apart = [], set()
+    documents, are_jsonl = [], set()
     for file in files_in(files):
         source = OpenFile.of(file, ReadOptions(encoding, file_format, Titles(text_column), "text"))
         documents += [document for block in source.all() for document in block]
-        apart |= set() if source.is_empty else {source.format.name == "jsonl"}
+        are_jsonl |= set() if source.is_empty else {source.format.name == "jsonl"}
     names = ", ".join(map(name_of, files))
-    if len(apart) > 1 and by is None:
-        raise PartwiseError("JSON Lines get a summary a line, and texts one in all; give one kind")
+    if len(are_jsonl) > 1 and by is None:
+        raise PartwiseError(
+            "JSON Lines get one summary for each line, and other files one in all; give one kind"
+        )
     is_sheet = suffix_of(output) in (".csv", ".tsv")
     as_documents = is_sheet or suffix_of(output) in (".jsonl", ".json")
     headings = [""]
@@ -93,7 +95,7 @@ def summarize(
             documents.append(_joined(rows, f"{names}, {name}", summarizer.language))
             headings.append(f"{name} ({len(rows):,} row{'s' * (len(rows) > 1)})")
             documents[-1] |= {"group": value, "rows": len(rows)}
-    elif apart == {True}:
+    elif are_jsonl == {True}:
         as_documents = True
     else:
         documents = [_joined(documents, names, summarizer.language)]

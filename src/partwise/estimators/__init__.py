@@ -1,1 +1,1 @@
-"""What users hold: scikit-learn's interface to training and to the trained stages."""
+"""The classes that users call: scikit-learn's interface to training and to the trained stages."""

@@ -23,7 +23,7 @@ def check_options(model: Estimator[Any]) -> None:
 
 
 def pipeline_of(model: Any, tagger: Any = None) -> StageSequence:
-    """A trained pipeline, tagger or parser, behind any `tagger` that prepares its input."""
+    """The stages of a trained pipeline, tagger or parser, after those of `tagger` if given."""
     if tagger is not None:
         check_tagger(tagger)
     if kind_of(model) == "pipeline":
@@ -92,7 +92,7 @@ def summaries_of(summarizer: Any, documents: Any, query: str | None) -> tuple[An
 
 
 def description_of(model: Estimator[Any], count: int) -> dict[str, Any]:
-    """For `partwise inspect`, with so many of the strongest features."""
+    """For `partwise inspect`, with the `count` strongest features for each label."""
     defaults, (stage, record, segmenter, mixing) = model._defaults(), model._trained
     shown = {k: v for k, v in record.fitted.items() if k not in _NOT_SHOWN and v is not None}
     if "n_iter" in shown:

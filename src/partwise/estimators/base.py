@@ -92,7 +92,7 @@ class Estimator(Generic[StageKind]):
         return cast(StageKind, self._with_encoder().stage)
 
     def _with_encoder(self) -> Trained:
-        """An `encoder` that is set after training says where a copy of the network's is."""
+        """If `encoder` was set after training, load the network's encoder from there."""
         self._check_fitted()
         trained, name = self._trained, getattr(self, "encoder", None)
         if name is None or name == self._encoder_used or self._plain_text:
@@ -128,7 +128,7 @@ def not_fitted() -> type[PartwiseError]:
 
 def _plain(value: Any) -> Any:
     """A parameter as JSON can hold it."""
-    if isinstance(value, Estimator):  # A base, of which the new model holds all that it needs.
+    if isinstance(value, Estimator):  # A base model. The new model no longer needs it.
         return None
     if isinstance(value, os.PathLike):
         return os.fspath(value)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Clusterer(Estimator[ClustererStage]):
-    """A mixture of multinomials: each document draws all its words from one cluster.
+    """Groups documents by their words, without labels, using a mixture of multinomials.
 
     `X` is a list of texts, of lists of words, or of documents from `partwise.read`; or a dense or
     sparse matrix of counts. Any labels are ignored.
@@ -31,9 +31,9 @@ class Clusterer(Estimator[ClustererStage]):
     Parameters:
         n_clusters: How many clusters to find.
         learner: "em" or "searn", which give the same model. "auto" is "em", the quicker.
-        iterations: The most passes from each of four starts. The likeliest result is kept.
+        iterations: The most passes in each of four restarts. The likeliest result is kept.
         random_state: The seed. The same seed, data and settings give the same model.
-        n_jobs: Accepted as by every estimator. Clustering uses one thread.
+        n_jobs: Has no effect here. Clustering uses one thread.
         verbose: Report progress, and each cluster's words, on standard error.
 
     After `fit`, see `labels_`, `top_words_`, `learner_` and `n_iter_`.
@@ -51,7 +51,7 @@ class Clusterer(Estimator[ClustererStage]):
 
     @property
     def n_features_in_(self) -> int:
-        """The columns of the matrix that it was trained on. After texts there is no such number."""
+        """The number of columns in the training matrix. It is not set after training on texts."""
         if not self._trained.stage.width:
             raise AttributeError("n_features_in_")
         return int(self._trained.stage.width)
@@ -72,7 +72,7 @@ class Clusterer(Estimator[ClustererStage]):
     def predict(self, X: Any, *, confidence: bool = False) -> Any:
         """Each document's cluster, from 0; with `confidence`, (cluster, probability) pairs.
 
-        Documents from `partwise.read` come back with a "label" from C1 on, and a "confidence".
+        Documents from `partwise.read` come back with a "label" (C1, C2, ...) and any "confidence".
         """
         probabilities = self.predict_proba(X := listed(X))
         clusters, best = probabilities.argmax(axis=1), probabilities.max(axis=1).tolist()

@@ -28,30 +28,30 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class DocumentClassifier(Estimator[ClassifierStage]):
-    """Labels every level of a document at once, so that each level informs the others.
+    """Classifies documents, and jointly their sentences and any levels between, such as turns.
 
     `X` is a list of documents as `partwise.read` gives them, in which any node may have a "label"
     and a "vector" of numbers. Or it is a list of texts, and `y` has their labels. Levels without
-    labels are latent, and are predicted all the same. Documents without any still teach it which
-    words go together.
+    labels are latent, and are predicted all the same. Unlabelled documents help too: the model
+    learns from them which words occur together.
 
     Parameters:
         learner: "auto" (which is "crf"), "crf", "perceptron", "mira", "ssvm" or "m3n".
-        joint: False labels each node on its own.
+        joint: Whether the levels inform each other. False labels each node on its own.
         multi_label: True gives each document a set of labels, as a list or as `price#battery`.
         label_columns: The columns of a sheet, or keys of documents, to learn in place of "label".
-        encoder: A folder or Hugging Face name of a model whose sentence vectors are added.
+        encoder: A folder or Hugging Face name of a model whose sentence vectors become features.
         language: The language code by which texts are split into sentences.
         C: Regularization: a larger C fits the data more closely. If only documents have labels,
             cross-validation chooses it; otherwise it is for "mira", "ssvm" and "m3n".
-        k: How many competitors MIRA corrects at once.
+        k: MIRA updates against this many best outputs.
         iterations: Passes over the data. The default depends on the learner.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
 
     After `fit`, see `classes_` (of documents), `level_classes_`, `validation_`, `learner_` and
-    `n_iter_`. With `label_columns`, `classes_` and `predict_proba` give a list with one for each.
+    `n_iter_`. With `label_columns`, `classes_` and `predict_proba` give a list, by column.
     """
 
     _stage_kind, _plain_text = ClassifierStage, "text"
@@ -92,7 +92,7 @@ class DocumentClassifier(Estimator[ClassifierStage]):
 
     def fit(self, X: Any, y: Any = None, *, unlabeled: Any = None, dev: Any = None) -> Self:
         """`unlabeled` are more texts or documents, whose labels are ignored. `dev`, documents or a
-        pair `(X, y)`, takes the place of cross-validation, and tells when to stop.
+        pair `(X, y)`, replaces cross-validation, and is used for early stopping.
         """
         from partwise.training.classifying.classifier import train_classifier
         from partwise.training.options import dev_pair
@@ -108,9 +108,10 @@ class DocumentClassifier(Estimator[ClassifierStage]):
     def predict(self, X: Any, *, keep: bool = False, confidence: bool = False) -> Any:
         """Documents with a "label" on every node; or, for texts, an array of their labels.
 
-        `keep` pins the labels that documents have. `confidence` adds each label's probability: as
-        a node's "confidence", or in (label, probability) pairs. A label that is replaced moves to
-        "given_label". Sets are lists. With `label_columns`, texts too come back as documents.
+        With `keep`, the labels that documents have stay fixed. `confidence` adds each label's
+        probability: as a node's "confidence", or in (label, probability) pairs. A label that is
+        replaced moves to "given_label". A set of labels is a list. With `label_columns`, texts
+        also come back as documents.
         """
         nodes, stage = self._nodes(X := listed(X)), self._stage
         decoded = self._decoded(nodes, pins := stage.known(nodes) if keep else {})

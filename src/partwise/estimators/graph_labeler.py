@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 class GraphLabeler(Estimator[GraphStage]):
     """Labels the nodes of graphs jointly, by scores for each node's label and each edge's pair.
 
-    `X` is a list of `(node_features, edges, edge_features)`: matrices with a row for each node,
-    edge and edge. The first and last may be sparse, and the last may be left out. An edge has a
-    direction. `y` has for each node a label, a set of labels, or None.
+    `X` is a list of `(node_features, edges, edge_features)`: three matrices, of which the first
+    has a row for each node, and the others a row for each edge. The features may be sparse, and
+    `edge_features` may be left out. Edges are directed. `y` has for each node a label, a set of
+    possible labels, or None.
 
     Parameters:
         learner: "auto" (which is "crf"), "crf", "perceptron", "mira", "ssvm" or "m3n".
@@ -32,14 +33,15 @@ class GraphLabeler(Estimator[GraphStage]):
         gamma, degree: The kernel's settings. By default gamma fits the features' scale.
         n_landmarks: How many training nodes the kernel is approximated by; 500 by default.
         C: Regularization of "mira", "ssvm" and "m3n": a larger C fits the data more closely.
-        k: How many competitors MIRA corrects at once.
+        k: MIRA updates against this many best outputs.
         iterations: Passes over the data. The default depends on the learner.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
 
     After `fit`, see `classes_`, `learner_` and `n_iter_`. `inference_` counts the training graphs
-    by their method, and `converged_` is the share on which it converges under the final weights.
+    for each inference method, and `converged_` is the share of them on which inference converges
+    with the final weights.
     """
 
     _stage_kind, _attributes = GraphStage, ("learner", "n_iter", "inference", "converged")
@@ -71,7 +73,7 @@ class GraphLabeler(Estimator[GraphStage]):
             return self._adopt(train_graphs(options, self._inference(), X, y, dev))
 
     def predict(self, X: Any, *, keep: Any = None) -> list[Array]:
-        """An array of labels for each graph. `keep`, in the form of `y`, pins labels.
+        """An array of labels for each graph. Labels in `keep`, which is like `y`, stay fixed.
 
         It warns if inference fails to converge on most graphs.
         """

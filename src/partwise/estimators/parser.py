@@ -22,30 +22,33 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Parser(Estimator[ParserStage]):
-    """A dependency parser that trains from whatever heads its sentences have.
+    """A dependency parser that trains from complete trees, partial trees, or tagged text alone.
 
     Parameters:
-        learner: "auto"; "searn" (greedy); for the graph-based parser, "crf", "mira",
-            "perceptron", "ssvm" or "m3n"; for the model with valence, "em" or "contrastive"; or
-            a baseline: "random", "left-branching" or "right-branching".
+        learner: "auto"; "searn" (greedy and transition-based); for the graph-based parser, "crf",
+            "mira", "perceptron", "ssvm" or "m3n"; for the dependency model with valence (DMV), "em"
+            or "contrastive"; or a baseline: "random", "left-branching" or "right-branching".
         order: 1 scores arcs, and 2 adjacent siblings too. The default is 2 if `projective`.
         projective: Forbid crossing arcs. The default is chosen from the training trees.
         features: "paper" (tags only), "rich" (also words, lemmas and morphology), or "auto".
-        prior: Linguistic rules: "universal", "none", or the path of a file of rules. "auto" gives
-            the universal ones to the learner "auto", if trees are few and the tags suit them.
-        jackknife: Train on predicted tags too, for a parser that will get those. It then reads only
-            words and tags. By default it does if `fit` is given a tagger and 5,000 heads.
+        prior: Linguistic rules: "universal", "none", or the path of a file of rules. "auto" uses
+            the universal rules if the learner is "auto" too, trees are few, and the tags suit them.
+        jackknife: Also train on tags predicted by cross-validation, for a parser whose input will
+            have predicted tags. It then reads only words and tags. This is on by default if `fit`
+            is given a tagger and at least 5,000 heads.
         iterations: Passes over the data. The default depends on the labels.
-        beta: The share of Searn's policy that each new classifier takes, above 0 and at most 1.
-        samples: Roll-outs for each action in a sentence without a tree.
+        beta: The weight with which Searn mixes each new classifier into its policy, in (0, 1].
+        samples: How many roll-outs estimate each action's cost, in a sentence without a tree.
         C: Regularization of "mira", "ssvm" and "m3n": a larger C fits the data more closely.
-        k: How many competing trees MIRA corrects at once.
-        init: Where "em" and "contrastive" start: "harmonic", "random" or "uniform".
+        k: MIRA updates against this many best trees.
+        init: The initialization of "em" and "contrastive": "harmonic", "random" or "uniform".
         viterbi: Let "em" count only each sentence's best tree.
-        neighborhood: For "contrastive": "trans1" (the default), "delortrans1" or "length".
-        restarts: Without trees, how many starts to choose from, by held-out raw text. The default
-            is 8 for "searn", 3 for "contrastive", and 1 for "em" or with `init`.
-        shards: Train "crf", "perceptron" and "mira" on this many parts at once, and mix them.
+        neighborhood: The negative examples of "contrastive": "trans1" (the default) swaps adjacent
+            words, "delortrans1" may also delete one, and "length" has all sequences of that length.
+        restarts: Without trees, train this many times, and keep the best model on held-out text.
+            The default is 8 for "searn", 3 for "contrastive", and 1 for "em" or with `init`.
+        shards: Train "crf", "perceptron" and "mira" on this many parts of the data in parallel,
+            and mix their weights.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
@@ -109,7 +112,7 @@ class Parser(Estimator[ParserStage]):
     ) -> Corpus:
         """The sentences with HEAD and DEPREL filled in, as one tree each.
 
-        Heads already in `X` are ignored, unless `keep` pins them and their relations. DEPS is
+        Heads already in `X` are ignored, unless `keep` fixes them and their relations. DEPS is
         blanked in a sentence that gets any new head or relation.
         `confidence` writes each head's probability to MISC, as `HeadConfidence=0.987`.
         """

@@ -34,9 +34,11 @@ class Pipeline(Estimator[StageSequence]):
     Parameters:
         language: The code of the language whose rules the segmenter starts from, such as "de".
             The default is the base's, or else "en".
-        base: A pipeline to go on from: "universal", the path of a model, or a trained `Pipeline`.
-        encoder: A folder or Hugging Face name of a pretrained model, for a network whose scores
-            are added. If the base or this model has a network already, it names a copy.
+        base: A pipeline to start from: a ready model ("english" or "universal"), the path of a
+            model, or a trained `Pipeline`.
+        encoder: A folder or Hugging Face name of a pretrained model. A network is trained on it,
+            and its scores are added to the linear ones. If the base or this model has a network
+            already, this says where to find a copy of its encoder.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
         verbose: Report choices and progress on standard error.
@@ -77,7 +79,7 @@ class Pipeline(Estimator[StageSequence]):
     def annotate(self, text: str | Iterable[str], *, confidence: bool = False) -> Corpus:
         """The sentences of a text, or of several, with every column filled.
 
-        Each sentence's `offsets` say where its words stand in their string.
+        Each sentence's `offsets` are its words' character offsets in the original string.
         """
         segmenter = pipeline_of(self).segmenter
         assert segmenter
@@ -89,7 +91,8 @@ class Pipeline(Estimator[StageSequence]):
     ) -> Corpus:
         """The same sentences and words, with the other columns filled.
 
-        `keep` pins the labels that `X` has. `confidence` writes each label's probability to MISC.
+        With `keep`, the labels that `X` has stay fixed. `confidence` writes each label's
+        probability to MISC.
         """
         if isinstance(X := listed(X), str) or (
             isinstance(X, list) and X and isinstance(X[0], str | list)

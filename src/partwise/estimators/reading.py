@@ -25,15 +25,15 @@ def read(
     """Read a path, a folder or an open file. The path `-` is standard input, and `.gz` works.
 
     The formats "conllu", "columns" and "tagged" give a `Corpus`. "jsonl", "cats", "fasttext" and
-    "sheet" (CSV, TSV or a workbook) give a list of dicts. By default the name and the first
-    rows decide.
+    "sheet" (CSV, TSV or a workbook) give a list of dicts. By default the format is detected
+    from the file's name and first rows.
 
     The formats "html", "markdown" and "subtitles" give a dict for each file, with its prose as
     "text". Its "children" are the sentences, with their "source" and any "speaker" and "time".
 
     Plain text gives a `Corpus` too: "text" is split into sentences by the rules of `language`,
-    "lines" has a sentence a line, and so has "tokens", with spaces between all its words. A
-    `tagger` cuts the text into words as its treebank did, and tags them.
+    "lines" has one sentence on each line, and "tokens" is like "lines" but already tokenized, with
+    spaces between the words. A `tagger` tokenizes the text like its training data, and tags it.
     """
     if isinstance(file, list | tuple):
         raise PartwiseError("read takes one file or folder; read each, and join the results with +")

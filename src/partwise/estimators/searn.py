@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Searn(Estimator[SearchStage]):
-    """Learns to make the decisions of a task, with labels or without.
+    """Learning to search: trains a policy for your own sequence of decisions, with labels or not.
 
     An example is an object with these methods. `done` is the array of actions taken so far.
 
@@ -38,10 +38,11 @@ class Searn(Estimator[SearchStage]):
     notice that says why; after `fit`, `compiled_` tells which.
 
     Parameters:
-        iterations: Passes over the examples: 10 to 60 by default, without labels up to 120 a start.
-        beta: The share of the policy that each new classifier takes: by default 0.5 with a loss
-            or with a few labels, and otherwise 1.
-        samples: Roll-outs for each action, where its cost is not known at once.
+        iterations: Passes over the examples: by default 10 to 60, or without labels up to 120 for
+            each restart.
+        beta: The weight with which each new classifier is mixed into the policy: by default 0.5
+            with a loss or with a few labels, and otherwise 1.
+        samples: How many roll-outs estimate an action's cost, where that is not known exactly.
         restarts: Without labels, how many random starts to choose from; by default 4.
         classifier: "logistic", "naive-bayes", or a scikit-learn one that takes sample weights.
         random_state: The seed. The same seed, examples and settings give the same model.

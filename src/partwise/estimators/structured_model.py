@@ -22,16 +22,17 @@ class StructuredModel(Estimator[CustomStage]):
     - `best(x, scores)`: the parts of the structure with the highest sum of `scores[part]`;
     - `cost(part, gold)`: what a part adds to the loss. By default 0.5, and -0.5 if it is in
       `gold`, so that a missing part counts as much as an extra one;
-    - `loss(guess, gold)`: a loss that is no such sum. Costs then only guide the search.
+    - `loss(guess, gold)`: a loss that is not a sum of such costs. Costs then only guide the
+      search.
 
-    `X` is a list of inputs of any kind, and `y` has the parts of each one's right structure.
+    `X` is a list of inputs of any kind, and `y` has the parts of each one's gold structure.
 
     Parameters:
         learner: "auto" (which is "mira"), "perceptron", "mira", "ssvm" or "m3n".
         C: Regularization of "mira", "ssvm" and "m3n": a larger C fits the data more closely.
         iterations: Passes over the data. The default depends on the learner.
         random_state: The seed. The same seed, data and settings give the same model.
-        n_jobs: Accepted as by every estimator. A structure in Python uses one thread.
+        n_jobs: Has no effect here. A structure in Python uses one thread.
         verbose: Report progress on standard error.
 
     A model file holds no code, so after `partwise.load`, call `set_params(structure=...)`.

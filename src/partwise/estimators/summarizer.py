@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Summarizer(Estimator[SummarizerStage]):
-    """Chooses sentences that are relevant, stand alone and do not repeat each other.
+    """An extractive summarizer: it chooses relevant, self-contained sentences without repetition.
 
-    It needs no training: English transcripts get weights that were trained on meetings. Speech
-    loses its fillers, stutters and transcription marks.
+    It needs no training: English transcripts get weights that were trained on meetings. Fillers,
+    stutters and transcription marks are removed from speech.
 
     `X` is a list with one item for each summary: a text or transcript, a list of texts, or a
     document as `partwise.read` gives it. A document may have a "query", and "speaker"s.
@@ -38,7 +38,7 @@ class Summarizer(Estimator[SummarizerStage]):
         C: The largest step that training takes.
         iterations: Passes over the data.
         random_state: The seed. The same seed, data and settings give the same model.
-        n_jobs: Accepted as by every estimator. Summarizing uses one thread.
+        n_jobs: Has no effect here. Summarizing uses one thread.
         verbose: Report progress on standard error.
 
     After `fit`, see `words_`, `learner_` and `n_iter_`.
@@ -74,8 +74,8 @@ class Summarizer(Estimator[SummarizerStage]):
             return self._adopt(train_summarizer(options, self._search(), X, y, dev))
 
     def predict(self, X: Any, *, query: str | None = None) -> Any:
-        """Documents with their "summary", and the numbers of the leaves "selected" for it; or, for
-        texts, their summaries. `query` focuses them all, in place of each document's own.
+        """Documents with their "summary", and the indices of the sentences "selected" for it; or,
+        for texts, their summaries. `query` is a topic to focus on, and replaces any document's own.
 
         With exact inference, a document's "gap" bounds how much better a summary could score.
         """

@@ -39,7 +39,7 @@ class Tagger(Estimator[TaggerStage]):
 
     `X` is a corpus from `partwise.read`, which holds its labels, or a list of sentences: each a
     list of words, of tuples (a word and further columns) or of feature dicts, or a dense or sparse
-    matrix. Then `y` has for each token a label, a set of labels, or None.
+    matrix. Then `y` has for each token a label, a set of possible labels, or None.
 
     For entities, `X` may also be documents that have them by offsets, as annotation tools export
     them. Or it is strings, and `y` has for each a list of `(start, end, label)`.
@@ -49,23 +49,25 @@ class Tagger(Estimator[TaggerStage]):
         solver: For "crf": "adagrad", "lbfgs", or "auto", which is L-BFGS if `l1` or `l2` is given.
         l1, l2: The penalties of L-BFGS, which are CRFsuite's c1 and c2.
         C: Regularization of "mira", "ssvm" and "m3n": a larger C fits the data more closely.
-        k: How many competitors MIRA corrects at once.
+        k: MIRA updates against this many best outputs.
         iterations: Passes over the data. The default depends on the learner.
         templates: Features of words, such as `["word[0]", "word[-1] suffix2[0]"]`.
         column: The column of a corpus to predict. The default is UPOS, or else the last.
-        alternatives: Read `A|B` in that column as "either".
+        alternatives: Read `A|B` in that column as either A or B.
         n_classes: How many classes to induce when there are no labels.
-        init: Where "em" starts with no labels: from word "classes", or at "random".
-        classifier, beta: For "searn": "logistic" or "naive-bayes", and the share of the policy
-            that each new classifier takes.
+        init: The initialization of "em" without labels: "classes" (of words) or "random".
+        classifier, beta: For "searn": the base classifier, "logistic" or "naive-bayes", and the
+            weight with which each new one is mixed into the policy.
         kernel: "linear", "poly" or "rbf", for input that is matrices.
         gamma, degree: The kernel's settings. By default gamma fits the features' scale.
         n_landmarks: How many training tokens the kernel is approximated by; 500 by default.
-        encoder: A folder or Hugging Face name of a pretrained model, for a network whose scores
-            are added. After training, it names a copy of that model.
+        encoder: A folder or Hugging Face name of a pretrained model. A network is trained on it,
+            and its scores are added to the linear ones. After training, this says where to find a
+            copy of that model.
         language: The code of the language whose rules split texts into sentences; "en" by default.
-        warm_start: Let `fit` go on from the present weights.
-        shards: Train "crf", "perceptron" and "mira" on this many parts at once, and mix them.
+        warm_start: Let `fit` continue from the current weights.
+        shards: Train "crf", "perceptron" and "mira" on this many parts of the data in parallel,
+            and mix their weights.
         scheduler: The address of a Dask scheduler, or a `distributed.Client`, to train on.
         random_state: The seed. The same seed, data and settings give the same model.
         n_jobs: Threads; the default is all cores. Results do not depend on it.
@@ -128,8 +130,8 @@ class Tagger(Estimator[TaggerStage]):
         labels that they may have in training, where none is given. `gazetteer` has names to use as
         features: a list, a dict from each to its type, or the paths of files.
 
-        With `dev`, a corpus or a pair `(X, y)`, training stops when
-        F1 (for chunks) or accuracy there has stopped rising, and the best iteration is kept.
+        With `dev`, a corpus or a pair `(X, y)`, training stops when F1 (for chunks) or accuracy
+        there has stopped rising, and the best iteration is kept.
         """
         return self._fit(
             (X, y, sample_weight, unlabeled, dictionary, dev, gazetteer), one_pass=False
@@ -146,8 +148,8 @@ class Tagger(Estimator[TaggerStage]):
     def entities(self, text: str | Iterable[str]) -> Entities | list[Entities]:
         """The entities of a string, or a list of them for each of several strings.
 
-        Each is an `Entity(start, end, text, label, confidence)`, with offsets into the very string
-        that was given.
+        Each is an `Entity(start, end, text, label, confidence)`, with character offsets into the
+        original string.
         """
         is_one = isinstance(text, str | bytes | Mapping) or not isinstance(text, Iterable)
         is_one |= hasattr(text, "columns")  # A data frame would give the titles of its columns.
@@ -160,11 +162,11 @@ class Tagger(Estimator[TaggerStage]):
     def predict(self, X: Any, *, keep: Any = False, confidence: bool = False) -> Any:
         """A corpus with its label column filled in, or a list of labels for each sentence.
 
-        `keep` pins labels: True for those in a corpus, or lists like `y`. `confidence` adds each
+        `keep` fixes labels: True for those in a corpus, or lists like `y`. `confidence` adds each
         label's probability: to MISC or as a last column, or as (label, probability) pairs.
 
-        Documents come back with their entities, in the shape that they have. With `keep`, those
-        that are annotated stay as they are. Strings give what `entities` does.
+        Documents come back with their entities, in the layout that they came in. With `keep`,
+        annotated documents stay as they are. For strings, the result is that of `entities`.
         """
         if are_strings(X := as_list(X)) and self._marks_spans:
             return self.entities(X)
@@ -246,12 +248,12 @@ class Tagger(Estimator[TaggerStage]):
             for name, value in self._feature_options().items():
                 if value != self._fitted_with[name]:
                     raise PartwiseError(
-                        f"{name} has changed, and training that goes on from earlier weights must "
-                        "keep it; set it back, or fit anew without warm_start"
+                        f"{name} has changed, and a warm start needs the same features; set it "
+                        "back, or fit anew without warm_start"
                     )
         if (earlier and earlier.mixing) or (self.encoder is not None and (earlier or one_pass)):
             raise PartwiseError(
-                "a tagger with an encoder cannot go on from earlier weights; fit anew"
+                "a tagger with an encoder cannot continue from earlier weights; fit anew"
             )
         options = replace(options, iterations=1) if one_pass else options
         with options.running():

@@ -25,6 +25,10 @@ _CURVE_WIDTHS = (36, 11, 14, 10)
 _TREES = (5, 10, 50, 250, 1000)
 
 
+def _as_planned(method: Method, data: ParserData) -> tuple[Attacher, int]:
+    return method.train(data)
+
+
 class System(NamedTuple):
     """`published` is the test accuracy, and `iterations` the published count."""
 
@@ -33,9 +37,7 @@ class System(NamedTuple):
     published: str = ""
     iterations: str = ""
     supervised: bool = False
-    train: Callable[[Method, ParserData], tuple[Attacher, int]] = lambda method, data: method.train(
-        data
-    )
+    train: Callable[[Method, ParserData], tuple[Attacher, int]] = _as_planned
 
 
 def _untrained(_: Method, data: ParserData) -> tuple[Attacher, int]:

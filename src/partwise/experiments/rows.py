@@ -15,6 +15,6 @@ Line = str | Row
 
 
 def figures(runs: Sequence[float]) -> dict[str, Any]:
-    """One run has no standard deviation."""
+    """The mean, the standard deviation (None for one run) and each run's value."""
     deviation = float(np.std(runs, ddof=1)) if len(runs) > 1 else None
     return {"mean": float(np.mean(runs)), "sd": deviation, "runs": list(map(float, runs))}

@@ -68,7 +68,7 @@ class Split(NamedTuple):
 
 
 def shortened(table: Table, column: str, longest: int) -> Table:
-    """A word that hung from punctuation takes its nearest ancestor that is a word."""
+    """Drop punctuation and long sentences. An orphan attaches to its nearest kept ancestor."""
     kept, heads = table.columns[column].indices_in(_PUNCTUATION) < 0, heads_of(table)
     before = table.per_token(table.offsets[:-1])
     while (orphans := (heads > 0) & ~kept[before + heads - 1]).any():

@@ -35,7 +35,7 @@ def document_scenes(documents: Sequence[Node], gold: Sequence[Node] | None) -> I
 
 
 def _labelled(documents: Sequence[Node], sets: Sets) -> list[Document]:
-    """With each set as one label, so that it agrees only with the same set, in any order."""
+    """Copies with each set of labels as one label, so that sets are compared as a whole."""
     copies = [Document.copy_of(each, "") for each in documents]
     for copy, labels in zip(copies, sets, strict=True):
         copy["label"] = name_of(labels)

@@ -1,4 +1,4 @@
-"""What a gold corpus says of each shown word, even if it cuts the text in other places."""
+"""The gold labels of each shown word, even if the gold corpus is tokenized differently."""
 
 import re
 from typing import NamedTuple
@@ -33,12 +33,12 @@ class GoldWords:
         self._spurious = self._alignment.spurious()[:size]
 
     def cells(self, name: str) -> list[str]:
-        """Empty where the label is unknown, or the word is no gold word."""
+        """The gold labels in a column: empty if unknown, or if the word matches no gold word."""
         cells = self._at_anchors(name)
         return ["" if no else cell for cell, no in zip(cells, self._spurious.tolist(), strict=True)]
 
     def chunk_tags(self, name: str) -> list[str]:
-        """Words that begin in one gold word all lie in its span."""
+        """The gold chunk tags. All words that begin inside one gold word belong to its span."""
         tags, is_first = self._at_anchors(name), np.diff(self._anchors, prepend=-1) != 0
         for at in np.flatnonzero(self._spurious).tolist():
             if found := _IN_A_SPAN.fullmatch(tags[at]):
@@ -46,7 +46,7 @@ class GoldWords:
         return tags
 
     def cuts(self) -> dict[int, str]:
-        """For each word that is no gold word, the gold words in its place."""
+        """For each word that matches no gold word, a note with the gold words in its place."""
         words, gold = np.flatnonzero(self._spurious), self._alignment.gold_layout
         stops = np.searchsorted(gold.starts, self._alignment.layout.stops[words])
         cuts = {}

@@ -1,4 +1,4 @@
-"""What a saved model can tell of itself."""
+"""The text that `partwise inspect` prints about a model."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -26,7 +26,7 @@ SUFFIXES = {".txt": "text", ".svg": "svg", ".html": "html", ".htm": "html"}
 
 
 class Picture:
-    """Printing gives text, a notebook draws it, and `save` writes a file."""
+    """The result of `show`. It prints as text, displays in a notebook, and can be saved."""
 
     def __init__(self, scenes: Sequence[Scene], left_out: int) -> None:
         self._scenes, self._note = scenes, f"and {left_out:,} more" * bool(left_out)
@@ -53,10 +53,11 @@ class Picture:
 def show(
     X: Any, *, gold: Any = None, column: str | int | None = None, n: int | None = None
 ) -> Picture:
-    """A picture of a sentence, a corpus, documents or entities, with any confidences.
+    """Draw a sentence, a corpus, documents or entities, with their labels and any confidences.
 
-    Differences from `gold` are marked. `column` names the tags to show, as for `evaluate`, and
-    `n` keeps to that many from the start.
+    Differences from `gold` are marked. `column` names the tags to show, as for `evaluate`, and `n`
+    shows only the first n items. Print the result, display it in a notebook, or call its `save`
+    with the path of an `.html`, `.svg` or `.txt` file.
     """
     if n is not None:
         check_count("n", n)

@@ -5,14 +5,14 @@ import zlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-# Below this, a confidence is written out.
+# A confidence is printed only if it is below this.
 _SURE = 0.995
 _HUES = {"pos": 130, "neg": 5, "neu": 215, "summary": 50, "chosen": 50}
 _HUES |= {"per": 270, "loc": 150, "org": 35, "misc": 195}
 
 
 class Caption(NamedTuple):
-    """`gold` is given only where it differs."""
+    """A label as it is shown. `gold` is given only if the gold label differs."""
 
     name: str = ""
     confidence: float | None = None
@@ -71,7 +71,7 @@ class TreeScene(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """One that `is_glued` follows the one before without a space."""
+    """A piece of text with its label. If it `is_glued`, no space comes before it."""
 
     text: str
     label: Caption = Caption()

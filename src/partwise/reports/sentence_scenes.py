@@ -98,7 +98,7 @@ def _spans(
     """If the tags are chunks, each stretch's label by its first token; otherwise None.
 
     A span's confidence is its tokens' lowest. Text outside spans is cut at gold spans' edges, and
-    around the words in `recut`, which are no gold words.
+    around the words in `recut`, which match no gold word.
     """
     known = [right or tag for right, tag in zip(gold or tags, tags, strict=True)]
     codes, names = Column.of(tag or "O" for tag in (*tags, *known))

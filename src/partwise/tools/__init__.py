@@ -1,1 +1,1 @@
-"""Tools around the models: what to annotate next, and how much."""
+"""Tools around the models: suggestions, audits, distillation and learning curves."""

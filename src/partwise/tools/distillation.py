@@ -37,12 +37,12 @@ def distill(
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> Any:
-    """A linear `Pipeline` or `Tagger`, trained on what the `teacher` makes of raw text.
+    """Train a fast linear `Pipeline` or `Tagger` on raw text that the `teacher` labels.
 
-    The teacher is a trained model, its path, or "universal".
-    `texts` is a corpus, a list of strings, or the path of a file or folder. It also learns from the
-    `annotated` sentences. It cuts text as the teacher does, by the rules of `language` if that is
-    given, and needs no PyTorch.
+    The teacher is a trained model, its path, or the name of a ready model: "english" or
+    "universal". `texts` is a corpus, a list of strings, or the path of a file or folder. The new
+    model also learns from any `annotated` sentences, and needs no PyTorch. It splits text as the
+    teacher does, or by the rules of `language` if that is given.
     """
     teacher = load(teacher) if isinstance(teacher, str | os.PathLike) else teacher
     if (kind := kind_of(teacher)) not in ("pipeline", "tagger"):
@@ -79,16 +79,17 @@ def distill(
             student.fit(*(by_sentence(each, both.offsets) for each in (words, labels)))
         else:
             student.fit(as_corpus(both))
-    # Rules alone are no better than what the student learns from the annotated sentences.
-    if (own := stages.segmenter) and own.has_learned and own.language in (None, language):
-        adopt_segmenter(student, own)
+    # The student takes the teacher's segmenter only if that was trained, and is not just rules.
+    segmenter = stages.segmenter
+    if segmenter and segmenter.has_learned and segmenter.language in (None, language):
+        adopt_segmenter(student, segmenter)
     return student
 
 
 def _for_tagger(
     student: Tagger, teacher: Any, raw: Table, given: list[Table]
 ) -> tuple[Table, list[Table]]:
-    """Both in one layout: CoNLL-U if the teacher learned from that, or else words and labels."""
+    """`raw` and `given` in one layout: CoNLL-U if the teacher used that, or words and labels."""
     if teacher.column in COLUMNS:
         student.set_params(column=teacher.column)
         return as_conllu(raw).blanked([teacher.column]), given

@@ -47,10 +47,10 @@ class LearningCurve:
     def __init__(self, model: Estimator[Any], given: Any, raw: Any, dev: Any, tagger: Any) -> None:
         self._model, self._dev, self._tagger = model, dev, tagger
         labelled = _are_labelled(model, given)
-        self._labelled = _some(given, np.flatnonzero(labelled))
+        self._labelled = _take(given, np.flatnonzero(labelled))
         self._raw = raw
         if not isinstance(given, Corpus):
-            self._raw = [*_some(given, np.flatnonzero(~labelled)), *(raw or [])]
+            self._raw = [*_take(given, np.flatnonzero(~labelled)), *(raw or [])]
         elif raw is None:
             self._raw = given[np.flatnonzero(~labelled).tolist()]
         self._texts, count = _texts(self._labelled), len(self._labelled)
@@ -61,7 +61,7 @@ class LearningCurve:
         else:
             if not (is_labelled := _are_labelled(model, dev)).any():
                 raise PartwiseError("--dev has no labels to test on")
-            self._dev = _some(dev, np.flatnonzero(is_labelled & are_new(_texts(dev), self._texts)))
+            self._dev = _take(dev, np.flatnonzero(is_labelled & are_new(_texts(dev), self._texts)))
             self.most, self.tested = count, len(self._dev)
             self.left_out = int(is_labelled.sum()) - self.tested
             if not self.tested:
@@ -81,7 +81,7 @@ class LearningCurve:
 
     def point(self, size: int, runs: Runs) -> Point:
         with progress.hidden(), warnings.catch_warnings():
-            # That a classifier learns nothing from very few labels is what the curve shows.
+            # Warnings that few labels teach nothing would only repeat what the curve shows.
             warnings.filterwarnings("ignore", "this model is no better|the only label")
             words, scores = zip(*runs.of(lambda seed: self._run(size, seed)), strict=True)
         each = {name: [run[name] for run in scores] for name in scores[0]}
@@ -92,9 +92,9 @@ class LearningCurve:
         test = self._dev
         if test is None:
             is_tested = held_out(self._texts, order[::-1], len(order) - self.most)[order]
-            test, order = _some(self._labelled, order[is_tested]), order[~is_tested]
-        train = _some(self._labelled, order[:size])
-        raw = self._raw or _some(self._labelled, order[size : self.most])
+            test, order = _take(self._labelled, order[is_tested]), order[~is_tested]
+        train = _take(self._labelled, order[:size])
+        raw = self._raw or _take(self._labelled, order[size : self.most])
         scores = {ALONE: self._score(train, None, test, seed)}
         if raw:
             scores[WITH_RAW_TEXT] = self._score(train, raw, test, seed)
@@ -126,7 +126,7 @@ class LearningCurve:
 
 
 def outlook(points: Sequence[Point], unit: str) -> Iterator[str]:
-    """What twice the labels might give, if the last step's fall in errors went on."""
+    """Extrapolate the score to more labels, if errors keep falling as in the curve's last step."""
     last = points[-1]
     pairs = [point.scores for point in points if WITH_RAW_TEXT in point.scores]
     if pairs and all(pair[WITH_RAW_TEXT] == pair[ALONE] for pair in pairs):
@@ -177,5 +177,5 @@ def _are_labelled(model: Estimator[Any], given: Any) -> Any:
     return table.per_sentence(table.columns[column].known()) > 0
 
 
-def _some(items: Any, numbers: Any) -> Any:
+def _take(items: Any, numbers: Any) -> Any:
     return items[numbers] if isinstance(items, Corpus) else [items[at] for at in numbers]

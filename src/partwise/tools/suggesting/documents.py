@@ -1,4 +1,4 @@
-"""The documents to label next: doubtful ones whose labels would tell most about the others."""
+"""The documents to label next: uncertain ones whose labels would tell most about the others."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,12 +23,12 @@ from partwise.stages.classifying.node_features import PARENT_SCALE, encoded_by
 from partwise.stages.classifying.sets import SetHead
 from partwise.stages.classifying.stage import as_cell
 
-# The candidates are this share of the documents, the most doubtful ones.
-_DOUBTFUL_SHARE = 0.3
+# The candidates are this share of the documents, the most uncertain ones.
+_UNCERTAIN_SHARE = 0.3
 # The most candidates and labelled documents that are compared, and the most that are chosen by
-# comparing. Any further ones are simply the most doubtful.
+# comparing. Any further ones are simply the most uncertain.
 _MOST_COMPARED, _MOST_CHOSEN = 1000, 300
-# The variance of a label's noise, and that of the bias, where a document's words have 1.
+# The variance of a label's noise, and that of the bias, relative to a document's word features.
 _NOISE, _BIAS = 1.0, 0.1
 
 
@@ -45,10 +45,12 @@ def suggest_documents(model: DocumentClassifier, X: Any, n: int, annotated: Any)
         raise PartwiseError(f"{source}: there is no text without a label left to suggest")
     progress.say(f"Ranking {len(pool):,} documents without labels.")
     decoded = stage.decode(some := nodes.take(pool), {}, encoder, model.n_jobs)
-    doubts = [_uncertainty(stage.heads[name], each.probabilities) for name, each in decoded.items()]
-    order = np.argsort(-(uncertainty := np.mean(doubts, axis=0)), kind="stable")
-    candidates = _spread(order[: max(int(_DOUBTFUL_SHARE * len(order)), 3 * n)])
-    compared = nodes.take(np.append(pool[candidates], _spread(np.flatnonzero(is_done))))
+    by_column = [
+        _uncertainty(stage.heads[name], each.probabilities) for name, each in decoded.items()
+    ]
+    order = np.argsort(-(uncertainty := np.mean(by_column, axis=0)), kind="stable")
+    candidates = _sample(order[: max(int(_UNCERTAIN_SHARE * len(order)), 3 * n)])
+    compared = nodes.take(np.append(pool[candidates], _sample(np.flatnonzero(is_done))))
     rows = stage.features.matrix(compared, encoded_by(encoder, compared, model.n_jobs), roots=True)
     # Latent features count for half, and they alone are dense enough for BLAS.
     latent = rows[:, (columns := stage.features.latent_columns)].toarray().astype(np.float64)
@@ -62,12 +64,12 @@ def suggest_documents(model: DocumentClassifier, X: Any, n: int, annotated: Any)
         labels = decoded[column].of_documents(some).labels
         for document, at in zip(found, chosen, strict=True):
             guess = as_cell(labels[at], head) if document.sheet else labels[at]
-            _offer(document, column, guess, document_input_of(model)[1])
+            _add_guess(document, column, guess, document_input_of(model)[1])
     return found
 
 
 def most_telling(kernel: Doubles, uncertainty: Doubles, count: int) -> Ints:
-    """Greedily, the candidates whose labels would take most from the variance of the other
+    """Greedily choose the candidates whose labels would most reduce the variance of the other
     candidates' scores, above all of the uncertain ones (Cohn, Ghahramani and Jordan 1996).
 
     `kernel` has the dot products of the features: first the candidates', then those with labels.
@@ -89,26 +91,26 @@ def most_telling(kernel: Doubles, uncertainty: Doubles, count: int) -> Ints:
 
 
 def _uncertainty(head: ColumnHead, probabilities: Doubles) -> Doubles:
-    """1 minus the lead of the likeliest label over the next. Of a set, the closest call counts."""
+    """1 minus the margin between the top two labels. For sets, the smallest margin counts."""
     if isinstance(head, SetHead):
         return np.asarray(1 - np.abs(2 * probabilities - 1).min(axis=1))
     ordered = np.sort(np.pad(probabilities, ((0, 0), (1, 0))), axis=1)
     return np.asarray(1 - (ordered[:, -1] - ordered[:, -2]))
 
 
-def _spread(numbers: Ints) -> Ints:
+def _sample(numbers: Ints) -> Ints:
     return numbers[evenly_spaced(len(numbers), _MOST_COMPARED)]
 
 
 def _as_given(X: Any, number: int, read: Document) -> Document:
-    """Without the sentences into which it has been split."""
+    """The document as the user gave it, without the sentences into which it was split."""
     given = X[number] if isinstance(X, list | tuple) else None
     if isinstance(given, Mapping):
         return Document.copy_of(given, read.place)
     return Document.at(read.place, {"text": read["text"]} if "text" in read else read)
 
 
-def _offer(document: Document, column: str, guess: Any, trained: Mapping[str, str]) -> None:
+def _add_guess(document: Document, column: str, guess: Any, trained: Mapping[str, str]) -> None:
     """The label stays empty, so that a guess which nobody has looked at is never trained on."""
     key, title = key_of(document, column), title_of_label(document, column)
     if (sheet := document.sheet) and key not in sheet.titles:

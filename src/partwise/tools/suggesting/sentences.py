@@ -1,4 +1,4 @@
-"""The sentences to annotate next, pre-annotated, with their doubtful tokens marked."""
+"""The sentences to annotate next, pre-annotated, with their uncertain labels marked."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -27,9 +27,9 @@ from partwise.stages.stage import Prediction, Want
 from partwise.stages.writing import written
 from partwise.tools.suggesting.variety import Variety
 
-# Nobody wants to annotate more in one piece, and it is seldom one sentence.
+# Sentences of more words are never suggested. Most of them are errors of sentence splitting.
 _LONGEST = 200
-# Parsing is slow, and encoding slower, so they are spent on the sentences that look best without.
+# Parsing is slow and encoding slower, so they run only on a shortlist from a cheaper ranking.
 _MOST_WORDS_PARSED, _MOST_WORDS_ENCODED = 80_000, 30_000
 _BATCH = 100_000
 # A label is marked if its probability is below this.
@@ -45,21 +45,16 @@ def suggest_sentences(
     if not len(pool):
         raise PartwiseError(f"{pool.name}: there is no sentence left to suggest")
     if pipeline.has_network and pool.size > _MOST_WORDS_ENCODED:
-        variety = Variety(
-            zip(traits_of(pool, None), traits_of(done, None), strict=True), pool.offsets
-        )
-        ranking = variety.ranking(np.ones(pool.size), np.arange(len(pool)))
+        ranking = variety_of(pool, done).ranking(np.ones(pool.size), np.arange(len(pool)))
         pool = pool.take(_shortlist(ranking, pool.lengths, n, _MOST_WORDS_ENCODED))
     progress.say(f"Ranking {len(pool):,} sentences, of {pool.size:,} words.")
     uncertainty, sentences, last = np.zeros(pool.size), np.arange(len(pool)), pipeline.stages[-1]
     for number, stage in enumerate(pipeline.stages):
         if stage.name == "tagger":
             pool, more = _uncertainty(pipeline, number, pool)
-            uncertainty += 0 if number else more  # A lemma is doubtful mostly where its tag is.
+            uncertainty += 0 if number else more  # Lemmas are uncertain mostly where tags are.
     parser = last if isinstance(last, ParserStage) else None
-    variety = Variety(
-        zip(traits_of(pool, parser), traits_of(done, parser), strict=True), pool.offsets
-    )
+    variety = variety_of(pool, done, parser)
     if parser:
         if pool.size > _MOST_WORDS_PARSED:
             ranking = variety.ranking(uncertainty + 0.25, sentences)
@@ -91,7 +86,7 @@ def _candidates(pool: Table, done: Table) -> Table:
 
 
 def _uncertainty(pipeline: StageSequence, number: int, table: Table) -> tuple[Table, Doubles]:
-    """CoNLL-U with one stage's labels, for the next, and how uncertain each label is."""
+    """Run one stage: the table, with its labels if it is CoNLL-U, and each one's uncertainty."""
     predictions, uncertainty = [], []
     for batch in batches(np.arange(len(table)), table.lengths, _BATCH):
         prediction, probabilities = _predicted(pipeline, number, table.take(batch))
@@ -104,7 +99,7 @@ def _uncertainty(pipeline: StageSequence, number: int, table: Table) -> tuple[Ta
 
 
 def uncertainty_of(probabilities: Doubles) -> Doubles:
-    """It peaks at a half: what a model cannot make anything of is mostly noise."""
+    """Highest at a probability of 0.5. Tokens with a much lower one are mostly noise."""
     probabilities = np.clip(np.nan_to_num(probabilities, nan=0.5), 0, 1)
     return np.sqrt(0.001 + probabilities * (1 - probabilities))
 
@@ -118,7 +113,11 @@ def _predicted(pipeline: StageSequence, number: int, table: Table) -> tuple[Pred
     return prediction, np.rint(np.clip(found, 0, 1) * 1000).astype(np.float64) / 1000
 
 
-def traits_of(table: Table, parser: ParserStage | None) -> Iterator[Keys]:
+def variety_of(pool: Table, done: Table, parser: ParserStage | None = None) -> Variety:
+    return Variety(zip(_traits(pool, parser), _traits(done, parser), strict=True), pool.offsets)
+
+
+def _traits(table: Table, parser: ParserStage | None) -> Iterator[Keys]:
     """Each token's word and, for a parser, its tag with one and with both of its neighbours'."""
     yield hash_properties(table, {"word": "form"}, ["word"])[1:, 0]
     if parser:

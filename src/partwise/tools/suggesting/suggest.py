@@ -24,15 +24,17 @@ def suggest(
     tagger: Tagger | None = None,
     annotated: Iterable[Any] | None = None,
 ) -> Any:
-    """The `n` sentences or documents of `X` that are most worth annotating for a model, best first.
+    """The `n` sentences or documents of `X` from which a model would learn most, best first.
 
-    Sentences come back as a corpus with the model's labels, the doubtful ones marked. Their labels
-    in `X` are ignored. A `tagger` tags `X` for a parser, and its uncertainty counts too.
+    Sentences are returned as a corpus with the model's labels, of which the uncertain ones are
+    marked. Their labels in `X` are ignored. A `tagger` tags `X` for a parser, and its uncertainty
+    counts too.
 
-    A classifier gets documents that have no label yet, with its guess as "suggested_label". A
-    tagger of entities gets documents with its guesses, in the shape that they came in.
+    For a classifier, the result is documents that have no label yet, with the model's guess as
+    "suggested_label". For an entity tagger, it is documents with the predicted entities, in the
+    layout that they came in.
 
-    Those that are `annotated` already are left out, and what they hold counts for less.
+    Items that are in `annotated` are left out, and items that resemble them rank lower.
     """
     check_count("n", n)
     check_can_suggest(model)

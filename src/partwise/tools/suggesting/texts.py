@@ -16,31 +16,30 @@ from partwise.estimators.access import finder_of
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 from partwise.stages.tagging.inputs import Sequences
-from partwise.tools.suggesting.sentences import traits_of, uncertainty_of
-from partwise.tools.suggesting.variety import Variety
+from partwise.tools.suggesting.sentences import uncertainty_of, variety_of
 
 
 def suggest_texts(tagger: Any, X: Any, n: int, annotated: Any) -> list[Document]:
-    """Texts that have entities already are passed over, unless all have."""
+    """Texts that have entities already are skipped, unless all of them do."""
     (finder := finder_of(tagger)).check()
 
     def words_of(texts: list[str]) -> TextWords:
         return TextWords.of(texts, finder.language, finder.segmenter)
 
     pool = annotated_texts(X, "X")
-    passed = [each.text for each in pool if each.is_annotated]
-    passed = passed if len(passed) < len(pool) else []
+    skipped = [each.text for each in pool if each.is_annotated]
+    skipped = skipped if len(skipped) < len(pool) else []
     if are_texts(annotated):
         given = gold_texts(annotated_texts(annotated, "annotated"))
-        passed += [each.text for each in given if each.entities is not None]
+        skipped += [each.text for each in given if each.entities is not None]
     else:
         table = as_table(annotated)
-        passed += [" ".join(table.columns["form"].strings(*each)) for each in table.bounds()]
-    keys = texts_of({"text": text} for text in ["", *passed, *(each.text for each in pool)])
-    firsts = first_alike(keys)[1 + len(passed) :] - 1 - len(passed)
+        skipped += [" ".join(table.columns["form"].strings(*each)) for each in table.bounds()]
+    keys = texts_of({"text": text} for text in ["", *skipped, *(each.text for each in pool)])
+    firsts = first_alike(keys)[1 + len(skipped) :] - 1 - len(skipped)
     if not (pool := [each for at, each in enumerate(pool) if firsts[at] == at]):
         raise PartwiseError("there is no text without entities left to suggest")
-    words, done = words_of([each.text for each in pool]), words_of(passed).table("annotated")
+    words, done = words_of([each.text for each in pool]), words_of(skipped).table("annotated")
     sentences = Sequences.of_table(words.table("X"))
     progress.say(f"Ranking {len(pool):,} texts, of {sentences.size:,} words.")
     stage, probabilities = finder.stage, np.full(sentences.size, np.nan)
@@ -49,8 +48,7 @@ def suggest_texts(tagger: Any, X: Any, n: int, annotated: Any) -> list[Document]
         probabilities = decoder.confidences(decoder.best(), stage.temperatures[0]).astype("f8")
     offsets = words.tokens.word_bounds()[:, 0].searchsorted(words.starts)
     whole = Table.of(sentences.table.columns, offsets, "X")
-    variety = Variety(zip(traits_of(whole, None), traits_of(done, None), strict=True), offsets)
-    ranking = variety.ranking(uncertainty_of(probabilities), np.arange(len(pool)))
+    ranking = variety_of(whole, done).ranking(uncertainty_of(probabilities), np.arange(len(pool)))
     chosen = [pool[at] for at in islice(ranking, n)]
     found = finder.entities([each.text for each in chosen])
     return [each.shape.written(each.document, own) for each, own in zip(chosen, found, strict=True)]

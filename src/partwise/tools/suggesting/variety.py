@@ -9,19 +9,21 @@ from partwise.linear.index import FeatureIndex
 from partwise.runtime.arrays import Codes, Doubles, Ints, Keys
 from partwise.runtime.jit import kernel
 
-# A trait that occurs n times in the text is worth n to this power, divided by 1 more than
-# the times that it was annotated earlier.
+# A trait's worth is its count in the pool to this power, divided by 1 plus its count in the
+# annotated sentences.
 _COMMONNESS = 0.7
-# What is left of a trait's worth after it is chosen this many times.
+# A trait's worth halves each time that it is chosen.
 _LEFT: Doubles = np.power(0.5, np.arange(20), dtype=np.float64)
-# Taking up a sentence costs as much as this many tokens.
+# The fixed cost of annotating a sentence, in tokens.
 _OVERHEAD = 2
 
 
 class Variety:
-    """Each token has one trait of each kind, such as its word or the tags around it.
+    """Ranks sentences by uncertainty and diversity.
 
-    A sentence's gain sums, over its tokens' traits, its uncertainty times the trait's worth.
+    A trait is a feature of a token, such as its word or the tags around it, and each token has one
+    of each kind. A sentence's gain is the sum, over its tokens and their traits, of the token's
+    uncertainty times the trait's worth.
     """
 
     def __init__(self, kinds: Iterable[tuple[Keys, Keys]], offsets: Ints) -> None:
@@ -41,9 +43,9 @@ class Variety:
         )
 
     def ranking(self, uncertainty: Doubles, sentences: Ints) -> Iterator[int]:
-        """The sentences, by their gain for each token, given all that came before.
+        """The sentences in order of their gain per token, given those that were chosen before.
 
-        Gains only fall, so a stale one is a bound, and few need computing again (Minoux 1978).
+        Gains only fall, so few need computing again: this is lazy greedy search (Minoux 1978).
         """
         seen, bounds = np.zeros(len(self._worth), np.int32), self._offsets.tolist()
 
