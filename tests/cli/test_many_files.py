@@ -6,6 +6,8 @@ import pytest
 from support import RELEASED, blanked
 
 import partwise as pw
+from partwise.cli.labelling import Request
+from partwise.cli.many_files import _absolute
 
 PIPELINE, TAGGER = RELEASED / "pipeline.pw", RELEASED / "tagger_text.pw"
 
@@ -135,3 +137,13 @@ def test_a_folder_of_outputs_has_the_ids_of_one_file_and_may_be_named_without_a_
 def test_a_sentence_tells_which_string_it_came_from():
     found = pw.load(RELEASED / "pipeline.pw").annotate(["A dog ran.\n\nIt sat.", "", "A cat."])
     assert [each.source for each in found] == ["text1", "text1", "text3"]
+
+
+def test_a_folder_does_not_hide_the_ready_model_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    request = Request("universal", None, (), None, None, None, None, None, None, "utf-8")
+    (tmp_path / "universal").mkdir()
+    assert _absolute(request).model == "universal"
+    (tmp_path / "universal").rmdir()
+    (tmp_path / "universal").touch()
+    assert _absolute(request).model == str(tmp_path / "universal")

@@ -178,8 +178,9 @@ def _absolute(request: Request) -> Request:
     def of(path: str) -> str:
         return os.path.abspath(path) if os.path.lexists(path) else path  # noqa: PTH100
 
+    is_ready = model_path(request.model) != request.model  # Even beside a folder of its name.
     return request._replace(
-        model=of(request.model),
+        model=request.model if is_ready else of(request.model),
         tagger=request.tagger and of(request.tagger),
         annotated=tuple(map(of, request.annotated)),
         encoder=request.encoder and of(request.encoder),
