@@ -135,8 +135,8 @@ Iterations = Annotated[
     typer.Option(
         metavar="N",
         min=1,
-        help="Passes over the training data (default: chosen from the data; for a clusterer, at "
-        "most 50).",
+        help="Passes over the training data (default: chosen from the data; a clusterer stops "
+        "by 50).",
     ),
 ]
 Regularization = Annotated[

@@ -112,8 +112,8 @@ class Parser(Estimator[ParserStage]):
     ) -> Corpus:
         """The sentences with HEAD and DEPREL filled in, as one tree each.
 
-        Heads already in `X` are ignored, unless `keep` fixes them and their relations. DEPS is
-        blanked in a sentence that gets any new head or relation.
+        Heads already in `X` are ignored, unless `keep` holds them and their relations fixed. DEPS
+        is blanked in a sentence that gets any new head or relation.
         `confidence` writes each head's probability to MISC, as `HeadConfidence=0.987`.
         """
         with progress.shown(self.verbose):

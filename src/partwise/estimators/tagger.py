@@ -162,8 +162,8 @@ class Tagger(Estimator[TaggerStage]):
     def predict(self, X: Any, *, keep: Any = False, confidence: bool = False) -> Any:
         """A corpus with its label column filled in, or a list of labels for each sentence.
 
-        `keep` fixes labels: True for those in a corpus, or lists like `y`. `confidence` adds each
-        label's probability: to MISC or as a last column, or as (label, probability) pairs.
+        `keep` holds labels fixed: True for those in a corpus, or lists like `y`. `confidence` adds
+        each label's probability: to MISC or as a last column, or as (label, probability) pairs.
 
         Documents come back with their entities, in the layout that they came in. With `keep`,
         annotated documents stay as they are. For strings, the result is that of `entities`.
