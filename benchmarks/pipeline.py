@@ -92,7 +92,11 @@ def peer():
 
 
 def english():
-    return {"ud/en": whole("ud/en")}
+    """The ready model, on the whole test file and on each genre."""
+    nlp, test = pw.load("english"), pw.read(data("ud/en/test.conllu"))
+    genres = np.array([re.search(r"# sent_id = (\w+)", str(each))[1] for each in test])
+    tested = {"all": test} | {g: test[np.flatnonzero(genres == g)] for g in np.unique(genres)}
+    return {name: scores(gold, nlp.annotate(text_of(gold))) for name, gold in tested.items()}
 
 
 def segmenter():

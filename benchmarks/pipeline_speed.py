@@ -2,7 +2,7 @@
 
     python benchmarks/pipeline_speed.py [spacy | start | cores | files]
 
-`SPACY_MODEL` names the folder of that model. The pipeline is trained once, and kept.
+`SPACY_MODEL` names the folder of that model. Ours is the ready model `english`.
 """
 
 import os
@@ -13,13 +13,14 @@ import time
 from pathlib import Path
 from statistics import median
 
-from harness import PARTWISE, data, kept, measure, print_table, scratch
+from harness import PARTWISE, data, measure, print_table, scratch
 from pipeline import text_of
 from scale import arithmetic, seconds
 
 import partwise as pw
+from partwise.estimators.loading import model_path
 
-MODEL, OUT = scratch("english.pw"), scratch("out.conllu")
+MODEL, OUT = Path(model_path("english")), scratch("out.conllu")
 SENTENCE = "The quick brown fox didn't jump over the lazy dog, and nobody was surprised."
 RUN_SPACY = (
     "import spacy, sys; nlp = spacy.load(sys.argv[1], exclude=['ner']); "
@@ -28,8 +29,8 @@ RUN_SPACY = (
 
 
 def train(jobs):
-    file = data("ud/en/train.conllu")
-    return measure(*PARTWISE, "train", "pipeline", file, "-o", MODEL, "--jobs", jobs)._asdict()
+    file, model = data("ud/en/train.conllu"), scratch("english.pw")
+    return measure(*PARTWISE, "train", "pipeline", file, "-o", model, "--jobs", jobs).seconds
 
 
 def text(*parts):
@@ -107,7 +108,7 @@ def cores():
         "predict, a million words": lambda jobs: (
             measure(*PARTWISE, "predict", MODEL, file, "-o", OUT, "--jobs", jobs).seconds
         ),
-        "train pipeline": lambda jobs: train(jobs)["seconds"],
+        "train pipeline": train,
     }
     times = {name: (run(1), run(2)) for name, run in runs.items()}
     return {name: {"one, s": a, "two, s": b, "ratio": a / b} for name, (a, b) in times.items()}
@@ -134,7 +135,6 @@ def files():
 
 
 if __name__ == "__main__":
-    kept("english", lambda: train(2))
     measure(*PARTWISE, "predict", MODEL, written("warm.txt", text("test")))  # This compiles.
     for kind in (spacy, start, cores, files):
         if kind.__name__ in sys.argv[1:] or len(sys.argv) == 1:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -172,4 +173,5 @@ def test_demo(capsys, arguments):
     assert run(["demo", *arguments]) == 0
     printed = capsys.readouterr().out
     assert ("synthetic" in printed) == (not arguments)
-    assert (printed.count("%"), printed.count("(root)")) == (3, 1)
+    assert (printed.count("%"), printed.count("(root)")) == (3, 3)
+    assert re.search(r"notebooks +NOUN", printed)

@@ -163,3 +163,16 @@ def test_html_in_a_text_changes_nothing():
 def test_the_number_of_threads_changes_nothing():
     one, two = (pw.DocumentClassifier(n_jobs=n).fit(TEXTS, TOPICS) for n in (1, 2))
     np.testing.assert_array_equal(one.predict_proba(TEXTS), two.predict_proba(TEXTS))
+
+
+def test_a_comma_within_a_label_splits_it_on_neither_side():
+    gold = [{"text": "a", "label": "Food, drink#Travel"}, {"text": "b", "label": "Travel"}]
+    guess = [{"text": "a", "label": "Food, drink"}, {"text": "b", "label": "Travel"}]
+    scores = pw.evaluate(gold, guess)
+    assert (scores["precision"], scores["recall"]) == (1, pytest.approx(2 / 3))
+
+
+def test_sets_of_labels_say_that_they_ignore_the_labels_of_sentences():
+    rows = [{"label": [x], "children": [{"text": f"{x} {x}", "label": x}]} for x in "ababab"]
+    with pytest.warns(pw.PartwiseWarning, match="not their sentences"):
+        pw.DocumentClassifier(multi_label=True).fit(rows)

@@ -4,6 +4,7 @@ import pickle
 import runpy
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -243,6 +244,21 @@ def test_a_changed_constant_is_not_stale():
 
     for shift in (0, 1):
         assert sums(Searn().fit(map(Shifted, DIGITS)), Shifted)[0] == list((DIGITS[0] + shift) % 3)
+
+
+def test_a_changed_attribute_of_a_module_is_not_stale():
+    config = ModuleType("config")
+
+    class Shifted(RunningSum):
+        def features(self, done):
+            return (key("digit", self.digits[len(done)]),)
+
+        def reference(self, done):
+            return (self.digits[len(done)] + config.shift) % 3
+
+    for config.shift in (0, 1):
+        found = sums(Searn().fit(map(Shifted, DIGITS)), Shifted)[0]
+        assert found == list((DIGITS[0] + config.shift) % 3)
 
 
 def test_an_index_out_of_range_is_an_error_in_compiled_code():

@@ -66,13 +66,24 @@ def test_the_command_on_a_column_file(partwise, toy):
 
 def test_an_entity_of_the_wrong_type_is_one_finding():
     def row(number, label):
-        text = f"Item {number} is here. We saw Ann Lee in Oslo."
+        text = f"Item {number} is here. We saw Ann Lee in Oslo on day {number}."
         who, town = text.index("Ann"), text.index("Oslo")
         return {"text": text, "entities": [[who, who + 7, label], [town, town + 4, "LOC"]]}
 
     (found,) = pw.audit([row(number, "LOC" if number == 9 else "PER") for number in range(30)])
     assert (found.sentence, found.given[2:], found.expected[2:]) == (9, "LOC", "PER")
     assert (found.word, found.text) in [(8, "Ann"), (9, "Lee")]
+
+
+def test_a_label_that_only_one_item_has_is_no_reason_to_fail():
+    rows = [
+        {"text": f"word{number} here", "label": "rare" if number else "odd"} for number in range(9)
+    ]
+    assert [each for each in pw.audit(rows) if each.sentence] == []
+    rows = [
+        {"text": row["text"], "entities": [[0, 5, "X"]] * (row["label"] == "odd")} for row in rows
+    ]
+    assert [each for each in pw.audit(rows) if each.given != "O"] == []
 
 
 def test_documents(partwise):

@@ -13,8 +13,9 @@ from partwise.annotating.tasks.registry import TASKS, model_of, task_of
 from partwise.data.annotated import have_entities
 from partwise.data.corpus import as_table
 from partwise.data.duplicates import texts_of
+from partwise.data.formats.brat import Brat, in_collection
 from partwise.data.formats.format import ReadOptions
-from partwise.data.formats.reading import read_all
+from partwise.data.formats.reading import origin_of, read_all
 from partwise.estimators.access import kind_of, pipeline_of
 from partwise.estimators.loading import load, model_path
 from partwise.runtime import progress
@@ -59,11 +60,12 @@ def bring_in(project: Project, sources: Sources) -> None:
         _settle(project, sources)
         task, base = task_of(project), model_of(project, 0)
         options, adder = sources.options._replace(language=task.language), _Adder(project)
-        for file, name in _new_files(project, sources.annotated, "annotated"):
-            adder.add(name, task.annotated(file, options._replace(format=None)), True)
+        for file, name, brat in _new_files(project, sources.annotated, "annotated"):
+            adder.add(name, task.annotated(file, options._replace(format=brat)), True)
         options = options._replace(has_several_files=len(files_in(sources.texts)) > 1)
-        for file, name in _new_files(project, sources.texts, "raw"):
-            adder.add(name, task.raw(file, options, base), False)
+        for file, name, brat in _new_files(project, sources.texts, "raw"):
+            reading = options._replace(format=brat or options.format)
+            adder.add(name, task.raw(file, reading, base), False)
         adder.finish()
 
 
@@ -108,22 +110,31 @@ def _task_for(base: Any, sources: Sources) -> str:
         return next((name for name, each in TASKS.items() if each.kind == kind_of(base)), "trees")
     if not sources.annotated:
         return "trees"
+    if origin_of(sources.annotated):
+        return "entities"
     found = read_all(files_in(sources.annotated)[:1], sources.options._replace(format=None))
     if isinstance(found, list):
         return "entities" if have_entities(found) else "documents"
     return "trees" if as_table(found).is_conllu else "entities"
 
 
-def _new_files(project: Project, given: Sequence[str], role: str) -> Iterable[tuple[str, str]]:
-    """Each with its name in the project, which does not tell where on the disk it lies."""
+def _new_files(
+    project: Project, given: Sequence[str], role: str
+) -> Iterable[tuple[str, str, str | None]]:
+    """Each with its name in the project, which does not tell where on the disk it lies, and with
+    brat's format if it belongs to such a collection.
+    """
     for path in map(Path, given):
-        for file in files_in([str(path)]):
-            if not project.rows(
-                "SELECT 1 FROM files WHERE digest = ?", key := f"{role} {digest_of(file)}"
-            ):
+        files = files_in([str(path)])
+        for number, is_brat in in_collection(files, False):
+            key = f"{role} {digest_of(file := files[number])}"
+            # Two texts can have the same standoff file, which is empty if they have no entities.
+            if is_brat and (text := Path(file).with_suffix(".txt")).is_file():
+                key += f" {digest_of(text)}"
+            if not project.rows("SELECT 1 FROM files WHERE digest = ?", key):
                 project.rows("INSERT INTO files VALUES (?)", key)
                 name = Path(file).relative_to(path.parent) if path.is_dir() else Path(path.name)
-                yield file, _storable(name.as_posix().lstrip("./"))
+                yield file, _storable(name.as_posix().lstrip("./")), Brat.name if is_brat else None
 
 
 class _Adder:

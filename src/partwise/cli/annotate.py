@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from partwise.cli.options import Encoding, Format, Jobs, LabelColumn, Language, Quiet, TextColumn
+from partwise.cli.options import (
+    AnnotatedFiles,
+    Base,
+    Encoding,
+    Format,
+    Jobs,
+    LabelColumn,
+    Language,
+    Quiet,
+    TextColumn,
+)
 from partwise.cli.outputs import Force, check_model_output, check_new_folder, check_new_output
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
@@ -14,27 +24,22 @@ from partwise.runtime.errors import PartwiseError
 
 def annotate(
     project: Annotated[
-        str, typer.Argument(metavar="PROJECT", help="A folder, new or from before.")
+        str,
+        typer.Argument(metavar="PROJECT", help="The project's folder, which is made if it is new."),
     ],
     texts: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH", help="Text to annotate, or a folder. May be repeated."),
+        typer.Option(metavar="PATH", help="A file or folder of text to annotate. May be repeated."),
     ] = None,
-    annotated: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="What is annotated already. May be repeated."),
-    ] = None,
+    annotated: AnnotatedFiles = None,
     task: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="trees, entities or documents (default: by the files, or else trees).",
+            help="trees, entities or documents (default: from --annotated or --base, else trees).",
         ),
     ] = None,
-    base: Annotated[
-        str | None,
-        typer.Option(metavar="MODEL", help="A model to start from: universal, or a file."),
-    ] = None,
+    base: Base = None,
     port: Annotated[
         int | None,
         typer.Option(metavar="N", min=0, max=65535, help="The page's port (default: a free one)."),
@@ -42,13 +47,15 @@ def annotate(
     export: Annotated[
         str | None,
         typer.Option(
-            metavar="OUT", help="Only write the accepted items, or to a .pw file the model."
+            metavar="OUT",
+            help="Write the accepted items to this file and exit. A .pw file gets the model.",
         ),
     ] = None,
     to: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="The format to export, as for convert (default: by OUT)."
+            metavar="NAME",
+            help="The format to export, as for convert (default: from OUT's ending).",
         ),
     ] = None,
     file_format: Format = None,
@@ -60,7 +67,10 @@ def annotate(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Correct a model's guesses in a browser, while it learns from you."""
+    """Correct a model's guesses in a browser.
+
+    The model is retrained on your corrections as you work.
+    """
     from partwise.annotating.importing import Sources
     from partwise.annotating.server import serve
     from partwise.data.formats.format import ReadOptions, Titles

@@ -7,6 +7,7 @@ import typer
 
 import partwise as pw
 from partwise.cli.options import (
+    AsJson,
     Encoding,
     Format,
     Jobs,
@@ -15,6 +16,7 @@ from partwise.cli.options import (
     Quiet,
     Seed,
     TextColumn,
+    count_option,
 )
 from partwise.runtime import progress
 from partwise.runtime.printable import printable
@@ -24,14 +26,12 @@ def audit(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="Trees, tags, entities or labelled documents.")
     ],
-    count: Annotated[
-        int | None, typer.Option("-n", metavar="N", min=1, help="How many to list (default: all).")
-    ] = None,
+    count: Annotated[int | None, count_option("How many to list (default: all).")] = None,
     column: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Check only this column, such as xpos, head or 3."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    as_json: AsJson = False,
     file_format: Format = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,

@@ -1,5 +1,6 @@
 """`partwise demo`."""
 
+from textwrap import fill
 from typing import Annotated
 
 import typer
@@ -7,6 +8,11 @@ import typer
 import partwise as pw
 from partwise.cli.options import Encoding, Jobs, Seed
 from partwise.runtime.printable import printable
+
+PARAGRAPH = (
+    "Maria didn't expect much from the old notebooks. Her grandmother had filled them with stories "
+    "in a language that nobody teaches. Now a small model reads every page."
+)
 
 
 def demo(
@@ -18,7 +24,7 @@ def demo(
     jobs: Jobs = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Train parsers from no, five and all trees, and compare them."""
+    """Annotate a paragraph, then learn from no, five and all trees."""
     from partwise.data.corpus import as_table
     from partwise.experiments.supervision import compare_supervision, hold_out
     from partwise.experiments.toy_grammar import toy_treebank
@@ -30,11 +36,12 @@ def demo(
     else:
         corpus, origin = toy_treebank(600, seed), "A synthetic treebank, drawn from a toy grammar"
     train, test = hold_out(corpus, seed)
+    print(f"The ready model `english` annotates a paragraph:\n\n{fill(PARAGRAPH)}\n", flush=True)
+    print(pw.show(pw.load("english").set_params(n_jobs=jobs).annotate(PARAGRAPH)))
+    print("\nFor a new language, a parser learns from as many trees as you have.")
     print(f"{origin}: {len(train):,} sentences to train on, {len(test):,} to test on.", flush=True)
     for name, parser in compare_supervision(train, seed, jobs):
-        parsed = parser.predict(test)
-        uas = attachment_scores(as_table(test), as_table(parsed), Evidence())["uas"]
+        uas = attachment_scores(as_table(test), as_table(parser.predict(test)), Evidence())["uas"]
         name += " + rules" * (parser.prior_ != "none")
         print(f"  {name:<30}{uas:>7.1%} of heads right", flush=True)
-    example = min(parsed, key=lambda sentence: abs(len(sentence) - 9))
-    print(f"\nA test sentence, parsed by the last model:\n\n{pw.show(example)}")
+    print("\nTo annotate a file of your own: partwise predict english FILE.txt")

@@ -59,9 +59,7 @@ app.command()(summarize.summarize)
 app.command()(show.show)
 app.command()(convert.convert)
 app.command()(suggest.suggest)
-app.command(short_help="Annotate in a browser, with a model that learns as you go.")(
-    annotate.annotate
-)
+app.command()(annotate.annotate)
 app.command()(audit.audit)
 app.command()(distill.distill)
 app.command()(curve.curve)

@@ -274,6 +274,12 @@ class Table:
                     f"{first.name} is {first.format} and {other.name} is {other.format}; "
                     "give both the same columns"
                 )
+            places = {title: name for name, title in other.titles.items()}
+            if moved := [t for name, t in first.titles.items() if places.get(t, name) != name]:
+                raise PartwiseError(
+                    f"{first.name} and {other.name} have the column {moved[0]} in different "
+                    "places; give both the same order of columns"
+                )
         shared = [name for name in first.columns if all(name in t.columns for t in tables)]
         return Table(
             {name: Column.concatenate([t.columns[name] for t in tables]) for name in shared},

@@ -11,7 +11,7 @@ from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import name_of
 from partwise.stages.saving import restored
 
-_READY = ("universal",)
+_READY = ("english", "universal")
 _MODULES = {
     "Pipeline": "pipeline",
     "Parser": "parser",
@@ -35,7 +35,7 @@ def model_path(path: Any) -> Any:
 def load(path: str | os.PathLike[str]) -> Any:
     """Open a model file, and return the estimator that saved it. No code in the file is run.
 
-    The name "universal" gives the ready model, unless there is a file of that name.
+    The names "english" and "universal" give the ready models, unless there is a file of that name.
     """
     is_missing = isinstance(path, str) and path not in _READY and not os.path.lexists(path)
     if is_missing and (like := get_close_matches(str(path).lower(), _READY, 1, 0.85)):

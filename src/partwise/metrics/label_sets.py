@@ -21,8 +21,11 @@ def as_sets(truth: Sequence[Any], guess: Sequence[Any]) -> tuple[Sets, Sets] | N
     if not (any(isinstance(each, list) for each in guess) or set_among([*truth, *guess])):
         return None
 
-    def of_side(cells: Sequence[Any]) -> Sets:
-        separator = separator_in(cells)
+    def of_side(cells: Sequence[Any], others: Sequence[Any]) -> Sets:
+        # Where no cell has two labels, the comma in one such as "Food, drink" is no separator.
+        theirs = separator_in(others)
+        whole = {label_text(each) for cell in others for each in members_of(cell, theirs)}
+        separator = separator_in(c for c in cells if isinstance(c, str) and c not in whole)
         return [
             frozenset(map(label_text, members_of(cell, separator)))
             if isinstance(cell, list) or is_label(cell)
@@ -30,7 +33,7 @@ def as_sets(truth: Sequence[Any], guess: Sequence[Any]) -> tuple[Sets, Sets] | N
             for cell in cells
         ]
 
-    return of_side(truth), of_side(guess)
+    return of_side(truth, guess), of_side(guess, truth)
 
 
 def name_of(labels: frozenset[str] | None) -> str | None:

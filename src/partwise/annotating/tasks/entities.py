@@ -121,7 +121,9 @@ class EntityTask(AnnotationTask):
         if not (is_iob2 and finder.stage.scheme == "IOB2" and finder.stage.has_probabilities):
             raise PartwiseError("a base for entities needs labels such as B-PER, and confidences")
         if finder.stage.mix:
-            raise PartwiseError("a tagger with an encoder cannot go on learning; use a linear one")
+            raise PartwiseError(
+                "a tagger with an encoder cannot continue training; use a linear one"
+            )
 
     def train(
         self, drafts: Sequence[Draft], raw: Sequence[str], base: Any, n_jobs: int | None

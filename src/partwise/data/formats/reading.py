@@ -26,7 +26,7 @@ from partwise.data.formats.workbook import is_workbook, workbook_lines
 from partwise.data.formats.writing import is_name_for_data
 from partwise.data.table import UNKNOWN, Table, confidence_column
 from partwise.data.tokens import Conventions
-from partwise.runtime.errors import PartwiseError, warn_of_items
+from partwise.runtime.errors import PartwiseError, warn, warn_of_items
 from partwise.runtime.files import LONGEST_LINE, File, files_in, name_of, stream_lines, suffix_of
 
 # A format is detected from this many lines, counted from the first that is not a comment.
@@ -52,7 +52,10 @@ def read_all(
         tables = [table.without_columns([confidence_column(table)]) for table in tables]
     if words_suffice and _differ(tables):
         tables = [table.words_alone() for table in tables]
-    return as_corpus(Table.concatenate(tables))
+    joined = Table.concatenate(tables)
+    if lost := {n for t in tables if len(t) and t.is_conllu for n in t.fields} - {*joined.fields}:
+        warn(f"the column {min(lost)} is left out, since only some of the files have it")
+    return as_corpus(joined)
 
 
 def _differ(tables: Sequence[Table]) -> bool:

@@ -92,7 +92,10 @@ def _constants(cls: type) -> Hashable:
     found: list[Hashable] = []
     for _, method in inspect.getmembers(cls, inspect.isfunction):
         closure = inspect.getclosurevars(method)
-        for value in (method, *closure.globals.values(), *closure.nonlocals.values()):
+        values = [method, *closure.globals.values(), *closure.nonlocals.values()]
+        for module in list(filter(inspect.ismodule, values)):  # As in `config.WINDOW`.
+            values += [vars(module).get(name) for name in method.__code__.co_names]
+        for value in values:
             if isinstance(value, np.ndarray):
                 found.append((value.shape, value.dtype.str, hash(value.tobytes())))
             else:

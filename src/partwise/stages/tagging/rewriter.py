@@ -85,12 +85,12 @@ class Rewriter:
 
     def may_give(self, word: str, mark: str) -> bool:
         """Whether an edit that writes this mark fits the word."""
-        edits = (self.edits[number] for number in self._index.fitting(_normal(word).lower()))
+        edits = (self.edits[number] for number in self._index.fitting(normal_form(word).lower()))
         return any(mark in edit.new_prefix or mark in edit.new_suffix for edit in edits)
 
     def _candidates(self, kinds: list[tuple[str, str]]) -> Iterator[tuple[tuple[str, ...], bytes]]:
         """For each word with its tag, the results and their traits."""
-        words, tags = [_normal(word) for word, _ in kinds], [tag for _, tag in kinds]
+        words, tags = [normal_form(word) for word, _ in kinds], [tag for _, tag in kinds]
         listed = list(map(self._index.results, words))
         texts, sizes = list(chain(*listed)), list(map(len, listed))
         stems = list(map(_stem, texts))
@@ -175,7 +175,7 @@ def _stem(result: str) -> str:
     return max(result.split(" "), key=len) if " " in result else result
 
 
-def _normal(word: str) -> str:
+def normal_form(word: str) -> str:
     return word if word.isascii() else normalize("NFC", visible(word) or word)
 
 

@@ -100,6 +100,8 @@ def _of_documents(X: Any, language: str, seed: int, n_jobs: int | None) -> Itera
     scores = np.zeros((len(X), len(classes)))
     progress.say("Judging each fifth of the documents by a classifier from the rest.")
     for train, test in splits(texts_of(X), is_labelled, "the documents"):
+        if len({labels[at] for at in train}) < 2:
+            continue
         model = DocumentClassifier(language=language, random_state=seed, n_jobs=n_jobs)
         with progress.hidden():
             model.fit([texts[at] for at in train], [labels[at] for at in train])

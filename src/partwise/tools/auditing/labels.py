@@ -7,6 +7,7 @@ import numpy as np
 from partwise.data.chunks import chunks_of
 from partwise.data.corpus import as_corpus
 from partwise.data.duplicates import texts_of
+from partwise.data.label_checks import NothingToLearnError
 from partwise.data.table import Table
 from partwise.estimators.tagger import Tagger
 from partwise.runtime.arrays import first_items, spans
@@ -26,7 +27,10 @@ def audit_labels(table: Table, column: str, seed: int, n_jobs: int | None) -> It
     X = [sentence.words for sentence in as_corpus(table)]
     for train, test in splits(texts_of(table), table.per_sentence(given >= 0) > 0, table.name):
         tagger = Tagger(random_state=seed, n_jobs=n_jobs)
-        tagger.fit([X[at] for at in train], [y[at] for at in train])
+        try:
+            tagger.fit([X[at] for at in train], [y[at] for at in train])
+        except NothingToLearnError:  # All the entities are in this fold, so none can be judged.
+            continue
         found = tagger.predict_marginals([X[at] for at in test])
         rows = np.log(np.add([list(each.values()) for own in found for each in own], 1e-30))
         places = [classes.index(str(label)) for label in found[0][0]]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from partwise.data.documents import has_label
 from partwise.data.duplicates import first_alike, texts_of, usable_as_dev
 from partwise.data.label_columns import OWN
 from partwise.data.multi_label import separator_in
@@ -208,6 +209,10 @@ def _joint_head(
 
 def _with_labels(nodes: Nodes, y: Any, separators: Mapping[str, str | None]) -> Documents:
     known = {column: known_labels(nodes, y, column, each) for column, each in separators.items()}
+    if separators.get(OWN) is not None and any(
+        depth and has_label(node) for node, depth in zip(nodes.items, nodes.depths, strict=True)
+    ):
+        warn("with multi_label, only the documents' own labels are learned, not their sentences'")
     return Documents(nodes, {column: without_empty(each, nodes) for column, each in known.items()})
 
 

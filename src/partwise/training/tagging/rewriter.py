@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from partwise.linear.model import enlarged_table
 from partwise.linear.shrinking import rounded
 from partwise.runtime.arrays import Array, Ints, Keys, offsets_of, sums_within
 from partwise.stages.tagging.inputs import Sequences, TokenFeatures
-from partwise.stages.tagging.rewriter import Rewriter, tags_of, vocabulary_keys
+from partwise.stages.tagging.rewriter import Rewriter, normal_form, tags_of, vocabulary_keys
 from partwise.structures.labels import CostLabels
 
 # Rare words are most like unseen ones, so a common one counts only by this power of its count.
@@ -56,7 +55,7 @@ class Rewriting:
         Training goes on from the weights of an `earlier` model, and adds to its edits and words.
         """
         words, results = (
-            each.take(known).compact().map(_normal) for each in (table.columns["form"], results)
+            each.take(known).compact().map(normal_form) for each in (table.columns["form"], results)
         )
         tags, firsts = tags_of(table, features.columns).take(known), table.offsets[:-1]
         # A pipeline gives each sentence twice, which must not make a rare word pass for common.
@@ -160,7 +159,3 @@ def _sample(kinds: Ints, random: np.random.Generator) -> Ints:
     codes = np.cumsum(ranks == 0)
     kept = grouped[ranks < np.bincount(codes)[codes] ** _DAMPING]
     return np.asarray(order[np.sort(kept)][:_MOST_TOKENS])
-
-
-def _normal(text: str) -> str:
-    return normalize("NFC", text)
