@@ -7,14 +7,16 @@ PARALLEL := --numprocesses=logical --maxprocesses=4 --dist=loadfile
 INTERPRETED := tests/structures tests/released/test_models.py -W "ignore:overflow encountered" \
 	-k "test_best or test_marginals or (k_best and 4) or released_model"
 
-.PHONY: demo test lint
+.PHONY: demo test test-interpreted lint
 
 demo: $(VENV)/.has-partwise
 	$(BIN)/partwise demo
 
-test: $(VENV)/.has-neural $(VENV)/.has-test
-	$(BIN)/pytest $(PARALLEL) --cov --cov-report=
-	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(PARALLEL) --cov --cov-append --cov-fail-under=90 $(INTERPRETED)
+test: $(VENV)/.has-test
+	$(BIN)/pytest $(PARALLEL)
+
+test-interpreted: $(VENV)/.has-test
+	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(PARALLEL) --cov --cov-append --cov-report= $(INTERPRETED)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

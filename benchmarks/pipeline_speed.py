@@ -102,6 +102,8 @@ def start():
 
 
 def cores():
+    measure(*PARTWISE, "compile")
+    train(2)  # A large treebank needs some more compiled code.
     file = written("long.txt", text("train", "dev", "test") * 4)
     runs = {
         "arithmetic alone": lambda jobs: seconds(arithmetic, jobs),

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from partwise.tools.distillation import distill
     from partwise.tools.suggesting.suggest import suggest
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Clusterer",

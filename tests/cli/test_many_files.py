@@ -118,6 +118,8 @@ def test_compile_trains_and_predicts_with_each_common_kind_of_model(partwise):
 
 def test_compile_uses_each_model_or_says_that_it_cannot(partwise):
     partwise(f"compile {PIPELINE} {TAGGER} {RELEASED / 'classifier_flags.pw'}")
+    partwise(f"compile {TAGGER} --quiet")
+    assert partwise.said == []
     assert "reads no files" in partwise(f"compile {RELEASED / 'searn.pw'}", 1)
     assert not list(Path().iterdir())
 

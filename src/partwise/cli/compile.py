@@ -3,12 +3,14 @@
 import os
 import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import partwise as pw
+from partwise.cli.options import Quiet
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 
@@ -20,6 +22,7 @@ def compile(
         list[str] | None,
         typer.Argument(metavar="[MODEL]...", help="Compile only what predicting with these needs."),
     ] = None,
+    quiet: Quiet = False,
 ) -> None:
     """Compile the numeric code now, instead of at first use.
 
@@ -31,16 +34,17 @@ def compile(
         raise PartwiseError(
             "compiled code cannot be kept, since no folder for it is writable; set NUMBA_CACHE_DIR"
         )
+    tell = (lambda _: None) if quiet else progress.notice
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore", pw.PartwiseWarning)  # They would be about the toy data.
-        for model in models or _trained(Path(folder)):
-            progress.notice(f"Compiling to predict with {Path(model).stem}.")
+        for model in models or _trained(Path(folder), tell):
+            tell(f"Compiling to predict with {Path(model).stem}.")
             _predict(model, Path(folder))
     place = os.environ.get("NUMBA_CACHE_DIR")
-    progress.notice(f"Done. The compiled code is kept{f' in {place}' * bool(place)}.")
+    tell(f"Done. The compiled code is kept{f' in {place}' * bool(place)}.")
 
 
-def _trained(folder: Path) -> list[str]:
+def _trained(folder: Path, tell: Callable[[str], None]) -> list[str]:
     """A model of each common kind, from toy data and with default options."""
     from partwise.experiments.toy_grammar import toy_treebank
 
@@ -57,7 +61,7 @@ def _trained(folder: Path) -> list[str]:
         "a classifier": (pw.DocumentClassifier(), (texts[:60], topics[:60]), {"unlabeled": texts}),
     }
     for name, (model, data, more) in fits.items():
-        progress.notice(f"Compiling to train {name}.")
+        tell(f"Compiling to train {name}.")
         model.fit(*data, **more).save(folder / f"{name}.pw")
     return [str(folder / f"{name}.pw") for name in fits]
 
