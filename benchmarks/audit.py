@@ -33,12 +33,13 @@ def other(choices, given, random):
 def found(table, column, cells, places):
     """`places` has, for each error, the tokens at which it may be reported."""
     findings = pw.audit(as_corpus(table.with_columns({column: Column.of(cells)})), n_jobs=1)
-    tokens = {
-        table.offsets[each.sentence] + each.word - 1
-        for each in findings[:LISTED]
-        if each.column == column
-    }
-    return sum(not tokens.isdisjoint(each) for each in places)
+
+    def count(listed):
+        tokens = {table.offsets[f.sentence] + f.word - 1 for f in listed if f.column == column}
+        return sum(not tokens.isdisjoint(each) for each in places)
+
+    alone = [each for each in findings if each.column == column]
+    return {"all columns": count(findings[:LISTED]), "with --column": count(alone[:LISTED])}
 
 
 def in_trees(column, treebank, random):
@@ -81,7 +82,8 @@ def in_documents(name, random):
     labels, planted = {row["label"] for row in rows}, random.permutation(len(rows))[:PLANTED]
     for at in planted:
         rows[at]["label"] = other(labels, rows[at]["label"], random)
-    return len({each.sentence for each in pw.audit(rows, n_jobs=1)[:LISTED]} & set(planted))
+    listed = {each.sentence for each in pw.audit(rows, n_jobs=1)[:LISTED]}
+    return {"all columns": len(listed & set(planted))}
 
 
 KINDS = {
@@ -96,5 +98,5 @@ if __name__ == "__main__":
     for kind in [each for each in KINDS if each in sys.argv] or KINDS:
         runs = enumerate(KINDS[kind], 10 * IS_DEV)
         print_table(
-            {kind: {f"{c[-1]}, seed {n}": f(*c, np.random.default_rng(n)) for n, (f, *c) in runs}}
+            {f"{kind}, {c[-1]}, seed {n}": f(*c, np.random.default_rng(n)) for n, (f, *c) in runs}
         )

@@ -14,16 +14,19 @@ from partwise.annotating.models import Models
 from partwise.annotating.project import Project
 from partwise.annotating.trainer import run_round
 from partwise.annotating.workbench import Command, Workbench
-from partwise.data.formats.format import ReadOptions
+from partwise.data.formats.format import ReadOptions, Titles
 
 
 class Annotator:
     """Works on a project in this process. Training happens only when it is asked for."""
 
-    def __init__(self, folder, texts=(), annotated=(), task=None, base=None):
+    def __init__(self, folder, texts=(), annotated=(), task=None, base=None, label=None):
         Path(folder).mkdir(exist_ok=True)
         self.project = Project(Path(folder))
-        bring_in(self.project, Sources(texts, annotated, task, base, None, ReadOptions()))
+        bring_in(
+            self.project,
+            Sources(texts, annotated, task, base, None, ReadOptions(titles=Titles(None, label))),
+        )
         self.bench, self.item, self.change = Workbench(self.project, Models(self.project)), None, 0
 
     def train(self):

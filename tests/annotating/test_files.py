@@ -177,3 +177,18 @@ def test_a_newer_or_a_damaged_project_is_refused(annotator, partwise, treebank):
     assert "upgrade partwise" in partwise("annotate p", 1)
     Path("p/project.sqlite").write_text("This is no database." * 9)
     assert "project.sqlite" in partwise("annotate p --export a.conllu", 1)
+
+
+@pytest.mark.parametrize("ending", [".csv", ".jsonl"])
+def test_an_export_has_the_label_column_that_was_named(annotator, partwise, ending):
+    rows = toy_topics(30, 0)
+    pw.write(rows, f"a{ending}")
+    (person := annotator("p", annotated=[f"a{ending}"], label="topic")).open(1)
+    assert person.confirmed("label") == ["food"]
+    person.do("set", 0, "label", "sport")
+    partwise(f"annotate p --export b{ending}")
+    assert list(map(dict, pw.read(f"b{ending}"))) == [rows[0] | {"topic": "sport"}, *rows[1:]]
+    partwise(f"train classifier b{ending} --label-column topic -o m.pw")
+    partwise(f"predict m.pw a{ending} --annotated b{ending} -o c{ending}")
+    assert "changes 'food' to 'sport'" in partwise.warnings[0]
+    assert pw.read(f"c{ending}")[0]["topic"] == "sport"

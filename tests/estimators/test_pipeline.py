@@ -230,3 +230,13 @@ def test_a_treebank_without_spacing_trains_and_says_so(partwise, toy):
     partwise("train pipeline few.conllu -o m.pw")
     assert any("cannot learn where sentences and words end" in line for line in partwise.said)
     assert partwise("predict m.pw a.txt").count("# text") == 2
+
+
+def test_parts_that_train_in_other_processes_give_the_same_model(monkeypatch, tmp_path):
+    treebank, here = toy_language(40, 0), []
+    pw.Pipeline(n_jobs=1).fit(treebank).save(tmp_path / "one.pw")
+    monkeypatch.setattr("partwise.training.thresholds.WORDS_FOR_HELPER", 0)
+    monkeypatch.setattr("partwise.training.tagging.held_out.StageSequence", here.append)
+    pw.Pipeline(n_jobs=2).fit(treebank).save(tmp_path / "two.pw")
+    assert (tmp_path / "one.pw").read_bytes() == (tmp_path / "two.pw").read_bytes()
+    assert here == []

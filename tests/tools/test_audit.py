@@ -89,9 +89,12 @@ def test_a_label_that_only_one_item_has_is_no_reason_to_fail():
 def test_documents(partwise):
     rows = toy_topics(90, 0)
     rows[5]["mood"] = {"glad": "sad", "sad": "glad"}[right := rows[5]["mood"]]
-    pw.write(rows, "a.csv")
-    first = json.loads(partwise("audit a.csv --label-column mood --json"))[0]
-    assert (first["sentence"], first["word"], first["expected"]) == (5, None, right)
+    for ending, line in ((".csv", 4), (".jsonl", 3)):
+        pw.write(rows[:3], f"a{ending}")
+        pw.write(rows[3:], f"b{ending}")
+        first = json.loads(partwise(f"audit a{ending} b{ending} --label-column mood --json"))[0]
+        assert (first["sentence"], first["word"], first["expected"]) == (5, None, right)
+        assert first["place"] == f"b{ending}, line {line}"
 
 
 def test_what_cannot_be_audited(toy):

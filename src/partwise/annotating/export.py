@@ -4,7 +4,7 @@ from partwise.annotating.project import Project
 from partwise.annotating.tasks.registry import task_of
 from partwise.annotating.trainer import trained
 from partwise.data.converting.convert import check_target, converted, target_for
-from partwise.data.documents import Document
+from partwise.data.documents import Document, Sheet
 from partwise.data.formats.brat import write_brat
 from partwise.estimators.loading import load
 from partwise.runtime import progress
@@ -33,11 +33,25 @@ def export_data(project: Project, output: str, to: str | None, encoding: str, fo
     if isinstance(items := task.gold(drafts, not target.holds_texts), list):
         items = [Document.at(f"item {at}", each) for at, each in enumerate(items, 1)]
     found, format = converted(items, target, "the project", task.language, force)
+    if not task.has_words and format.name != "fasttext":
+        found = _titled(found, *project.setting("titles", [None, None]), format.name == "sheet")
     if format.name == "brat":
         write_brat(found, output, encoding)
     else:
         write_text(output, format.render(found, suffix, encoding), encoding)
     return len(items)
+
+
+def _titled(
+    documents: list[Document], text: str | None, label: str | None, is_sheet: bool
+) -> list[Document]:
+    """Under the titles that they came with, so that the same options read the export."""
+    sheet = Sheet(",", {"text": text or "text", "label": label or "label"})
+    keys = {"label": label} if label and not is_sheet else {}
+    return [
+        Document.at(each.place, {keys.get(k, k): v for k, v in each.items()}, sheet)
+        for each in documents
+    ]
 
 
 def export_model(project: Project, output: str, n_jobs: int | None) -> None:

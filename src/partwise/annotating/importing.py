@@ -82,6 +82,8 @@ def _settle(project: Project, sources: Sources) -> None:
         project.set("base", sources.base and digest_of(model_path(sources.base)))
         if sources.base:
             _keep_base(project, sources.base, base)
+    if any(titles := sources.options.titles[:2]) and not project.setting("titles"):
+        project.set("titles", titles)
     given = {"task": sources.task, "language": sources.language}
     given["base"] = sources.base and digest_of(model_path(sources.base))
     for name, value in given.items():

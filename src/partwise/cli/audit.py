@@ -23,8 +23,9 @@ from partwise.runtime.printable import printable
 
 
 def audit(
-    file: Annotated[
-        str, typer.Argument(metavar="FILE", help="Trees, tags, entities or labelled documents.")
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="Trees, tags, entities or labelled documents."),
     ],
     count: Annotated[int | None, count_option("How many to list (default: all).")] = None,
     column: Annotated[
@@ -42,13 +43,12 @@ def audit(
     quiet: Quiet = False,
 ) -> None:
     """List the likeliest errors in annotation, by cross-validation."""
-    items = pw.read(
-        file,
-        encoding=encoding,
-        format=file_format,
-        text_column=text_column,
-        label_column=label_column,
-    )
+    from partwise.data.formats.format import ReadOptions, Titles
+    from partwise.data.formats.reading import read_all
+    from partwise.data.label_columns import labelled_by
+
+    reading = ReadOptions(encoding, file_format, Titles(text_column, label_column))
+    items = labelled_by(read_all(files, reading), label_column)
     with progress.shown(not quiet):
         found = pw.audit(
             items, column=column, language=language or "en", random_state=seed, n_jobs=jobs
@@ -58,7 +58,11 @@ def audit(
     if as_json:
         print(json.dumps([each._asdict() for each in found], indent=1))
     elif found:
-        rows = [found[0]._fields, *(["" if c is None else str(c) for c in each] for each in found)]
+        rows = [found[0]._fields, *(list(map(_cell, each)) for each in found)]
         widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
         for row in rows:
             print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+
+
+def _cell(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import partwise as pw
-from partwise.runtime.errors import PartwiseError
+from partwise.runtime.errors import PartwiseError, warn
 
 
 def labelled_file(file: str, encoding: str, text: str | None, label: str | None) -> Any:
@@ -55,13 +55,20 @@ def labels_by_text(model: Any, annotated: Sequence[Any]) -> dict[str, dict[str, 
 
 
 def with_labels(documents: list[Any], labels: Mapping[str, Mapping[str, Any]]) -> list[Any]:
-    """Fill the empty cells of documents that were just read, from `labels_by_text`."""
+    """Give documents that were just read the labels from `labels_by_text`.
+
+    Those are the later work, so they win over a document's own label.
+    """
     from partwise.data.documents import is_label
     from partwise.data.duplicates import texts_of
     from partwise.data.label_columns import key_of, label_in
+    from partwise.data.values import as_label
 
     for column, known in labels.items():
         for text, document in zip(texts_of(documents), documents, strict=True):
-            if text in known and not is_label(label_in(document, column)):
+            if text in known:
+                own = label_in(document, column)
+                if is_label(own) and as_label(own) != as_label(known[text]):
+                    warn(f"{document.place}: --annotated changes {own!r} to {known[text]!r}")
                 document[key_of(document, column)] = known[text]
     return documents

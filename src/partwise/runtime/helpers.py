@@ -1,10 +1,11 @@
-"""A parallel map on helper processes, for Python code that holds the GIL.
+"""Work in helper processes, for Python code that holds the GIL.
 
 Helpers take seconds to start, so this process also works on the items and never waits for one to be
 ready. A helper exits when its pipe closes, so none outlives this process, even if it is killed.
 `ProcessPoolExecutor` is no faster, and leaves its workers running in that case.
 """
 
+import operator
 import pickle
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from partwise.runtime.errors import warn
 from partwise.runtime.threads import ordered_map, thread_count
@@ -46,7 +47,7 @@ def helped_map(
         for result in ordered_map(apply, items, n_jobs):
             # Start one helper per result: a short input starts few, and they find compiled code.
             if len(helpers) < thread_count(n_jobs) - 1:
-                helpers.append(_Helper(function, idle.put))
+                helpers.append(_Helper().preparing(function, idle.put))
             yield result
         for failure in filter(None, map(_Helper.failure, helpers)):
             warn(f"a helper process failed, so its share was done here, more slowly: {failure}")
@@ -55,8 +56,20 @@ def helped_map(
             helper.stop()
 
 
+def in_helper(function: Callable[[], Result]) -> Result:
+    """Call a function in another process. If it fails there, it is called here."""
+    helper = _Helper()
+    try:
+        answer = helper.ask(operator.call) and helper.ask(function)
+    finally:
+        helper.stop()
+    return cast(Result, answer[0]) if answer else function()
+
+
 class _Helper:
-    def __init__(self, function: Callable[..., Any], when_ready: Callable[[Any], None]) -> None:
+    """The first thing that it is asked is the function to apply to all that follow."""
+
+    def __init__(self) -> None:
         program = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
         self._failed = False
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
@@ -67,11 +80,13 @@ class _Helper:
             stderr=self._errors,
         )
 
+    def preparing(self, function: Callable[..., Any], when_ready: Callable[[Any], None]) -> Self:
         def prepare() -> None:
             if self.ask(function):
                 when_ready(self)
 
         threading.Thread(target=prepare, daemon=True).start()
+        return self
 
     def ask(self, question: Any) -> tuple[Any] | None:
         assert self._process.stdin

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from partwise.features.tagger_templates import TAGGED_LEMMAS
 from partwise.runtime import progress
 from partwise.runtime.arrays import Ints
 from partwise.runtime.errors import PartwiseError
-from partwise.runtime.threads import meanwhile
+from partwise.runtime.helpers import in_helper
+from partwise.runtime.threads import meanwhile, thread_count
 from partwise.stages.parsing.inputs import TAG_COLUMNS
 from partwise.stages.parsing.long_sentences import within_limit
 from partwise.stages.record import Record, Trained
@@ -41,6 +42,8 @@ from partwise.training.tagging.plan import TaggerOptions
 from partwise.training.tagging.segmenter import train_segmenter
 from partwise.training.tagging.supervision import Supervision
 from partwise.training.tagging.tagger import tagger_for
+
+Result = TypeVar("Result")
 
 _MORPHOLOGY = ("upos", "xpos", "feats")
 # Without any labels, as many classes are induced as UD has parts of speech.
@@ -69,7 +72,13 @@ class _Jackknifing:
 
     def __init__(self, given: Supervision, fit: Fit, n_jobs: int | None) -> None:
         self.given, self.fit = given, fit
-        self.tagged = meanwhile(partial(jackknifed, given, fit, n_jobs), n_jobs)
+        self.tagged = _started(partial(jackknifed, given, fit), given.offsets[-1], n_jobs)
+
+
+def _started(work: Callable[[], Result], words: int, n_jobs: int | None) -> Callable[[], Result]:
+    """Taggers hold the GIL for much of their training, so a large one goes to another process."""
+    is_large = words >= thresholds.WORDS_FOR_HELPER and thread_count(n_jobs) > 1
+    return meanwhile_aside(partial(in_helper, work) if is_large else work, n_jobs)
 
 
 def linear_pipeline(
@@ -128,7 +137,7 @@ def linear_pipeline(
         else:
             progress.say("Learning edit scripts for the lemmas.")
             lemmatizing = partial(_lemmatizer, options, both, raw, [*tags, *start.tags])
-            lemmatizer = meanwhile_aside(lemmatizing, options.n_jobs)
+            lemmatizer = _started(lemmatizing, own.size, options.n_jobs)
             # A parser learns from the user's lemmas, so with trees it need not wait for this.
             if not (tags and given.has("head")):
                 stages["lemmatizer"] = lemmatizer()

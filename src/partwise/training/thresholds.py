@@ -7,6 +7,8 @@ WORDS_FOR_CLASSES, RAW_RATIO_FOR_CLASSES = 1000, 2
 # The raw words that predict-self takes, and the words from which a segmenter learns.
 RAW_WORDS_FOR_SEARN_TAGGER, WORDS_FOR_SEGMENTER = 5000, 40_000
 WORDS_FOR_PIPELINE_SEGMENTER = 400_000
+# From so many words on, a part of a pipeline trains long enough to be worth a process of its own.
+WORDS_FOR_HELPER = 50_000
 # The words that a cluster's driver reads, to plan and calibrate on.
 WORDS_FOR_DRIVER = 200_000
 # With more labels than this, an exact chain is slow, and their factors teach more.

@@ -34,7 +34,7 @@ export function listView({ reopen }) {
     if (!found || mine !== latest) return;
     if (!start) rows.replaceChildren();
     rows.append(...found.items.map(row));
-    total.textContent = `${counted(found.total, "item")}. Tab goes through them, and Enter opens one.`;
+    total.textContent = `${counted(found.total, "item")}. Tab goes through them, Enter opens one, and Esc leaves the search box.`;
     more.hidden = rows.children.length >= found.total;
   }
 

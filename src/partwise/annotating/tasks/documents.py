@@ -11,7 +11,7 @@ from partwise.annotating.tasks.texts import document_text
 from partwise.data.documents import Document, has_label
 from partwise.data.formats.format import ReadOptions
 from partwise.data.formats.reading import read_all
-from partwise.data.label_columns import filled_columns
+from partwise.data.label_columns import filled_columns, labelled_by
 from partwise.data.values import as_label
 from partwise.estimators.document_classifier import DocumentClassifier
 from partwise.runtime.errors import PartwiseError
@@ -30,13 +30,14 @@ class DocumentTask(AnnotationTask):
 
     def annotated(self, file: str, options: ReadOptions) -> Iterator[Draft]:
         documents = read_all([file], options._replace(plain="text"))
+        documents = labelled_by(documents, options.titles.label)
         if documents and not any(map(has_label, documents)):
             raise PartwiseError(
                 f"{file}: no document has a label{filled_columns(documents)}; name the labels with "
                 "--label-column, or give the file as --texts"
             )
         for document in documents:
-            draft = _draft(document)
+            draft = _draft(document, options.titles.label)
             if has_label(document):
                 if (label := as_label(document[_COLUMN])) is None:
                     raise PartwiseError(
@@ -48,7 +49,9 @@ class DocumentTask(AnnotationTask):
     def raw(self, file: str, options: ReadOptions, base: Any) -> Iterator[str | Draft]:
         """A text file is one document among several files, and alone has one on each line."""
         plain = "text" if options.has_several_files else "lines"
-        return map(_draft, read_all([file], options._replace(plain=plain)))
+        documents = read_all([file], options._replace(plain=plain))
+        title = options.titles.label
+        return (_draft(each, title) for each in documents)
 
     def cut(self, text: str, model: Any) -> Draft:
         return Draft([Word(text, "")])
@@ -114,9 +117,9 @@ class DocumentTask(AnnotationTask):
         return audit(self.gold(drafts), language=self.language, n_jobs=1)
 
 
-def _draft(document: Document) -> Draft:
+def _draft(document: Document, title: str | None) -> Draft:
     """The page labels whole documents, so any sentences of one are not kept."""
-    others = {k: v for k, v in document.items() if k not in ("text", _COLUMN, "children")}
+    others = {k: v for k, v in document.items() if k not in ("text", _COLUMN, title, "children")}
     return Draft([Word(document_text(document), "")], notes=others)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -70,8 +70,7 @@ class CustomExamples:
         except CompileError as error:
             obstacle = str(error)
         if obstacle:
-            name = type(examples[0]).__name__
-            progress.notice(f"{name} runs interpreted, and far more slowly, because {obstacle}")
+            _tell_once(type(examples[0]), obstacle)
         self.is_interpreted = obstacle is not None
 
     @contextmanager
@@ -156,3 +155,8 @@ def predicting_self(task: CustomTask, symbols: Sequence[Keys], vocabulary: Keys)
     codes = np.where(vocabulary[codes] == hashes, codes, unknown).astype(np.int64)
     offsets = offsets_of(list(map(len, symbols)))
     return PredictSelf(task, Clues(task.methods), codes, offsets, unknown + 1, 1)
+
+
+@lru_cache(32)
+def _tell_once(task: type, obstacle: str) -> None:
+    progress.notice(f"{task.__name__} runs interpreted, and far more slowly, because {obstacle}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from partwise.data.annotated import annotated_texts, have_entities
 from partwise.data.corpus import as_table, listed
-from partwise.data.documents import are_documents, has_label, leaf_texts
+from partwise.data.documents import are_documents, has_label, leaf_texts, place_of
 from partwise.data.duplicates import texts_of
 from partwise.data.gold_texts import gold_texts
 from partwise.data.labels import label_column
@@ -17,7 +17,7 @@ from partwise.data.text_words import labelled_words
 from partwise.data.values import as_label
 from partwise.estimators.document_classifier import DocumentClassifier
 from partwise.runtime import progress
-from partwise.runtime.errors import PartwiseError, check_count, check_jobs
+from partwise.runtime.errors import PartwiseError, check_count, check_jobs, collected_warnings
 from partwise.tools.auditing.findings import Finding, disagreements, splits, with_unseen
 from partwise.tools.auditing.labels import audit_labels
 from partwise.tools.auditing.trees import audit_trees
@@ -40,7 +40,8 @@ def audit(
     In documents it checks the entities or else the "label". `language` cuts those into words.
 
     Each finding has `sentence` (or document, from 0), `word` (from 1), `column`, `given`,
-    `expected`, the `odds` of the expected label against the given one, and the word as `text`.
+    `expected`, the `odds` of the expected label against the given one, the word as `text`, and its
+    file and line as `place`.
     """
     check_count("random_state", random_state, 0)
     settings, X = (random_state, check_jobs(n_jobs)), listed(X)
@@ -83,7 +84,9 @@ def _of_entities(X: Any, language: str, seed: int, n_jobs: int | None) -> Iterat
     progress.say("Judging each fifth of the entities by a tagger from the rest.")
     for each in _quietly(audit_labels(table, "column2", seed, n_jobs)):
         word = int(before[each.sentence]) + int(each.word or 0)
-        yield each._replace(sentence=int(owners[each.sentence]), word=word, column="entities")
+        at = int(owners[each.sentence])
+        place = place_of(X[at], f"X[{at}]")
+        yield each._replace(sentence=at, word=word, column="entities", place=place)
 
 
 def _of_documents(X: Any, language: str, seed: int, n_jobs: int | None) -> Iterator[Finding]:
@@ -103,7 +106,8 @@ def _of_documents(X: Any, language: str, seed: int, n_jobs: int | None) -> Itera
         if len({labels[at] for at in train}) < 2:
             continue
         model = DocumentClassifier(language=language, random_state=seed, n_jobs=n_jobs)
-        with progress.hidden():
+        # A fold's model warns of its own small size, which says nothing about the labels.
+        with progress.hidden(), collected_warnings():
             model.fit([texts[at] for at in train], [labels[at] for at in train])
             probabilities = model.predict_proba([texts[at] for at in test])
         places = list(map(classes.index, model.classes_))
@@ -115,7 +119,16 @@ def _of_documents(X: Any, language: str, seed: int, n_jobs: int | None) -> Itera
     best, odds = disagreements([scores], np.array(given))
     for at in np.flatnonzero(odds > 1).tolist():
         start = " ".join(texts[at].split())[:_SHOWN]
-        yield Finding(at, None, "label", labels[at], classes[best[at]], float(odds[at]), start)
+        yield Finding(
+            at,
+            None,
+            "label",
+            labels[at],
+            classes[best[at]],
+            float(odds[at]),
+            start,
+            place_of(X[at], f"X[{at}]"),
+        )
 
 
 def _quietly(findings: Iterator[Finding]) -> list[Finding]:

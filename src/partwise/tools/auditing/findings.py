@@ -19,7 +19,7 @@ class Finding(NamedTuple):
     their words from 1, as an ID does; for a document's own label it is None.
 
     `odds` says how many times as likely as the `given` label the model finds the `expected` one.
-    `text` is the word, or the start of the document.
+    `text` is the word, or the start of the document. `place` names its file and line.
     """
 
     sentence: int
@@ -29,6 +29,7 @@ class Finding(NamedTuple):
     expected: str
     odds: float
     text: str
+    place: str
 
 
 def splits(texts: Sequence[str], is_labelled: Array, name: str) -> Iterator[tuple[Ints, Ints]]:

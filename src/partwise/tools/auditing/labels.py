@@ -50,4 +50,6 @@ def audit_labels(table: Table, column: str, seed: int, n_jobs: int | None) -> It
     sentences, words = table.per_token(np.arange(len(table))), table.positions()
     for at in np.flatnonzero(odds > 1).tolist():
         place = int(sentences[at]), int(words[at]), table.title_of(column)
-        yield Finding(*place, cells.at(at), classes[best[at]], float(odds[at]), forms.at(at))
+        yield Finding(
+            *place, cells.at(at), classes[best[at]], float(odds[at]), forms.at(at), table.place(at)
+        )

@@ -60,7 +60,9 @@ def audit_trees(table: Table, seed: int, n_jobs: int | None) -> Iterator[Finding
         for at in np.flatnonzero(odds > 1).tolist():
             given, form = table.columns[column].at(at), table.columns["form"].at(at)
             place = int(sentences[at]), int(words[at]), column
-            yield Finding(*place, given, str(names[best[at]]), float(odds[at]), form)
+            yield Finding(
+                *place, given, str(names[best[at]]), float(odds[at]), form, table.place(at)
+            )
 
 
 def _head_scores(stage: ParserStage, table: Table, width: int, n_jobs: int | None) -> Floats:

@@ -57,7 +57,7 @@ def as_tagged(
             "Each tree then counts twice: with its own tags, and with those."
         )
         given_tags, fit = fit_like(tagger, trees, column, options.seed)
-        trees = interleaved(trees, jackknifed(given_tags, fit, options.n_jobs))
+        trees = interleaved(trees, jackknifed(given_tags, fit))
     raw = within_limit(cut_again(raw, tagging.segmenter))
     return trees.blanked(others), tagged(raw), None if dev is None else tagged(dev)
 

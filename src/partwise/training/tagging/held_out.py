@@ -13,7 +13,6 @@ from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
 from partwise.data.values import Label
 from partwise.runtime.arrays import Array, Bools, Ints, first_items
-from partwise.runtime.threads import ordered_map, thread_count
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.decoding import ChainDecoder, Decoder
@@ -26,8 +25,6 @@ from partwise.training.tagging.supervision import Supervision
 Fit = Callable[[Supervision], TaggerStage]
 
 _LEAST_SPANS = 10
-# Each fold's tagger takes nearly as much memory as the whole one.
-_MOST_FOLDS_AT_ONCE = 2
 
 
 class Tested(NamedTuple):
@@ -111,7 +108,7 @@ def _judged_spans(fold: Tested) -> tuple[Bools, Bools]:
     return known, np.array([span in right for span in spans], np.bool_)[known]
 
 
-def jackknifed(given: Supervision, fit: Fit, n_jobs: int | None = 1) -> Table:
+def jackknifed(given: Supervision, fit: Fit) -> Table:
     """The corpus with predicted tags: each fold is tagged by a model that has not seen it."""
     table, folds = given.inputs[0].table, _folds(given)
     if len(np.unique(folds[given.labelled])) < 2:
@@ -122,8 +119,7 @@ def jackknifed(given: Supervision, fit: Fit, n_jobs: int | None = 1) -> Table:
         return stages.predict(table.take(np.flatnonzero(folds == fold)), Want())[0]
 
     with aside():
-        threads = min(thread_count(n_jobs), _MOST_FOLDS_AT_ONCE)
-        tagged = list(ordered_map(tag, np.unique(folds).tolist(), threads))
+        tagged = list(map(tag, np.unique(folds).tolist()))
     return Table.concatenate(tagged).take(np.argsort(np.argsort(folds, kind="stable")))
 
 
