@@ -1,4 +1,4 @@
-"""A pipeline that goes on from a base, in another genre, treebank or language.
+"""A pipeline that is adapted from a base, to another genre, treebank or language.
 
     python benchmarks/adapting.py
 

@@ -120,3 +120,15 @@ def test_sets_of_rare_labels_are_not_regularized_too_much(corpora):
     model = pw.DocumentClassifier(multi_label=True, random_state=3).fit(X[300:400], y[300:400])
     right = [set(a) == b for a, b in zip(model.predict(X[4500:]), y[4500:], strict=True)]
     assert np.mean(right) > 0.2
+
+
+def test_the_ready_english_model_and_a_few_sentences_that_must_not_spoil_it(corpora):
+    dev, test = (pw.read(corpora / f"ud/en/{part}.conllu") for part in ("dev", "test"))
+    text = "".join(
+        ("\n\n" if re.search("^# new(par|doc)", str(each), re.M) else " ") + running_text([each])
+        for each in test
+    )
+    scores = pw.evaluate(test, pw.load("english").annotate(text))
+    assert (scores["las"] > 0.81, scores["lemmas"] > 0.96) == (True, True)
+    adapted = pw.evaluate(test, pw.Pipeline(base="english").fit(dev[::100]).annotate(text))
+    assert adapted["las"] > scores["las"] - 0.004

@@ -76,6 +76,7 @@ def test_trees_by_keyboard_alone_through_a_restart(serve, tab, inflected):
     size = page.locator(".word").count()
 
     server.kill()
+    expect(page.locator("#offline")).to_contain_text("All your edits are saved")
     for key in ("Home", "l", "a", "b", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#offline")).to_contain_text("Your last edit is kept")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import is_tree, toy_topics
+from support import blanked, is_tree, toy_topics
 
 import partwise as pw
 from partwise.annotating import views
@@ -228,3 +228,26 @@ def test_documents_are_learned_from_no_labels(annotator):
     assert person.next().id == person.bench.models.queue[0]
     with pytest.raises(pw.PartwiseError, match="no words"):
         person.do("join-words")
+
+
+def test_a_stray_feature_is_kept_and_does_not_spread(annotator, toy, treebank):
+    pw.write(blanked(toy[:30], "lemma", "xpos", "feats"), "few.conllu")
+    person = started(annotator)
+    person.do("set", 0, "feats", "Voice=Pass")
+    person.do("set", 0, "lemma", "stray")
+    person.do("accept")
+    assert {("feats", "Voice=Pass"), ("lemma", "stray")} < set(person.item.draft.labels())
+    person.train()
+    person.next()
+    assert {*person.shown("feats"), *person.shown("lemma")} == {None}
+
+
+def test_a_plus_sign_makes_a_multiword_token(annotator):
+    Path("raw.txt").write_text("Bukunya baru")
+    (person := annotator("p", ["raw.txt"])).next()
+    with pytest.raises(pw.PartwiseError, match="no labels yet"):
+        person.do("accept")
+    person.next()
+    person.do("split-word", 0, text="Buku+nya")
+    assert person.forms()[:2] == ["Buku", "nya"]
+    assert "1-2\tBukunya\t" in str(person.bench.task.gold([person.item.draft])[0])

@@ -12,9 +12,12 @@ from partwise.runtime.errors import PartwiseError
 def split_word(task: AnnotationTask, draft: Draft, at: int, typed: str) -> None:
     """`typed` has the new words with spaces between them. The first keeps the labels.
 
-    In a tree, words that do not spell the old one become a multi-word token.
+    In a tree, they become a multi-word token if they do not spell the old word, or if they have
+    a plus sign between them.
     """
-    word, forms = draft.words[at], checked_label(typed, True).split()
+    word, typed = draft.words[at], checked_label(typed, True)
+    wants_token = "+" in typed and "+" not in word.form and "head" in task.columns
+    forms = (typed.replace("+", " ") if wants_token else typed).split()
     if len(forms) < 2:
         raise PartwiseError("put a space where the word should be cut")
     spaces, rest = [], word.form
@@ -23,7 +26,7 @@ def split_word(task: AnnotationTask, draft: Draft, at: int, typed: str) -> None:
         rest = after.lstrip()
         spaces.append(after[: len(after) - len(rest)])
     in_token = word.inside or bool(word.token)
-    if rest and not in_token:
+    if (rest or wants_token) and not in_token:
         if "head" not in task.columns:
             raise PartwiseError("the parts must spell the word; only add spaces")
         word.token, in_token = word.form, True

@@ -186,6 +186,8 @@ class Workbench:
             item.status = status
             if status == ACCEPTED:
                 self.task.accept(draft)
+                if not any(word.confirmed or word.unsure for word in draft.words):
+                    raise PartwiseError("this item has no labels yet; label it, or skip it")
             return before, after
         if command.action in ("set", "unsure", "unset"):
             self._label(item, draft, command)

@@ -13,9 +13,12 @@ export class Refusal extends Error {
 
 class Offline extends Error {}
 
-export let isOffline = false;
+let isOffline = false;
 
 const keptKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(KEPT));
+
+// The next edit would depend on the answer to the one that is waiting.
+export const isStuck = () => isOffline && keptKeys().length > 0;
 
 function setOffline(value) {
   isOffline = value;

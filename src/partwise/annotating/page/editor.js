@@ -1,6 +1,6 @@
 // The view in which one item is annotated. The task draws the item, and adds its own actions.
 
-import { Refusal, edit, insist, isOffline, keptEdits } from "./api.js";
+import { Refusal, edit, insist, isStuck, keptEdits } from "./api.js";
 import { byId, directionOf, html, toast } from "./dom.js";
 import { button } from "./keys.js";
 import { pick } from "./picker.js";
@@ -72,7 +72,7 @@ export class Editor {
   // Keys may come faster than answers, so edits wait their turn. One that was meant for an
   // earlier item is dropped.
   send(command) {
-    if (isOffline) return toast("Nothing more can be changed until the server is back.");
+    if (isStuck()) return toast("Nothing more can be changed until the server is back.");
     const [first, last] = this.span;
     const { id } = this.item;
     return this.#enqueue(async () => {
@@ -174,7 +174,7 @@ export class Editor {
   get #cuttingActions() {
     const here = { first: this.at, last: this.at };
     const splitWord = async () => {
-      const options = { title: "Split the word", hint: "Type a space at each cut.", current: this.word.form, isFree: true };
+      const options = { title: "Split the word", hint: this.task.splitHint ?? "Type a space at each cut.", current: this.word.form, isFree: true };
       const chosen = await pick(options);
       byId("view").focus();
       if (chosen) this.send({ action: "split-word", text: chosen.text, ...here });
@@ -189,7 +189,7 @@ export class Editor {
   }
 
   #reverse(from, to) {
-    if (isOffline) return toast("Nothing more can be changed until the server is back.");
+    if (isStuck()) return toast("Nothing more can be changed until the server is back.");
     return this.#enqueue(async () => {
       const change = this.#history[from].at(-1);
       if (change === undefined) return;

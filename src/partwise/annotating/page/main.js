@@ -40,7 +40,7 @@ function drawStatus() {
   const { project, counts, trainedOn, hasModel, isTraining, error } = page.status;
   document.title = `${project} · partwise`;
   byId("project").textContent = project;
-  const model = trainedOn !== null ? `model from ${counted(trainedOn, "item")}` : hasModel ? "base model" : "no model yet";
+  const model = trainedOn !== null ? `model from ${counted(trainedOn, "item")}` : hasModel ? "base model" : isTraining ? "training the first model" : "no model yet";
   const light = html("span", { class: isTraining ? "light busy" : "light", title: isTraining ? "Learning" : "Up to date" });
   byId("model").replaceChildren(`${(counts.accepted ?? 0).toLocaleString("en")} accepted · `, light, model);
   Object.assign(byId("failure"), { hidden: !error, textContent: `The model is not learning: ${error}.` });

@@ -38,13 +38,14 @@ function wordColumn(editor, word, at, columns) {
     const cell = word.cells[column];
     // A relation has no probability of its own, and is as uncertain as its arc.
     const look = column === "deprel" && cell.state === "guessed" && cell.label ? cellClass({ ...cell, probability: word.cells.head.probability }) : cellClass(cell);
+    const isHeadOpen = column === "deprel" && word.cells.head.state === "unsure";
     const text = cell.label === null ? "·" : column === "feats" ? cell.label.replaceAll("|", "\n") : cell.label;
     const onclick = () => {
       if (dependent !== null) return;
       editor.select(at);
       chooseLabel(editor, column);
     };
-    return html("div", { class: classes("chip", column, look), dir: "auto", title: `${COLUMNS[column].name}. ${cellTitle(cell)}`, onclick }, text);
+    return html("div", { class: classes("chip", column, isHeadOpen ? "unsure" : look), dir: "auto", title: `${COLUMNS[column].name}. ${cellTitle(cell)}`, onclick }, text);
   };
   const form = html(
     "div",
@@ -67,6 +68,7 @@ function wordColumn(editor, word, at, columns) {
 
 export default {
   hasWords: true,
+  splitHint: "Type a space at each cut, or a + to make a multi-word token.",
 
   reset() {
     dependent = null;

@@ -1,6 +1,7 @@
 """Sentences with tags, features, lemmas and trees, for a pipeline."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -28,6 +29,9 @@ from partwise.tools.auditing.findings import Finding
 from partwise.tools.suggesting.suggest import suggest
 
 _ROOT = "root"
+# Accepting an item confirms its guesses. So a stray lemma or feature must not start the model
+# guessing a column that the annotator does not mean to check.
+_OPTIONAL, _LABELS_TO_GUESS_FROM = ("lemma", "xpos", "feats"), 20
 # Offered until a model knows better. They are those of Universal Dependencies.
 _USUAL = {
     "upos": "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X",
@@ -132,8 +136,14 @@ class Trees(AnnotationTask):
     ) -> Any:
         if not (drafts := [each for each in drafts if each.labels()]):
             return None
+        counts = Counter(k for each in drafts for k, label in each.labels() if label != UNKNOWN)
+        rare = [name for name in _OPTIONAL if counts[name] < _LABELS_TO_GUESS_FROM]
+        rare = [name for name in rare if not (base and name in pipeline_of(base).writes)]
+        table = as_table(self._to_learn(drafts)).blanked(rare)
+        if not any(map(table.has, LABELS)):
+            return None
         model = Pipeline(language=self.language, base=base, n_jobs=n_jobs)
-        return model.fit(self._to_learn(drafts), unlabeled=["\n\n".join(raw)] if raw else None)
+        return model.fit(as_corpus(table), unlabeled=["\n\n".join(raw)] if raw else None)
 
     def score(self, model: Any, drafts: Sequence[Draft]) -> dict[str, float]:
         gold, found = table_of(drafts), as_table(model.predict(self.gold(list(map(bare, drafts)))))

@@ -28,10 +28,10 @@ from partwise.training.tagging.supervision import Supervision
 
 _CHAIN, _FACTORED = OnlineCrf(iterations=6, cost=3.0), Factored(iterations=6)
 _REWRITING = Rewriting(iterations=6, rate=0.1)
-# The tagger's rate is a multiple of its share of errors. So many right tags are added to those that
-# are counted, since a few sentences are easy to overfit.
-_RATE_BY_ERRORS, _ADDED_TAGS = 1.6, 200
-_LEAST_RATE, _LEAST_FOR_NEW_COLUMNS, _MOST_RATE = 0.1, 0.25, 0.5
+# The tagger's learning rate grows with the square of its error rate. So many right tags are added
+# to those that are counted, since a few sentences are easy to overfit.
+_RATE_BY_ERRORS, _ADDED_TAGS = 10.0, 200
+_LEAST_RATE, _RATE_FOR_NEW_LABELS, _LEAST_FOR_NEW_COLUMNS, _MOST_RATE = 0.01, 0.1, 0.25, 0.5
 
 
 def adapted_tagger(
@@ -49,7 +49,7 @@ def adapted_tagger(
         TokenLabels(c.codes, [frozenset([value]) for value in c.values]) for c in guessed.values()
     ]
     found = joint_classes([*cells, *columns[len(cells) :]])
-    least = _LEAST_RATE
+    least = min(max(_LEAST_RATE, _share_of_new_labels(earlier, given)), _RATE_FOR_NEW_LABELS)
     if len(names) > len(cells):
         earlier, least = _with_columns(earlier, names, found), _LEAST_FOR_NEW_COLUMNS
     classes = list(dict.fromkeys([*map(str, earlier.classes), *found]))
@@ -76,11 +76,22 @@ def adapted_lemmatizer(options: Options, table: Table, raw: Table, earlier: Tagg
     return Trained(fitter.train(given, earlier)[0], Record())
 
 
+def _share_of_new_labels(tagger: TaggerStage, given: Table) -> float:
+    """A label that the base lacks starts from no weights, and needs a higher rate to catch up."""
+    known = tagger.cells_of(tagger.classes)
+    return max(
+        float(
+            (given.columns[name].known() & (given.columns[name].indices_in(own.values) < 0)).mean()
+        )
+        for name, own in zip(tagger.label_columns, known, strict=True)
+    )
+
+
 def _rate(tagger: TaggerStage, given: Table, column: str, least: float) -> float:
     """The learning rate. A high one harms an accurate tagger, and a new language needs one."""
     found, gold = tagger.predict(given, Want(checks_input=False), 1).columns, given.columns[column]
     errors = (gold.known() & ~gold.equal(found[column])).sum() / (gold.known().sum() + _ADDED_TAGS)
-    return min(max(_RATE_BY_ERRORS * float(errors), least), _MOST_RATE)
+    return min(max(_RATE_BY_ERRORS * float(errors) ** 2, least), _MOST_RATE)
 
 
 def _fitter(

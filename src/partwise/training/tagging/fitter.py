@@ -210,10 +210,11 @@ def with_classes_if_they_help(
         1 if raw_size < thresholds.WORDS_FOR_LIKELY_CLASSES else -1
     )
     helps = bool(gains.sum() > least) or not gains.any()
+    doubt = ", which may be chance" * bool(gains.sum() > 0 and not helps)
     reason = (
         f"word classes from its {raw_size:,} words change the accuracy on {len(gains):,} held-out "
-        f"words by {100 * gains.sum() / max(len(gains), 1):+.1f} points; they help most from "
-        f"{safe:,} words on, so add {safe - raw_size:,}"
+        f"words by {100 * gains.sum() / max(len(gains), 1):+.1f} points{doubt}; they help most "
+        f"from {safe:,} words on, so add {safe - raw_size:,}"
     )
     if not plan.decisions.take("raw text", helps, reason):
         progress.say(f"The linear tagger leaves out the raw text: {reason}.")

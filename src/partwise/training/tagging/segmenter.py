@@ -41,6 +41,8 @@ from partwise.training.tagging.rewriter import Rewriting
 
 _LEARNER = OnlineCrf(iterations=5, rate=0.4, cost=1.0)
 _SENTENCE_LEARNER = OnlineCrf(iterations=10, rate=0.8, cost=1.0)
+# A few sentences must not undo what a base has learned from thousands.
+_WARM_SENTENCE_LEARNER = replace(_SENTENCE_LEARNER, rate=0.2)
 _GAPS_A_STEP = 30
 _JOINERS = "-/&"
 # Even where words keep their hyphens, a dash between spaces may be so many times as common.
@@ -190,7 +192,8 @@ def _trained(
         offsets = np.union1d(offsets, np.arange(0, len(labels), _GAPS_A_STEP))
     known = TokenLabels(labels, [frozenset([each]) for each in GAP_LABELS])
     data = TrainingData(GAP_LABELS, known, offsets, np.ones(len(offsets) - 1), *indexer.finish())
-    learner = _SENTENCE_LEARNER if name == "sentences" else _LEARNER
+    of_sentences = _WARM_SENTENCE_LEARNER if start else _SENTENCE_LEARNER
+    learner = of_sentences if name == "sentences" else _LEARNER
     # Where the rules are mostly right, a few examples must not overrule them for gaps unlike those.
     # That bias is added after training, and is all that the last row of the links holds.
     bias = start.links[-1, KEPT] if start else np.clip(4 * (np.mean(labels == KEPT) - 0.6), 0, 1)
