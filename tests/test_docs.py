@@ -61,7 +61,7 @@ def test_examples_run(page, tmp_path, monkeypatch, request, toy, toy_test):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        text = (page.parent / path if path else page).read_text("utf-8")
+        text = (page.parent / path if path else page).read_text("utf-8", "replace")
         headings = re.findall("^#+ (.*)", text.lower(), re.M)
         assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
 

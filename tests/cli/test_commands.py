@@ -174,4 +174,4 @@ def test_demo(capsys, arguments):
     printed = capsys.readouterr().out
     assert ("synthetic" in printed) == (not arguments)
     assert (printed.count("%"), printed.count("(root)")) == (3, 3)
-    assert re.search(r"notebooks +NOUN", printed)
+    assert re.search(r"notebooks +\(obl\) +NOUN", printed)

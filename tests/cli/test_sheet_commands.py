@@ -75,7 +75,8 @@ def test_labels_from_another_file_are_kept(partwise, sheets, columns):
     write("next.csv", [ROWS[70] | {"topic": "mine"}, ROWS[0] | {"topic": "other"}])
     partwise(f"train classifier few.csv --label-column {columns} -o m.pw")
     partwise("predict m.pw few.csv --annotated next.csv -o out.csv")
-    assert [read("out.csv")[at]["topic"] for at in (0, 70, 71)] == ["food", "mine", "travel"]
+    assert [read("out.csv")[at]["topic"] for at in (0, 70, 71)] == ["other", "mine", "travel"]
+    assert "line 2: --annotated changes 'food' to 'other'" in partwise.warnings[0]
     write("next.csv", [{"text": "Any.", "topik": "mine"}])
     assert "'topik'" in partwise("predict m.pw few.csv --annotated next.csv", 1)
 

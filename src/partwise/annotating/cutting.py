@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from partwise.annotating.draft import Draft, Word
+from partwise.annotating.draft import Draft, DraftWord
 from partwise.annotating.tasks.conllu import without_text_comment
 from partwise.annotating.tasks.task import AnnotationTask, checked_label
 from partwise.runtime.errors import PartwiseError
@@ -31,7 +31,7 @@ def split_word(task: AnnotationTask, draft: Draft, at: int, typed: str) -> None:
             raise PartwiseError("the parts must spell the word; only add spaces")
         word.token, in_token = word.form, True
     spaces = [*([""] * len(forms) if in_token else spaces)[:-1], word.space]
-    added = [Word(*each, inside=in_token) for each in zip(forms[1:], spaces[1:], strict=True)]
+    added = [DraftWord(*each, inside=in_token) for each in zip(forms[1:], spaces[1:], strict=True)]
     word.form, word.space = forms[0], spaces[0]
     for each in added:
         task.divide(word, each)
@@ -88,7 +88,7 @@ def _after_new_text(task: AnnotationTask, draft: Draft) -> None:
     task.mend(draft)
 
 
-def _renumber(words: list[Word], moved: Callable[[int], int | None]) -> None:
+def _renumber(words: list[DraftWord], moved: Callable[[int], int | None]) -> None:
     """A confirmed arc whose head is `moved` to None is dropped."""
     for word in words:
         if "head" in word.confirmed:
@@ -98,7 +98,7 @@ def _renumber(words: list[Word], moved: Callable[[int], int | None]) -> None:
                 word.confirmed["head"] = str(head)
 
 
-def _descends(words: list[Word], word: int, ancestor: int) -> bool:
+def _descends(words: list[DraftWord], word: int, ancestor: int) -> bool:
     """By confirmed heads. Words count from 1 here."""
     for _ in words:
         word = int(words[word - 1].confirmed.get("head", 0))

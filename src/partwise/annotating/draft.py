@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass
-class Word:
+class DraftWord:
     """Labels are held by column. Only a person fills `confirmed` and `unsure`, and only a model
     fills `guessed` and `probabilities`.
 
@@ -45,7 +45,7 @@ class Draft:
     came annotated has None.
     """
 
-    words: list[Word]
+    words: list[DraftWord]
     lead: str = ""
     notes: dict[str, Any] = field(default_factory=dict)
     model: int = -1
@@ -70,4 +70,4 @@ class Draft:
     @staticmethod
     def from_json(text: str) -> "Draft":
         values = json.loads(text)
-        return Draft(**values | {"words": [Word(**each) for each in values["words"]]})
+        return Draft(**values | {"words": [DraftWord(**each) for each in values["words"]]})

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from partwise.annotating.draft import Word
+from partwise.annotating.draft import DraftWord
 from partwise.annotating.project import ACCEPTED, LISTED, Item
 from partwise.annotating.workbench import Workbench
 
@@ -23,7 +23,7 @@ def item_view(bench: Workbench, item: Item) -> dict[str, Any]:
     }
 
 
-def _word_view(word: Word, columns: tuple[str, ...]) -> dict[str, Any]:
+def _word_view(word: DraftWord, columns: tuple[str, ...]) -> dict[str, Any]:
     def cell(column: str) -> dict[str, Any]:
         state = (
             "confirmed"

@@ -18,7 +18,7 @@ from partwise.data.pieces import Pieces
 from partwise.data.sentence_rules import sentence_starts
 from partwise.data.table import Column, Origin, Table, name_of_all
 from partwise.data.tokens import Conventions, Tokens, sentence_texts
-from partwise.runtime.arrays import Bools, Ints, offsets_of
+from partwise.runtime.arrays import Bools, Ints, offsets_of, ranks_of
 
 # A parser's time grows with the cube of a sentence's length. So a pipeline cuts a sentence of
 # more than `LONGEST_SENTENCE` tokens into pieces of `SENTENCE_PIECE` tokens.
@@ -149,4 +149,4 @@ def cut_again(table: Table, conventions: Conventions | None) -> Table:
     places = again.per_token(text.offsets[:-1])
     again = replace(again, files=text.files.take(places), lines=text.lines[places])
     both = Table.concatenate([again, others])
-    return both.take(np.argsort(np.argsort(~by_rules, kind="stable")))
+    return both.take(ranks_of(~by_rules))

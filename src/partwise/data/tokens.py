@@ -10,7 +10,7 @@ import numpy as np
 from partwise.data.conllu import NO_SPACE, conllu_of
 from partwise.data.pieces import CUT, INNER, JOINED, SPACE, SPACE_IN_WORD, Pieces
 from partwise.data.table import UNKNOWN, Column, Table
-from partwise.runtime.arrays import Bools, Ints, offsets_of, spans
+from partwise.runtime.arrays import Bools, Ints, offsets_of, owners_of, spans
 
 # A token's words have this between them. A word may hold a space.
 BETWEEN_WORDS = "\n"
@@ -116,7 +116,7 @@ class Tokens(NamedTuple):
             cells = [f"{positions[word]}-{positions[last]}", self.texts.at(token), *[UNKNOWN] * 7]
             before[word] = before.get(word, "") + "\t".join([*cells, misc.at(token)]) + "\n"
         misc = misc.where(counts == 1, Column.constant(UNKNOWN, len(counts)))
-        table = table.with_columns({"misc": misc.take(np.repeat(np.arange(len(counts)), counts))})
+        table = table.with_columns({"misc": misc.take(owners_of(counts))})
         return replace(table, before=Column.mostly_empty(before, table.size))
 
     @property

@@ -12,7 +12,7 @@ from partwise.data.prose import words_of
 from partwise.features.attributes import Attributes, FeatureError
 from partwise.features.matrices import matrix_attributes
 from partwise.features.words import Words
-from partwise.runtime.arrays import Array, Ints, offsets_of, spans
+from partwise.runtime.arrays import Array, Ints, offsets_of, owners_of, spans
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.hashing import hash_text
 
@@ -48,7 +48,7 @@ class Bags(NamedTuple):
         """How many words each document has."""
         starts, _, values = self.attributes
         counts = np.diff(starts)
-        documents = np.repeat(np.arange(len(counts)), counts)
+        documents = owners_of(counts)
         return np.bincount(documents, values, len(counts)) if len(values) else counts
 
     def take(self, documents: Ints) -> "Bags":

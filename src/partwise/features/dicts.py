@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partwise.features.attributes import Attributes, FeatureError, valued
-from partwise.runtime.arrays import Array, Ints, offsets_of
+from partwise.runtime.arrays import Array, Ints, offsets_of, owners_of
 from partwise.runtime.hashing import hash_joined, hash_text
 
 _SCALARS = frozenset([str, float, int, bool])
@@ -37,7 +37,7 @@ def dict_attributes(items: Sequence[Any]) -> Attributes:
 def dict_names(sentences: Iterable[Iterable[Any]]) -> tuple[list[str], Ints]:
     """Each sentence's distinct features, with its number. A key is the hash of such a name."""
     each = [distinct_names(list(sentence)) for sentence in sentences]
-    return list(chain(*each)), np.repeat(np.arange(len(each)), list(map(len, each)))
+    return list(chain(*each)), owners_of(list(map(len, each)))
 
 
 def distinct_names(items: Sequence[Any]) -> list[str]:

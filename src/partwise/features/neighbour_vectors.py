@@ -13,7 +13,7 @@ from scipy import sparse
 from partwise.data.table import Table
 from partwise.features.latent import right_singular_vectors, sparse_unit_rows, unit_rows
 from partwise.features.properties import hash_properties
-from partwise.runtime.arrays import Floats, first_items
+from partwise.runtime.arrays import Floats, first_items, ranks_of
 
 _DIMENSIONS, _NEIGHBOUR_WORDS = 50, 2000
 # A rarer word's vector would mostly reflect the one training sentence that it occurs in.
@@ -32,7 +32,7 @@ class NeighbourVectors(NamedTuple):
     def of(text: Table, seed: int) -> "NeighbourVectors":
         codes, words = text.columns["form"].map(str.lower).compact()
         counts, opens = np.bincount(codes), first_items(text.offsets)
-        ranks = np.argsort(np.argsort(-counts, kind="stable"))[codes]
+        ranks = ranks_of(-counts)[codes]
         shapes = hash_properties(text, {"word": "form"}, ["shape"])[1:, 0]
         # As a neighbour, a rare word counts by its shape.
         rare = _NEIGHBOUR_WORDS + np.unique(shapes, return_inverse=True)[1]

@@ -15,7 +15,7 @@ from partwise.features.k_means import k_means
 from partwise.features.latent import unit_rows
 from partwise.features.lexicon import SIZES, Lexicon, spellings
 from partwise.features.properties import hash_properties
-from partwise.runtime.arrays import Doubles, Ints, Keys
+from partwise.runtime.arrays import Doubles, Ints, Keys, ranks_of
 
 _MOST_TOKENS, _MOST_WORDS = 3_000_000, 40_000
 _DIMENSIONS, _NEIGHBOUR_WORDS, _NEIGHBOUR_ENDINGS, _NEIGHBOUR_CLASSES = 30, 300, 60, 48
@@ -130,4 +130,4 @@ class WordVectors:
 def _ranks(values: Keys) -> Ints:
     """Each value's place in the order of frequency."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.argsort(np.argsort(-counts, kind="stable"))[codes]
+    return ranks_of(-counts)[codes]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from partwise.data.table import Column
-from partwise.runtime.arrays import Array, Ints, Keys, offsets_of
+from partwise.runtime.arrays import Array, Ints, Keys, offsets_of, owners_of
 from partwise.runtime.hashing import hash_text, mix
 from partwise.runtime.jit import kernel
 
@@ -33,7 +33,7 @@ class Words(NamedTuple):
     @property
     def owners(self) -> Ints:
         """The number of the text that each word belongs to."""
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        return owners_of(np.diff(self.starts))
 
     def keys(self, prefix: int | None = None) -> Keys:
         return hash_text(form[:prefix] for form in self.forms)[self.codes]

@@ -9,7 +9,7 @@ from partwise.linear.index import look_up, slots_for
 from partwise.linear.rows import value_at
 from partwise.linear.shrinking import values_from_arrays, values_to_arrays
 from partwise.linear.sites import Sites
-from partwise.runtime.arrays import Array, Bools, Codes, Floats, Ints, Keys, offsets_of
+from partwise.runtime.arrays import Array, Bools, Codes, Floats, Ints, Keys, offsets_of, owners_of
 from partwise.runtime.jit import allocating_kernel, kernel
 from partwise.runtime.vectors import padded, prefetch
 
@@ -96,7 +96,7 @@ class SparseModel(NamedTuple):
     @property
     def rows(self) -> Ints:
         """The row of each value."""
-        return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
+        return owners_of(np.diff(self.starts))
 
     @property
     def weights(self) -> Floats:

@@ -24,7 +24,16 @@ from partwise.neural.pretrained_files import (
     usage_of,
 )
 from partwise.runtime import progress
-from partwise.runtime.arrays import Array, Floats, Ints, batches, offsets_of, spans, sums_within
+from partwise.runtime.arrays import (
+    Array,
+    Floats,
+    Ints,
+    batches,
+    offsets_of,
+    owners_of,
+    spans,
+    sums_within,
+)
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.threads import ordered_map
 
@@ -135,7 +144,7 @@ class Encoder:
         counts = np.diff(starts)[words.codes]
         ids = np.array([id for each in of_types for id in each], np.int64)
         ids = ids[spans(starts[words.codes], counts)]
-        owners, bounds = np.repeat(np.arange(len(counts)), counts), offsets_of(counts)[offsets]
+        owners, bounds = owners_of(counts), offsets_of(counts)[offsets]
         covered = [
             slice(first + kept.start, first + kept.stop)
             for first, length in zip(bounds, sums_within(offsets, counts), strict=False)

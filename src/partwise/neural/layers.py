@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from partwise.neural.device import DEVICE
 from partwise.neural.head import DISTANCES, HIDDEN, EncoderHead
-from partwise.runtime.arrays import Array, Ints
+from partwise.runtime.arrays import Array, Ints, owners_of
 
 # Saved models predict with these, so they may not change. The first makes spellings learn as fast
 # as weights that every word uses. The second is added to the score of a tag that is given.
@@ -81,7 +81,7 @@ class Layers:
 
     def relation_scores(self, states: Tensor, heads: Ints, offsets: Ints) -> Tensor:
         """For each word, given its head."""
-        sentences = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+        sentences = owners_of(np.diff(offsets))
         places = np.arange(1, len(heads) + 1) - offsets[sentences]
         ends = sentences[:, None] * states.shape[1] + np.stack([heads, places], 1)
         both = functional.embedding(tensor(ends), states.flatten(0, 1)).flatten(1)

@@ -29,6 +29,17 @@ def sizes_of(offsets: Ints) -> Ints:
     return offsets[1:] - offsets[:-1]
 
 
+def owners_of(lengths: ArrayLike) -> Ints:
+    """For each item of several runs that are laid end to end, the number of its run."""
+    counts = np.asarray(lengths, np.int64)
+    return np.repeat(np.arange(len(counts)), counts)
+
+
+def ranks_of(values: Array) -> Ints:
+    """Where each value would stand after a stable sort."""
+    return np.argsort(np.argsort(values, kind="stable"))
+
+
 def rolled(values: Array, step: int) -> Array:
     """`np.roll` by one place. On a short array, `np.roll` itself takes ten times as long."""
     return np.concatenate((values[-step:], values[:-step]))

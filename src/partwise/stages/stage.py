@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 
 from partwise.data.table import Column, Table
-from partwise.runtime.arrays import Array, Ints
+from partwise.runtime.arrays import Array, Ints, owners_of
 
 # What a model file keeps of a stage: values for JSON, and arrays.
 State = tuple[dict[str, Any], dict[str, Array]]
@@ -46,7 +46,7 @@ class Ranking(NamedTuple):
     def flattened(found: Sequence[Sequence[tuple[Ints, float]]]) -> tuple["Ranking", Ints]:
         """From each sentence's labellings; with the codes of all their labels, end to end."""
         pairs = list(chain(*found))
-        sentences = np.repeat(np.arange(len(found)), list(map(len, found)))
+        sentences = owners_of(list(map(len, found)))
         codes = np.concatenate([np.zeros(0, np.int64), *(labels for labels, _ in pairs)])
         return Ranking(sentences, [probability for _, probability in pairs]), codes
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from partwise.annotating.draft import Draft, Word
+from partwise.annotating.draft import Draft, DraftWord
 from partwise.data.conllu import COLUMNS, NO_SPACE, multiword_tokens
 from partwise.data.labels import training_labels
 from partwise.data.table import UNKNOWN, Column, Table
@@ -27,7 +27,7 @@ def drafts_of(table: Table, has_labels: bool) -> Iterator[Draft]:
     known = {name: training_labels(table, name).known() & has_labels for name in LABELS}
     before, after, words = table.before.strings(), table.after.strings(), []
     for at, (form, misc) in enumerate(zip(cells["form"], cells["misc"], strict=True)):
-        word = Word(form, _space(misc), unsure=_unsure(misc) if has_labels else [])
+        word = DraftWord(form, _space(misc), unsure=_unsure(misc) if has_labels else [])
         word.confirmed = {k: cells[k][at] for k in LABELS if known[k][at] and k not in word.unsure}
         rest = {"misc": _other_misc(misc)}
         rest |= {"deps": cells["deps"][at].strip(UNKNOWN), "after": after[at]} if has_labels else {}
@@ -85,7 +85,7 @@ def _before(draft: Draft) -> Iterator[str]:
         yield comments * (not at) + line
 
 
-def _misc(word: Word) -> str:
+def _misc(word: DraftWord) -> str:
     is_glued = not (word.space or word.token or word.inside)
     unsure = f"{UNSURE}={','.join(word.unsure)}" * bool(word.unsure)
     return _joined(word.rest.get("misc", ""), NO_SPACE * is_glued, unsure)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from partwise.annotating.draft import Draft, Word
+from partwise.annotating.draft import Draft, DraftWord
 from partwise.annotating.tasks.task import AnnotationTask, checked_label
 from partwise.annotating.tasks.texts import document_text
 from partwise.data.documents import Document, has_label
@@ -54,7 +54,7 @@ class DocumentTask(AnnotationTask):
         return (_draft(each, title) for each in documents)
 
     def cut(self, text: str, model: Any) -> Draft:
-        return Draft([Word(text, "")])
+        return Draft([DraftWord(text, "")])
 
     def guess(self, draft: Draft, model: Any) -> None:
         """Every label gets its probability, so that the page can show them all."""
@@ -120,7 +120,7 @@ class DocumentTask(AnnotationTask):
 def _draft(document: Document, title: str | None) -> Draft:
     """The page labels whole documents, so any sentences of one are not kept."""
     others = {k: v for k, v in document.items() if k not in ("text", _COLUMN, title, "children")}
-    return Draft([Word(document_text(document), "")], notes=others)
+    return Draft([DraftWord(document_text(document), "")], notes=others)
 
 
 def _labelled(drafts: Sequence[Draft]) -> tuple[list[str], list[str]]:

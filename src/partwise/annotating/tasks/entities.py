@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from partwise.annotating.draft import Draft, Word
+from partwise.annotating.draft import Draft, DraftWord
 from partwise.annotating.tasks.task import AnnotationTask, bare, checked_label
 from partwise.annotating.tasks.texts import document_text, read_raw, sentence_texts
 from partwise.data.annotated import AnnotatedText, annotated_texts
@@ -102,7 +102,7 @@ class EntityTask(AnnotationTask):
         super().accept(draft)
         self.mend(draft)
 
-    def divide(self, word: Word, second: Word) -> None:
+    def divide(self, word: DraftWord, second: DraftWord) -> None:
         if label := word.confirmed.get(_COLUMN):
             second.confirmed[_COLUMN] = label if label == _OUTSIDE else f"I{label[1:]}"
 
@@ -196,7 +196,7 @@ class EntityTask(AnnotationTask):
 
 def _draft(text: str, spans: Sequence[Sequence[int]]) -> Draft:
     starts = [*(start for start, _ in spans), len(text)]
-    words = [Word(text[a:b], text[b:c]) for (a, b), c in zip(spans, starts[1:], strict=True)]
+    words = [DraftWord(text[a:b], text[b:c]) for (a, b), c in zip(spans, starts[1:], strict=True)]
     return Draft(words, text[: starts[0]])
 
 
@@ -210,7 +210,7 @@ def _from_columns(table: Table) -> Iterator[Draft]:
         raise PartwiseError(f"{table.name}: {table.title_of(column)} has no labels such as B-PER")
     codes = labels.single(classes)
     words = [
-        Word(form, confirmed={_COLUMN: _OUTSIDE} if code >= 0 else {})
+        DraftWord(form, confirmed={_COLUMN: _OUTSIDE} if code >= 0 else {})
         for form, code in zip(table.columns["form"].strings(), codes.tolist(), strict=True)
     ]
     for first, last, kind in zip(

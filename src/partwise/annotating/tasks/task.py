@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from partwise.annotating.draft import Draft, Word
+from partwise.annotating.draft import Draft, DraftWord
 from partwise.data.formats.format import ReadOptions
 from partwise.runtime.errors import PartwiseError
 from partwise.tools.auditing.findings import Finding
@@ -56,7 +56,7 @@ class AnnotationTask:
             guesses = {k: label for k, label in word.guessed.items() if k not in word.unsure}
             word.confirmed = guesses | word.confirmed
 
-    def divide(self, word: Word, second: Word) -> None:
+    def divide(self, word: DraftWord, second: DraftWord) -> None:
         """Share out the labels of a word from which the `second` has been split off."""
 
     def mend(self, draft: Draft) -> None:
@@ -105,4 +105,4 @@ def checked_label(label: str, has_spaces: bool) -> str:
 
 def bare(draft: Draft) -> Draft:
     """Its words alone."""
-    return Draft([Word(each.form, each.space) for each in draft.words])
+    return Draft([DraftWord(each.form, each.space) for each in draft.words])

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from partwise.annotating.draft import Draft, Word
+from partwise.annotating.draft import Draft, DraftWord
 from partwise.annotating.tasks.conllu import LABELS, drafts_of, table_of
 from partwise.annotating.tasks.task import AnnotationTask, bare, checked_label
 from partwise.annotating.tasks.texts import document_text, read_raw, sentence_texts
@@ -122,7 +122,7 @@ class Trees(AnnotationTask):
                 word.guessed.pop("deprel", None)
         super().accept(draft)
 
-    def divide(self, word: Word, second: Word) -> None:
+    def divide(self, word: DraftWord, second: DraftWord) -> None:
         word.forget("lemma")
 
     def mend(self, draft: Draft) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partwise.runtime.arrays import Doubles, Ints, offsets_of
+from partwise.runtime.arrays import Doubles, Ints, offsets_of, owners_of
 from partwise.runtime.hashing import uniform
 from partwise.runtime.jit import kernel, subroutine
 from partwise.structures.graph.factors import Factors
@@ -42,7 +42,7 @@ class Wiring(NamedTuple):
         states, starts, scope = factors[:3]
         count, sizes = len(states), states[scope]
         cells = offsets_of(np.multiply.reduceat(sizes, starts[:-1]))
-        owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        owners = owners_of(np.diff(starts))
         steps, slots = np.ones_like(scope), count + np.argsort(scope[count:], kind="stable")
         _fill_steps(starts, sizes, steps)
         first = offsets_of(np.bincount(scope[count:], minlength=count))

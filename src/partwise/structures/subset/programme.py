@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from partwise.runtime.arrays import Doubles, Ints
+from partwise.runtime.arrays import Doubles, Ints, owners_of
 from partwise.structures.subset.layout import SubsetLayout
 
 
@@ -27,7 +27,7 @@ def solve(layout: SubsetLayout, scores: Doubles, budget: int, seconds: float) ->
         LinearConstraint(np.pad(layout.lengths, (0, len(sizes)))[None], ub=budget),
         LinearConstraint(is_item[None].astype(float), lb=1),
         LinearConstraint(excess, ub=1),
-        LinearConstraint(excess[np.repeat(np.arange(len(sizes)), sizes)[rewarded]] - each, lb=0),
+        LinearConstraint(excess[owners_of(sizes)[rewarded]] - each, lb=0),
     ]
     allowed = scores > -np.inf
     most = np.append(np.ones(count), np.maximum(sizes - 1, 0)) * allowed

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from partwise.features.bags import Bags
 from partwise.features.naming import Strongest, are_common, largest
-from partwise.runtime.arrays import Ints
+from partwise.runtime.arrays import Ints, owners_of
 
 
 def distinctive_words(bags: Bags, labels: Ints, clusters: int) -> Strongest:
@@ -13,7 +13,7 @@ def distinctive_words(bags: Bags, labels: Ints, clusters: int) -> Strongest:
     √(p − q) log(p / q), and less the more of the others have it, as they have "the".
     """
     starts, keys, _ = bags.attributes
-    documents = np.repeat(np.arange(len(labels)), np.diff(starts))
+    documents = owners_of(np.diff(starts))
     is_named = are_common(keys, documents) & bool(bags.words)
     words, columns = np.unique(keys[is_named], return_inverse=True)
     has = sparse.csr_array(

@@ -5,7 +5,7 @@ import numpy as np
 from partwise.data.duplicates import first_alike, texts_of
 from partwise.data.table import Table
 from partwise.runtime import checkpoints
-from partwise.runtime.arrays import Ints
+from partwise.runtime.arrays import Ints, ranks_of
 from partwise.runtime.threads import ordered_map, thread_count
 from partwise.search.online_logistic import FeatureLimit
 from partwise.stages.parsing.guides import Guides, mirrored
@@ -28,7 +28,7 @@ def train_guides(
     if (with_copies := is_late[first_alike(texts_of(table))]).any():
         is_late = with_copies
     first, second = (table.take(np.flatnonzero(half)) for half in (~is_late, is_late))
-    back = np.argsort(np.argsort(table.per_token(is_late), kind="stable"))
+    back = ranks_of(table.per_token(is_late))
 
     few, many = thresholds.GUIDE_PASSES
     iterations = few if table.size > thresholds.WORDS_FOR_SHORT_LISTS else many

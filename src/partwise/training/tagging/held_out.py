@@ -12,7 +12,7 @@ from partwise.data.duplicates import texts_of
 from partwise.data.labels import TokenLabels
 from partwise.data.table import Column, Table
 from partwise.data.values import Label
-from partwise.runtime.arrays import Array, Bools, Ints, first_items
+from partwise.runtime.arrays import Array, Bools, Ints, first_items, ranks_of
 from partwise.stages.sequence import StageSequence
 from partwise.stages.stage import Want
 from partwise.stages.tagging.decoding import ChainDecoder, Decoder
@@ -120,7 +120,7 @@ def jackknifed(given: Supervision, fit: Fit) -> Table:
 
     with aside():
         tagged = list(map(tag, np.unique(folds).tolist()))
-    return Table.concatenate(tagged).take(np.argsort(np.argsort(folds, kind="stable")))
+    return Table.concatenate(tagged).take(ranks_of(folds))
 
 
 def _folds(given: Supervision) -> Ints:
