@@ -34,7 +34,8 @@ def export_data(project: Project, output: str, to: str | None, encoding: str, fo
         items = [Document.at(f"item {at}", each) for at, each in enumerate(items, 1)]
     found, format = converted(items, target, "the project", task.language, force)
     if not task.has_words and format.name != "fasttext":
-        found = _titled(found, *project.setting("titles", [None, None]), format.name == "sheet")
+        text, label = project.setting("titles", [None, None])
+        found = _titled(found, text, label, format.name == "sheet")
     if format.name == "brat":
         write_brat(found, output, encoding)
     else:

@@ -1,10 +1,10 @@
 """A user's examples as one task, compiled if Numba can and interpreted if not."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -70,7 +70,7 @@ class CustomExamples:
         except CompileError as error:
             obstacle = str(error)
         if obstacle:
-            _tell_once(type(examples[0]), obstacle)
+            _tell_once(cast(Hashable, task := type(examples[0])), task.__name__, obstacle)
         self.is_interpreted = obstacle is not None
 
     @contextmanager
@@ -158,5 +158,6 @@ def predicting_self(task: CustomTask, symbols: Sequence[Keys], vocabulary: Keys)
 
 
 @lru_cache(32)
-def _tell_once(task: type, obstacle: str) -> None:
-    progress.notice(f"{task.__name__} runs interpreted, and far more slowly, because {obstacle}")
+def _tell_once(task: Hashable, name: str, obstacle: str) -> None:
+    """Once for each class of task."""
+    progress.notice(f"{name} runs interpreted, and far more slowly, because {obstacle}")
