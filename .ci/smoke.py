@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 PARTWISE = Path(sys.executable).with_name("partwise")
 fetch = build_opener(ProxyHandler({})).open
 
-Path("book.txt").write_text("The children read old books.\n")
+Path("book.txt").write_text("The children are reading old books.\n")
 parsed = subprocess.check_output([PARTWISE, "predict", "english", "book.txt"], text=True)
 assert "\tchildren\tchild\tNOUN\t" in parsed, parsed
 subprocess.run([PARTWISE, "demo"], check=True)
