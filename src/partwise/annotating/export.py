@@ -3,14 +3,12 @@
 from partwise.annotating.project import Project
 from partwise.annotating.tasks.registry import task_of
 from partwise.annotating.trainer import trained
-from partwise.data.converting.convert import check_target, converted, target_for
+from partwise.data.converting.convert import check_target, converted, target_for, write_converted
 from partwise.data.documents import Document, Sheet
-from partwise.data.formats.brat import write_brat
 from partwise.estimators.loading import load
 from partwise.runtime import progress
 from partwise.runtime.errors import PartwiseError
 from partwise.runtime.files import suffix_of
-from partwise.runtime.outputs import write_text
 
 
 def export_data(project: Project, output: str, to: str | None, encoding: str, force: bool) -> int:
@@ -36,10 +34,7 @@ def export_data(project: Project, output: str, to: str | None, encoding: str, fo
     if not task.has_words and format.name != "fasttext":
         text, label = project.setting("titles", [None, None])
         found = _titled(found, text, label, format.name == "sheet")
-    if format.name == "brat":
-        write_brat(found, output, encoding)
-    else:
-        write_text(output, format.render(found, suffix, encoding), encoding)
+    write_converted(found, format, output, encoding)
     return len(items)
 
 

@@ -71,6 +71,7 @@ def bring_in(project: Project, sources: Sources) -> None:
 
 def _settle(project: Project, sources: Sources) -> None:
     base = sources.base and load(sources.base)
+    digest = sources.base and digest_of(model_path(sources.base))
     if not project.setting("task"):
         project.set("task", sources.task or _task_for(base, sources))
         own = (
@@ -79,13 +80,12 @@ def _settle(project: Project, sources: Sources) -> None:
             else getattr(base, "language", None)
         )
         project.set("language", sources.language or own or "en")
-        project.set("base", sources.base and digest_of(model_path(sources.base)))
+        project.set("base", digest)
         if sources.base:
             _keep_base(project, sources.base, base)
     if any(titles := sources.options.titles[:2]) and not project.setting("titles"):
         project.set("titles", titles)
-    given = {"task": sources.task, "language": sources.language}
-    given["base"] = sources.base and digest_of(model_path(sources.base))
+    given = {"task": sources.task, "language": sources.language, "base": digest}
     for name, value in given.items():
         if value is not None and value != project.setting(name):
             raise PartwiseError(

@@ -3,7 +3,6 @@
 import os
 import tempfile
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,17 +33,21 @@ def compile(
         raise PartwiseError(
             "compiled code cannot be kept, since no folder for it is writable; set NUMBA_CACHE_DIR"
         )
-    tell = (lambda _: None) if quiet else progress.notice
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+    with (
+        progress.shown(not quiet),
+        tempfile.TemporaryDirectory() as folder,
+        warnings.catch_warnings(),
+    ):
         warnings.simplefilter("ignore", pw.PartwiseWarning)  # They would be about the toy data.
-        for model in models or _trained(Path(folder), tell):
-            tell(f"Compiling to predict with {Path(model).stem}.")
-            _predict(model, Path(folder))
-    place = os.environ.get("NUMBA_CACHE_DIR")
-    tell(f"Done. The compiled code is kept{f' in {place}' * bool(place)}.")
+        for model in models or _trained(Path(folder)):
+            progress.say(f"Compiling to predict with {Path(model).stem}.")
+            with progress.hidden():
+                _predict(model, Path(folder))
+        place = os.environ.get("NUMBA_CACHE_DIR")
+        progress.say(f"Done. The compiled code is kept{f' in {place}' * bool(place)}.")
 
 
-def _trained(folder: Path, tell: Callable[[str], None]) -> list[str]:
+def _trained(folder: Path) -> list[str]:
     """A model of each common kind, from toy data and with default options."""
     from partwise.experiments.toy_grammar import toy_treebank
 
@@ -61,8 +64,9 @@ def _trained(folder: Path, tell: Callable[[str], None]) -> list[str]:
         "a classifier": (pw.DocumentClassifier(), (texts[:60], topics[:60]), {"unlabeled": texts}),
     }
     for name, (model, data, more) in fits.items():
-        tell(f"Compiling to train {name}.")
-        model.fit(*data, **more).save(folder / f"{name}.pw")
+        progress.say(f"Compiling to train {name}.")
+        with progress.hidden():
+            model.fit(*data, **more).save(folder / f"{name}.pw")
     return [str(folder / f"{name}.pw") for name in fits]
 
 

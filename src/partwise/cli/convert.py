@@ -30,13 +30,15 @@ def convert(
 
     It stops if the new format cannot hold something in the file. --force converts without it.
     """
-    from partwise.data.converting.convert import check_target, converted, target_for
+    from partwise.data.converting.convert import (
+        check_target,
+        converted,
+        target_for,
+        write_converted,
+    )
     from partwise.data.formats.batches import read_batches
-    from partwise.data.formats.brat import write_brat
     from partwise.data.formats.format import ReadOptions, Titles
     from partwise.data.formats.reading import read_all
-    from partwise.runtime.files import suffix_of
-    from partwise.runtime.outputs import write_text
 
     check_target(to, output)
     for_texts, code = target_for(to, output, []), language or "en"
@@ -52,7 +54,4 @@ def convert(
     else:
         items = read_all([file], reading)
     found, format = converted(items, target_for(to, output, items), file, code, force)
-    if format.name == "brat":
-        write_brat(found, output, encoding)
-    else:
-        write_text(output, format.render(found, suffix_of(output), encoding), encoding)
+    write_converted(found, format, output, encoding)

@@ -10,7 +10,7 @@ import numpy as np
 
 from partwise.annotating.draft import Draft, DraftWord
 from partwise.annotating.tasks.task import AnnotationTask, bare, checked_label
-from partwise.annotating.tasks.texts import document_text, read_raw, sentence_texts
+from partwise.annotating.tasks.texts import document_text, raw_sentences, read_raw
 from partwise.data.annotated import AnnotatedText, annotated_texts
 from partwise.data.chunks import chunks_of
 from partwise.data.converting.entities import other_keys
@@ -55,7 +55,7 @@ class EntityTask(AnnotationTask):
 
     def raw(self, file: str, options: ReadOptions, base: Any) -> Iterator[str | Draft]:
         if not isinstance(found := read_raw(file, options, None), list):
-            return sentence_texts(found)
+            return raw_sentences(found)
         texts = [each._replace(entities=None) for each in annotated_texts(found, file)]
         return (
             self._from_texts(texts, file)

@@ -20,7 +20,7 @@ def read_raw(file: str, options: ReadOptions, segmenter: Any) -> Table | list[An
     return found if isinstance(found, list) else as_table(found)
 
 
-def sentence_texts(table: Table) -> Iterator[str]:
+def raw_sentences(table: Table) -> Iterator[str]:
     comments = table.before.take(table.offsets[:-1]).strings()
     for (start, stop), comment in zip(table.bounds(), comments, strict=True):
         found = _TEXT.search(comment)

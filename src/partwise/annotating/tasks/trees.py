@@ -11,7 +11,7 @@ import numpy as np
 from partwise.annotating.draft import Draft, DraftWord
 from partwise.annotating.tasks.conllu import LABELS, drafts_of, table_of
 from partwise.annotating.tasks.task import AnnotationTask, bare, checked_label
-from partwise.annotating.tasks.texts import document_text, read_raw, sentence_texts
+from partwise.annotating.tasks.texts import document_text, raw_sentences, read_raw
 from partwise.data.conllu import check_treebank, conllu_of
 from partwise.data.corpus import as_corpus, as_table
 from partwise.data.formats.format import ReadOptions
@@ -56,7 +56,7 @@ class Trees(AnnotationTask):
         return (
             drafts_of(found, False)
             if found.is_conllu and not found.origin
-            else sentence_texts(found)
+            else raw_sentences(found)
         )
 
     def cut(self, text: str, model: Any) -> Draft:

@@ -19,6 +19,7 @@ from partwise.data.converting.sentences import as_columns, as_treebank, is_numbe
 from partwise.data.corpus import as_table
 from partwise.data.documents import Document, has_labels
 from partwise.data.entity_shapes import EntityShape
+from partwise.data.formats.brat import write_brat
 from partwise.data.formats.format import Format, ReadOptions
 from partwise.data.formats.reading import read_all
 from partwise.data.formats.registry import format_named
@@ -27,7 +28,7 @@ from partwise.data.label_studio import is_task
 from partwise.data.table import FileStyle, Table, column_name
 from partwise.runtime.errors import PartwiseError, check_choice
 from partwise.runtime.files import suffix_of
-from partwise.runtime.outputs import is_stream
+from partwise.runtime.outputs import is_stream, write_text
 
 
 class Conversion(NamedTuple):
@@ -109,6 +110,14 @@ def converted(
     documents = [] if found else _documents(items, target, source, losses)
     losses.settle(target.name, accepts_losses)
     return found or documents, format_named(target.format)
+
+
+def write_converted(items: Any, format: type[Format], output: str, encoding: str) -> None:
+    """Write what `converted` has returned. brat alone takes several files."""
+    if format.name == "brat":
+        write_brat(items, output, encoding)
+    else:
+        write_text(output, format.render(items, suffix_of(output), encoding), encoding)
 
 
 def _sentences(table: Table, target: Conversion, losses: Losses) -> Table:
